@@ -1,0 +1,79 @@
+"""Install what the compatibility tests run against into the ignored .cache folder.
+
+Layout: .cache/node22/bin/node, .cache/node20/bin/node, .cache/pi-<version>/node_modules/.bin/pi,
+.cache/mermaid/node_modules and .cache/actionlint/bin/actionlint.
+"""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import rattler
+from packaging.version import Version
+
+CACHE = Path(__file__).resolve().parent.parent / ".cache"
+PI_VERSIONS = ("0.84.2", "0.85.1", "1.10.0")
+
+
+def install_from_conda_forge(spec: str, prefix: Path) -> None:
+    async def install() -> None:
+        host = rattler.VirtualPackage.detect()
+        records = await rattler.solve(["conda-forge"], [spec], virtual_packages=host)
+        await rattler.install(records, target_prefix=prefix, show_progress=False)
+
+    asyncio.run(install())
+
+
+def link_node_on_path(prefix: Path, floor: str, ceiling: str) -> bool:
+    node, npm = shutil.which("node"), shutil.which("npm")
+    if not node or not npm:
+        return False
+    version = Version(subprocess.check_output([node, "--version"], text=True))
+    if not Version(floor) <= version < Version(ceiling):
+        return False
+    (prefix / "bin").mkdir(parents=True, exist_ok=True)
+    for name, target in (("node", node), ("npm", npm)):
+        (prefix / "bin" / name).unlink(missing_ok=True)
+        (prefix / "bin" / name).symlink_to(Path(target).resolve())
+    return True
+
+
+def set_up_node(name: str, floor: str, ceiling: str) -> None:
+    prefix = CACHE / name
+    if (prefix / "bin" / "node").exists() or link_node_on_path(prefix, floor, ceiling):
+        return
+    print(f"Installing {name} from conda-forge", flush=True)
+    install_from_conda_forge(f"nodejs >={floor},<{ceiling}", prefix)
+
+
+def npm_install(name: str, *packages: str) -> None:
+    prefix = CACHE / name
+    if (prefix / ".complete").exists():
+        return
+    print(f"Installing {' '.join(packages)} from npm", flush=True)
+    prefix.mkdir(parents=True, exist_ok=True)
+    node_bin = CACHE / "node22" / "bin"
+    options = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+    subprocess.run(
+        [node_bin / "npm", "install", "--prefix", prefix, *options, *packages],
+        env={**os.environ, "PATH": f"{node_bin}{os.pathsep}{os.environ['PATH']}"},
+        check=True,
+    )
+    (prefix / ".complete").touch()
+
+
+def main() -> None:
+    set_up_node("node22", "22.19", "23")
+    set_up_node("node20", "20", "21")
+    for version in sys.argv[1:] or PI_VERSIONS:
+        npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
+    npm_install("mermaid", "mermaid@11", "jsdom@26")
+    if not (CACHE / "actionlint" / "bin" / "actionlint").exists():
+        install_from_conda_forge("actionlint", CACHE / "actionlint")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""Commands about archived objects."""
+
+import typer
+
+app = typer.Typer()

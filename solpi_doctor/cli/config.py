@@ -1,0 +1,5 @@
+"""The command that checks sol-pi.json."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The command that explains codes and symptoms."""
+
+import typer
+
+app = typer.Typer()

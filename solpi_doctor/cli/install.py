@@ -1,0 +1,5 @@
+"""Commands about the install as it is now."""
+
+import typer
+
+app = typer.Typer()

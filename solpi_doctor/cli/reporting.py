@@ -1,0 +1,76 @@
+"""Turning a function that returns a report into a command that prints it."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from solpi_doctor.render.formats import Format, render
+from solpi_doctor.system.errors import UsageError
+
+if TYPE_CHECKING:
+    from solpi_doctor.report.base import Report
+
+_DRAWN = ("graph", "trace")
+
+
+def _output_options(
+    *,
+    output_format: Annotated[
+        Format,
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            case_sensitive=False,
+            help="text, json, markdown, github or junit; mermaid for graph and trace.",
+        ),
+    ] = Format.TEXT,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")] = False,
+    ignore: Annotated[
+        list[str] | None,
+        typer.Option("--ignore", metavar="CODE", help="Show this code, but do not count it."),
+    ] = None,
+) -> None:
+    """Only the signature is used."""
+
+
+def reporting(command: Callable[..., "Report"]) -> Callable[..., None]:
+    """Add the output options to `command`, print its report, and exit with its verdict."""
+
+    @functools.wraps(command)
+    def run(
+        output_format: Format, as_json: bool, strict: bool, ignore: list[str] | None, **own: Any
+    ) -> None:
+        if as_json and output_format not in (Format.TEXT, Format.JSON):
+            raise UsageError(f"--json contradicts --format {output_format}.")
+        if output_format is Format.MERMAID and command.__name__ not in _DRAWN:
+            raise UsageError("Only graph and trace have --format mermaid.")
+        ignored = _known_codes(ignore or ())
+        report = command(**own).judged(strict=strict, ignore=ignored)
+        write(render(report, Format.JSON if as_json else output_format))
+        raise typer.Exit(0 if report.ok else 1)
+
+    parameters = [
+        *inspect.signature(command).parameters.values(),
+        *inspect.signature(_output_options).parameters.values(),
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _known_codes(typed: Collection[str]) -> set[str]:
+    if not typed:
+        return set()
+    from solpi_doctor.report.catalogue import look_up
+
+    return {look_up(code).code for codes in typed for code in codes.split(",")}
+
+
+def write(document: str) -> None:
+    sys.stdout.write(document)
+    sys.stdout.flush()

@@ -1,0 +1,5 @@
+"""Commands that read session logs."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Facts about the host: toolchain, locations, trust, packages and session logs."""

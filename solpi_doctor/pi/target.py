@@ -1,0 +1,18 @@
+"""Which Pi, project and folders the caller asks about."""
+
+from dataclasses import dataclass
+
+from solpi_doctor.system.limits import PROBE_SECONDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """Whatever is None is found as Pi would find it, from the current folder and environment."""
+
+    project: str | None = None
+    agent_dir: str | None = None
+    session_dir: str | None = None
+    pi: str | None = None
+    pi_flags: tuple[str, ...] = ()
+    static: bool = False
+    timeout: float = PROBE_SECONDS

@@ -1,0 +1,1 @@
+"""Output formats. Each reads only a report."""

@@ -1,0 +1,12 @@
+"""The report as one JSON document."""
+
+import json
+
+from solpi_doctor.report.base import Report
+
+
+def render(report: Report) -> str:
+    fields = report.model_dump()
+    document = {key: fields.pop(key) for key in ("schema_version", "command", "ok")} | fields
+    # Pydantic's own encoder refuses the lone surrogates that logs and file names can hold.
+    return json.dumps(document, indent=2) + "\n"

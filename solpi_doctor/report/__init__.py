@@ -1,0 +1,1 @@
+"""Findings, the reason catalogue and the report models."""

@@ -1,0 +1,56 @@
+"""What every command's report has."""
+
+from collections.abc import Collection
+from typing import Literal, Self
+
+from pydantic import computed_field, field_validator
+
+from solpi_doctor.report.finding import WORST_FIRST, Finding
+from solpi_doctor.system.model import Frozen
+
+
+class Report(Frozen):
+    schema_version: Literal[1] = 1
+    command: str
+    strict: bool = False
+    findings: tuple[Finding, ...] = ()
+
+    @field_validator("findings")
+    @classmethod
+    def _worst_first(cls, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        return tuple(sorted(findings, key=lambda finding: WORST_FIRST.index(finding.severity)))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ok(self) -> bool:
+        return self.is_complete() and not any(map(self.fails_on, self.findings))
+
+    def is_complete(self) -> bool:
+        """False when a gate could not run what it was asked to, which no `--ignore` excuses."""
+        return True
+
+    def fails_on(self, finding: Finding) -> bool:
+        failing = ("error", "warning") if self.strict else ("error",)
+        return finding.severity in failing and not finding.ignored
+
+    def judged(self, *, strict: bool = False, ignore: Collection[str] = ()) -> Self:
+        """The same report under `--strict` and `--ignore`."""
+        findings = tuple(
+            finding.model_copy(update={"ignored": True}) if finding.code in ignore else finding
+            for finding in self.findings
+        )
+        return self.model_copy(update={"strict": strict, "findings": findings})
+
+
+class Failure(Frozen):
+    kind: Literal["usage", "internal"]
+    message: str
+
+
+class FailureReport(Report):
+    """The document for wrong usage, or for a fault in the doctor itself."""
+
+    error: Failure
+
+    def is_complete(self) -> bool:
+        return False

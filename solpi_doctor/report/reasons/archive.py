@@ -1,0 +1,1 @@
+"""Reasons about archived objects and their witnesses."""

@@ -1,0 +1,1 @@
+"""Reasons about a checkout that is not installed yet."""

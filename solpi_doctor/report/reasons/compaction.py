@@ -1,0 +1,1 @@
+"""Reasons about Online Context Compact."""

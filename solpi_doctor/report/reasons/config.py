@@ -1,0 +1,1 @@
+"""Reasons about sol-pi.json, and which one takes effect."""

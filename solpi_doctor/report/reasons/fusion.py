@@ -1,0 +1,1 @@
+"""Reasons about what became of a then_run."""

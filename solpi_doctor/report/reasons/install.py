@@ -1,0 +1,1 @@
+"""Reasons about installed extensions and Pi's start-up."""

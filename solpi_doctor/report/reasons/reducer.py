@@ -1,0 +1,1 @@
+"""Reasons about the evidence-preserving reducer."""

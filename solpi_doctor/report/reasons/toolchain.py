@@ -1,0 +1,1 @@
+"""Reasons about Node, npm and Pi itself."""

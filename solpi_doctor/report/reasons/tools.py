@@ -1,0 +1,1 @@
+"""Reasons about who owns a tool and what the model is sent."""

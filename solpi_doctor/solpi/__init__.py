@@ -1,0 +1,1 @@
+"""Facts about SoL-Pi: its install, its config and what it stores."""

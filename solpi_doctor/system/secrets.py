@@ -1,0 +1,43 @@
+"""Removing credentials from free text while keeping the words that diagnose."""
+
+import re
+from collections.abc import Iterable
+
+REDACTED = "[redacted]"
+
+_SECRET_WORD = r"key|token|secret|passw(?:or)?d|passphrase|credentials?|auth(?:orization)?|cookie"
+_QUOTED_OR_BARE = r"""(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"',;&)}]+)"""
+
+# The first group of each pattern is kept; the rest of the match is the secret.
+_PATTERNS = (
+    r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
+    r"(://)(?!git@)[^/\s]+(?=@)",
+    r"((?<![\w/.-])git:)[^/\s:]+:[^/\s]+(?=@)",
+    r"(?i)(\b(?:bearer|basic)\s+)(?=[\w.~+/=-]*[\d=_-])[\w.~+/=-]{8,}",
+    r"""(?i)(\b(?:authorization|cookie)["']?\s*[:=]\s*["']?)(?!bearer \[|basic \[)[^\n"']+""",
+    # "key: name" is how SoL-Pi reports a typo, so a bare `key` needs `=` or quotes.
+    rf"""(?i)((?:{_SECRET_WORD})(?<!\skey)["']?\s*:\s*)(?!bearer \[|basic \[|\[red)"""
+    + _QUOTED_OR_BARE,
+    rf"(?i)((?:{_SECRET_WORD}|[?&]sig(?:nature)?)\s*=\s*)(?!\[red){_QUOTED_OR_BARE}",
+    rf"(?i)(--[\w-]{{0,30}}(?:{_SECRET_WORD})\s+)(?!-){_QUOTED_OR_BARE}",
+    r"(?i)(\b(?:key|token|secret|password)s?(?: (?:is|was|provided))?:?\s+['\"]?)"
+    r"(?=[\w.+/=-]{0,200}\d)[\w.+/=-]{12,}",
+    r"()\b(?:[spr]k|gh[pousr]|github_pat|glpat|xox[abeprs]|npm|hf|gsk|xai|nvapi)[-_]"
+    r"(?![a-z_]+\b)[\w-]{12,}",
+    r"()\bsk-[\w-]{8,}",
+    r"()\b(?:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+)
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a variable or a JSON key of this name is likely to hold a credential."""
+    return re.search(rf"(?i){_SECRET_WORD}|(?:^|_)(?:pat|pass|dsn)$", name) is not None
+
+
+def scrub(text: str, known: Iterable[str] = ()) -> str:
+    """Redact the `known` secrets, and whatever has the shape or the label of one."""
+    for secret in sorted(known, key=len, reverse=True):
+        text = text.replace(secret, REDACTED)
+    for pattern in _PATTERNS:
+        text = re.sub(pattern, rf"\1{REDACTED}", text)
+    return text

@@ -1,0 +1,69 @@
+"""Running the command line as a user does: a real process, in a scratch home."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from tests.support.paths import REPOSITORY
+
+COMMAND = [sys.executable, "-m", "solpi_doctor"]
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+    raw: bytes
+    report: dict | None = None
+
+    def codes(self, *severities):
+        wanted = severities or ("error", "warning", "info")
+        return {found["code"] for found in self.report["findings"] if found["severity"] in wanted}
+
+    def findings(self, code):
+        return [found for found in self.report["findings"] if found["code"] == code]
+
+    def finding(self, code):
+        (only,) = self.findings(code)
+        return only
+
+
+class Doctor:
+    def __init__(self, root):
+        self.root = root
+        self.home = root / "home"
+        self.agent = self.home / ".pi" / "agent"
+        self.project = root / "project"
+        self.temp = root / "temp"
+        for folder in (self.agent, self.project, self.temp):
+            folder.mkdir(parents=True, exist_ok=True)
+        self.env = {
+            "HOME": str(self.home),
+            "TMPDIR": str(self.temp),
+            "PATH": str(root / "no-programs"),
+            "PYTHONPATH": str(REPOSITORY),
+            "LANG": "C.UTF-8",
+            "COLUMNS": "80",
+        }
+
+    def run(self, *arguments, stdin=b"", **options):
+        process = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            **{"cwd": self.project, "env": self.env, "timeout": 120, **options},
+        )
+        stdout, stderr = (
+            data.decode(errors="replace") for data in (process.stdout, process.stderr)
+        )
+        assert "Traceback" not in stderr, stderr
+        return Result(process.returncode, stdout, stderr, process.stdout)
+
+    def json(self, command, *arguments, **options):
+        result = self.run(command, "--json", *arguments, **options)
+        result.report = json.loads(result.stdout)
+        assert result.status != 3, result.report
+        assert result.report["ok"] == (result.status == 0)
+        return result
