@@ -1,0 +1,84 @@
+"""Which tool results ObservationPack archives, under which id, and how it counts them."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+THRESHOLD_BYTES = 10240
+RECEIPT_MARKER = "sol_pi_evidence_receipt_v1"
+
+_RECEIPT_MARKER_BYTES = RECEIPT_MARKER.encode()
+_MOST_BYTES_PER_CHARACTER = 4
+
+
+class Observation(NamedTuple):
+    id: str
+    sha256: str
+    data: bytes
+
+
+def utf8(text: str) -> bytes:
+    """The bytes that Node writes for a string: each lone surrogate becomes U+FFFD."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace").encode()
+
+
+def utf16_length(text: str) -> int:
+    """JavaScript's `length`."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def text_sha256(text: str) -> str:
+    return hashlib.sha256(utf8(text)).hexdigest()
+
+
+def count_lines(data: bytes) -> int:
+    """ObservationPack's rule: only LF ends a line, and a last line needs none."""
+    return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+
+
+def text_blocks(message: Mapping[str, Any]) -> list[str]:
+    content = message.get("content")
+    return [
+        block["text"]
+        for block in (content if isinstance(content, list) else ())
+        if isinstance(block, dict)
+        and block.get("type") == "text"
+        and isinstance(block.get("text"), str)
+    ]
+
+
+def result_text(message: Mapping[str, Any]) -> str:
+    """A tool result's text as SoL-Pi sees it: the text blocks, empty ones too, joined by LF."""
+    return "\n".join(text_blocks(message))
+
+
+def packable_bytes(message: Mapping[str, Any]) -> bytes | None:
+    """What ObservationPack would archive for this message, or None if it is not eligible."""
+    if message.get("role") != "toolResult" or message.get("isError"):
+        return None
+    blocks = text_blocks(message)
+    text = "\n".join(blocks)
+    if len(text) * _MOST_BYTES_PER_CHARACTER <= THRESHOLD_BYTES:
+        return None
+    data = utf8(text)
+    if len(data) <= THRESHOLD_BYTES or len(blocks) != len(message["content"]):
+        return None
+    is_receipt = _RECEIPT_MARKER_BYTES in data and _RECEIPT_MARKER_BYTES in data.split(b"\n")
+    return None if is_receipt else data
+
+
+def observation_id(tool: object, call_id: object, sha256: str) -> str:
+    return "obs_" + text_sha256(f"{tool}\0{call_id}\0{sha256}")[:24]
+
+
+def observe(message: Mapping[str, Any]) -> Observation | None:
+    """The observation that an eligible tool result becomes."""
+    data = packable_bytes(message)
+    if data is None:
+        return None
+    sha256 = hashlib.sha256(data).hexdigest()
+    object_id = observation_id(message.get("toolName"), message.get("toolCallId"), sha256)
+    return Observation(object_id, sha256, data)
