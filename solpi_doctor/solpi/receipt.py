@@ -10,7 +10,7 @@ from solpi_doctor.solpi.observation import RECEIPT_MARKER, text_blocks
 JOURNAL_TYPE = "sol-pi-evidence-preserving-reducer-v1"
 
 # A receipt is a whole bash result, or what follows the marker of a fused call.
-_START = re.compile(rf"(?:\A|\[then_run:(?:succeeded|failed)\]\n+)(?={RECEIPT_MARKER}\n)")
+_START = re.compile(rf"(?:\A|\[then_run:(?:succeeded|failed)\][\r\n]+)(?={RECEIPT_MARKER}\n)")
 _QUOTE = re.compile(r'- kind=(\S+) line=([0-9]{1,15}) quote_sha256=(\S+) quote=(".*")')
 _COUNT = re.compile(r"[0-9]{1,15}")
 
