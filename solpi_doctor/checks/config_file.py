@@ -1,0 +1,169 @@
+"""Everything that is wrong with one sol-pi.json."""
+
+import json
+import re
+from difflib import get_close_matches
+
+from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.report.reasons import config as reasons
+from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.solpi.config import ConfigFile, ConfigProblem, DuplicateKey, Place, is_accepted
+from solpi_doctor.solpi.config_rules import KEYS, RATIO
+from solpi_doctor.solpi.forks import STRAY_KEYS, UPSTREAM, Dialect, fork_with_key, fork_with_ratio
+from solpi_doctor.system.text import counted, shell_word
+
+_NAME = "sol-pi.json"
+_ALL_OFF = "SoL-Pi rejects the file and runs with everything off."
+# Other names for the mechanisms, in the form that `_folded` gives.
+_NICKNAMES = {
+    "fusion": "actionFusion",
+    "reducer": "evidencePreservingReducer",
+    "evidencereducer": "evidencePreservingReducer",
+    "reducermodel": "evidencePreservingReducerModel",
+    "reducerprovider": "evidencePreservingReducerProvider",
+    "occ": "onlineContextCompact",
+    "onlinecompaction": "onlineContextCompact",
+}
+
+
+def check_config_file(file: ConfigFile, dialect: Dialect = UPSTREAM) -> list[Finding]:
+    """One finding for each place that needs an edit, from the top of the file down."""
+    rejected = [problem for problem in file.problems if not is_accepted(problem, dialect)]
+    rejected.sort(key=lambda found: (found.place.line, found.place.column) if found.place else ())
+    findings = [_rejection(problem, file, dialect) for problem in rejected]
+    if file.unlisted:
+        findings.append(
+            reasons.CONFIG_UNKNOWN_KEY.finding(
+                _NAME,
+                f"The file has {counted(file.unlisted, 'more problem')} than are listed.",
+                "Check that this is the file you meant.",
+                location=Location(path=file.path),
+            )
+        )
+    findings += (_duplicate(duplicate, file) for duplicate in file.duplicates)
+    if accepted := [problem for problem in file.problems if is_accepted(problem, dialect)]:
+        findings.append(_fork_keys(accepted, file, dialect))
+    return findings
+
+
+def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Finding:
+    subject = problem.key or _NAME
+    fix: str | None = problem.remedy
+    match problem.kind:
+        case "too_large":
+            reason, message = INPUT_TOO_LARGE, f"The file was not judged: {problem.cause}."
+        case "unreadable":
+            reason, message = reasons.CONFIG_UNREADABLE, f"It cannot be read: {problem.cause}."
+            fix = fix or "Check the path, or create the file."
+        case "syntax":
+            reason = reasons.CONFIG_INVALID_JSON
+            message = f"The file is not JSON: {problem.cause}. {_ALL_OFF}"
+        case "unknown_key" if problem.key in dialect.key_types:
+            kind = dialect.key_types[problem.key]
+            reason, fix = reasons.CONFIG_INVALID_VALUE, None
+            message = f"In {dialect.name}, {problem.key} must be a {kind}. {_ALL_OFF}"
+        case "unknown_key":
+            reason, (message, fix) = reasons.CONFIG_UNKNOWN_KEY, _unknown_key(problem, file)
+        case "version":
+            reason, (message, fix) = reasons.CONFIG_VERSION_UNSUPPORTED, _version(problem, file)
+        case "value":
+            reason, (message, fix) = reasons.CONFIG_INVALID_VALUE, _value(problem, file)
+    return reason.finding(subject, message, fix, location=_location(file, problem.place))
+
+
+def _unknown_key(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
+    key = problem.key
+    message = f'SoL-Pi has no key "{key}", so it runs with everything off.'
+    if file.by_schema:
+        message = f'The schema does not allow the key "{key}".'
+    if key == "$schema":
+        return message, "Remove it, and attach the schema by file name in your editor's settings."
+    if fork := fork_with_key(key):
+        return f"{message} The key belongs to {fork}.", "Remove it, or install that SoL-Pi."
+    if key in STRAY_KEYS:
+        return f"{message} No known fork has it either.", "Remove it."
+    nearest = _nearest_key(key)
+    if nearest is None or nearest == key:
+        return message, "Remove it." if file.by_schema else f"Remove it. Valid: {', '.join(KEYS)}."
+    if nearest in file.lines:
+        return message, f'Remove it: line {file.lines[nearest]} already sets "{nearest}".'
+    rule = KEYS[nearest].rule
+    fits = problem.found_type == rule.schema["type"]
+    return message, f'Rename it to "{nearest}"' + ("." if fits else f", which is {rule.expected}.")
+
+
+def _nearest_key(key: str) -> str | None:
+    spellings = {_folded(known): known for known in KEYS} | _NICKNAMES
+    matches = get_close_matches(_folded(key), spellings, n=1, cutoff=0.75)
+    return spellings[matches[0]] if matches else None
+
+
+def _folded(key: str) -> str:
+    return re.sub(r"[\W_]", "", key).lower()
+
+
+def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
+    if file.by_schema:
+        return _value(problem, file)
+    if not problem.found_type:
+        return f'"version" is missing. {_ALL_OFF}', 'Add this as the first key:\n  "version": 1,'
+    if problem.found not in ("2", "2.0", '"2"'):
+        return _value(problem, file)[0], 'Write:\n  "version": 1'
+    backup = shell_word(f"{file.path}.v2.backup")
+    return (
+        f"This is a version 2 file, which only one fork reads. {_ALL_OFF}",
+        "Keep the original, and never overwrite a backup:\n"
+        f"  cp -n {shell_word(file.path)} {backup}\n"
+        "Then write a version 1 file in its place: changing the number converts nothing.",
+    )
+
+
+def _value(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
+    found = problem.found or f"an {problem.found_type}"
+    message = f"{problem.key or 'The file'} {problem.cause}"
+    message += f", and is {found}." if problem.found_type else "."
+    if file.by_schema:
+        return message, "Change the file to meet the schema."
+    message += f" {_ALL_OFF}"
+    if problem.key not in KEYS:
+        return message, 'Write one object, such as:\n  {"version": 1, "actionFusion": true}'
+    key = KEYS[problem.key]
+    value = json.loads(problem.found or "[]")
+    if problem.key == RATIO and (fork := fork_with_ratio(value)):
+        message += f" Only the fork {fork} accepts {found}."
+    if (meant := _meant(value)) is not None and key.rule.accepts(meant):
+        return message, f'Write:\n  "{problem.key}": {json.dumps(meant)}'
+    default = json.dumps(key.default)
+    return message, f"Set it to {key.rule.expected}, or remove the key to get {default}."
+
+
+def _meant(value: object) -> bool | float | None:
+    """The switch or the number that a value of the wrong type spells."""
+    word = str(value).strip().lower()
+    if word in ("true", "yes", "on", "false", "no", "off"):
+        return word in ("true", "yes", "on")
+    if isinstance(value, str):
+        return float(word) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", word) else None
+    return bool(value) if value in (0, 1) else None
+
+
+def _duplicate(duplicate: DuplicateKey, file: ConfigFile) -> Finding:
+    return reasons.CONFIG_DUPLICATE_KEY.finding(
+        duplicate.key,
+        f"This value silently replaces the one on line {duplicate.overridden_line}.",
+        location=_location(file, duplicate.place),
+    )
+
+
+def _fork_keys(accepted: list[ConfigProblem], file: ConfigFile, dialect: Dialect) -> Finding:
+    named = ", ".join(f"{problem.key} {problem.found}".strip() for problem in accepted)
+    return reasons.CONFIG_FORK_KEY.finding(
+        dialect.name or _NAME,
+        f"The installed fork accepts {named}. Upstream would reject the file.",
+        location=_location(file, accepted[0].place),
+        evidence=(problem.key for problem in accepted),
+    )
+
+
+def _location(file: ConfigFile, place: Place | None) -> Location:
+    return Location(path=file.path, **dict(place or ()))
