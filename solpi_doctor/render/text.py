@@ -1,27 +1,130 @@
 """The report for a terminal: verdict, findings, then the facts."""
 
-import textwrap
+import os
+import shutil
+import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from solpi_doctor.render.view import Section
+from solpi_doctor.render import wording
+from solpi_doctor.render.layout import caret_offset, table, wrapped
+from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views import view_of
 from solpi_doctor.report.base import Report
+from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.system.text import printable
+
+_NARROWEST, _WIDEST = 40, 140
+_BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"
+_STYLES = {"FAIL": _RED, "WARN": _YELLOW, "OK": _GREEN}
+_STYLES |= {"error": _RED, "warning": _YELLOW, "info": _CYAN}
 
 
 def render(report: Report) -> str:
-    view = view_of(report)
-    lines = [printable(f"{'OK' if report.ok else 'FAIL'}  {view.headline}")]
-    for finding in report.findings:
-        lines += ["", printable(f"{finding.severity} {finding.code} {finding.subject}")]
-        lines += textwrap.wrap(printable(finding.message), 80)
-        lines += map(printable, finding.fix.split("\n"))
-    for section in view.sections:
-        lines += _section(section)
-    return "\n".join(lines) + "\n"
+    width = min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
+    return Screen(width, _wants_colour()).draw(report, view_of(report))
 
 
-def _section(section: Section) -> Iterator[str]:
-    yield printable(section.title)
-    for row in (section.headers, *section.rows):
-        yield "  " + "  ".join(map(printable, row))
+def _wants_colour() -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    # The old Windows console prints escapes as they are.
+    return sys.stdout.isatty() and (os.name != "nt" or "WT_SESSION" in os.environ)
+
+
+def _prose(text: str) -> str:
+    return printable(wording.with_tilde(text))
+
+
+@dataclass(frozen=True)
+class Screen:
+    width: int
+    colour: bool = False
+
+    def draw(self, report: Report, view: View) -> str:
+        findings = [list(self._finding(found)) for found in report.findings if _in_full(found)]
+        notes = [
+            line for found in report.findings if not _in_full(found) for line in self._note(found)
+        ]
+        facts = [list(self._section(section)) for section in view.sections if section.rows]
+        body = [*facts, *findings, notes] if view.listing else [*findings, notes, *facts]
+        if findings and report.command != "explain":
+            worst = next(filter(_in_full, report.findings))
+            body.append([self._styled(printable(f"More: solpi-doctor explain {worst.code}"), _DIM)])
+        blocks = filter(None, [self._headline(report, view), *body])
+        return "\n\n".join("\n".join(map(wording.inert, block)) for block in blocks) + "\n"
+
+    def _headline(self, report: Report, view: View) -> list[str]:
+        summary = _prose(wording.summary(report, view))
+        if view.listing and report.ok:
+            return [self._styled(line, _BOLD) for line in wrapped(summary, self.width) if line]
+        verdict = wording.verdict(report)
+        lines = wrapped(summary, self.width, f"{verdict}  ")
+        return self._lead_styled(lines, verdict, _STYLES[verdict])
+
+    def _finding(self, finding: Finding) -> Iterator[str]:
+        yield from self._title(finding, f"{finding.subject} {wording.marks(finding)}")
+        yield from wrapped(_prose(finding.message), self.width, "  ")
+        if finding.location:
+            yield from self._location(finding.location)
+        if finding.evidence and finding.evidence != (finding.subject,):
+            yield from wrapped(
+                _prose(wording.evidence(finding)), self.width, "  Evidence: ", " " * 4
+            )
+        lead = "  Fix: "
+        if finding.fix.startswith(wording.PASTEABLE):
+            yield self._styled(lead.rstrip(), _BOLD)
+            lead = "  "
+        for line in finding.fix.split("\n"):
+            if line.startswith(wording.PASTEABLE):
+                yield "  " + self._styled(printable(line), _CYAN)
+            else:
+                lines = wrapped(_prose(line), self.width, lead, "  ")
+                yield from self._lead_styled(lines, "  Fix:", _BOLD)
+            lead = "  "
+
+    def _note(self, finding: Finding) -> list[str]:
+        named = finding.subject in finding.message
+        words = [wording.marks(finding), "" if named else f"{finding.subject}:", finding.message]
+        if finding.location and finding.location.path not in finding.message:
+            words.append(f"({wording.place(finding.location)})")
+        return self._title(finding, " ".join(filter(None, words)))
+
+    def _title(self, finding: Finding, text: str) -> list[str]:
+        label = printable(f"{finding.severity} {finding.code}")
+        lines = wrapped(_prose(text).strip(), self.width, f"{label}  ", "  ")
+        style = _DIM if finding.ignored else _STYLES[finding.severity]
+        return self._lead_styled(lines, label, style)
+
+    def _location(self, location: Location) -> Iterator[str]:
+        yield "  " + self._styled(_prose(wording.place(location)), _DIM)
+        if location.excerpt:
+            number = str(location.line or "")
+            yield f"    {number} | {printable(location.excerpt)}"
+            if location.excerpt_column:
+                offset = caret_offset(location.excerpt, location.excerpt_column)
+                yield f"    {' ' * len(number)} | {' ' * offset}{self._styled('^', _RED)}"
+
+    def _section(self, section: Section) -> Iterator[str]:
+        if section.title:
+            for line in wrapped(_prose(section.title), self.width, "", "  "):
+                yield self._styled(line, _BOLD)
+        clean = printable if section.verbatim else _prose
+        rows = [section.headers, *section.rows] if section.headers else section.rows
+        cells = [[clean(cell) for cell in row] for row in rows]
+        for number, lines in enumerate(table(cells, self.width, verbatim=section.verbatim)):
+            is_header = number == 0 and section.headers
+            yield from (self._styled(line, _DIM) if is_header else line for line in lines)
+
+    def _styled(self, text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text
+
+    def _lead_styled(self, lines: list[str], lead: str, style: str) -> list[str]:
+        if lines[0].startswith(lead):
+            lines[0] = self._styled(lead, style) + lines[0][len(lead) :]
+        return lines
+
+
+def _in_full(finding: Finding) -> bool:
+    """What does not count takes a line or two, so that a healthy report fits one screen."""
+    return finding.severity != "info" and not finding.ignored

@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import Field
+
 from solpi_doctor.solpi.config_rules import JS_SPACE, KEYS, RATIO
 from solpi_doctor.solpi.config_violations import Violation, schema_violations, violations
 from solpi_doctor.solpi.forks import UPSTREAM, Dialect
@@ -65,8 +67,8 @@ class ConfigFile(Frozen):
 
     path: str
     exists: bool
-    values: dict[str, bool | int | float | str | None] = {}
-    lines: dict[str, int] = {}
+    values: dict[str, bool | int | float | str | None] = Field(default_factory=dict)
+    lines: dict[str, int] = Field(default_factory=dict)
     problems: tuple[ConfigProblem, ...] = ()
     unlisted: int = 0
     duplicates: tuple[DuplicateKey, ...] = ()

@@ -2,6 +2,8 @@
 
 import re
 
+from pydantic import Field
+
 from solpi_doctor.solpi.config_rules import KEYS, RATIO
 from solpi_doctor.system.model import Frozen
 
@@ -14,9 +16,9 @@ class Dialect(Frozen):
 
     name: str | None = None
     extra_keys: tuple[str, ...] = ()
-    key_types: dict[str, str] = {}
+    key_types: dict[str, str] = Field(default_factory=dict)
     extra_ratios: tuple[str | None, ...] = ()
-    defaults: dict[str, bool | str] = {}
+    defaults: dict[str, bool | str] = Field(default_factory=dict)
     trims_names: bool = False
 
 

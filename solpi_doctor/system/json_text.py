@@ -34,7 +34,7 @@ def parse_json(text: str) -> Any:
         raise TooLargeError(_TOO_DEEP) from None
     if len(text) <= _SHORT_TEXT and text.count("{") + text.count("[") <= JSON_DEPTH:
         return value
-    level = [[value]]
+    level: list[Any] = [[value]]
     for _ in range(JSON_DEPTH + 1):
         level = [
             child

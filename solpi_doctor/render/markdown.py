@@ -1,0 +1,102 @@
+"""The report as Markdown, for an issue, a pull request or a job summary."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from solpi_doctor.render import wording
+from solpi_doctor.render.layout import caret_offset, table
+from solpi_doctor.render.view import Section
+from solpi_doctor.render.views import view_of
+from solpi_doctor.report.base import Report
+from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.system.text import printable
+
+# Markup anywhere, underscores at the edge of a word, bare links, and what starts a list.
+_ACTIVE = re.compile(
+    r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=[/:]|\w+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)"
+)
+_CODE_SPAN = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
+
+
+def render(report: Report) -> str:
+    view = view_of(report)
+    verdict = "" if view.listing and report.ok else f": {wording.verdict(report)}"
+    blocks = [
+        f"## solpi-doctor {escaped(report.command)}{verdict}",
+        prose(wording.summary(report, view)),
+        *(block for finding in report.findings for block in _finding(finding)),
+        *(block for section in view.sections if section.rows for block in _section(section)),
+    ]
+    return "\n".join(map(wording.inert, "\n\n".join(filter(None, blocks)).split("\n"))) + "\n"
+
+
+def escaped(text: str) -> str:
+    """One line in which nothing is markup."""
+    return _escape(printable(wording.with_tilde(text)).strip())
+
+
+def prose(text: str) -> str:
+    """The same, but that `code` stays code, inside which nothing acts either."""
+    parts = _CODE_SPAN.split(printable(wording.with_tilde(text)).strip())
+    return "".join(part if index % 2 else _escape(part) for index, part in enumerate(parts))
+
+
+def _escape(text: str) -> str:
+    def replace(match: re.Match[str]) -> str:
+        ends_a_sentence = match[0] in ".)" and text[match.start() - 1].isdigit()
+        is_harmless = ends_a_sentence and not text[: match.start()].isdigit()
+        return match[0] if is_harmless else "\\" + match[0]
+
+    return _ACTIVE.sub(replace, text)
+
+
+def fenced(lines: Iterable[str], language: str = "text") -> str:
+    body = "\n".join(map(printable, lines))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def grid(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table of cells that are Markdown already."""
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows))
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    title = f"{finding.severity.capitalize()} {finding.code}: {finding.subject}"
+    yield "### " + escaped(f"{title} {wording.marks(finding)}")
+    yield prose(finding.message)
+    if finding.location:
+        yield fenced(_location(finding.location))
+    if finding.evidence:
+        yield f"**Evidence:** {escaped(wording.evidence(finding))}"
+    lead = "**Fix:** "
+    lines = finding.fix.split("\n")
+    for pasteable, group in groupby(lines, lambda line: line.startswith(wording.PASTEABLE)):
+        if pasteable:
+            yield lead.strip()
+            yield fenced(wording.inert(line).removeprefix(wording.PASTEABLE) for line in group)
+        else:
+            yield lead + "\n\n".join(map(prose, group))
+        lead = ""
+
+
+def _location(location: Location) -> Iterator[str]:
+    yield wording.with_tilde(wording.place(location))
+    if location.excerpt:
+        yield location.excerpt
+        if location.excerpt_column:
+            yield " " * caret_offset(location.excerpt, location.excerpt_column) + "^"
+
+
+def _section(section: Section) -> Iterator[str]:
+    if section.title:
+        yield f"### {escaped(section.title)}"
+    rows = [section.headers, *section.rows]
+    if section.verbatim:
+        cells = [list(map(printable, row)) for row in rows if row]
+        yield fenced(line[2:] for lines in table(cells, 10_000, verbatim=True) for line in lines)
+        return
+    count = max(map(len, rows))
+    headers, *body = ([*map(escaped, row), *[""] * (count - len(row))] for row in rows)
+    yield grid(headers, body)

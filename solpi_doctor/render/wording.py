@@ -1,0 +1,75 @@
+"""The words that all formats share: the verdict, a finding's marks, its place and evidence."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from solpi_doctor.render.view import View
+from solpi_doctor.report.base import FailureReport, Report
+from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.system.text import counted, printable
+
+PASTEABLE = "  "
+_MOST_IDS = 4
+
+
+def verdict(report: Report) -> str:
+    if not report.ok:
+        return "FAIL"
+    warned = any(found.severity == "warning" and not found.ignored for found in report.findings)
+    return "WARN" if warned else "OK"
+
+
+def summary(report: Report, view: View) -> str:
+    """The headline, with the counts that explain the verdict."""
+    counting = [finding.severity for finding in report.findings if not finding.ignored]
+    parts = [counted(counting.count(one), one) for one in ("error", "warning") if one in counting]
+    if ignored := len(report.findings) - len(counting):
+        parts.append(f"{ignored} ignored")
+    if report.strict and "warning" in counting:
+        parts.append("strict")
+    if not report.is_complete() and not isinstance(report, FailureReport):
+        parts.append("incomplete")
+    return f"{view.headline} ({', '.join(parts)})" if parts else view.headline
+
+
+def marks(finding: Finding) -> str:
+    held = {"inferred": finding.basis == "inferred", "ignored": finding.ignored}
+    return " ".join(f"({mark})" for mark, holds in held.items() if holds)
+
+
+def place(location: Location) -> str:
+    numbers = (location.line, location.column) if location.line else ()
+    return ":".join([location.path, *(str(number) for number in numbers if number)])
+
+
+def evidence(finding: Finding) -> str:
+    listed = ", ".join(finding.evidence[:_MOST_IDS])
+    more = len(finding.evidence) - _MOST_IDS
+    return f"{listed} and {more:,} more (see --json)" if more > 0 else listed
+
+
+def plain_lines(finding: Finding) -> Iterator[str]:
+    """A finding's body, for formats that have no layout of their own."""
+    lines = [finding.message]
+    if finding.location:
+        lines.append(f"At {place(finding.location)}")
+    if finding.evidence:
+        lines.append(f"Evidence: {evidence(finding)}")
+    lines += f"Fix:{chr(10) if finding.fix.startswith(PASTEABLE) else ' '}{finding.fix}".split("\n")
+    return (inert(printable(line)) for line in lines)
+
+
+def with_tilde(text: str) -> str:
+    home = os.path.expanduser("~").rstrip(os.sep)
+    if not home or home not in text:
+        return text
+    return re.sub(rf"(?<![\w./~-]){re.escape(home)}(?=[/\\]|[.,;:)]?(?:\s|$))", "~", text)
+
+
+def inert(line: str) -> str:
+    """A line that no CI runner takes for a command: `::error::`, `##[error]`, `##vso[...]`."""
+    # In a shell word these characters are always quoted, and both spellings mean the same there.
+    in_plain_quotes = line.startswith(PASTEABLE) and "'" in line and "$'" not in line
+    line = re.sub(r"(?<=#)#(?=\w*\[)", "''#" if in_plain_quotes else r"\\x23", line)
+    return re.sub(r"^(\s*):(?=:)", r"\1\\x3a", line)
