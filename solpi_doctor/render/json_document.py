@@ -9,4 +9,6 @@ def render(report: Report) -> str:
     fields = report.model_dump()
     document = {key: fields.pop(key) for key in ("schema_version", "command", "ok")} | fields
     # Pydantic's own encoder refuses the lone surrogates that logs and file names can hold.
-    return json.dumps(document, indent=2) + "\n"
+    text = json.dumps(document, indent=2)
+    # CI runners obey "##[error]" anywhere in a line. The escape spells the same string.
+    return text.replace("##", r"#\u0023") + "\n"

@@ -12,9 +12,9 @@ from solpi_doctor.report.base import Report
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.system.text import printable
 
-# Markup anywhere, underscores at the edge of a word, bare links, and what starts a list.
+# Markup anywhere, underscores at the edge of a word, bare links, emoji, and a list's bullet.
 _ACTIVE = re.compile(
-    r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=[/:]|\w+:)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)"
+    r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=[/:]|[a-z]\w{0,40}:)|(?<=www)\.|^[-+=]"
 )
 _CODE_SPAN = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
 
@@ -43,12 +43,7 @@ def prose(text: str) -> str:
 
 
 def _escape(text: str) -> str:
-    def replace(match: re.Match[str]) -> str:
-        ends_a_sentence = match[0] in ".)" and text[match.start() - 1].isdigit()
-        is_harmless = ends_a_sentence and not text[: match.start()].isdigit()
-        return match[0] if is_harmless else "\\" + match[0]
-
-    return _ACTIVE.sub(replace, text)
+    return re.sub(r"^(\d+)([.)](?: |$))", r"\1\\\2", _ACTIVE.sub(r"\\\g<0>", text))
 
 
 def fenced(lines: Iterable[str], language: str = "text") -> str:

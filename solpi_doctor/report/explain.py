@@ -1,0 +1,58 @@
+"""The report of `explain`: pages of the catalogue, and why each was chosen."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Literal
+
+from solpi_doctor.report.base import Report
+from solpi_doctor.report.catalogue import CATALOGUE, SUBJECTS
+from solpi_doctor.report.finding import WORST_FIRST, Finding, Severity
+from solpi_doctor.system.model import Frozen
+
+
+class Page(Frozen):
+    code: str
+    subject: str
+    severity: Severity
+    title: str
+    meaning: str
+    impact: str
+    detection: str
+    steps: tuple[str, ...]
+    confirm: str
+
+
+class Match(Frozen):
+    """A code that a text points to. `because` is in the doctor's words, never the text's."""
+
+    code: str
+    source: Literal["code", "error_text", "symptom"]
+    because: str
+    confirm: str
+
+
+class Advice(Frozen):
+    symptom: str
+    steps: tuple[str, ...]
+
+
+class ExplainReport(Report):
+    """`asked` is what was explained. `matches` are ranked, and `pages` follow their order."""
+
+    command: Literal["explain"] = "explain"
+    asked: Literal["status", "code", "list", "text"] = "status"
+    pages: tuple[Page, ...] = ()
+    matches: tuple[Match, ...] = ()
+    advice: tuple[Advice, ...] = ()
+
+
+def page(code: str) -> Page:
+    reason = CATALOGUE[code]
+    subject = next(name for name, reasons in SUBJECTS.items() if reason in reasons)
+    return Page(subject=subject, **asdict(reason))
+
+
+def pages_for(findings: Iterable[Finding]) -> tuple[Page, ...]:
+    """One page for each code among the findings, the worst first."""
+    ranked = sorted(findings, key=lambda finding: WORST_FIRST.index(finding.severity))
+    return tuple(map(page, dict.fromkeys(finding.code for finding in ranked)))
