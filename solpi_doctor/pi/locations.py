@@ -1,8 +1,14 @@
 """Where Pi keeps its files."""
 
 import os
+from urllib.parse import unquote, urlsplit
 
+from solpi_doctor.pi.executables import PiExecutable, chosen_pi
+from solpi_doctor.pi.flags import parse_flags
+from solpi_doctor.pi.manifest import text_at
+from solpi_doctor.pi.settings import read_settings
 from solpi_doctor.pi.target import Target
+from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.model import Frozen
 
@@ -13,15 +19,68 @@ class Locations(Frozen):
     agent_dir: str
     # Set when a flag, a variable or a setting puts every project's sessions in one folder.
     session_dir_override: str | None = None
+    config_dir_name: str = ".pi"
+    variable_prefix: str = "PI"
+
+    @property
+    def project_dir(self) -> str:
+        return os.path.join(self.project, self.config_dir_name)
+
+    @property
+    def agent_dir_variable(self) -> str:
+        return f"{self.variable_prefix}_CODING_AGENT_DIR"
+
+    def base(self, scope: str) -> str:
+        return self.project_dir if scope == "project" else self.agent_dir
+
+    def settings_path(self, scope: str) -> str:
+        return os.path.join(self.base(scope), "settings.json")
+
+
+def pi_path(spelled: str, base: str) -> str:
+    """A path as Pi reads it in a setting or a variable."""
+    spelled = spelled.strip()
+    if spelled.startswith("file:///"):
+        spelled = unquote(urlsplit(spelled).path)
+    return absolute(spelled, base)
 
 
 def locate(target: Target) -> Locations:
-    project = os.path.realpath(absolute(target.project or "."))
-    agent_dir = target.agent_dir or os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent"
-    sessions = target.session_dir or os.environ.get("PI_CODING_AGENT_SESSION_DIR")
-    return Locations(
+    return locate_for(target, chosen_pi(target.pi))
+
+
+def locate_for(target: Target, pi: PiExecutable | None) -> Locations:
+    try:
+        project = os.path.realpath(absolute(target.project or "."))
+    except FileNotFoundError:
+        raise UsageError("The current folder no longer exists. Pass --project DIR.") from None
+    flags, _ = parse_flags(target.pi_flags)
+    prefix = pi.brand.upper() if pi else "PI"
+    config_dir_name = pi.config_dir_name if pi else ".pi"
+
+    def chosen(option: str | None, flag: str | None, variable: str) -> str | None:
+        if option:
+            return absolute(option)
+        spelled = flag or os.environ.get(f"{prefix}_CODING_AGENT_{variable}")
+        return pi_path(spelled, project) if spelled else None
+
+    locations = Locations(
         home=absolute("~"),
         project=project,
-        agent_dir=absolute(agent_dir),
-        session_dir_override=absolute(sessions) if sessions else None,
+        agent_dir=chosen(target.agent_dir, flags.agent_dir, "DIR")
+        or absolute(f"~/{config_dir_name}/agent"),
+        config_dir_name=config_dir_name,
+        variable_prefix=prefix,
     )
+    sessions = chosen(target.session_dir, flags.session_dir, "SESSION_DIR")
+    sessions = sessions or _session_dir_setting(locations, pi.version if pi else None)
+    return locations.model_copy(update={"session_dir_override": sessions})
+
+
+def _session_dir_setting(locations: Locations, pi_version: str | None) -> str | None:
+    # Pi applies a project's sessionDir even when it does not trust the project.
+    for scope in ("project", "user"):
+        settings = read_settings(locations.settings_path(scope), pi_version)
+        if folder := text_at(settings.values, "sessionDir"):
+            return pi_path(folder, locations.project)
+    return None

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 from pathlib import Path
 from typing import BinaryIO
@@ -36,7 +37,9 @@ def read_small(path: str | Path, limit: int = SMALL_FILE_BYTES) -> bytes:
 
 def absolute(path: str | Path, base: str | Path = "") -> str:
     """A path as typed, with `~` expanded and links left unresolved."""
-    return os.path.abspath(os.path.join(base, os.path.expanduser(path)))
+    # JSON can spell characters that no file name holds, and the system raises on them.
+    name = re.sub("[\0\ud800-\udc7f\udd00-\udfff]", "\ufffd", str(path))
+    return os.path.abspath(os.path.join(base, os.path.expanduser(name)))
 
 
 def is_within(path: str | Path, folder: str | Path) -> bool:

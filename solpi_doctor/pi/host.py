@@ -1,0 +1,113 @@
+"""Everything that files say about how Pi would start in this project."""
+
+import os
+from dataclasses import dataclass, replace
+
+from solpi_doctor.pi.executables import PiExecutable, chosen_pi
+from solpi_doctor.pi.flags import PiFlags, parse_flags
+from solpi_doctor.pi.inventory import Extension, Inventory, loose_extensions, take_inventory
+from solpi_doctor.pi.locations import Locations, locate_for
+from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
+from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summarise
+from solpi_doctor.pi.sources import parse_source
+from solpi_doctor.pi.target import Target
+from solpi_doctor.pi.trust import Trust, decide_trust
+from solpi_doctor.system.errors import UsageError
+
+BUILTIN_PREFIX = "builtin:"
+
+
+@dataclass(frozen=True)
+class Host:
+    """Holds raw settings, for the stage. Reports get the facts that its methods derive."""
+
+    pi: PiExecutable | None
+    locations: Locations
+    flags: PiFlags
+    builtin_flags: tuple[str, ...]
+    files: dict[Scope, SettingsFile]
+    trust: Trust
+    listed: tuple[ListedPackage, ...]
+    loose: tuple[Extension, ...]
+
+    def packages(self, trusted: bool) -> list[ListedPackage]:
+        flagged = [entry for entry in self.listed if entry.scope == "temporary"]
+        scopes = self.scopes(trusted)
+        return resolve(flagged) + resolve([one for one in self.listed if one.scope in scopes])
+
+    def inventory(self, trusted: bool) -> Inventory:
+        return take_inventory(
+            self.packages(trusted),
+            [extension for extension in self.loose if extension.scope in self.scopes(trusted)],
+            flags_only="--no-extensions" in self.flags.switches,
+        )
+
+    def settings(self) -> Settings:
+        maybe_read = (self.files[scope] for scope in self.scopes(self.trust.answer != "no"))
+        broken = (*(file.broken for file in maybe_read), self.trust.broken_store)
+        in_effect = [self.files[scope] for scope in self.scopes(self.trust.headless)]
+        return summarise(in_effect, tuple(filter(None, broken)))
+
+    @staticmethod
+    def scopes(trusted: bool) -> tuple[Scope, ...]:
+        return ("project", "user") if trusted else ("user",)
+
+    def after_install(self, folder: str, scope: Scope) -> "Host":
+        """The host as `pi install` would leave it: a new package goes last in its scope."""
+        source = parse_source(folder, folder)
+        if any(entry.source == source and entry.scope == scope for entry in self.listed):
+            return self
+        listed = [*self.listed, ListedPackage(folder, scope, source, folder)]
+        listed.sort(key=lambda entry: entry.scope == "user")
+        host = replace(self, listed=tuple(listed))
+        if scope == "user":
+            return host
+        written = self.locations.settings_path("project")
+        trust = _trust(self.locations, self.flags, self.files["user"], self.pi, written)
+        return replace(host, trust=trust)
+
+
+def read_host(target: Target, pi: PiExecutable | None = None) -> Host:
+    pi = pi or chosen_pi(target.pi)
+    locations = locate_for(target, pi)
+    if not os.path.isdir(locations.project):
+        raise UsageError(f"The project {locations.project} is not a folder.")
+    flags, given = parse_flags(target.pi_flags)
+    files = {
+        scope: read_settings(locations.settings_path(scope), pi.version if pi else None)
+        for scope in Host.scopes(trusted=True)
+    }
+    listed = [_from_flag(one, locations) for one in given if not one.startswith(BUILTIN_PREFIX)]
+    loose = []
+    for scope, file in files.items():
+        listed += listed_in(file, scope, locations)
+        loose += loose_extensions(file, scope, locations)
+    return Host(
+        pi=pi,
+        locations=locations,
+        flags=flags,
+        builtin_flags=tuple(one for one in given if one.startswith(BUILTIN_PREFIX)),
+        files=files,
+        trust=_trust(locations, flags, files["user"], pi),
+        listed=tuple(listed),
+        loose=tuple(loose),
+    )
+
+
+def _trust(
+    locations: Locations,
+    flags: PiFlags,
+    user: SettingsFile,
+    pi: PiExecutable | None,
+    *to_be_written: str,
+) -> Trust:
+    default = user.values.get("defaultProjectTrust")
+    version = pi.version if pi else None
+    return decide_trust(locations, flags.approve, default, version, to_be_written)
+
+
+def _from_flag(spelled: str, locations: Locations) -> ListedPackage:
+    source = parse_source(spelled, locations.project)
+    # Pi fetches a remote `-e` source into its own temp folder, so offline it counts as missing.
+    folder = source.folder(os.path.join(locations.agent_dir, "tmp"))
+    return ListedPackage(spelled, "temporary", source, folder)

@@ -1,0 +1,129 @@
+"""Every extension that Pi would load, in its load order."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from solpi_doctor.pi.entry_points import discover, files_in
+from solpi_doctor.pi.locations import Locations, pi_path
+from solpi_doctor.pi.manifest import texts_at
+from solpi_doctor.pi.packages import ListedPackage, Scope, State
+from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
+from solpi_doctor.pi.settings import Place, SettingsFile
+from solpi_doctor.system.model import Frozen
+from solpi_doctor.system.secrets import scrub
+
+Origin = Literal["flag", "setting", "folder", "package"]
+
+_LOAD_ORDER: tuple[tuple[Scope, Origin], ...] = (
+    ("temporary", "flag"),
+    ("project", "setting"),
+    ("project", "folder"),
+    ("user", "setting"),
+    ("user", "folder"),
+    ("project", "package"),
+    ("user", "package"),
+)
+
+
+class Package(Frozen):
+    source: str
+    scope: Scope
+    kind: Literal["npm", "git", "local"]
+    path: str
+    state: State
+    listed_at: Place | None = None
+
+
+class Extension(Frozen):
+    path: str
+    real_path: str
+    scope: Scope
+    origin: Origin
+    # False when a filter or `--no-extensions` turns it off.
+    enabled: bool = True
+    package: str | None = None
+    listed_at: Place | None = None
+
+
+class Inventory(Frozen):
+    packages: tuple[Package, ...] = ()
+    extensions: tuple[Extension, ...] = ()
+
+    @property
+    def loading(self) -> list[Extension]:
+        return [extension for extension in self.extensions if extension.enabled]
+
+    def find(self, path: str) -> Extension | None:
+        return next((one for one in self.extensions if path in (one.path, one.real_path)), None)
+
+
+def take_inventory(
+    packages: Sequence[ListedPackage], loose: Sequence[Extension], *, flags_only: bool
+) -> Inventory:
+    """`flags_only` is Pi's `--no-extensions`."""
+    found = [*(one for package in packages for one in _of_package(package)), *loose]
+    # The first mention of a path settles its state and rank; then the best rank of a file wins.
+    by_path: dict[tuple[bool, str], Extension] = {}
+    for extension in found:
+        by_path.setdefault((extension.origin == "flag", extension.path), extension)
+    by_file: dict[str, Extension] = {}
+    for extension in sorted(by_path.values(), key=lambda e: _LOAD_ORDER.index((e.scope, e.origin))):
+        if flags_only and extension.origin != "flag":
+            extension = extension.model_copy(update={"enabled": False})
+        by_file.setdefault(extension.real_path, extension)
+    return Inventory(packages=tuple(map(_fact_of, packages)), extensions=tuple(by_file.values()))
+
+
+def loose_extensions(settings: SettingsFile, scope: Scope, locations: Locations) -> list[Extension]:
+    """Those that the `extensions` setting names, then those in the `extensions` folder."""
+    base = locations.base(scope)
+    entries = texts_at(settings.values, "extensions") or []
+    patterns = [entry for entry in entries if is_override(entry) or is_glob(entry)]
+    overrides = list(filter(is_override, entries))
+
+    def extension(file: str, origin: Origin, filters: list[str], place: Place | None) -> Extension:
+        return Extension(
+            path=file,
+            real_path=os.path.realpath(file),
+            scope=scope,
+            origin=origin,
+            enabled=is_enabled(file, filters, base),
+            listed_at=place,
+        )
+
+    named = [
+        extension(file, "setting", patterns, settings.place("extensions", index))
+        for index, entry in enumerate(entries)
+        if entry not in patterns
+        for file in files_in([pi_path(entry, base)])
+    ]
+    folder = discover(os.path.join(base, "extensions"))
+    return named + [extension(file, "folder", overrides, None) for file in folder]
+
+
+def _of_package(package: ListedPackage) -> Iterator[Extension]:
+    is_flag = package.scope == "temporary"
+    for file, enabled in package.files():
+        yield Extension(
+            path=file,
+            real_path=os.path.realpath(file),
+            scope=package.scope,
+            origin="flag" if is_flag else "package",
+            enabled=enabled,
+            package=None if is_flag else scrub(package.spelled),
+            listed_at=package.place,
+        )
+
+
+def _fact_of(package: ListedPackage) -> Package:
+    # A URL that Pi cannot parse becomes a path, password and all.
+    is_url = package.source.kind == "local" and scrub(package.spelled) != package.spelled
+    return Package(
+        source=scrub(package.spelled),
+        scope=package.scope,
+        kind=package.source.kind,
+        path=scrub(package.spelled) if is_url else package.folder,
+        state=package.state,
+        listed_at=package.place,
+    )

@@ -1,0 +1,82 @@
+"""Pi's settings.json files."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from solpi_doctor.pi.manifest import texts_at, value_at
+from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
+from solpi_doctor.system.json_file import JsonFile, JsonProblem, read_json_file
+from solpi_doctor.system.model import Frozen
+
+
+class Place(Frozen):
+    path: str
+    line: int | None = None
+    column: int | None = None
+
+
+class BrokenFile(Frozen):
+    path: str
+    problem: JsonProblem
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """The whole file, secrets included, so it never becomes a fact."""
+
+    path: str
+    values: dict[str, Any]
+    source: JsonFile
+    broken: BrokenFile | None = None
+
+    def place(self, *keys: str | int) -> Place:
+        line, column = (self.source.text and self.source.position(*keys)) or (None, None)
+        return Place(path=self.path, line=line, column=column)
+
+
+class Settings(Frozen):
+    """Where the settings that bear on SoL-Pi are set. Shell values are commands, so they stay out."""
+
+    broken: tuple[BrokenFile, ...] = ()
+    shell_path: Place | None = None
+    shell_prefix: Place | None = None
+    default_tools: tuple[str, ...] | None = None
+    default_tools_at: Place | None = None
+    codemode_only: Place | None = None
+
+
+def read_pi_file(path: str, pi_version: str | None) -> JsonFile:
+    return read_json_file(path, allow_bom=at_least(pi_version, ACCEPTS_BOM))
+
+
+def read_settings(path: str, pi_version: str | None) -> SettingsFile:
+    file = read_pi_file(path, pi_version)
+    if isinstance(file.value, dict):
+        return SettingsFile(path, file.value, file)
+    is_empty = file.text == "" and file.problem is not None and file.problem.kind == "invalid"
+    if not file.exists or is_empty:
+        return SettingsFile(path, {}, file)
+    problem = file.problem or JsonProblem(kind="invalid", cause="it is not a JSON object")
+    return SettingsFile(path, {}, file, BrokenFile(path=path, problem=problem))
+
+
+def summarise(files: list[SettingsFile], broken: tuple[BrokenFile, ...]) -> Settings:
+    """`files` are those in effect, the one that wins first."""
+
+    def winner(*keys: str) -> SettingsFile | None:
+        return next((file for file in files if value_at(file.values, *keys) is not None), None)
+
+    def place_if_set(key: str) -> Place | None:
+        file = winner(key)
+        return file.place(key) if file and file.values[key] else None
+
+    tools, codemode = winner("defaultTools"), winner("codemode", "mode")
+    is_only = codemode and value_at(codemode.values, "codemode", "mode") == "only"
+    return Settings(
+        broken=broken,
+        shell_path=place_if_set("shellPath"),
+        shell_prefix=place_if_set("shellCommandPrefix"),
+        default_tools=tuple(texts_at(tools.values, "defaultTools") or ()) if tools else None,
+        default_tools_at=tools.place("defaultTools") if tools else None,
+        codemode_only=codemode.place("codemode", "mode") if codemode and is_only else None,
+    )

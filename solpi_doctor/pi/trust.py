@@ -1,0 +1,111 @@
+"""Whether Pi trusts the project, decided in the order that Pi decides it."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from solpi_doctor.pi import versions
+from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.settings import BrokenFile, read_pi_file
+from solpi_doctor.system.json_file import JsonFile, JsonProblem
+from solpi_doctor.system.model import Frozen
+
+SKILLS_FOLDER = os.path.join(".agents", "skills")
+# Pi renames `commands` to `prompts` before it looks.
+_GUARDED = "settings.json extensions skills prompts commands themes SYSTEM.md APPEND_SYSTEM.md"
+
+Answer = Literal["yes", "no", "ask"]
+Ground = Literal["flag", "nothing-guarded", "extension", "saved", "default"]
+
+
+class Trust(Frozen):
+    # An interactive Pi asks; a headless one takes "ask" for no.
+    answer: Answer
+    ground: Ground
+    guarded: tuple[str, ...] = ()
+    saved: bool | None = None
+    saved_for: str | None = None
+    broken_store: BrokenFile | None = None
+
+    @property
+    def headless(self) -> bool:
+        return self.answer == "yes"
+
+
+def store_path(locations: Locations) -> str:
+    return os.path.join(locations.agent_dir, "trust.json")
+
+
+def decide_trust(
+    locations: Locations,
+    approve: bool | None,
+    default: object,
+    pi_version: str | None,
+    to_be_written: tuple[str, ...] = (),
+) -> Trust:
+    store = read_pi_file(store_path(locations), pi_version)
+    problem = _problem_of(store)
+    saved_for, saved = _nearest_decision({} if problem else store.value, locations, pi_version)
+    guarded = tuple(dict.fromkeys(to_be_written + _guarded_files(locations, pi_version)))
+    answer: Answer
+    ground: Ground
+    if approve is not None:
+        answer, ground = "yes" if approve else "no", "flag"
+    elif saved is not None and (
+        saved or guarded or versions.at_least(pi_version, versions.HONOURS_SAVED_DISTRUST)
+    ):
+        answer, ground = "yes" if saved else "no", "saved"
+    elif not guarded:
+        answer, ground = "yes", "nothing-guarded"
+    else:
+        answer = "yes" if default == "always" else "no" if default == "never" else "ask"
+        ground = "default"
+    return Trust(
+        answer=answer,
+        ground=ground,
+        guarded=guarded,
+        saved=saved,
+        saved_for=saved_for,
+        broken_store=BrokenFile(path=store_path(locations), problem=problem) if problem else None,
+    )
+
+
+def _problem_of(store: JsonFile) -> JsonProblem | None:
+    if not store.exists or store.problem:
+        return store.problem if store.exists else None
+    if not isinstance(store.value, dict):
+        return JsonProblem(kind="invalid", cause="it is not a JSON object")
+    for key, value in store.value.items():
+        if value is not None and not isinstance(value, bool):
+            line, column = store.position(key) or (None, None)
+            cause = "a decision is not true, false or null"
+            return JsonProblem(kind="invalid", cause=cause, line=line, column=column)
+    return None
+
+
+def _nearest_decision(
+    store: dict[str, bool | None] | None, locations: Locations, pi_version: str | None
+) -> tuple[str | None, bool | None]:
+    decisions = {key: value for key, value in (store or {}).items() if value is not None}
+    if versions.at_least(pi_version, versions.NORMALISES_TRUST_KEYS):
+        decisions = {
+            os.path.normpath(os.path.join(locations.project, key)): value
+            for key, value in reversed(decisions.items())
+        }
+    for folder in map(str, _upwards(locations.project)):
+        if folder in decisions:
+            return folder, decisions[folder]
+    return None, None
+
+
+def _guarded_files(locations: Locations, pi_version: str | None) -> tuple[str, ...]:
+    names = _GUARDED.split() + ["mcp.json"] * versions.at_least(pi_version, versions.HAS_MCP)
+    home = Path(os.path.realpath(locations.home))
+    paths = [os.path.join(locations.project_dir, name) for name in names] + [
+        str(folder / SKILLS_FOLDER) for folder in _upwards(locations.project) if folder != home
+    ]
+    return tuple(filter(os.path.exists, paths))
+
+
+def _upwards(folder: str) -> tuple[Path, ...]:
+    return (Path(folder), *Path(folder).parents)

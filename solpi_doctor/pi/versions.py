@@ -1,0 +1,31 @@
+"""What is known about Pi's releases. This is the file to change when Pi moves on."""
+
+from packaging.version import InvalidVersion, Version
+
+PI_PACKAGE = "@earendil-works/pi-coding-agent"
+RETIRED_PACKAGE = "@mariozechner/pi-coding-agent"
+OH_MY_PI_SCOPE = "@oh-my-pi/"
+
+NODE_FLOOR = "22.19.0"
+PI_FLOOR = "0.84.2"
+TESTED_UPSTREAM = ("0.84.2", "0.85.1", "1.0.4", "1.3.0")
+
+# The first release with each behaviour that cannot be asked of a running Pi.
+ACCEPTS_BOM = "0.84.3"
+BASH_RETURNS_ERRORS = "0.99.0"
+HAS_MCP = "0.99.0"
+HAS_TOOL_MODIFIERS = "0.99.0"
+HONOURS_SAVED_DISTRUST = "1.5.0"
+NORMALISES_TRUST_KEYS = "1.5.0"
+
+# Providers whose models, or whose credentials, an offline Pi in a scratch home cannot see.
+ONLINE_CATALOGUES = ("radius", "llama.cpp")
+CLOUD_CREDENTIALS = ("amazon-bedrock", "google-vertex")
+
+
+def at_least(version: str | None, floor: str) -> bool:
+    """Compare release numbers only. A version that is unknown is taken to be recent."""
+    try:
+        return Version((version or "").split("-")[0]) >= Version(floor)
+    except InvalidVersion:
+        return True
