@@ -7,8 +7,7 @@ from contextlib import suppress
 
 from solpi_doctor.pi.manifest import read_manifest, texts_at
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
-from solpi_doctor.system.files import absolute, read_small
-from solpi_doctor.system.limits import TooLargeError
+from solpi_doctor.system.files import absolute, text_or_empty
 
 _RESOURCES = ("extensions", "skills", "prompts", "themes")
 _INDEXES = ("index.ts", "index.js")
@@ -22,7 +21,9 @@ def package_entry_points(root: str, *, local: bool = True) -> list[str]:
     if any(texts_at(manifest, "pi", resource) is not None for resource in _RESOURCES):
         entries = texts_at(manifest, "pi", "extensions") or []
         overrides = list(filter(is_override, entries))
-        paths = (path for entry in entries if not is_override(entry) for path in _expand(entry, root))
+        paths = (
+            path for entry in entries if not is_override(entry) for path in _expand(entry, root)
+        )
         return [file for file in files_in(paths) if is_enabled(file, overrides, root)]
     if any(os.path.exists(os.path.join(root, resource)) for resource in _RESOURCES):
         return discover(os.path.join(root, "extensions"))
@@ -67,14 +68,14 @@ def _index_of(folder: str) -> list[str]:
 def _expand(entry: str, root: str) -> list[str]:
     if not is_glob(entry):
         return [absolute(entry, root)]
-    return sorted(map(os.path.normpath, glob.glob(absolute(entry, glob.escape(root)), recursive=True)))
+    return sorted(
+        map(os.path.normpath, glob.glob(absolute(entry, glob.escape(root)), recursive=True))
+    )
 
 
 def _ignore_rules(folder: str) -> Callable[[str], bool]:
-    lines: list[str] = []
-    for name in (".gitignore", ".ignore", ".fdignore"):
-        with suppress(OSError, TooLargeError):
-            lines += os.fsdecode(read_small(os.path.join(folder, name))).splitlines()
+    files = (os.path.join(folder, name) for name in (".gitignore", ".ignore", ".fdignore"))
+    lines = [line for file in files for line in text_or_empty(file).splitlines()]
     if not lines:
         return lambda _name: False
     from pathspec import GitIgnoreSpec

@@ -1,6 +1,7 @@
 """Pi's settings.json files."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from solpi_doctor.pi.manifest import texts_at, value_at
@@ -43,6 +44,7 @@ class Settings(Frozen):
     default_tools: tuple[str, ...] | None = None
     default_tools_at: Place | None = None
     codemode_only: Place | None = None
+    mcp_starts_codemode: bool = False
 
 
 def read_pi_file(path: str, pi_version: str | None) -> JsonFile:
@@ -79,4 +81,13 @@ def summarise(files: list[SettingsFile], broken: tuple[BrokenFile, ...]) -> Sett
         default_tools=tuple(texts_at(tools.values, "defaultTools") or ()) if tools else None,
         default_tools_at=tools.place("defaultTools") if tools else None,
         codemode_only=codemode.place("codemode", "mode") if codemode and is_only else None,
+        mcp_starts_codemode=bool(is_only) and _mcp_starts_codemode(files),
     )
+
+
+def _mcp_starts_codemode(files: list[SettingsFile]) -> bool:
+    beside = (Path(file.path).with_name("mcp.json") for file in files)
+    configs = [read_json_file(path, allow_bom=True).value for path in beside]
+    switches = (value_at(config, "autoEnableCodemode") for config in configs)
+    is_allowed = next((switch for switch in switches if switch is not None), True)
+    return bool(is_allowed) and any(value_at(config, "mcpServers") for config in configs)

@@ -44,3 +44,11 @@ def absolute(path: str | Path, base: str | Path = "") -> str:
 
 def is_within(path: str | Path, folder: str | Path) -> bool:
     return Path(path).is_relative_to(folder)
+
+
+def text_or_empty(path: str | Path) -> str:
+    """For files that only add detail, where one that cannot be read is as good as absent."""
+    try:
+        return read_small(path).decode(errors="replace")
+    except (OSError, ValueError, TooLargeError):
+        return ""

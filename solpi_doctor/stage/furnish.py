@@ -1,0 +1,106 @@
+"""Filling the stage with stand-ins for Pi's folders. Extension code stays where it is."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
+from solpi_doctor.pi.manifest import texts_at
+from solpi_doctor.pi.packages import Scope
+from solpi_doctor.pi.trust import SKILLS_FOLDER
+from solpi_doctor.stage.credentials import CREDENTIAL_FILES, blanked
+from solpi_doctor.stage.folder import Stage
+from solpi_doctor.system.files import read_small
+from solpi_doctor.system.limits import MIB, TooLargeError
+
+# Extensions keep their settings in Pi's folders, and those can decide which tools they claim.
+_DATA_FILE = re.compile(r"(?i)(?!package(-lock)?\.json$).*\.(json[c5]?|ya?ml|toml|ini|md)")
+_SKIPPED_FOLDERS = {"sessions", "npm", "git", "node_modules", "bin", "tmp", "skills", "themes"}
+_WRITTEN_HERE = ("settings.json", "trust.json")
+_DEEPEST = 3
+_MOST_FILES = 500
+_LARGEST_COPY = 8 * MIB
+_DROPPED_SETTINGS = ("sessionDir", "httpProxy", "npmCommand", "skills", "prompts", "themes")
+
+
+def furnish(stage: Stage, host: Host, overrides: dict[str, Any]) -> None:
+    """`overrides` are settings that win over the user's, on the stage alone."""
+    real, trust = host.locations, host.trust
+    _copy_data(real.agent_dir, stage.agent_dir, real.agent_dir)
+    _copy_data(real.project_dir, stage.project_dir, real.agent_dir)
+    _write_json(stage.agent_dir / "settings.json", _settings(host, "user") | overrides)
+    for guarded in trust.guarded:
+        is_skills = guarded.endswith(SKILLS_FOLDER)
+        name = os.path.basename(guarded)
+        stand_in = stage.project / SKILLS_FOLDER if is_skills else stage.project_dir / name
+        if not stand_in.suffix:
+            stand_in.mkdir(parents=True, exist_ok=True)
+        elif not stand_in.exists():
+            _write_json(stand_in, {})
+    # An untrusted project's code is not even named, in case something on the stage grants trust.
+    if trust.guarded and trust.headless:
+        _write_json(stage.project_dir / "settings.json", _settings(host, "project") | overrides)
+    if trust.saved is not None:
+        _write_json(stage.agent_dir / "trust.json", {str(stage.project): trust.saved})
+
+
+def _settings(host: Host, scope: Scope) -> dict[str, Any]:
+    """The user's settings with real, absolute paths, which Pi resolves and orders itself."""
+    values = host.files[scope].values
+    loose = [extension for extension in host.loose if extension.scope == scope]
+    builtin = [one for one in texts_at(values, "extensions") or () if BUILTIN_PREFIX in one]
+    named = [extension.path for extension in loose if extension.origin == "setting"]
+    off = [f"-{extension.path}" for extension in loose if not extension.enabled]
+    folder = os.path.join(host.locations.base(scope), "extensions")
+    unloaded = {"skills": [], "prompts": [], "themes": []}
+    packages = [
+        (package.options | unloaded | {"source": package.folder})
+        if package.options is not None
+        else package.folder
+        for package in host.packages(host.trust.headless)
+        if package.scope == scope and any(package.files())
+    ]
+    staged = {key: value for key, value in values.items() if key not in _DROPPED_SETTINGS}
+    if isinstance(keys := staged.get("apiKeys"), dict):
+        staged["apiKeys"] = dict.fromkeys(keys, "dummy")
+    return staged | {"extensions": [*named, folder, *off, *builtin], "packages": packages}
+
+
+def _copy_data(source: str, target: Path, agent_dir: str) -> None:
+    for file in islice(_data_files(source, agent_dir), _MOST_FILES):
+        copy = target / os.path.relpath(file, source)
+        data = None
+        if copy.name in CREDENTIAL_FILES:
+            data = blanked(file).encode()
+        elif copy.parent != target or copy.name not in _WRITTEN_HERE:
+            with suppress(OSError, TooLargeError):
+                data = read_small(file, _LARGEST_COPY)
+        if data is not None:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(data)
+
+
+def _data_files(source: str, agent_dir: str) -> Iterator[str]:
+    """Shallowest first, so that the cap on their number never costs one of Pi's own."""
+    level = [source]
+    for _ in range(_DEEPEST):
+        deeper = []
+        for folder in level:
+            with suppress(OSError):
+                for entry in list(os.scandir(folder)):
+                    is_skipped = entry.name in _SKIPPED_FOLDERS or entry.name.startswith(".")
+                    if os.path.isdir(entry) and not is_skipped and entry.path != agent_dir:
+                        deeper.append(entry.path)
+                    elif _DATA_FILE.fullmatch(entry.name) and os.path.isfile(entry):
+                        yield entry.path
+        level = deeper[:_MOST_FILES]
+
+
+def _write_json(path: Path, value: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value))

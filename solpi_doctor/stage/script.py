@@ -1,0 +1,58 @@
+"""What the scripted model is asked, and what it can reply."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+PROBE_NAME = "solpi-doctor"
+REDUCER_MODEL = "reducer"
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: str
+    text: str
+    call_id: str | None
+    is_error: bool
+
+
+@dataclass(frozen=True)
+class Request:
+    # "side" is any other use of the main model, such as a compaction's summary.
+    kind: Literal["main", "reducer", "side"]
+    turns: tuple[Turn, ...]
+    # Each tool in the final payload, and whether it has `then_run`.
+    sent: dict[str, bool]
+
+    @classmethod
+    def of(cls, asked: dict[str, Any]) -> "Request":
+        turns = (
+            Turn(turn["role"], turn["text"], turn.get("toolCallId"), bool(turn.get("isError")))
+            for turn in asked["messages"]
+        )
+        return cls(asked["kind"], tuple(turns), asked["sent"])
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    # The size of the context that the reply reports.
+    tokens: int = 100
+
+
+class Script:
+    """The plain probe's script: one reply, and no tool call."""
+
+    # Lets the run end as soon as Pi is idle, with no wait for a request that may still come.
+    is_over = False
+
+    def reply(self, request: Request) -> Reply:
+        self.is_over = self.is_over or request.kind == "main"
+        return Reply("Done.")

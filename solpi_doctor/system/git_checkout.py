@@ -1,0 +1,35 @@
+"""A checkout's commit and origin, read from its files: git itself may run hooks or write."""
+
+import os
+import re
+
+from solpi_doctor.system.files import text_or_empty
+
+_COMMIT = r"[0-9a-f]{40,64}"
+
+
+def commit_of(checkout: str) -> str | None:
+    own, shared = _git_folders(checkout)
+    head = text_or_empty(os.path.join(own, "HEAD")).strip()
+    if branch := re.fullmatch(r"ref: (refs/[\w./+-]+)", head):
+        packed = text_or_empty(os.path.join(shared, "packed-refs"))
+        listed = re.search(rf"(?m)^({_COMMIT}) {re.escape(branch[1])}$", packed)
+        head = text_or_empty(os.path.join(shared, branch[1])).strip() or (
+            listed[1] if listed else ""
+        )
+    return head if re.fullmatch(_COMMIT, head) else None
+
+
+def origin_of(checkout: str) -> str | None:
+    """The URL as written, which may hold a password."""
+    config = text_or_empty(os.path.join(_git_folders(checkout)[1], "config"))
+    url = re.search(r'\[remote "origin"\][^\[]*?\burl\s*=\s*(\S+)', config)
+    return url[1] if url else None
+
+
+def _git_folders(checkout: str) -> tuple[str, str]:
+    """In a worktree or submodule `.git` is a file that points to them."""
+    own = os.path.join(checkout, ".git")
+    if pointer := re.match(r"gitdir: ([^\0\r\n]+)", text_or_empty(own)):
+        own = os.path.join(checkout, pointer[1])
+    return own, os.path.join(own, text_or_empty(os.path.join(own, "commondir")).strip())
