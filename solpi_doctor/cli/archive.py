@@ -1,5 +1,141 @@
 """Commands about archived objects."""
 
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from solpi_doctor.cli import options
+from solpi_doctor.cli.reporting import reporting
+from solpi_doctor.pi.target import Target
+from solpi_doctor.render.formats import Format
+from solpi_doctor.system.errors import UsageError
+
+if TYPE_CHECKING:
+    from solpi_doctor.report.base import Report
+
 app = typer.Typer()
+
+_Root = Annotated[
+    str | None,
+    typer.Option(
+        "--root",
+        metavar="DIR",
+        help="Look in this folder, at any depth: sessions, one session's root, or an export.",
+    ),
+]
+
+
+@app.command()
+@reporting
+def evidence(
+    session: options.Session = None,
+    limit: Annotated[
+        int | None,
+        typer.Option("--limit", metavar="N", min=1, help="List and export only the newest N."),
+    ] = None,
+    export: Annotated[
+        str | None,
+        typer.Option(
+            "--export",
+            metavar="DIR",
+            help="Copy the verified objects, which hold tool output, to a new folder.",
+        ),
+    ] = None,
+    all_projects: options.AllProjects = False,
+    project: options.Project = None,
+    agent_dir: options.AgentDir = None,
+    session_dir: options.SessionDir = None,
+) -> "Report":
+    """List the latest session's archived objects, with their integrity."""
+    from solpi_doctor.commands.evidence import evidence
+
+    target = Target(project=project, agent_dir=agent_dir, session_dir=session_dir)
+    return evidence(
+        target, session=session, all_projects=all_projects, limit=limit, export_to=export
+    )
+
+
+@app.command()
+@reporting
+def recall_verify(
+    ids: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID]...", help="An object's id, or a unique prefix of it."),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Verify every object, and find those that are missing.")
+    ] = False,
+    root: _Root = None,
+    require_sidecar: Annotated[
+        bool, typer.Option("--require-sidecar", help="An object with no sidecar is an error.")
+    ] = False,
+    session: options.Session = None,
+    all_projects: options.AllProjects = False,
+    project: options.Project = None,
+    agent_dir: options.AgentDir = None,
+    session_dir: options.SessionDir = None,
+) -> "Report":
+    """Check that archived observations and reducer logs are intact."""
+    if bool(ids) == everything:
+        raise UsageError("Give either the ids of objects or --all.")
+    from solpi_doctor.cli.progress import progress_line
+    from solpi_doctor.commands.recall_verify import recall_verify
+
+    with progress_line("Verifying session") as progress:
+        return recall_verify(
+            Target(project=project, agent_dir=agent_dir, session_dir=session_dir),
+            ids or (),
+            session=session,
+            all_projects=all_projects,
+            root=root,
+            require_sidecar=require_sidecar,
+            progress=progress,
+        )
+
+
+@app.command()
+@reporting
+def recall(
+    context: typer.Context,
+    object_id: Annotated[
+        str, typer.Argument(metavar="ID", help="An object's id, or a unique prefix of it.")
+    ],
+    offset: Annotated[
+        int, typer.Option("--offset", metavar="N", min=0, help="The byte to start at.")
+    ] = 0,
+    root: _Root = None,
+    session: options.Session = None,
+    all_projects: options.AllProjects = False,
+    project: options.Project = None,
+    agent_dir: options.AgentDir = None,
+    session_dir: options.SessionDir = None,
+) -> "Report":
+    """Print the page that obs_recall would return, unless the object has failed."""
+    from solpi_doctor.commands.recall import recall
+
+    target = Target(project=project, agent_dir=agent_dir, session_dir=session_dir)
+    report = recall(
+        target, object_id, offset=offset, session=session, all_projects=all_projects, root=root
+    )
+    if context.params["as_json"] or context.params["output_format"] != Format.TEXT:
+        return report
+    if report.page:
+        _print_page(report.page.text)
+        if not report.findings:
+            raise typer.Exit
+        report = report.model_copy(update={"page": report.page.model_copy(update={"text": ""})})
+    context.with_resource(redirect_stdout(sys.stderr))
+    return report
+
+
+def _print_page(text: str) -> None:
+    """A pipe or a file gets the exact bytes. A terminal must not obey the escapes in them."""
+    if sys.stdout.isatty():
+        from solpi_doctor.system.text import printable
+
+        lines = text.removesuffix("\n").split("\n")
+        text = "".join(printable(line.expandtabs()) + "\n" for line in lines)
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()

@@ -42,9 +42,10 @@ class Ledger:
         self.exists = True
         self.link: str | None = None
         self._place = root.below(*LEDGER)
+        self.path = self._place.path
         self._seen: set[tuple[bytes, ...]] = set()
         wanted = None if repeats else self._is_news
-        self._lines = JsonLines(self._place.path, wanted=wanted, opener=self._open)
+        self._lines = JsonLines(self.path, wanted=wanted, opener=self._open)
 
     def __iter__(self) -> Iterator[LedgerRow]:
         for line, fields in self._lines:
@@ -54,7 +55,7 @@ class Ledger:
 
     def damage(self) -> LogDamage:
         """A ledger appears on first use, so its absence is no damage."""
-        return self._lines.damage() if self.exists else LogDamage(path=self._place.path)
+        return self._lines.damage() if self.exists else LogDamage(path=self.path)
 
     def _open(self, _: str) -> BinaryIO:
         try:

@@ -45,17 +45,14 @@ class Folder:
         if self._descriptor is not None:
             os.close(self._descriptor)
 
-    def folder(self, name: str, *deeper: str) -> "Folder":
-        path = os.path.join(self.path, name)
-        if self._descriptor is None:
-            self._refuse_link(name)
-            child = Folder(path, None)
-        else:
-            child = Folder(path, self._open(name, _FOLDER))
-        if not deeper:
-            return child
-        with child:
-            return child.folder(*deeper)
+    def path_of(self, name: str) -> str:
+        return os.path.join(self.path, name)
+
+    def folder(self, name: str) -> "Folder":
+        if self._descriptor is not None:
+            return Folder(self.path_of(name), self._open(name, _FOLDER))
+        self._refuse_link(name)
+        return Folder(self._relative(name), None)
 
     def entries(self) -> list[os.DirEntry[str]]:
         with os.scandir(self.path if self._descriptor is None else self._descriptor) as found:
@@ -72,7 +69,7 @@ class Folder:
         try:
             yield descriptor, before.st_size
             if not self._is_unchanged(name, descriptor, before):
-                raise ChangedError(errno.EBUSY, "Changed while it was read", self._path_of(name))
+                raise ChangedError(errno.EBUSY, "Changed while it was read", self.path_of(name))
         finally:
             os.close(descriptor)
 
@@ -99,7 +96,7 @@ class Folder:
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
-                raise OSError(errno.EINVAL, "Not a regular file", self._path_of(name))
+                raise OSError(errno.EINVAL, "Not a regular file", self.path_of(name))
         except BaseException:
             os.close(descriptor)
             raise
@@ -111,7 +108,7 @@ class Folder:
         except OSError as error:
             # The open has refused already; this look only finds the words for it.
             self._refuse_link(name)
-            error.filename = self._path_of(name)
+            error.filename = self.path_of(name)
             raise
 
     def _refuse_link(self, name: str) -> None:
@@ -120,23 +117,21 @@ class Folder:
         except OSError:
             return
         if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE:
-            raise LinkError(errno.ELOOP, "Is a symbolic link", self._path_of(name))
+            raise LinkError(errno.ELOOP, "Is a symbolic link", self.path_of(name))
 
     def _relative(self, name: str) -> str:
         if name in ("", ".", "..") or "/" in name or os.sep in name or "\0" in name:
-            raise OSError(errno.EINVAL, "Not a file name", self._path_of(name))
-        return self._path_of(name) if self._descriptor is None else name
-
-    def _path_of(self, name: str) -> str:
-        return os.path.join(self.path, name)
+            raise OSError(errno.EINVAL, "Not a file name", self.path_of(name))
+        return self.path_of(name) if self._descriptor is None else name
 
 
 def open_folder(trusted: str, *names: str) -> Folder:
     """The folder at `names` below `trusted`."""
-    if not names:
-        return Folder.trusted(trusted)
-    with Folder.trusted(trusted) as top:
-        return top.folder(*names)
+    folder = Folder.trusted(trusted)
+    for name in names:
+        with folder as parent:
+            folder = parent.folder(name)
+    return folder
 
 
 def open_below(trusted: str, *names: str) -> BinaryIO:

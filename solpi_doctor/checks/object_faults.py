@@ -1,0 +1,200 @@
+"""What is wrong with one archived object, what that costs, and what to do about it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from solpi_doctor.report.finding import Reason
+from solpi_doctor.report.reasons import archive as reasons
+from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness
+from solpi_doctor.system.text import shell_word
+
+_WITNESS_NAMES = {
+    "sidecar": "the sidecar",
+    "ledger": "the ledger",
+    "session": "the session log",
+    "name": "its own name",
+}
+# An object's id is derived from these two, so neither can have been changed to fit it.
+_BINDING: tuple[Witness, ...] = ("session", "name")
+_RESUME = "SoL-Pi writes it again while its result is still in the model's context"
+
+
+class Fault(NamedTuple):
+    """Faults with the same `reason`, `cost` and `fix` become one finding.
+
+    `commands` follow the fix, to be pasted in order.
+    """
+
+    reason: Reason
+    what: str
+    path: str
+    line: int | None = None
+    cost: str = ""
+    fix: str = ""
+    commands: tuple[str, ...] = ()
+
+
+def faults_of(facts: ObjectFacts, *, require_sidecar: bool = False) -> Iterator[Fault]:
+    if facts.problem:
+        yield _unread(facts, facts.problem)
+        return
+    if facts.differences:
+        yield _mismatch(facts)
+    yield from (_sidecar_fault(facts, problem) for problem in facts.sidecar_problems)
+    is_unrecognised = all(problem.cause == "unrecognised" for problem in facts.sidecar_problems)
+    if require_sidecar and "sidecar" not in facts.witnesses and is_unrecognised:
+        yield Fault(reasons.SIDECAR_MISSING, "No sidecar with a hash is beside it.", facts.path)
+    elif facts.integrity == "unverified":
+        what = "It can be read, but no sidecar, ledger row or session log has its hash."
+        yield Fault(reasons.INTEGRITY_UNVERIFIED, what, facts.path)
+
+
+def link_fault(problem: Problem) -> Fault:
+    return Fault(
+        reasons.SYMLINK_NOT_ALLOWED,
+        f"`{os.path.basename(problem.path)}` is a symbolic link, so nothing behind it was read.",
+        problem.path,
+        fix="See where it leads. If you trust that, put a real copy in its place:",
+        commands=(f"ls -ld {shell_word(problem.path)}",),
+    )
+
+
+def unreadable_fault(problem: Problem, cost: str = "") -> Fault:
+    return Fault(
+        reasons.RECALL_UNAVAILABLE,
+        f"`{os.path.basename(problem.path)}` cannot be read: {problem.detail or 'it is missing'}.",
+        problem.path,
+        cost=cost,
+        fix="Check what is there, and whether you may read it:",
+        commands=(f"ls -ld {shell_word(problem.path)}",),
+    )
+
+
+def _unread(facts: ObjectFacts, problem: Problem) -> Fault:
+    if problem.cause == "unreadable":
+        return unreadable_fault(problem, _cost(facts))
+    if problem.cause != "missing":
+        return _unsafe(problem, "It")
+    what = "It is missing."
+    if facts.inherited:
+        what = f"It is missing from the folder of session {facts.session}, where the log places it."
+    fix = "If the log was moved or copied, bring the `sol-pi` folder that lay beside it. Otherwise "
+    if _log_of(facts):
+        fix += f"resume the session; {_RESUME}:"
+    else:
+        fix += _last_resort(facts)
+    return Fault(
+        reasons.RECALL_UNAVAILABLE, what, facts.path, None, _cost(facts), fix, _resume(facts)
+    )
+
+
+def _unsafe(problem: Problem, noun: str) -> Fault:
+    if problem.cause == "link":
+        return link_fault(problem)
+    if problem.cause == "too_large":
+        return Fault(INPUT_TOO_LARGE, f"{noun} is {problem.detail}.", problem.path)
+    what = f"{noun} changed while it was being read, so there is no verdict on it."
+    fix = " ".join(reasons.SOURCE_CHANGED_DURING_READ.steps)
+    return Fault(reasons.SOURCE_CHANGED_DURING_READ, what, problem.path, fix=fix)
+
+
+def _sidecar_fault(facts: ObjectFacts, problem: Problem) -> Fault:
+    if problem.cause == "unrecognised":
+        what = "Its sidecar has neither `contentHash` nor `sha256`, so it is no witness."
+        return Fault(reasons.METADATA_UNRECOGNISED, what, problem.path)
+    if problem.cause not in ("invalid", "unreadable"):
+        return _unsafe(problem, "Its sidecar")
+    state = "is malformed" if problem.cause == "invalid" else "cannot be read"
+    what = f"Its sidecar {state}: {problem.detail}. {_sides(facts)}"
+    return Fault(reasons.METADATA_INVALID, what, problem.path, problem.line)
+
+
+def _mismatch(facts: ObjectFacts) -> Fault:
+    by_hash = [difference for difference in facts.differences if difference.field == "sha256"]
+    first = (by_hash or facts.differences)[0]
+    reason = reasons.HASH_MISMATCH if by_hash else reasons.METADATA_MISMATCH
+    told = _hash_differs(facts, by_hash) if by_hash else _count_differs(facts, first)
+    what = f"{told} {_sides(facts)}"
+    if _is_sound(facts, by_hash):
+        cost = "The object's bytes are sound, and the record is wrong."
+        fix = f"Keep the object as it is. Restore {_names(facts.disagreeing)} from a backup."
+        return Fault(reason, what, first.path, first.line, cost, fix)
+    if facts.agreeing and not any(difference.witness in _BINDING for difference in by_hash):
+        fix = "Keep the files as they are. Put the session's log back, which can settle it."
+        return Fault(reason, what, facts.path, fix=fix)
+    aside = f"mv -n {shell_word(facts.path)} {shell_word(facts.path + '.damaged')}"
+    then = f"resume the session; {_RESUME}" if _log_of(facts) else _last_resort(facts).rstrip(".")
+    fix = f"Move the file aside, then {then}:"
+    return Fault(reason, what, facts.path, None, _cost(facts), fix, (aside, *_resume(facts)))
+
+
+def _is_sound(facts: ObjectFacts, by_hash: Sequence[Difference]) -> bool:
+    if facts.kind == "reducer":
+        return "name" in facts.agreeing
+    if by_hash:
+        return "session" in facts.agreeing
+    return facts.hash_confirmed
+
+
+def _hash_differs(facts: ObjectFacts, by_hash: Sequence[Difference]) -> str:
+    names = _names([difference.witness for difference in by_hash])
+    due = next((each.claimed for each in facts.differences if each.field == "bytes"), None)
+    size = ""
+    if isinstance(due, int) and facts.bytes is not None:
+        size = f"It has {facts.bytes:,} bytes, not {due:,}. "
+    return f"{size}Its SHA-256 is not the one given by {names}."
+
+
+def _count_differs(facts: ObjectFacts, difference: Difference) -> str:
+    claimed, name = difference.claimed, _WITNESS_NAMES[difference.witness].capitalize()
+    if difference.field == "quote":
+        if claimed is None:
+            return "Its receipt has a quote that cannot be parsed."
+        return f"Its receipt's quote of line {claimed} does not match the archive."
+    if difference.field == "id":
+        return f"{name} names {claimed or 'another id'}."
+    stated = f"{claimed:,}" if isinstance(claimed, int) else "no count of"
+    measured = getattr(facts, difference.field)
+    return f"{name} gives {stated} {difference.field}, and the object has {measured:,}."
+
+
+def _sides(facts: ObjectFacts) -> str:
+    if not facts.agreeing:
+        return "No witness sides with it."
+    verb = "sides" if len(facts.agreeing) == 1 else "side"
+    names = _names(facts.agreeing)
+    return f"{names[0].upper()}{names[1:]} {verb} with it."
+
+
+def _names(witnesses: Sequence[Witness]) -> str:
+    *others, last = (_WITNESS_NAMES[witness] for witness in dict.fromkeys(witnesses))
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _cost(facts: ObjectFacts) -> str:
+    if facts.in_log:
+        return "No text is lost: an observation can be rebuilt from the session log."
+    if facts.kind == "observation":
+        return "No session log with the text was found, so nothing here can rebuild it."
+    if facts.cited_by and not facts.reduced:
+        return (
+            "No receipt replaced this output, so the log keeps what the model saw. The archive "
+            "is the only copy of whatever Pi cut from it."
+        )
+    return "A reducer archive is the only copy of its output: the log keeps just the receipt."
+
+
+def _last_resort(facts: ObjectFacts) -> str:
+    again = ", or run its command again" if facts.kind == "reducer" else ""
+    return f"restore it from a backup or a new export{again}."
+
+
+def _log_of(facts: ObjectFacts) -> str | None:
+    return facts.cited_by.path if facts.in_log and facts.cited_by else None
+
+
+def _resume(facts: ObjectFacts) -> tuple[str, ...]:
+    log = _log_of(facts)
+    return (f"pi --session {shell_word(log)}",) if log else ()

@@ -1,0 +1,78 @@
+"""`evidence`: a session's archived objects, their integrity, and an export of them."""
+
+import os
+from collections.abc import Sequence
+
+from solpi_doctor.checks.archive import check_archive
+from solpi_doctor.checks.session_files import no_session
+from solpi_doctor.pi.locations import locate
+from solpi_doctor.pi.session_store import find_sessions
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.archive import ArchivedObject, EvidenceReport, Export
+from solpi_doctor.report.finding import Finding
+from solpi_doctor.report.reasons.archive import EXPORT_FAILED
+from solpi_doctor.solpi.archive.export import export
+from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts
+from solpi_doctor.solpi.archive.gather import gather_evidence
+from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.files import absolute
+
+
+def evidence(
+    target: Target,
+    *,
+    session: str | None = None,
+    all_projects: bool = False,
+    limit: int | None = None,
+    export_to: str | None = None,
+) -> EvidenceReport:
+    """The objects of the latest session, or of `session`."""
+    folder = None if export_to is None else absolute(export_to)
+    if folder and os.path.lexists(folder):
+        raise UsageError(f"{folder} exists. --export takes a new folder, and never overwrites.")
+    locations = locate(target)
+    logs = find_sessions(locations, session, all_projects=all_projects)
+    facts = gather_evidence(logs[0]) if logs else ArchiveFacts()
+    findings = [] if logs else [no_session(locations, session, all_projects)]
+    outcome = _export(_newest(facts, limit), folder) if folder else None
+    if isinstance(outcome, Finding):
+        return evidence_report(facts, limit=limit, findings=[*findings, outcome])
+    return evidence_report(facts, limit=limit, findings=findings, exported=outcome)
+
+
+def evidence_report(
+    facts: ArchiveFacts,
+    *,
+    limit: int | None = None,
+    findings: Sequence[Finding] = (),
+    exported: Export | None = None,
+) -> EvidenceReport:
+    """Opens no file. The findings cover every object, whatever the `limit`."""
+    return EvidenceReport(
+        findings=(*findings, *check_archive(facts)),
+        session=next(iter(facts.sessions), None),
+        total=len(facts.objects),
+        objects=tuple(map(ArchivedObject.of, _newest(facts, limit))),
+        export=exported,
+    )
+
+
+def _newest(facts: ArchiveFacts, limit: int | None) -> list[ObjectFacts]:
+    def cited_at(each: ObjectFacts) -> tuple[str, int]:
+        return (each.cited_by.time or "", each.cited_by.line) if each.cited_by else ("", 0)
+
+    return sorted(facts.objects, key=cited_at, reverse=True)[:limit]
+
+
+def _export(objects: Sequence[ObjectFacts], folder: str) -> Export | Finding:
+    verified = [each for each in objects if each.integrity == "verified"]
+    if not verified:
+        fix = "Choose a session with intact evidence, with `--session`."
+        return EXPORT_FAILED.finding("export", "There is no verified object to export.", fix)
+    try:
+        copied = export(verified, folder)
+    except OSError as error:
+        cause = f"{error.filename or folder}: {(error.strerror or str(error)).lower()}"
+        return EXPORT_FAILED.finding("export", f"Nothing was exported. {cause}.")
+    left_out = tuple(each.id for each in objects if each.integrity != "verified")
+    return Export(path=folder, objects=copied, left_out=left_out)

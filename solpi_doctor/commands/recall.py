@@ -1,0 +1,53 @@
+"""`recall`: the page that `obs_recall` would return, from an object that has not failed."""
+
+from dataclasses import replace
+
+from solpi_doctor.checks.archive import check_archive, check_objects
+from solpi_doctor.commands.recall_verify import find_and_verify
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.archive import ArchivedObject, RecallReport
+from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, problem_of
+from solpi_doctor.solpi.archive.page import read_page
+from solpi_doctor.system.errors import UsageError
+
+
+def recall(
+    target: Target,
+    object_id: str,
+    *,
+    offset: int = 0,
+    session: str | None = None,
+    all_projects: bool = False,
+    root: str | None = None,
+) -> RecallReport:
+    """Raises UsageError for an offset outside the object."""
+    facts, unanswered = find_and_verify(target, [object_id], session, all_projects, root)
+    chosen = _best_copy(facts.objects)
+    if chosen is None:
+        failed = next((each for each in facts.objects if each.integrity == "failed"), None)
+        findings = (*check_archive(facts), *unanswered)
+        return RecallReport(findings=findings, object=failed and ArchivedObject.of(failed))
+    if not 0 <= offset <= (chosen.bytes or 0):
+        raise UsageError(f"Offset {offset} is outside the object, which has {chosen.bytes} bytes.")
+    try:
+        page = read_page(chosen, offset)
+    except OSError as error:
+        page, chosen = None, replace(chosen, problem=problem_of(error, chosen.path))
+    others = [each for each in facts.objects if each.integrity == "failed"]
+    warnings = (
+        found.model_copy(update={"severity": "warning", "subject": "another copy"})
+        for found in check_objects(ArchiveFacts(objects=tuple(others)))
+    )
+    return RecallReport(
+        findings=(*check_archive(facts.model_copy(update={"objects": (chosen,)})), *warnings),
+        object=ArchivedObject.of(chosen),
+        page=page,
+    )
+
+
+def _best_copy(copies: tuple[ObjectFacts, ...]) -> ObjectFacts | None:
+    """A verified copy. An unverified one will do only if no copy has failed."""
+    verdicts = [each.integrity for each in copies]
+    if "verified" in verdicts:
+        return copies[verdicts.index("verified")]
+    return None if "failed" in verdicts else next(iter(copies), None)

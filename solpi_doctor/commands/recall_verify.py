@@ -1,0 +1,125 @@
+"""`recall-verify`: are archived objects intact?"""
+
+import glob
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from solpi_doctor.checks.archive import check_answered, check_archive
+from solpi_doctor.checks.session_files import no_session
+from solpi_doctor.pi.locations import Locations, locate
+from solpi_doctor.pi.session_store import (
+    find_sessions,
+    pasted_id,
+    project_folder_name,
+    session_at,
+    sessions_folder,
+)
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport
+from solpi_doctor.report.finding import Finding
+from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
+from solpi_doctor.solpi.archive.gather import gather_archive
+from solpi_doctor.solpi.archive.selection import Selection
+from solpi_doctor.solpi.archive.sources import (
+    Source,
+    roots_without_logs,
+    source_of,
+    sources_under,
+)
+from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.files import absolute
+from solpi_doctor.system.parallel import Progress
+from solpi_doctor.system.text import counted
+
+
+class _Scope(NamedTuple):
+    sources: Sequence[Source]
+    where: str
+    obstacles: Sequence[Problem] = ()
+    no_session: Finding | None = None
+
+
+def recall_verify(
+    target: Target,
+    ids: Sequence[str] = (),
+    *,
+    session: str | None = None,
+    all_projects: bool = False,
+    root: str | None = None,
+    require_sidecar: bool = False,
+    progress: Progress | None = None,
+) -> RecallVerifyReport:
+    """Verify every copy of the objects with these ids; with no ids, every object in scope."""
+    facts, unanswered = find_and_verify(
+        target, ids, session, all_projects, root, require_sidecar, progress
+    )
+    return RecallVerifyReport(
+        findings=(*check_archive(facts, require_sidecar=require_sidecar), *unanswered),
+        scope="ids" if ids else "all",
+        sessions_searched=len(facts.sessions),
+        objects=tuple(map(ArchivedObject.of, facts.objects)),
+    )
+
+
+def find_and_verify(
+    target: Target,
+    ids: Sequence[str],
+    session: str | None,
+    all_projects: bool,
+    root: str | None,
+    require_sidecar: bool = False,
+    progress: Progress | None = None,
+) -> tuple[ArchiveFacts, list[Finding]]:
+    """The facts, and the findings about what was asked for and not found."""
+    selection = Selection(ids) if ids else None
+    if root is None:
+        scope = _sessions(locate(target), session, all_projects)
+    elif all_projects or not root:
+        raise UsageError("--root needs a folder, and cannot go with --all-projects.")
+    else:
+        scope = _folder(absolute(root), session)
+    facts = gather_archive(scope.sources, selection, obstacles=scope.obstacles, progress=progress)
+    unanswered = check_answered(facts, scope.where, require_sidecar=require_sidecar)
+    if scope.no_session is None:
+        return facts, unanswered
+    # The missing session is the cause; the other finding is kept only to make the run fail.
+    fails = scope.no_session.severity == "error"
+    errors = [found for found in unanswered if found.severity == "error" and not fails]
+    return facts, [scope.no_session, *errors]
+
+
+def _sessions(locations: Locations, session: str | None, all_projects: bool) -> _Scope:
+    logs = find_sessions(locations, session, all_projects=all_projects)
+    sources = [source_of(log) for log in logs]
+    if session is None:
+        for folder in _session_dirs(locations, all_projects):
+            sources += roots_without_logs(folder)
+    if not sources:
+        missing = no_session(locations, session, all_projects)
+        return _Scope((), sessions_folder(locations), no_session=missing)
+    if session is not None:
+        return _Scope(sources, f"session {logs[0].id}")
+    whose = "all projects" if all_projects else "this project"
+    return _Scope(sources, f"the {counted(len(sources), 'session')} of {whose}")
+
+
+def _session_dirs(locations: Locations, all_projects: bool) -> list[str]:
+    folder = sessions_folder(locations)
+    if all_projects:
+        return [folder, *sorted(glob.glob(os.path.join(glob.escape(folder), "*")))]
+    return [folder, os.path.join(folder, project_folder_name(locations.project))]
+
+
+def _folder(top: str, session: str | None) -> _Scope:
+    sources, obstacles = sources_under(top)
+    if session is None:
+        return _Scope(sources, top, obstacles)
+    log = session_at(absolute(session)) if os.path.isfile(absolute(session)) else None
+    prefix = pasted_id(log.id if log else session)
+    chosen = [
+        source._replace(log=log.path) if log else source
+        for source in sources
+        if source.session and source.session.lower().startswith(prefix)
+    ]
+    return _Scope(chosen, f"session {prefix} in {top}", obstacles)

@@ -1,0 +1,37 @@
+"""What `evidence` shows besides its findings."""
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.views.recall_verify import MOST_ROWS, short_id, tally
+from solpi_doctor.report.archive import ArchivedObject, EvidenceReport, Export
+from solpi_doctor.system.text import counted, shell_word
+
+
+def view(report: EvidenceReport) -> View:
+    if report.session is None:
+        return View("No session, so no evidence")
+    if not report.objects:
+        return View(f"No archived evidence in session {report.session}", listing=True)
+    shown = report.objects[:MOST_ROWS]
+    title = "Newest first"
+    if len(shown) < report.total:
+        title = f"The newest {len(shown):,} of {report.total:,}"
+    sections = [Section(title, list(map(_row, shown)), ("id", "integrity", "entry", "from"))]
+    if report.export:
+        sections.append(_export(report.export))
+    return View(tally(report.objects, f" in session {report.session}"), sections)
+
+
+def _row(each: ArchivedObject) -> tuple[str, ...]:
+    cited = each.cited_by
+    if cited is None:
+        return short_id(each), each.integrity, "-", "nothing cites it"
+    call = " ".join(filter(None, (cited.tool, cited.tool_call_id)))
+    return short_id(each), each.integrity, cited.entry or "(ledger)", call
+
+
+def _export(export: Export) -> Section:
+    title = f"Exported {counted(export.objects, 'object')} with sidecars"
+    if export.left_out:
+        title += f", leaving out {len(export.left_out):,} that did not verify"
+    command = f"solpi-doctor recall-verify --all --require-sidecar --root {shell_word(export.path)}"
+    return Section(f"{title}. To check them anywhere:", [(command,)], verbatim=True)

@@ -1,0 +1,91 @@
+"""What `recall-verify` shows besides its findings."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport
+from solpi_doctor.system.text import counted
+
+MOST_ROWS = 30
+
+_KINDS = {"observation": "observations", "reducer": "reducer archives"}
+_VERDICTS = ("verified", "unverified", "failed")
+_SHORT_ID = 16
+# The first 8 characters of a session's id are only the minute in which it began.
+_SHORT_SESSION = 13
+
+
+def view(report: RecallVerifyReport) -> View:
+    if not report.objects:
+        return View("Nothing was verified")
+    if report.scope == "ids":
+        by_id = sorted(report.objects, key=lambda each: each.id)
+        return View(tally(by_id), list(map(_details, by_id)))
+    searched = report.sessions_searched
+    headline = tally(report.objects, f" in {counted(searched, 'session')}" if searched else "")
+    return View(headline, [_by_kind(report.objects), _listed(report.objects)])
+
+
+def tally(objects: Sequence[ArchivedObject], where: str = "") -> str:
+    counts: Counter[str] = Counter(each.integrity for each in objects)
+    total = counted(len(objects), "object")
+    if len(counts) == 1:
+        return f"{total} {next(iter(counts))}{where}"
+    worst_first = (verdict for verdict in reversed(_VERDICTS) if verdict in counts)
+    return f"{total}{where}: " + ", ".join(
+        f"{counts[verdict]:,} {verdict}" for verdict in worst_first
+    )
+
+
+def short_id(each: ArchivedObject) -> str:
+    """An observation's id is searched for in logs, so it stays whole."""
+    return each.id if each.kind == "observation" else each.id[:_SHORT_ID]
+
+
+def _details(each: ArchivedObject) -> Section:
+    rows = [("integrity", each.integrity)]
+    if each.sha256:
+        counts = f"{each.bytes} bytes, {each.chars} UTF-16 characters, {each.lines} lines"
+        rows += [("agrees with", _witnesses(each)), ("sha256", each.sha256), ("size", counts)]
+    if each.session:
+        rows.append(("session", each.session))
+    if cited := each.cited_by:
+        call = " ".join(filter(None, (cited.tool, cited.tool_call_id)))
+        place = f"entry {cited.entry}, line {cited.line}" if cited.entry else "the ledger"
+        rows.append(("cited by", f"{place} ({call})" if call else place))
+    return Section(each.id, [*rows, ("path", each.path)])
+
+
+def _witnesses(each: ArchivedObject) -> str:
+    agreeing = ", ".join(name for name in each.witnesses if name not in each.disagreeing)
+    against = "not " + ", ".join(each.disagreeing) if each.disagreeing else ""
+    return "; ".join(filter(None, (agreeing, against))) or "none"
+
+
+def _by_kind(objects: Sequence[ArchivedObject]) -> Section:
+    counts: Counter[tuple[str, str]] = Counter((each.kind, each.integrity) for each in objects)
+    sizes: Counter[str] = Counter()
+    for each in objects:
+        sizes[each.kind] += each.bytes or 0
+    rows = [
+        (name, *(f"{counts[kind, verdict]:,}" for verdict in _VERDICTS), f"{sizes[kind]:,}")
+        for kind, name in _KINDS.items()
+        if kind in sizes
+    ]
+    return Section("", rows, ("", *_VERDICTS, "bytes read"))
+
+
+def _listed(objects: Sequence[ArchivedObject]) -> Section:
+    title = "Objects"
+    shown = sorted(objects, key=lambda each: -_VERDICTS.index(each.integrity))
+    if len(shown) > MOST_ROWS:
+        shown = [each for each in shown if each.integrity != "verified"]
+        title = "Objects that are not verified"
+    if len(shown) > MOST_ROWS:
+        title += f" (the first {MOST_ROWS} of {len(shown):,}; --json has all)"
+    rows = [
+        (short_id(each), (each.session or "-")[:_SHORT_SESSION], each.integrity, _witnesses(each))
+        for each in shown[:MOST_ROWS]
+    ]
+    return Section(title, rows, ("id", "session", "integrity", "agrees with"))

@@ -1,0 +1,1 @@
+"""Verifying, paging and exporting observations and reducer archives."""

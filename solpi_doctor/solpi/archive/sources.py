@@ -1,0 +1,153 @@
+"""Finding the folders that hold objects, each with the log that knows about them."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from solpi_doctor.pi.session_store import SessionFile, session_at
+from solpi_doctor.solpi.archive.facts import Problem, problem_of
+from solpi_doctor.solpi.archive.shelves import ARCHIVE_FILE
+from solpi_doctor.solpi.storage import (
+    LEDGER,
+    OBSERVATION_PACK,
+    REDUCER,
+    STORE,
+    Place,
+    session_root,
+)
+
+
+class Source(NamedTuple):
+    """A session's root; or, with no `session`, one folder of loose objects.
+
+    `root` is None for a session whose id cannot name a folder. `within` narrows it to one part.
+    """
+
+    root: Place | None
+    session: str | None = None
+    log: str | None = None
+    within: str | None = None
+
+
+def source_of(log: SessionFile) -> Source:
+    return Source(session_root(log.path, log.id), log.id, log.path)
+
+
+def roots_without_logs(session_dir: str) -> list[Source]:
+    """Deleting a session in Pi leaves its root behind."""
+    with suppress(OSError):
+        names = os.listdir(os.path.join(session_dir, STORE))
+        orphans = sorted(set(names) - {source.session for source in _logs_in(session_dir)})
+        paths = (os.path.join(session_dir, STORE, name) for name in orphans)
+        return [_session_source(path) for path in paths if os.path.isdir(path)]
+    return []
+
+
+def root_of_ancestor(root: Place, session: str) -> Place:
+    """The root of a session that this one was forked from, perhaps in another project."""
+    beside = Place(root.trusted, (*root.names[:-1], session))
+    if not os.path.lexists(beside.path) and os.path.basename(root.trusted).startswith("--"):
+        projects = glob.escape(os.path.dirname(root.trusted))
+        for path in sorted(glob.glob(os.path.join(projects, "--*--", STORE, session))):
+            return Place(str(Path(path).parents[1]), (STORE, session))
+    return beside
+
+
+def sources_under(top: str) -> tuple[list[Source], list[Problem]]:
+    """Everything at any depth in `top`, and the folders that could not be searched."""
+    inner = next(filter(_is_mechanism, [top, *map(str, Path(top).parents)][:3]), None)
+    if inner and os.path.lexists(top):
+        found, obstacles = [_session_source(os.path.dirname(inner))._replace(within=top)], []
+    else:
+        walk = _Walk(top)
+        found, obstacles = list(walk), walk.obstacles
+    return _with_logs(found), obstacles
+
+
+class _Walk:
+    """Only names are read here. Links are followed, because above `sol-pi` they are normal; any
+    that is not allowed is refused when a source is opened."""
+
+    def __init__(self, top: str) -> None:
+        self.obstacles: list[Problem] = []
+        self._waiting = [Place(top)]
+        self._linked: list[Place] = []
+        self._visited: set[tuple[int, int]] = set()
+
+    def __iter__(self) -> Iterator[Source]:
+        # Links go last, so that a folder with two names is known by its real one.
+        while self._waiting or self._linked:
+            place = (self._waiting or self._linked).pop()
+            try:
+                yield from self._visit(place)
+            except OSError as error:
+                self.obstacles.append(problem_of(error, place.path))
+
+    def _visit(self, place: Place) -> Iterator[Source]:
+        path = Path(place.path)
+        if path.name == STORE and path.is_symlink():
+            yield Source(Place(str(path.parent), (STORE,)))
+            return
+        if path.parent.name == STORE and path.is_symlink():
+            yield _session_source(place.path)
+            return
+        status = path.stat()
+        if (status.st_dev, status.st_ino) in self._visited:
+            return
+        self._visited.add((status.st_dev, status.st_ino))
+        with os.scandir(path) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
+        if any(_is_mechanism(entry.path) for entry in entries):
+            yield _session_source(place.path, place)
+            return
+        if any(ARCHIVE_FILE.fullmatch(entry.name) for entry in entries):
+            yield Source(place)
+        yield from _logs_among(entry.path for entry in entries)
+        for entry in entries:
+            if ARCHIVE_FILE.fullmatch(entry.name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                self._waiting.append(place.below(entry.name))
+            elif entry.is_symlink() and (os.path.isdir(entry) or STORE in (entry.name, path.name)):
+                self._linked.append(place.below(entry.name))
+
+
+def _session_source(path: str, reached: Place | None = None) -> Source:
+    parent, session = os.path.split(path)
+    if os.path.basename(parent) == STORE:
+        return Source(Place(os.path.dirname(parent), (STORE, session)), session)
+    return Source(reached or Place(path), session)
+
+
+def _with_logs(found: list[Source]) -> list[Source]:
+    """One source for each root and log, also where the log lies above the folder searched."""
+    with_log = [source for source in found if source.log]
+    covered = {source.root for source in with_log}
+    rest = [source for source in found if not source.log and source.root not in covered]
+    folders = {source.root.trusted for source in rest if source.root and source.session}
+    logs = {source.root: source.log for folder in folders for source in _logs_in(folder)}
+    return with_log + [source._replace(log=logs.get(source.root)) for source in rest]
+
+
+def _logs_in(folder: str) -> list[Source]:
+    with suppress(OSError):
+        return list(_logs_among(os.path.join(folder, name) for name in os.listdir(folder)))
+    return []
+
+
+def _logs_among(paths: Iterable[str]) -> Iterator[Source]:
+    for log in (session_at(path) for path in paths if path.lower().endswith(".jsonl")):
+        # With a damaged header, only a name as Pi gives it marks a file as a log.
+        if log.has_header or log.id != Path(log.path).stem:
+            yield source_of(log)
+
+
+def _is_mechanism(path: str) -> bool:
+    """The name alone is not enough: SoL-Pi's own source has such folders too."""
+    return os.path.basename(path) in (OBSERVATION_PACK, REDUCER) and (
+        os.path.islink(path)
+        or any(os.path.lexists(os.path.join(path, name)) for name in ("objects", LEDGER[-1]))
+    )

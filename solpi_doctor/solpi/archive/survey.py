@@ -1,0 +1,146 @@
+"""Verifying what one source holds, and what its records say that it should hold."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from solpi_doctor.pi.session_log import JsonLines, LogDamage
+from solpi_doctor.solpi.archive.facts import ObjectFacts, Problem, problem_of
+from solpi_doctor.solpi.archive.records import Record, Records
+from solpi_doctor.solpi.archive.selection import Selection
+from solpi_doctor.solpi.archive.shelves import Shelf, list_shelves, shelf_of
+from solpi_doctor.solpi.archive.sources import Source, root_of_ancestor
+from solpi_doctor.solpi.archive.verification import unread, verify
+from solpi_doctor.solpi.ledger import Ledger
+from solpi_doctor.solpi.storage import LEDGER, Place, object_names
+from solpi_doctor.system.files import is_within
+
+_UNSAFE_ID = "its session id is not one under which SoL-Pi stores anything"
+
+
+@dataclass
+class Survey:
+    objects: list[ObjectFacts] = field(default_factory=list)
+    obstacles: list[Problem] = field(default_factory=list)
+    ledger_link: Problem | None = None
+    orphaned_sidecars: list[str] = field(default_factory=list)
+    log_damage: LogDamage | None = None
+    ledger_damage: LogDamage | None = None
+
+
+def survey(source: Source, selection: Selection | None = None) -> Survey:
+    """Beside a running Pi the order matters. A result is logged, then stored, then recorded; so
+    listing first and opening last means that no file is missed by its log or found wanting."""
+    if source.root is None:
+        return Survey(obstacles=[Problem("unreadable", source.log or "", _UNSAFE_ID)])
+    return _Surveyor(source, source.root, selection).run()
+
+
+class _Surveyor:
+    def __init__(self, source: Source, root: Place, selection: Selection | None) -> None:
+        self._source = source
+        self._root = root
+        self._selection = selection
+        self._shelves, obstacles = list_shelves(root, deep=source.session is not None)
+        self._result = Survey(obstacles=obstacles)
+        self._records = Records()
+
+    def run(self) -> Survey:
+        if self._selection and not self._may_hold(self._selection):
+            return self._result
+        self._read_records()
+        plan = self._plan()
+        for place, owners in plan.items():
+            self._result.objects += self._verify_folder(place, owners)
+        self._result.orphaned_sidecars = [
+            place.below(name).path
+            for place, shelf in self._shelves.items()
+            for object_id, names in shelf.sidecars.items()
+            if object_id not in plan.get(place, ()) and self._is_asked(place, object_id)
+            for name in names
+        ]
+        return self._result
+
+    def _may_hold(self, selection: Selection) -> bool:
+        """A quick look, which spares the parsing of logs that have nothing to say."""
+        listed = (name for shelf in self._shelves.values() for name in shelf.objects)
+        if self._result.obstacles or any(name in selection for name in listed):
+            return True
+        if any(row.id in selection for row in Ledger(self._root, repeats=False)):
+            return True
+        hashes = [text.encode() for text in selection.prefixes if text.isalnum()]
+        if not hashes or not self._source.log:
+            return False
+        return any(JsonLines(self._source.log, wanted=lambda line: any(h in line for h in hashes)))
+
+    def _read_records(self) -> None:
+        if self._source.log:
+            log = JsonLines(self._source.log)
+            self._records.add_log(log)
+            self._result.log_damage = _unless_clean(log.damage())
+        if not self._source.session:
+            return
+        ledger = Ledger(self._root, repeats=False)
+        self._records.add_ledger(ledger)
+        if ledger.link:
+            self._result.ledger_link = Problem("link", ledger.link)
+        elif not self._is_blocked(self._root.below(*LEDGER)):
+            self._result.ledger_damage = _unless_clean(ledger.damage())
+
+    def _plan(self) -> dict[Place, dict[str, str | None]]:
+        """By folder, the objects to verify and the session that each belongs to."""
+        plan: defaultdict[Place, dict[str, str | None]] = defaultdict(dict)
+        for place, object_id, session in (*self._listed(), *self._recorded()):
+            if self._is_asked(place, object_id):
+                plan[place][object_id] = session
+        return plan
+
+    def _listed(self) -> Iterator[tuple[Place, str, str | None]]:
+        for place, shelf in self._shelves.items():
+            for object_id in shelf.objects:
+                yield place, object_id, self._source.session
+
+    def _recorded(self) -> Iterator[tuple[Place, str, str | None]]:
+        session = self._source.session
+        for object_id, record in self._records.by_id.items():
+            names = object_names(object_id)[:-1]
+            own = self._root.below(*names)
+            if own in self._shelves and object_id in self._shelves[own].objects:
+                continue
+            if not record.expected and not self._is_blocked(own):
+                continue
+            for owner in record.owners or (None,):
+                if owner is None or owner == session:
+                    yield own, object_id, session
+                else:
+                    yield root_of_ancestor(self._root, owner).below(*names), object_id, owner
+
+    def _verify_folder(self, place: Place, owners: dict[str, str | None]) -> Iterator[ObjectFacts]:
+        planned = [
+            (object_id, owners[object_id], self._records.by_id.get(object_id) or Record())
+            for object_id in sorted(owners)
+        ]
+        try:
+            with place.open_folder() as folder:
+                shelf: Shelf = self._shelves.get(place) or shelf_of(folder)
+                found = [verify(folder, *item, shelf.sidecars.get(item[0], ())) for item in planned]
+        except OSError as error:
+            problem = problem_of(error, place.path)
+            found = [
+                unread(object_id, session, place.below(f"{object_id}.txt").path, record, problem)
+                for object_id, session, record in planned
+            ]
+        for facts in found:
+            yield facts if facts.session == self._source.session else replace(facts, inherited=True)
+
+    def _is_asked(self, place: Place, object_id: str) -> bool:
+        if self._source.within and not is_within(place.path, self._source.within):
+            return False
+        return self._selection is None or object_id in self._selection
+
+    def _is_blocked(self, place: Place) -> bool:
+        return any(is_within(place.path, obstacle.path) for obstacle in self._result.obstacles)
+
+
+def _unless_clean(damage: LogDamage) -> LogDamage | None:
+    return None if damage.is_clean else damage
