@@ -61,7 +61,7 @@ def _entry_points(candidate: Candidate) -> Iterator[Finding]:
         yield reasons.ENTRY_POINT_MISSING.finding(
             candidate.directory,
             "Pi finds no extension here: none in pi.extensions, in an extensions folder or as "
-            "index.ts or index.js.",
+            "index.ts or index.js, which counts only without a skills, prompts or themes folder.",
             "Give the root of the extension's checkout, and build it first if it needs that.",
         )
 

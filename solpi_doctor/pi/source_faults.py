@@ -209,8 +209,13 @@ class SourceWalk:
         script = module.script
         line, column = script.position(offset)
         shown, shown_column = excerpt(script.data.decode(), line, column)
-        place = {"line": line, "column": column, "excerpt": shown, "excerpt_column": shown_column}
-        self.faults.append(SourceFault(kind=kind, path=script.path, **place | details))
+        details |= {
+            "line": line,
+            "column": column,
+            "excerpt": shown,
+            "excerpt_column": shown_column,
+        }
+        self.faults.append(SourceFault(kind=kind, path=script.path, **details))
 
 
 def _local_imports(module: _Module) -> Iterator[tuple[Import, str]]:

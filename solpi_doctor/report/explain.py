@@ -9,6 +9,8 @@ from solpi_doctor.report.catalogue import CATALOGUE, SUBJECTS
 from solpi_doctor.report.finding import WORST_FIRST, Finding, Severity
 from solpi_doctor.system.model import Frozen
 
+Source = Literal["code", "error_text", "symptom"]
+
 
 class Page(Frozen):
     code: str
@@ -26,7 +28,7 @@ class Match(Frozen):
     """A code that a text points to. `because` is in the doctor's words, never the text's."""
 
     code: str
-    source: Literal["code", "error_text", "symptom"]
+    source: Source
     because: str
     confirm: str
 

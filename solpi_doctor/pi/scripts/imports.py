@@ -16,13 +16,16 @@ from solpi_doctor.pi.scripts.syntax import (
     text_of,
 )
 
-_FUNCTIONS = frozenset(
-    ["function_declaration", "function_expression", "generator_function", "generator_function_declaration", "arrow_function", "method_definition", "public_field_definition"]
-)
+_FUNCTIONS = frozenset({
+    "function_declaration", "function_expression", "generator_function",
+    "generator_function_declaration", "arrow_function", "method_definition",
+    "public_field_definition",
+})  # fmt: skip
 _BLOCKS = frozenset(("program", "statement_block", "switch_case", "for_statement"))
-_WRAPPERS = frozenset(
-    ["parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression", "await_expression"]
-)
+_WRAPPERS = frozenset({
+    "parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression",
+    "await_expression",
+})  # fmt: skip
 _REFERENCES = ("identifier", "shorthand_property_identifier")
 _ACCESSES = {"member_expression": "property", "subscript_expression": "index"}
 _ONLY_TYPESCRIPT = ("type_annotation", "type_alias_declaration", "interface_declaration")

@@ -16,9 +16,13 @@ TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 SCRIPTS = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
 
 # Nothing below these nodes is left when the file runs.
-TYPE_NODES = frozenset(
-    ["type_annotation", "type_arguments", "type_parameters", "type_alias_declaration", "interface_declaration", "ambient_declaration", "type_query", "nested_type_identifier", "function_type", "constructor_type", "object_type", "implements_clause", "function_signature", "method_signature", "abstract_method_signature", "index_signature", "type_predicate_annotation", "asserts_annotation"]
-)
+TYPE_NODES = frozenset({
+    "type_annotation", "type_arguments", "type_parameters", "type_alias_declaration",
+    "interface_declaration", "ambient_declaration", "type_query", "nested_type_identifier",
+    "function_type", "constructor_type", "object_type", "implements_clause", "function_signature",
+    "method_signature", "abstract_method_signature", "index_signature",
+    "type_predicate_annotation", "asserts_annotation",
+})  # fmt: skip
 _DECLARED_TYPES = ("type_alias_declaration", "interface_declaration")
 # Valid syntax that the grammar lacks. Each match is blanked, which keeps every position.
 _GRAMMAR_GAPS = re.compile(

@@ -1,0 +1,70 @@
+"""Pages of the catalogue: one in full, all as a list, or those that a text points to."""
+
+from itertools import groupby
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.report.explain import ExplainReport, Page
+from solpi_doctor.system.text import counted
+
+_NO_MATCH = (
+    ("Look at this install", "solpi-doctor doctor"),
+    ("Look at the last session", "solpi-doctor status"),
+    ("See every code", "solpi-doctor explain --list"),
+)
+
+
+def view(report: ExplainReport) -> View:
+    match report.asked:
+        case "code":
+            (page,) = report.pages
+            rows = [("Severity", page.severity), *_page_rows(page)]
+            return View(f"{page.code}: {page.title}", [Section("", rows)], listing=True)
+        case "list":
+            return _list(report)
+        case "text":
+            return _matches(report)
+        case "status":
+            sections = [
+                Section(f"{one.code}: {one.title}", _page_rows(one)) for one in report.pages
+            ]
+            unresolved = counted(len(report.pages), "reason")
+            return View(
+                f"{unresolved} to look at" if sections else "Nothing is unresolved", sections
+            )
+
+
+def _page_rows(page: Page) -> list[tuple[str, str]]:
+    return [
+        ("Meaning", page.meaning),
+        ("Impact", page.impact),
+        ("Detection", page.detection),
+        *((f"Step {number}", step) for number, step in enumerate(page.steps, 1)),
+        ("Confirm", page.confirm),
+    ]
+
+
+def _list(report: ExplainReport) -> View:
+    sections = [
+        Section(subject, [(page.severity[0].upper(), page.code, page.title) for page in pages])
+        for subject, pages in groupby(report.pages, lambda page: page.subject)
+    ]
+    headline = f"{counted(len(report.pages), 'reason code')}: E error, W warning, I info"
+    return View(headline, sections, listing=True)
+
+
+def _matches(report: ExplainReport) -> View:
+    if report.findings:
+        return View("The text was not read")
+    if not report.matches and not report.advice:
+        headline = "No match: the text has no reason code, known error or known symptom."
+        return View(headline, [Section("", _NO_MATCH)], listing=True)
+    sections = [Section(one.symptom, [("-", step) for step in one.steps]) for one in report.advice]
+    for rank, (match, page) in enumerate(zip(report.matches, report.pages, strict=True), 1):
+        why = [("Why", match.because)] if match.source != "symptom" else []
+        title = f"{rank}. {page.code}: {page.title}"
+        sections.append(Section(title, [*why, ("Confirm", match.confirm)]))
+    headline = ""
+    if report.matches:
+        likely = counted(len(report.matches), "likely code")
+        headline = f"{likely}. For a code's page: solpi-doctor explain CODE"
+    return View(headline, sections, listing=True)

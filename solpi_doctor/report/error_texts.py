@@ -1,0 +1,253 @@
+"""The error texts of Pi, SoL-Pi and Node, and the codes that each one means."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ErrorText:
+    """`pattern` is searched in lower-case text on one line. The likeliest code comes first."""
+
+    pattern: str
+    codes: str
+    meaning: str
+
+
+def _then_run(marker: str, ending: str) -> str:
+    # The next marker or tool result belongs to another call.
+    return rf"\[then_run:{marker}\](?:(?!\[then_run:|toolcallid).){{0,60000}}?command {ending}"
+
+
+# Causes stand before their consequences, and wrappers that only quote another error come last.
+ERROR_TEXTS = (
+    ErrorText(
+        r"markasuncloneable|named 'globsync'|named 'enablecompilecache'|globsync is not a function",
+        "NODE_TOO_OLD",
+        "Pi needs a function that this Node lacks.",
+    ),
+    ErrorText(
+        r"ebadengine.{0,200}pi-coding-agent", "NODE_TOO_OLD", "npm says Pi needs a newer Node."
+    ),
+    ErrorText(
+        r"env: .?node.?: no such file|\bnode: (?:command )?not found|command not found: node\b",
+        "NODE_NOT_FOUND",
+        "There is no node on PATH.",
+    ),
+    ErrorText(
+        r"\bpi: (?:command )?not found|command not found: pi\b|'pi' is not recognized",
+        "PI_NOT_FOUND",
+        "There is no pi on PATH.",
+    ),
+    ErrorText(
+        r"spawn(?:sync)? npm enoent|\bnpm: (?:command )?not found|command not found: npm\b",
+        "NPM_NOT_FOUND",
+        "There is no npm on PATH.",
+    ),
+    ErrorText(
+        r"invalid settings file|, (?:global|project) settings\)|failed to read trust store"
+        r"|invalid trust store|could not load pi shell settings",
+        "PI_SETTINGS_INVALID",
+        "Pi's settings.json or trust.json does not parse.",
+    ),
+    ErrorText(
+        r"unable to read (?:sol-pi )?config .{0,400}?: (?:eisdir|eacces|enoent|eperm|eloop|eio)\b"
+        r"|preflight failed: unable to read config",
+        "CONFIG_UNREADABLE",
+        "SoL-Pi could not open its config.",
+    ),
+    ErrorText(
+        r"unable to read sol-pi config|invalid json in config",
+        "CONFIG_INVALID_JSON CONFIG_UNREADABLE",
+        "SoL-Pi could not read its config as JSON.",
+    ),
+    ErrorText(
+        r"unknown sol-pi config key|preflight failed: unknown key",
+        "CONFIG_UNKNOWN_KEY",
+        "SoL-Pi rejected a key of its config.",
+    ),
+    ErrorText(
+        r"(?:config|preflight failed:) version must be 1",
+        "CONFIG_VERSION_UNSUPPORTED",
+        "SoL-Pi rejected the version of its config.",
+    ),
+    ErrorText(
+        r"(?:sol-pi config|preflight failed:|cachewritereadratio) (?:\S+ )?must be "
+        r"(?:a json object|boolean|a finite|a non-empty)",
+        "CONFIG_INVALID_VALUE",
+        "SoL-Pi rejected a value in its config.",
+    ),
+    ErrorText(
+        r"preflight failed: \w+ must be true",
+        "MECHANISM_DISABLED",
+        "Upstream's check required a mechanism that is off.",
+    ),
+    ErrorText(
+        r"requires a persistent pi session|persistent sol-pi runtime directory is unavailable",
+        "NO_SESSION",
+        "SoL-Pi has no session folder to archive in.",
+    ),
+    ErrorText(
+        r'tool "[^" ]+" conflicts with', "TOOL_CONFLICT", "Two extensions claim one tool at load."
+    ),
+    ErrorText(
+        r"then_run-not-on-active-tools",
+        "FUSION_TOOL_SHADOWED FUSION_TOOL_INACTIVE",
+        "SoL-Pi found no then_run on the active edit and write.",
+    ),
+    ErrorText(
+        r"bash-tool-absent|tool bash not found",
+        "EXECUTION_BACKEND_UNSUPPORTED",
+        "There is no active bash tool.",
+    ),
+    ErrorText(r"tool (?:edit|write) not found", "FUSION_TOOL_INACTIVE", "The tool is not active."),
+    ErrorText(r"tool update_plan not found", "OCC_TOOL_UNAVAILABLE", "The tool is not active."),
+    ErrorText(r"tool obs_recall not found", "RECALL_UNAVAILABLE", "The tool is not active."),
+    ErrorText(
+        r"content-addressed observation (?:hash|size) mismatch|reducer archive integrity failure",
+        "HASH_MISMATCH",
+        "SoL-Pi found an archived object changed.",
+    ),
+    ErrorText(
+        r"\beloop:|observation directory is not a regular directory",
+        "SYMLINK_NOT_ALLOWED",
+        "A symbolic link was refused.",
+    ),
+    ErrorText(
+        r"unknown observation id|observation is not a regular file"
+        r"|recall output exceeded its hard limit",
+        "RECALL_UNAVAILABLE",
+        "obs_recall could not serve the object. The model may also have made the id up.",
+    ),
+    ErrorText(
+        r"offset \S+ exceeds observation size",
+        "RECALL_UNAVAILABLE HASH_MISMATCH",
+        "The model asked past the end: its own slip, or a shortened object.",
+    ),
+    ErrorText(
+        r"\[observationpack\] fail-open",
+        "RECALL_UNAVAILABLE HASH_MISMATCH SYMLINK_NOT_ALLOWED",
+        "ObservationPack could not archive an output, and sent it whole.",
+    ),
+    ErrorText(
+        _then_run("succeeded", "exited with code (?!0)"),
+        "THEN_RUN_FALSE_SUCCESS",
+        "A success marker stands above a failing exit code.",
+    ),
+    ErrorText(
+        _then_run("failed", "timed out after"), "VALIDATION_TIMEOUT", "A then_run ran out of time."
+    ),
+    ErrorText(
+        r"the file mutation did not complete successfully",
+        "MUTATION_FAILED",
+        "The edit or write failed before its then_run.",
+    ),
+    ErrorText(
+        r"target content changed after the fused mutation",
+        "WORKSPACE_CHANGED_DURING_VALIDATION",
+        "The file changed between the edit and its then_run.",
+    ),
+    ErrorText(
+        r"\[then_run:skipped\](?! the file mutation| target content)",
+        "THEN_RUN_SKIPPED",
+        "A then_run was skipped.",
+    ),
+    ErrorText(
+        r'validation failed for tool "(?:edit|write)"',
+        "THEN_RUN_INVALID_ARGUMENTS",
+        "Pi refused the arguments of an edit or write.",
+    ),
+    ErrorText(r"\[then_run:failed\]", "VALIDATION_FAILED", "A then_run command failed."),
+    ErrorText(
+        r"reducer-model-unavailable|provider is not configured|reducer model is unavailable",
+        "REDUCER_ROUTE_UNAVAILABLE",
+        "A model is unknown to Pi, or its provider has no credentials.",
+    ),
+    ErrorText(
+        r"model-response-error|model-call-(?:timeout|exception)",
+        "REDUCER_CALL_FAILED REDUCER_ROUTE_UNAVAILABLE",
+        "The reducer's call failed. A missing login looks the same.",
+    ),
+    ErrorText(
+        r"\b(?:invalid-json|schema-mismatch|unverifiable-quote|missing-failure-evidence)\b",
+        "REDUCER_RECEIPT_REJECTED",
+        "SoL-Pi turned the reducer's answer down.",
+    ),
+    ErrorText(r"receipt-not-smaller", "REDUCER_NO_SAVING", "The reducer saved nothing."),
+    ErrorText(r"likely-secret", "REMOTE_REDUCTION_NOT_ALLOWED", "A log looked secret."),
+    ErrorText(r"source-over-max-chars", "REDUCER_BUDGET_EXHAUSTED", "A log was too long."),
+    ErrorText(r"source-under-min-bytes", "SOURCE_UNDER_MIN_BYTES", "A log was too short."),
+    ErrorText(r"exit-state-mismatch", "REDUCER_FALLBACK_OTHER", "The reducer stood back."),
+    ErrorText(
+        r"nothing to compact \(session too small\)",
+        "OCC_NOT_RESUMED OCC_SKIPPED",
+        "Pi had nothing to compact. If OCC asked, it had already stopped the run.",
+    ),
+    ErrorText(
+        r"online context compact continuation did not start",
+        "EXTENSION_RUNTIME_ERROR OCC_NOT_RESUMED",
+        "From Pi 0.87 on, OCC raises this although the run usually goes on.",
+    ),
+    ErrorText(
+        r"native_not_compactable|non_positive_saving|(?:horizon|cache_ratio)_unavailable"
+        r"|deferred_(?:economic|carried_debt|subsequent_margin|post_compaction_cooldown)"
+        r"|sol-pi-online-context-compact-skipped",
+        "OCC_SKIPPED",
+        "OCC decided against a compaction.",
+    ),
+    ErrorText(
+        r"missing public pi api|_pi(?:codingagent|agentcore|ai|tui)\d*\.\w+\)? is not a"
+        r"|module '@earendil-works/pi-[\w/-]+' does not provide an export"
+        r"|cannot find module '@earendil-works/pi-(?:coding-agent|agent-core|ai|tui)/",
+        "PI_API_MISSING PI_PACKAGES_MIXED",
+        "Code uses something that this Pi does not export.",
+    ),
+    ErrorText(
+        r"does not export a valid factory function",
+        "EXTENSION_LOAD_FAILED ENTRY_POINT_INVALID",
+        "An entry point exports no function.",
+    ),
+    ErrorText(
+        r"failed to load extension: parseerror",
+        "EXTENSION_LOAD_FAILED SOURCE_SYNTAX_ERROR",
+        "An extension's source does not parse.",
+    ),
+    ErrorText(
+        r"failed to load extension: cannot find module",
+        "EXTENSION_LOAD_FAILED DEPENDENCY_MISSING IMPORT_UNRESOLVED",
+        "An extension imports something that is not there.",
+    ),
+    ErrorText(r"failed to load extension", "EXTENSION_LOAD_FAILED", "An extension did not load."),
+    ErrorText(
+        r"err_module_not_found",
+        "DEPENDENCY_MISSING",
+        "Node found no such package. Upstream's check-pi-compat.mjs needs `npm install` first.",
+    ),
+    ErrorText(r"no packages installed\.", "SOLPI_NOT_INSTALLED", "`pi list` shows no package."),
+    ErrorText(
+        r"this operation was aborted",
+        "OCC_NOT_RESUMED",
+        "OCC stops a run this way to compact. That is normal if the run went on.",
+    ),
+    ErrorText(
+        r"request aborted", "REDUCER_CALL_FAILED", "In the reducer's journal, this is its timeout."
+    ),
+    ErrorText(
+        r"command timed out after \S+ seconds",
+        "VALIDATION_TIMEOUT",
+        "A command ran out of time: a then_run, or a plain bash call.",
+    ),
+    ErrorText(
+        r"command exited with code (?!0)|command aborted",
+        "VALIDATION_FAILED",
+        "A command failed: a then_run, or a plain bash call.",
+    ),
+    ErrorText(
+        r'extension error \(|"extension_error"|extension "[^"]{1,400}" error:',
+        "EXTENSION_RUNTIME_ERROR",
+        "An extension threw after loading.",
+    ),
+    ErrorText(
+        r"sol-pi configuration preflight failed",
+        "CONFIG_INVALID_VALUE",
+        "Upstream's check rejected the config; `check-config` says why.",
+    ),
+)
