@@ -2,17 +2,29 @@
 
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.session_log import LogDamage, SkippedLines
-from solpi_doctor.pi.session_store import sessions_folder
+from solpi_doctor.pi.session_store import SessionFile, sessions_folder
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
 from solpi_doctor.system.limits import JSON_DEPTH, MIB, SESSION_LINE_BYTES
+from solpi_doctor.system.text import counted
+
+_UNREADABLE_FIX = "Use the file as it was written, and check that you may read it."
 
 
-def no_session(locations: Locations, session: str | None, all_projects: bool) -> Finding:
+def no_session(
+    locations: Locations, session: str | None, all_projects: bool, pid: int | None = None
+) -> Finding:
     """An error when the caller named a session, since the question then went unanswered."""
     scope = "" if all_projects else f" of the project {locations.project}"
     where = f"{scope} in {sessions_folder(locations)}"
     wider = "" if all_projects else ", `--all-projects`"
+    if pid is not None:
+        return NO_SESSION.finding(
+            f"pid {pid}",
+            "No Pi that you may inspect has this pid, or it has written no log since it started.",
+            "List the running Pis:\n  solpi-doctor sessions --all-projects",
+            severity="error",
+        )
     if session is not None:
         return NO_SESSION.finding(
             session,
@@ -26,6 +38,41 @@ def no_session(locations: Locations, session: str | None, all_projects: bool) ->
         "Run Pi here without `--no-session`. If the sessions are elsewhere, pass `--project DIR`, "
         f"`--session-dir DIR`{wider} or `--session FILE`.",
     )
+
+
+def not_in_sessions(evidence: str, searched: int) -> Finding:
+    return NO_SESSION.finding(
+        evidence,
+        f"No tool call, object or entry has this id in the {counted(searched, 'session')} read.",
+        "Copy the id from `status`, `evidence` or `trace`. If its session is elsewhere, pass "
+        "`--all-projects` or `--session FILE`.",
+        severity="error",
+    )
+
+
+def check_log(session: SessionFile, damage: LogDamage, *, is_empty: bool) -> list[Finding]:
+    """A log from which nothing could be read is an error, since the question went unanswered."""
+    findings = check_damage(damage)
+    if session.has_header and not damage.unreadable:
+        return findings
+    limits = [found for found in findings if found.code == INPUT_TOO_LARGE.code]
+    causes = [found.message for found in findings if found not in limits]
+    if is_empty and not damage.unreadable:
+        if limits:
+            return limits
+        causes = [
+            "This is not a session log: it has no header, and no line is one of Pi's entries."
+        ]
+    elif not damage.unreadable:
+        causes.append("The header is missing, so the session's project is unknown.")
+    damaged = SESSION_LOG_DAMAGED.finding(
+        "session log",
+        " ".join(causes),
+        _UNREADABLE_FIX if is_empty else None,
+        severity="error" if is_empty else None,
+        location=Location(path=damage.path),
+    )
+    return [damaged, *limits]
 
 
 def check_damage(damage: LogDamage, subject: str = "session log") -> list[Finding]:
@@ -46,7 +93,7 @@ def check_damage(damage: LogDamage, subject: str = "session log") -> list[Findin
             SESSION_LOG_DAMAGED.finding(
                 subject,
                 " ".join(causes),
-                "Check that this is a regular file that you may read." if damage.unreadable else "",
+                _UNREADABLE_FIX if damage.unreadable else None,
                 location=Location(path=damage.path, line=line),
             )
         )

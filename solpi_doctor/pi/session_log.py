@@ -36,6 +36,11 @@ class LogDamage(Frozen):
     def is_clean(self) -> bool:
         return self == LogDamage(path=self.path)
 
+    @property
+    def has_gaps(self) -> bool:
+        skipped = (self.malformed, self.too_long, self.too_deep)
+        return self.unreadable is not None or any(lines.count for lines in skipped)
+
 
 class JsonLines:
     """Iterate for `(line number, object)`; then `damage()` tells what was skipped. Never raises.
@@ -61,6 +66,7 @@ class JsonLines:
     def __iter__(self) -> Iterator[tuple[int, Entry]]:
         try:
             with self._opener(self.path) as stream:
+                _refuse_wide_text(stream)
                 for number, line in enumerate(_lines(stream), 1):
                     if line is None:
                         self._skip("too_long", number)
@@ -106,6 +112,13 @@ def parse_entry(line: bytes) -> Entry:
     if not isinstance(entry, dict):
         raise ValueError("not a JSON object")
     return entry
+
+
+def _refuse_wide_text(stream: BinaryIO) -> None:
+    """PowerShell's `>` and Notepad's "Unicode" save text so."""
+    if stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise OSError("it is saved as UTF-16, and Pi writes UTF-8")
+    stream.seek(0)
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes | None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from solpi_doctor.pi.entry_fields import text_at, time_of
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.session_log import Entry, parse_entry
 from solpi_doctor.system.errors import UsageError
@@ -54,6 +55,11 @@ def sessions_folder(locations: Locations) -> str:
     return locations.session_dir_override or os.path.join(locations.agent_dir, "sessions")
 
 
+def project_folder_name(project: str) -> str:
+    """Pi's name for the folder of a project's sessions. Two projects can share one."""
+    return "--" + re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", project)) + "--"
+
+
 def session_at(path: str) -> SessionFile:
     return _session_file(path, _header(path))
 
@@ -99,10 +105,10 @@ def _logs(folder: str, *, descend: bool = True) -> Iterator[tuple[str, Entry | N
 
 
 def _belongs(path: str, header: Entry | None, locations: Locations) -> bool:
-    cwd = _text(header or {}, "cwd")
+    cwd = text_at(header or {}, "cwd")
     if not cwd:
         # Leaving out a log with a damaged header would pass an older session off as the latest.
-        own_name = "--" + re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", locations.project)) + "--"
+        own_name = project_folder_name(locations.project)
         folder = os.path.dirname(path)
         return folder == locations.session_dir_override or os.path.basename(folder) == own_name
     with suppress(ValueError):
@@ -117,23 +123,12 @@ def _session_file(path: str, header: Entry | None) -> SessionFile:
     return SessionFile(
         path=path,
         id=fields["id"],
-        cwd=_text(fields, "cwd"),
-        parent=_text(fields, "parentSession"),
-        started=entry_time(fields),
+        cwd=text_at(fields, "cwd") or None,
+        parent=text_at(fields, "parentSession") or None,
+        started=time_of(fields),
         updated=_last_active(path),
         has_header=header is not None,
     )
-
-
-def _text(fields: Entry, key: str) -> str | None:
-    value = fields.get(key)
-    return value if isinstance(value, str) else None
-
-
-def entry_time(entry: Entry) -> str | None:
-    """The entry's timestamp, if it has the form in which Pi writes one."""
-    time = _text(entry, "timestamp") or ""
-    return time if re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?Z", time) else None
 
 
 def _header(path: str) -> Entry | None:
@@ -142,7 +137,7 @@ def _header(path: str) -> Entry | None:
         while stream.tell() < SMALL_FILE_BYTES and (line := stream.readline(SMALL_FILE_BYTES)):
             with suppress(ValueError, TooLargeError):
                 entry = parse_entry(line)
-                return entry if entry.get("type") == "session" and _text(entry, "id") else None
+                return entry if entry.get("type") == "session" and text_at(entry, "id") else None
     return None
 
 
@@ -152,7 +147,7 @@ def _last_active(path: str) -> str | None:
         stream.seek(max(0, os.fstat(stream.fileno()).st_size - _TAIL_BYTES))
         for line in reversed(stream.read(_TAIL_BYTES).split(b"\n")):
             with suppress(ValueError, TooLargeError):
-                if time := entry_time(parse_entry(line)):
+                if time := time_of(parse_entry(line)):
                     return time
     with suppress(OSError, OverflowError, ValueError):
         return f"{datetime.fromtimestamp(os.stat(path).st_mtime, UTC):%Y-%m-%dT%H:%M:%S}.000Z"

@@ -1,0 +1,109 @@
+"""Findings about what each mechanism did in one session."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from solpi_doctor.checks.activity_wording import RESOLUTIONS, WORDINGS
+from solpi_doctor.checks.session_files import check_damage, check_log
+from solpi_doctor.report.finding import Finding
+from solpi_doctor.report.outcomes import OUTCOMES, severity_of
+from solpi_doctor.report.reasons.compaction import OCC_NO_BOUNDARY
+from solpi_doctor.solpi.activity.summary import BOUNDARIES, SessionActivity, Tally
+from solpi_doctor.system.text import counted, shell_word
+
+Answers = Mapping[str, bool | None]
+
+_MECHANISM_OF = {
+    "then_run": "actionFusion",
+    "call": "actionFusion",
+    "pack": "observationPack",
+    "recall": "observationPack",
+    "reducer": "evidencePreservingReducer",
+    "plan": "onlineContextCompact",
+}
+_SUBJECTS = {"pack": "obs_recall", "recall": "obs_recall", "reducer": "reducer", "plan": "OCC"}
+# These hold of any session that never used the mechanism, so they need a sign that it was on.
+_ONLY_IF_ON = {("not_listed", ""), ("passed_over", ""), ("not_requested", "not_offered")}
+# For these the cause is in the result's text, which a report never shows.
+_WORTH_READING = {"failed", "mutation_failed", "skipped", "invalid", "call_failed"}
+
+
+def check_activity(activity: SessionActivity, enabled: Answers | None = None) -> list[Finding]:
+    """`enabled` is by config key, and absent or None where it is unknown."""
+    enabled = enabled or {}
+    findings = check_log(activity.session, activity.damage, is_empty=not activity.tallies)
+    if activity.ledger_damage:
+        findings += check_damage(activity.ledger_damage, "ledger")
+    for (key, _), tallies in _groups(activity, enabled).items():
+        findings.append(_finding(key, tallies, activity.session.path))
+    is_idle = activity.has_occ_state and not activity.count("plan", *BOUNDARIES)
+    if is_idle and enabled.get("onlineContextCompact") is not False:
+        updates = counted(activity.count("plan"), "time")
+        message = f"The model used update_plan {updates} and completed no step."
+        findings.append(OCC_NO_BOUNDARY.finding("OCC", message))
+    return findings
+
+
+def _groups(
+    activity: SessionActivity, enabled: Answers
+) -> dict[tuple[tuple[str, ...], bool], list[Tally]]:
+    """The tallies that share a cause, in the order of the wordings."""
+    ran = activity.ran()
+    groups: defaultdict[tuple[tuple[str, ...], bool], list[Tally]] = defaultdict(list)
+    for tally in activity.tallies:
+        severity = severity_of(tally.type, tally.outcome, tally.detail, tally.is_resolved)
+        if severity is None or _is_seen_in_a_recall(tally, activity):
+            continue
+        mechanism = _MECHANISM_OF[tally.type]
+        is_loss = severity != "info" and tally.type != "reducer"
+        if enabled.get(mechanism) is False and not is_loss:
+            continue
+        is_on = enabled.get(mechanism) or ran[mechanism]
+        if is_on or (tally.outcome, tally.detail) not in _ONLY_IF_ON:
+            key = (tally.type, tally.outcome, tally.detail)
+            groups[key if key in WORDINGS else key[:2], tally.is_resolved].append(tally)
+    order = list(WORDINGS)
+    return dict(sorted(groups.items(), key=lambda group: order.index(group[0][0])))
+
+
+def _is_seen_in_a_recall(tally: Tally, activity: SessionActivity) -> bool:
+    """A recall that failed for want of the tool shows what the tool list only suggests."""
+    return tally.outcome == "out_of_reach" and any(
+        failed.detail == "no_tool" and not failed.is_resolved
+        for failed in activity.select("recall", "unavailable")
+    )
+
+
+def _finding(key: tuple[str, ...], tallies: list[Tally], log: str) -> Finding:
+    first, wording = tallies[0], WORDINGS[key]
+    reason = OUTCOMES[first.type][first.outcome].reason
+    assert reason is not None
+    count = sum(tally.count for tally in tallies)
+    calls = [call for tally in tallies for call in tally.calls]
+    objects = list(dict.fromkeys(found for tally in tallies for found in tally.objects))
+    codes = sorted({code for tally in tallies for code in tally.exit_codes})
+    message = wording.message.format(
+        calls=counted(count, "call"),
+        outputs=counted(count, "output"),
+        steps=counted(count, "completed step"),
+        objects=counted(len(objects), "output"),
+        details=", ".join(sorted({tally.detail for tally in tallies})[:10]),
+        exit_codes=f" (exit {', '.join(map(str, codes[:10]))})" if codes else "",
+    )
+    fix = wording.fix.format(log=shell_word(log)) if wording.fix else reason.steps[0]
+    if first.is_resolved:
+        message, fix = f"{message} {RESOLUTIONS[first.type]}", "Nothing needs fixing."
+    elif first.outcome in _WORTH_READING and calls and "\n" not in fix:
+        fix += f" To read the error:\n  {_trace_command(calls[-1], log)}"
+    return reason.finding(
+        _SUBJECTS.get(first.type) or ", ".join(sorted({tally.tool for tally in tallies})),
+        message,
+        fix,
+        basis="inferred" if wording.is_inferred else "observed",
+        severity=severity_of(first.type, first.outcome, first.detail, first.is_resolved),
+        evidence=[*calls, *objects] if first.type in ("pack", "recall") else calls,
+    )
+
+
+def _trace_command(call_id: str, log: str) -> str:
+    return f"solpi-doctor trace --content --session {shell_word(log)} -- {shell_word(call_id)}"

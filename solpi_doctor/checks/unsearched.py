@@ -1,0 +1,24 @@
+"""Findings about parts of the archive that a search could not read."""
+
+from collections.abc import Iterator, Sequence
+
+from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.report.reasons.archive import RECALL_UNAVAILABLE, SYMLINK_NOT_ALLOWED
+from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.solpi.archive.facts import Problem
+from solpi_doctor.system.text import counted
+
+_REASONS = {"link": SYMLINK_NOT_ALLOWED, "too_large": INPUT_TOO_LARGE}
+
+
+def check_unsearched(problems: Sequence[Problem]) -> Iterator[Finding]:
+    for cause in dict.fromkeys(problem.cause for problem in problems):
+        first, *others = (problem for problem in problems if problem.cause == cause)
+        why = first.detail or ("a symbolic link" if cause == "link" else cause)
+        yield _REASONS.get(cause, RECALL_UNAVAILABLE).finding(
+            "archive",
+            f"{counted(len(others) + 1, 'file or folder', 'files or folders')} of the archive "
+            f"could not be searched: {why}.",
+            "See what is wrong with the archive:\n  solpi-doctor recall-verify --all",
+            location=Location(path=first.path),
+        )

@@ -1,0 +1,53 @@
+"""`search`: full text over transcripts and archived objects."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from solpi_doctor.checks.session_files import check_damage, no_session
+from solpi_doctor.checks.unsearched import check_unsearched
+from solpi_doctor.pi.locations import locate
+from solpi_doctor.pi.session_store import SessionFile, find_sessions
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.search import Hit, SearchReport
+from solpi_doctor.solpi.activity.timeline import read_timeline
+from solpi_doctor.solpi.search import Match, search_session
+from solpi_doctor.system.batches import in_batches
+from solpi_doctor.system.needle import Needle
+
+
+def search(
+    target: Target,
+    text: str,
+    *,
+    session: str | None = None,
+    all_projects: bool = False,
+    limit: int = 50,
+) -> SearchReport:
+    """Hits for literal `text` in any letter case, from the last active session back."""
+    needle, locations = Needle(text), locate(target)
+    logs = find_sessions(locations, session, all_projects=all_projects)
+    findings = [] if logs else [no_session(locations, session, all_projects)]
+    hits: list[Hit] = []
+    problems, searched = [], 0
+    for found in in_batches(partial(search_session, needle=needle, limit=limit + 1), logs):
+        searched += 1
+        hits += _hits(found.session, found.matches)
+        findings += check_damage(found.damage) if found.damage else ()
+        problems += found.problems
+        if len(hits) > limit:
+            break
+    return SearchReport(
+        findings=(*findings, *check_unsearched(problems)),
+        sessions_searched=searched,
+        truncated=len(hits) > limit,
+        hits=tuple(hits[:limit]),
+    )
+
+
+def _hits(session: SessionFile, matches: list[Match]) -> Iterator[Hit]:
+    events = read_timeline(session).events if any(match.object for match in matches) else []
+    makers = {e.object: e.at for e in reversed(events) if e.object and e.type != "recall"}
+    for match in matches:
+        if match.object and (at := makers.get(match.object)):
+            match = match._replace(entry=at.entry, line=at.line, time=at.time)
+        yield Hit(session=session.id, **match._asdict())

@@ -1,0 +1,68 @@
+"""`sessions`: what there is to look at, and which Pis are running."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from solpi_doctor.checks.session_files import check_log, no_session
+from solpi_doctor.pi.locations import Locations, locate
+from solpi_doctor.pi.processes import running_pis
+from solpi_doctor.pi.running_sessions import likely_sessions
+from solpi_doctor.pi.session_store import SessionFile, find_sessions
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.session_summary import count_errors, mechanism_counts
+from solpi_doctor.report.sessions import ListedSession, Process, SessionsReport
+from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
+from solpi_doctor.system.batches import in_batches
+
+
+def sessions(
+    target: Target,
+    *,
+    session: str | None = None,
+    all_projects: bool = False,
+    limit: int = 20,
+    offset: int = 0,
+    only_errors: bool = False,
+    model: str | None = None,
+) -> SessionsReport:
+    """The last active first. `model` is any part of `provider/model`, in any letter case."""
+    locations = locate(target)
+    logs = find_sessions(locations, session, all_projects=all_projects)
+    if only_errors or model:
+        matching = _matching(logs, only_errors, model or "")
+        page = list(islice(matching, offset, offset + limit + 1))
+        page, has_more = page[:limit], len(page) > limit
+    else:
+        page = list(in_batches(read_activity, logs[offset : offset + limit]))
+        has_more = len(logs) > offset + limit
+    findings = [
+        finding
+        for activity in page
+        for finding in check_log(activity.session, activity.damage, is_empty=False)
+    ]
+    return SessionsReport(
+        findings=tuple(findings) if logs else (no_session(locations, session, all_projects),),
+        all_projects=all_projects,
+        total=len(logs),
+        next_offset=offset + limit if has_more else None,
+        sessions=tuple(ListedSession.of(it, mechanisms=mechanism_counts(it)) for it in page),
+        processes=tuple(_processes(locations, all_projects)),
+    )
+
+
+def _matching(
+    logs: Sequence[SessionFile], only_errors: bool, model: str
+) -> Iterator[SessionActivity]:
+    for activity in in_batches(read_activity, logs):
+        models = [tally.detail.lower() for tally in activity.select("request")] or [""]
+        has_errors = count_errors(activity) > 0 or activity.damage.has_gaps
+        if any(model.lower() in used for used in models) and (has_errors or not only_errors):
+            yield activity
+
+
+def _processes(locations: Locations, all_projects: bool) -> Iterator[Process]:
+    running = [it for it in running_pis() if all_projects or it.cwd == locations.project]
+    likely = likely_sessions(running, locations)
+    for process in running:
+        log = likely[process.pid]
+        yield Process(pid=process.pid, cwd=process.cwd, session=log.id if log else None)

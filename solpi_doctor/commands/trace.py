@@ -1,0 +1,119 @@
+"""`trace`: one session's timeline, or one piece of evidence followed through it."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+
+from solpi_doctor.checks.session_files import check_damage, check_log, no_session, not_in_sessions
+from solpi_doctor.commands.trace_selection import Filter, chosen_logs
+from solpi_doctor.pi.locations import locate
+from solpi_doctor.pi.session_log import Entry, JsonLines
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.outcomes import OUTCOMES, severity_of
+from solpi_doctor.report.session_summary import SessionSummary
+from solpi_doctor.report.trace import TracedObject, TraceEvent, TraceReport
+from solpi_doctor.solpi.activity.content import contents
+from solpi_doctor.solpi.activity.event import Event
+from solpi_doctor.solpi.activity.following import follow
+from solpi_doctor.solpi.activity.summary import summarise
+from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
+from solpi_doctor.solpi.archive.selection import Selection
+from solpi_doctor.solpi.archive.sources import source_of
+from solpi_doctor.solpi.archive.survey import survey
+
+
+def trace(
+    target: Target,
+    evidence: str | None = None,
+    *,
+    session: str | None = None,
+    pid: int | None = None,
+    all_projects: bool = False,
+    types: Collection[str] = (),
+    search: str | None = None,
+    limit: int | None = None,
+    content: bool = False,
+) -> TraceReport:
+    """`evidence` is the id of a tool call, an object or an entry. `limit` keeps the last events."""
+    wanted = Filter.of(types, search, limit)
+    locations = locate(target)
+    logs, evidence = chosen_logs(locations, evidence, session, pid, all_projects)
+    if not logs:
+        return TraceReport(findings=(no_session(locations, session, all_projects, pid),), pid=pid)
+    for timeline in map(read_timeline, logs):
+        events = timeline.events if evidence is None else follow(timeline.events, evidence)
+        if events or evidence is None:
+            report = _report(timeline, events, wanted, content)
+            objects = () if evidence is None else tuple(_objects(timeline, events))
+            return report.model_copy(update={"pid": pid, "objects": objects})
+    return TraceReport(findings=(not_in_sessions(evidence or "", len(logs)),), pid=pid)
+
+
+def _report(timeline: Timeline, events: list[Event], wanted: Filter, content: bool) -> TraceReport:
+    activity = summarise(timeline)
+    matched = wanted.apply(events, activity)
+    shown = matched[-wanted.limit :] if wanted.limit else matched
+    findings = check_log(timeline.session, timeline.damage, is_empty=not timeline.events)
+    if timeline.ledger_damage:
+        findings += check_damage(timeline.ledger_damage, "ledger")
+    is_whole = events is timeline.events and wanted == Filter()
+    return TraceReport(
+        findings=tuple(findings),
+        session=SessionSummary.of(activity),
+        matched=len(matched),
+        events=tuple(_listed(timeline, shown, content)),
+        entries=tuple(_entries(timeline, None if is_whole else shown)) if content else None,
+    )
+
+
+def _listed(timeline: Timeline, events: Sequence[Event], content: bool) -> Iterator[TraceEvent]:
+    session = timeline.session
+    texts = {event: text for event, *text in contents(session.path, events)} if content else {}
+    forked = session.started if session.parent else None
+    for event, follows in zip(events, _predecessors(timeline, events), strict=True):
+        outcome = OUTCOMES[event.type][event.outcome]
+        arguments, text = texts.get(event, (None, None))
+        yield TraceEvent(
+            type=event.type,
+            outcome=event.outcome,
+            detail=event.detail,
+            code=outcome.reason.code if outcome.reason else None,
+            severity=severity_of(event.type, event.outcome, event.detail, event.is_resolved),
+            failed=outcome.is_failure,
+            resolved=event.is_resolved,
+            time=event.at.time,
+            line=event.at.line,
+            entry=event.at.entry,
+            follows=follows,
+            active=timeline.tree.is_active(event.at.node),
+            inherited=bool(forked and event.at.time and event.at.time < forked),
+            tool=event.call.tool if event.call else None,
+            tool_call_id=event.call.id if event.call else None,
+            object=event.object,
+            numbers=event.numbers,
+            arguments=arguments,
+            text=text,
+        )
+
+
+def _predecessors(timeline: Timeline, events: Sequence[Event]) -> Iterator[int | None]:
+    latest: list[int | None] = [None]
+    for index, event in enumerate(events):
+        for node in range(len(latest), event.at.node + 1):
+            latest.append(latest[timeline.tree.parents[node]])
+        yield latest[event.at.node]
+        latest[event.at.node] = index
+
+
+def _entries(timeline: Timeline, events: Sequence[Event] | None) -> Iterator[Entry]:
+    lines = {event.at.line for event in events or ()}
+    lines |= {event.call.at.line for event in events or () if event.call}
+    for line, entry in JsonLines(timeline.session.path):
+        if events is None or line in lines:
+            # 1e999 parses to infinity, which JSON cannot write.
+            yield json.loads(json.dumps(entry), parse_constant=lambda _: None)
+
+
+def _objects(timeline: Timeline, events: Sequence[Event]) -> Iterator[TracedObject]:
+    if ids := [event.object for event in events if event.object]:
+        for facts in survey(source_of(timeline.session), Selection(ids)).objects:
+            yield TracedObject(id=facts.id, path=facts.path, integrity=facts.integrity)

@@ -1,0 +1,42 @@
+"""Reading the fields of a log entry, any of which may be absent or of another type."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+Fields = Mapping[str, Any]
+
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?Z")
+_LONGEST_NAME = 1000
+_LARGEST_COUNT = 2**53
+
+
+def text_at(fields: Fields, key: str) -> str:
+    value = fields.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def name_at(fields: Fields, key: str) -> str:
+    """An id or a name, cut short if it is too long to be one."""
+    return text_at(fields, key)[:_LONGEST_NAME]
+
+
+def count_at(fields: Fields, key: str) -> int:
+    value = fields.get(key)
+    return int(value) if isinstance(value, int | float) and 0 <= value <= _LARGEST_COUNT else 0
+
+
+def object_at(fields: Fields, key: str) -> Fields:
+    value = fields.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def objects_at(fields: Fields, key: str) -> list[Fields]:
+    value = fields.get(key)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def time_of(entry: Fields) -> str | None:
+    """The timestamp, if it has the form in which Pi writes one. These sort as text."""
+    time = text_at(entry, "timestamp")
+    return time if _TIME.fullmatch(time) else None

@@ -1,0 +1,102 @@
+"""The four mechanisms, and what each did."""
+
+from collections.abc import Iterator, Mapping
+
+from solpi_doctor.render.session_words import local_time, size
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.report.outcomes import OUTCOMES
+from solpi_doctor.report.session_summary import SessionSummary
+from solpi_doctor.report.status import StatusReport
+from solpi_doctor.system.text import counted
+
+Counts = Mapping[str, int]
+
+_ANSWERS = {True: "yes", False: "no", None: "unknown"}
+
+
+def view(report: StatusReport) -> View:
+    states = [
+        (_TITLES[key][0], *(_ANSWERS[answer] for answer in (it.enabled, it.reachable, it.ran)))
+        for key, it in report.mechanisms.items()
+    ]
+    table = Section("", states, headers=("Mechanism", "Enabled", "Reachable", "Ran"))
+    session = report.session
+    if session is None:
+        return View("No session to report on", [table])
+    work = [
+        (_TITLES[key][0], _TITLES[key][1](mechanism.counts))
+        for key, mechanism in report.mechanisms.items()
+    ]
+    return View(
+        f"Session {session.id}",
+        [table, Section("In this session", work), Section("Session", list(_facts(session)))],
+    )
+
+
+def _facts(session: SessionSummary) -> Iterator[tuple[str, str]]:
+    times = dict.fromkeys(local_time(time) for time in (session.started, session.updated) if time)
+    yield "Time", " to ".join(times) or "unknown"
+    work = f"{counted(session.requests, 'request')}, {counted(session.tool_calls, 'tool call')}"
+    yield "Model", f"{session.model or 'none'}: {work}"
+    if session.cwd:
+        yield "Project", session.cwd
+    yield "Log", session.path
+    if session.parent:
+        yield "Fork of", session.parent
+
+
+def _present(counts: Counts, labels: Mapping[str, str]) -> str:
+    return ", ".join(f"{counts[key]:,} {label}" for key, label in labels.items() if counts[key])
+
+
+def _outcomes(counts: Counts, event_type: str) -> str:
+    return _present(counts, {key: it.label for key, it in OUTCOMES[event_type].items()})
+
+
+def _fusion(counts: Counts) -> str:
+    calls = counted(counts["calls"], "edit or write", "edits and writes")
+    own = f"{calls}: {_outcomes(counts, 'then_run')}" if counts["calls"] else "no edit or write"
+    other = counted(counts["other_tool"], "file change")
+    return f"{own}; {other} by another tool" if counts["other_tool"] else own
+
+
+def _packing(counts: Counts) -> str:
+    if not counts["eligible"]:
+        return "no output was eligible (over 10,240 bytes, and no error)"
+    eligible = counted(counts["eligible"], "output")
+    if not counts["archived"]:
+        return f"{eligible} eligible, none in a ledger"
+    labels = {"archived": "archived", "packed": "packed", "unrecallable": "not recallable"}
+    return (
+        f"{eligible} eligible: {_present(counts, labels)}; {counted(counts['recalled'], 'recall')}"
+        f"; {size(counts['bytes_kept_out'])} kept out of requests"
+    )
+
+
+def _reducer(counts: Counts) -> str:
+    outcomes = _outcomes(counts, "reducer")
+    if not counts["candidates"] and not counts["passed_over"]:
+        return "no long output of a listed build or test command"
+    removed = f"; {size(counts['bytes_removed'])} removed" if counts["applied"] else ""
+    return f"{counted(counts['candidates'], 'candidate')}; {outcomes}{removed}"
+
+
+def _compaction(counts: Counts) -> str:
+    labels = {"compactions": "compacted", "skipped": "skipped", "not_resumed": "not resumed"}
+    boundaries = counted(counts["boundaries"], "boundary", "boundaries")
+    own = ": ".join(filter(None, (boundaries, _present(counts, labels))))
+    others = {
+        "planned_aborts": "planned abort",
+        "other_aborts": "other abort",
+        "other_compactions": "other compaction",
+    }
+    rest = (counted(counts[key], noun) for key, noun in others.items() if counts[key])
+    return "; ".join((own if counts["boundaries"] else "no plan step was completed", *rest))
+
+
+_TITLES = {
+    "actionFusion": ("Action Fusion", _fusion),
+    "observationPack": ("ObservationPack", _packing),
+    "evidencePreservingReducer": ("Reducer", _reducer),
+    "onlineContextCompact": ("OCC", _compaction),
+}

@@ -1,0 +1,1 @@
+"""What a session log shows each mechanism to have done."""

@@ -1,0 +1,55 @@
+"""What an entry inherits from those above it in the tree."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, objects_at
+from solpi_doctor.solpi.activity.compaction import Boundary
+from solpi_doctor.solpi.activity.event import Call, Event
+
+_TOOLS_OF_INTEREST = ("edit", "write", "obs_recall", "codemode")
+
+
+class ToolList(NamedTuple):
+    """The tools that the model is sent, and whether each has `then_run`. Older Pi logs none."""
+
+    then_run: dict[str, bool]
+    since: str | None
+
+
+def patched(tools: ToolList | None, system_message: Fields, time: str | None) -> ToolList | None:
+    if "toolsAdded" not in system_message and "toolsRemoved" not in system_message:
+        return tools
+    then_run = dict(tools.then_run) if tools else {}
+    for tool in objects_at(system_message, "toolsRemoved"):
+        then_run.pop(name_at(tool, "name"), None)
+    for tool in objects_at(system_message, "toolsAdded"):
+        if (name := name_at(tool, "name")) in _TOOLS_OF_INTEREST:
+            then_run[name] = "then_run" in object_at(object_at(tool, "parameters"), "properties")
+    return tools if tools and tools.then_run == then_run else ToolList(then_run, time)
+
+
+@dataclass(slots=True)
+class Turn:
+    """One reply of the model and what followed it. Some providers reuse call ids in each reply."""
+
+    calls: dict[str, list[Call]] = field(default_factory=dict)
+    reductions: dict[str, Event] = field(default_factory=dict)
+    # Fallbacks that name no call, by reason. Each belongs to one of the results to come.
+    unclaimed: dict[str, list[Event]] = field(default_factory=dict)
+    context_tokens: int = 0
+    boundary: Boundary | None = None
+    went_on: bool = False
+
+    def answer(self, call_id: str) -> Call | None:
+        same_id = self.calls.get(call_id)
+        if not same_id:
+            return None
+        call = same_id.pop(0) if len(same_id) > 1 else same_id[0]
+        call.is_answered = True
+        return call
+
+
+class Branch(NamedTuple):
+    turn: Turn
+    tools: ToolList | None = None

@@ -1,0 +1,60 @@
+"""What a tool call's arguments say, before their content is dropped."""
+
+import re
+
+from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, text_at
+from solpi_doctor.solpi.activity.event import Call, Position
+from solpi_doctor.solpi.observation import text_sha256
+from solpi_doctor.solpi.storage import OBSERVATION_ID
+
+FUSED_TOOLS = ("edit", "write")
+
+# The reducer's list of build and test commands.
+_LISTED_COMMANDS = (
+    *("pytest", "ctest", "ninja", "make", "cargo", "lean", "coq"),
+    "(?:npm|pnpm|yarn|go|bazel) test",
+    "(?:lake|zig) build",
+    "cmake --build",
+    "python3? -m (?:unittest|py_compile)",
+)
+_JS_SPACE = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
+_LISTED = re.compile(
+    rf"(?<![^;&|(){_JS_SPACE}])"
+    rf"(?:{'|'.join(_LISTED_COMMANDS).replace(' ', f'[{_JS_SPACE}]+')})"
+    rf"(?![^{_JS_SPACE}])",
+    re.IGNORECASE | re.ASCII,
+)
+_CHANGING_NAME = re.compile("edit|write|patch|replace|insert|create_?file", re.IGNORECASE)
+_FILE_ARGUMENT = re.compile("path|file|patch|diff|edits", re.IGNORECASE)
+
+
+def is_listed(command: str) -> bool:
+    """Whether the reducer takes this command."""
+    return _LISTED.search(command) is not None
+
+
+def command_key(command: str) -> str | None:
+    return text_sha256(command.strip()) if command.strip() else None
+
+
+def read_call(block: Fields, at: Position) -> Call:
+    call = Call(at, name_at(block, "id"), name_at(block, "name"))
+    arguments = object_at(block, "arguments")
+    command = ""
+    if call.tool == "bash":
+        command = text_at(arguments, "command")
+    elif call.tool in FUSED_TOOLS:
+        call.has_then_run = arguments.get("then_run") is not None
+        # A bare string is invalid, yet it says which command was meant.
+        command = text_at(object_at(arguments, "then_run"), "command")
+        command = command or text_at(arguments, "then_run")
+        if "then_run:" in (path := text_at(arguments, "path")):
+            call.deceptive_path = path
+    elif call.tool == "obs_recall":
+        wanted = text_at(arguments, "id")
+        call.object = wanted if OBSERVATION_ID.fullmatch(wanted) else None
+    elif _CHANGING_NAME.search(call.tool):
+        names_a_file = any(map(_FILE_ARGUMENT.search, arguments))
+        call.changes_files = names_a_file or call.tool == "apply_patch"
+    call.command, call.is_listed = command_key(command), is_listed(command)
+    return call

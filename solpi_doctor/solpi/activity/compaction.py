@@ -1,0 +1,94 @@
+"""Following a completed plan step to what OCC made of it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from solpi_doctor.pi.entry_fields import Fields, text_at
+from solpi_doctor.solpi.activity.event import Event, Position
+
+STATE_TYPE = "sol-pi-online-context-state-v1"
+REMINDER_TYPE = "sol-pi-online-context-compact"
+REFUSAL_TYPE = "sol-pi-online-context-compact-skipped"
+
+# OCC keeps 20,000 tokens and reckons 1,000 for the summary.
+_KEPT_TOKENS = 21_000
+_FASTER_THAN_A_PERSON = timedelta(seconds=1)
+
+
+def is_abort(reply: Fields) -> bool:
+    """Older Pi records an abort as an error."""
+    stop = reply.get("stopReason")
+    return stop == "aborted" or (stop == "error" and "aborted" in text_at(reply, "errorMessage"))
+
+
+@dataclass(slots=True)
+class Boundary:
+    """Open from the result of `update_plan` until the model next replies. Keeps `event` current."""
+
+    event: Event
+    context_tokens: int
+    compaction: Event | None = None
+    request_at: Position | None = None
+    is_stopped: bool = False
+    is_reminded: bool = False
+    is_open: bool = True
+
+    def see_reply(self, reply: Fields, at: Position) -> bool:
+        """Whether this reply is the abort with which OCC makes way for a compaction."""
+        if not self.is_open:
+            return False
+        is_first = not (self.is_stopped or self.is_reminded)
+        if is_first and is_abort(reply) and not reply.get("content") and self._is_prompt(at):
+            self.is_stopped = True
+            self._conclude("not_resumed", "no_compaction")
+            return True
+        self._go_on()
+        return False
+
+    def see_state(self, at: Position) -> None:
+        """OCC saves its state before each request, so after the reminder this is the restart."""
+        if self.is_open and self.is_reminded:
+            self._go_on()
+        self.request_at = at
+
+    def see_compaction(self, compaction: Event) -> None:
+        if self.is_open:
+            self.compaction = compaction
+            if self.is_stopped:
+                self._conclude("not_resumed", "no_reminder")
+
+    def see_reminder(self) -> None:
+        if self.is_open:
+            self.is_reminded = True
+            self._conclude("not_resumed", "no_request")
+            if self.compaction:
+                self.compaction.outcome = "by_occ"
+
+    def see_prompt(self) -> None:
+        if self.is_open and self.is_stopped and not self.is_reminded:
+            self.event.is_resolved, self.is_open = True, False
+        elif self.is_open:
+            self._go_on()
+
+    def _go_on(self) -> None:
+        self.is_open = False
+        if self.compaction and self.is_reminded:
+            self._conclude("compacted", "")
+        elif self.is_stopped or self.is_reminded:
+            self._conclude("skipped", "pi_compacted" if self.compaction else "pi_refused")
+        else:
+            is_small = 0 < self.context_tokens <= _KEPT_TOKENS
+            self._conclude("skipped", "too_small" if is_small else "deferred")
+
+    def _conclude(self, outcome: str, detail: str) -> None:
+        self.event.outcome, self.event.detail = outcome, detail
+
+    def _is_prompt(self, abort: Position) -> bool:
+        """OCC aborts before the next request is under way; a person, while waiting for it."""
+        if self.request_at is None:
+            return True
+        with suppress(ValueError):
+            end, start = (datetime.fromisoformat(at.time or "") for at in (abort, self.request_at))
+            return end - start < _FASTER_THAN_A_PERSON
+        return False

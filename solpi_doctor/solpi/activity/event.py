@@ -1,0 +1,50 @@
+"""One thing that happened in a session, with none of its content."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+EventType = Literal[
+    "prompt", "request", "call", "then_run", "pack", "recall", "reducer", "plan", "compaction"
+]
+# Each tool call has exactly one event of these types.
+TOOL_EVENTS: tuple[EventType, ...] = ("call", "then_run", "recall", "plan")
+
+
+class Position(NamedTuple):
+    """An entry's place in the file and in the tree."""
+
+    line: int
+    node: int
+    entry: str
+    time: str | None
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    """A tool call. `command` is the hash of its own command, or of its `then_run`'s."""
+
+    at: Position
+    id: str
+    tool: str
+    command: str | None = None
+    has_then_run: bool = False
+    is_listed: bool = False
+    changes_files: bool = False
+    object: str | None = None
+    # Kept only when the path imitates a marker, since the result repeats the path.
+    deceptive_path: str | None = None
+    is_answered: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    """`detail` is a word of a fixed vocabulary, or a name; `numbers` are counts."""
+
+    at: Position
+    type: EventType
+    outcome: str
+    call: Call | None = None
+    object: str | None = None
+    detail: str = ""
+    numbers: dict[str, int] = field(default_factory=dict)
+    is_resolved: bool = False

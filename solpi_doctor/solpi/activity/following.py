@@ -1,0 +1,52 @@
+"""Following one id through a session, both ways."""
+
+from collections.abc import Iterator, Sequence
+
+from solpi_doctor.pi.session_store import pasted_id
+from solpi_doctor.solpi.activity.event import Event
+from solpi_doctor.system.errors import UsageError
+
+_LISTED = 5
+
+
+def follow(events: Sequence[Event], typed: str) -> list[Event]:
+    """The events of a tool call, an object or an entry; and those that share their objects.
+
+    Raises UsageError when `typed` is a prefix of several ids.
+    """
+    wanted = _whole_id(events, typed)
+    if wanted is None:
+        return []
+    named = [event for event in events if wanted in _ids(event)]
+    calls = {event.call for event in named if event.call}
+    objects = {event.object for event in named}
+    if wanted not in objects:
+        objects |= {event.object for event in events if event.call in calls}
+    objects.discard(None)
+    calls |= {event.call for event in events if event.call and event.object in objects}
+    related = set(named)
+    return [e for e in events if e in related or e.call in calls or e.object in objects]
+
+
+def _ids(event: Event) -> Iterator[str]:
+    yield event.at.entry
+    if event.call:
+        yield event.call.id
+    if event.object:
+        yield event.object
+
+
+def _whole_id(events: Sequence[Event], typed: str) -> str | None:
+    prefix = pasted_id(typed)
+    if not prefix:
+        raise UsageError("The id to trace cannot be empty.")
+    ids = {found for event in events for found in _ids(event)}
+    if typed in ids:
+        return typed
+    matches = sorted(found for found in ids if found.lower() == prefix) or sorted(
+        found for found in ids if found.lower().startswith((prefix, f"obs_{prefix}"))
+    )
+    if len(matches) > 1:
+        listed = ", ".join(matches[:_LISTED]) + (", ..." if len(matches) > _LISTED else "")
+        raise UsageError(f"{typed!r} begins {len(matches):,} ids: {listed}")
+    return matches[0] if matches else None

@@ -1,0 +1,115 @@
+"""ObservationPack's work: the log's large results and recalls, joined to the ledger."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+
+from solpi_doctor.pi.entry_fields import Fields, count_at, object_at, time_of
+from solpi_doctor.pi.session_log import LogDamage
+from solpi_doctor.pi.session_store import SessionFile, project_folder_name
+from solpi_doctor.solpi.activity.branch import ToolList
+from solpi_doctor.solpi.activity.event import Call, Event, Position
+from solpi_doctor.solpi.ledger import Ledger
+from solpi_doctor.solpi.observation import observe
+from solpi_doctor.solpi.storage import OBSERVATION_PACK, Place, session_root
+
+
+@dataclass(slots=True)
+class _Sends:
+    full: int = 0
+    placeholders: int = 0
+    bytes_kept_out: int = 0
+    last_placeholder: str = ""
+
+
+class PackingReader:
+    """After `finish`, `has_archive` is None for a log that may be parted from its archive."""
+
+    def __init__(self, session: SessionFile) -> None:
+        self.has_archive: bool | None = False
+        self.ledger_damage: LogDamage | None = None
+        self._session = session
+        self._observations: list[Event] = []
+        self._recalls: list[Event] = []
+
+    def observation(self, at: Position, call: Call, result: Fields) -> Event | None:
+        found = observe(result)
+        if found is None:
+            return None
+        event = Event(at, "pack", "eligible", call, found.id, numbers={"bytes": len(found.data)})
+        self._observations.append(event)
+        return event
+
+    def recall(self, at: Position, call: Call, result: Fields, text: str) -> Event:
+        event = Event(at, "recall", "recalled", call, call.object)
+        if not result.get("isError"):
+            page = object_at(result, "details")
+            event.numbers = {key: count_at(page, key) for key in ("offset", "bytes")}
+        elif text.startswith(("Offset ", "Validation failed", "Operation aborted", "Tool call ")):
+            event.outcome = "refused"
+        else:
+            causes = {"Tool obs_recall not found": "no_tool", "Unknown observation id": "no_object"}
+            cause = next((word for start, word in causes.items() if text.startswith(start)), None)
+            event.outcome, event.detail = "unavailable", cause or "unreadable"
+        self._recalls.append(event)
+        return event
+
+    def finish(self, tools: ToolList | None) -> None:
+        """`tools` is the list on the branch that Pi would resume."""
+        root = session_root(self._session.path, self._session.id)
+        sends = self._read_ledger(root) if root else {}
+        for event in self._observations:
+            if sent := sends.get(event.object or ""):
+                event.outcome = "packed" if sent.placeholders else "archived"
+                event.numbers |= {
+                    "sent_whole": sent.full,
+                    "placeholders": sent.placeholders,
+                    "bytes_kept_out": sent.bytes_kept_out,
+                }
+                if tools and _cannot_recall(tools, sent):
+                    event.outcome = "out_of_reach"
+        self._judge_recalls({*sends, *(event.object for event in self._observations)})
+        if sends or self.ledger_damage or any(e.outcome == "recalled" for e in self._recalls):
+            self.has_archive = True
+        elif self._observations and not self._lies_in_place():
+            self.has_archive = None
+
+    def _read_ledger(self, root: Place) -> dict[str, _Sends]:
+        sends: dict[str, _Sends] = {}
+        ledger = Ledger(root)
+        for row in ledger:
+            sent = sends.get(row.id) or sends.setdefault(row.id, _Sends())
+            if row.event == "full":
+                sent.full += 1
+            elif row.event == "placeholder":
+                sent.placeholders += 1
+                saved = row.number("originalBytes") - row.number("placeholderBytes")
+                sent.bytes_kept_out += max(0, saved)
+                sent.last_placeholder = time_of(row.fields) or ""
+        damage = ledger.damage()
+        if not ledger.exists:
+            with suppress(OSError), root.below(OBSERVATION_PACK, "objects").open_folder():
+                damage = LogDamage(path=damage.path, unreadable="it is missing beside its objects")
+        self.ledger_damage = None if damage.is_clean else damage
+        return sends
+
+    def _judge_recalls(self, known: set[str | None]) -> None:
+        recalled_later: set[str | None] = set()
+        for event in reversed(self._recalls):
+            if event.outcome == "recalled":
+                recalled_later.add(event.object)
+            elif event.outcome == "unavailable" and event.object not in known:
+                # A model can make an id up.
+                event.outcome, event.detail = "unknown_id", ""
+            elif event.outcome == "unavailable":
+                event.is_resolved = event.object in recalled_later
+
+    def _lies_in_place(self) -> bool:
+        folder = os.path.basename(os.path.dirname(self._session.path))
+        return folder == project_folder_name(self._session.cwd or "")
+
+
+def _cannot_recall(tools: ToolList, sent: _Sends) -> bool:
+    """A codemode script can call tools that the model is not sent."""
+    is_offered = "obs_recall" in tools.then_run or "codemode" in tools.then_run
+    return not is_offered and tools.since is not None and sent.last_placeholder >= tools.since

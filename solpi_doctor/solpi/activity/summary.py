@@ -1,0 +1,118 @@
+"""A session's events, counted: the facts behind `status` and `sessions`."""
+
+from collections import Counter, defaultdict
+
+from solpi_doctor.pi.session_log import LogDamage
+from solpi_doctor.pi.session_store import SessionFile
+from solpi_doctor.solpi.activity.event import Event, EventType
+from solpi_doctor.solpi.activity.reducer import REPLAYED
+from solpi_doctor.solpi.activity.then_run import proves_fusion
+from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
+from solpi_doctor.system.model import Frozen
+
+BOUNDARIES = ("undecided", "compacted", "skipped", "not_resumed")
+
+# Events so common and so harmless that their ids are not worth carrying.
+_UNREMARKABLE = frozenset(("sent", "answered", "ok", "succeeded", "updated", "recalled"))
+
+
+class Tally(Frozen):
+    """The events that are alike. `line` is that of the last; `totals` sums their numbers."""
+
+    type: EventType
+    outcome: str
+    detail: str = ""
+    tool: str = ""
+    is_resolved: bool = False
+    count: int
+    line: int
+    calls: tuple[str, ...] = ()
+    objects: tuple[str, ...] = ()
+    exit_codes: tuple[int, ...] = ()
+    totals: dict[str, int] = {}  # noqa: RUF012
+
+
+class SessionActivity(Frozen):
+    session: SessionFile
+    damage: LogDamage
+    ledger_damage: LogDamage | None = None
+    model: str | None = None
+    # None for a log that may have been parted from its archive.
+    has_archive: bool | None = False
+    has_occ_state: bool = False
+    tallies: tuple[Tally, ...] = ()
+
+    def select(self, event_type: EventType, *outcomes: str) -> list[Tally]:
+        return [
+            tally
+            for tally in self.tallies
+            if tally.type == event_type and (not outcomes or tally.outcome in outcomes)
+        ]
+
+    def count(self, event_type: EventType, *outcomes: str) -> int:
+        return sum(tally.count for tally in self.select(event_type, *outcomes))
+
+    def total(self, number: str, event_type: EventType, *outcomes: str) -> int:
+        return sum(tally.totals.get(number, 0) for tally in self.select(event_type, *outcomes))
+
+    def ran(self) -> dict[str, bool | None]:
+        """By config key: whether the log shows the mechanism at work. None if it cannot tell."""
+        fused = any(proves_fusion(t.outcome, t.detail) for t in self.select("then_run"))
+        seen = {
+            "actionFusion": fused or (None if self.count("then_run", "unconfirmed") else False),
+            "observationPack": self.has_archive,
+            "evidencePreservingReducer": self.count("reducer") > self.count("reducer", *REPLAYED),
+            "onlineContextCompact": self.has_occ_state,
+        }
+        # A skipped line may have held the only sign of a mechanism.
+        is_whole = self.session.has_header and not self.damage.has_gaps
+        return {key: ran if ran or is_whole else None for key, ran in seen.items()}
+
+
+def read_activity(session: SessionFile) -> SessionActivity:
+    return summarise(read_timeline(session))
+
+
+def summarise(timeline: Timeline) -> SessionActivity:
+    alike: defaultdict[tuple[object, ...], list[Event]] = defaultdict(list)
+    for event in timeline.events:
+        alike[event.type, event.outcome, event.detail, _tool(event), event.is_resolved].append(
+            event
+        )
+    models = (event.detail for event in reversed(timeline.events) if event.type == "request")
+    return SessionActivity(
+        session=timeline.session,
+        damage=timeline.damage,
+        ledger_damage=timeline.ledger_damage,
+        model=next(filter(None, models), None),
+        has_archive=timeline.has_archive,
+        has_occ_state=timeline.has_occ_state,
+        tallies=tuple(map(_tally, alike.values())),
+    )
+
+
+def _tool(event: Event) -> str:
+    names_a_tool = event.type == "then_run" or event.outcome == "changed_files"
+    return event.call.tool if event.call and names_a_tool else ""
+
+
+def _tally(events: list[Event]) -> Tally:
+    last = events[-1]
+    totals: Counter[str] = Counter()
+    for event in events:
+        totals.update(event.numbers)
+    del totals["exit_code"]
+    listed = [] if last.outcome in _UNREMARKABLE else events
+    return Tally(
+        type=last.type,
+        outcome=last.outcome,
+        detail=last.detail,
+        tool=_tool(last),
+        is_resolved=last.is_resolved,
+        count=len(events),
+        line=last.at.line,
+        calls=tuple(event.call.id for event in listed if event.call),
+        objects=tuple(dict.fromkeys(event.object for event in listed if event.object)),
+        exit_codes=tuple(sorted({event.numbers.get("exit_code", 0) for event in events} - {0})),
+        totals=dict(totals),
+    )

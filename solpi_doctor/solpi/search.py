@@ -1,0 +1,94 @@
+"""Finding text in one session's log and archived objects."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import NamedTuple
+
+from solpi_doctor.pi.entry_fields import name_at, object_at, time_of
+from solpi_doctor.pi.session_log import JsonLines, LogDamage
+from solpi_doctor.pi.session_store import SessionFile
+from solpi_doctor.pi.transcript import entry_text
+from solpi_doctor.solpi.archive.facts import Problem, problem_of
+from solpi_doctor.solpi.archive.shelves import list_shelves
+from solpi_doctor.solpi.storage import Place, kind_of, session_root
+from solpi_doctor.system.files import open_regular
+from solpi_doctor.system.limits import MIB, OBJECT_BYTES, SESSION_LINE_BYTES, TooLargeError
+from solpi_doctor.system.needle import Needle
+
+
+class Match(NamedTuple):
+    """`source` is a message's role or an entry's type; or, for an object, its kind."""
+
+    source: str
+    path: str
+    excerpt: str
+    entry: str | None = None
+    line: int | None = None
+    time: str | None = None
+    object: str | None = None
+
+
+@dataclass
+class SessionSearch:
+    session: SessionFile
+    matches: list[Match] = field(default_factory=list)
+    damage: LogDamage | None = None
+    problems: list[Problem] = field(default_factory=list)
+
+
+def search_session(session: SessionFile, needle: Needle, limit: int) -> SessionSearch:
+    """The first match in each entry and in each object, up to `limit` of them."""
+    found = SessionSearch(session)
+    lines = JsonLines(session.path, wanted=needle.may_be_in)
+    in_log = _in_log(lines, needle) if _is_worth_parsing(session.path, needle) else iter(())
+    found.matches = list(islice(chain(in_log, _in_objects(found, needle)), limit))
+    found.damage = lines.damage()
+    return found
+
+
+def _is_worth_parsing(path: str, needle: Needle) -> bool:
+    """Scanning in chunks is quicker than by line. A huge or odd file is left to the line reader."""
+    with suppress(OSError), open_regular(path) as stream:
+        if stream.read(1) == b"{" and os.fstat(stream.fileno()).st_size <= SESSION_LINE_BYTES:
+            return needle.may_be_in_stream(stream)
+    return True
+
+
+def _in_log(lines: JsonLines, needle: Needle) -> Iterator[Match]:
+    for line, entry in lines:
+        if (excerpt := needle.excerpt(entry_text(entry))) is not None:
+            source = name_at(object_at(entry, "message"), "role") or name_at(entry, "type")
+            yield Match(source, lines.path, excerpt, name_at(entry, "id"), line, time_of(entry))
+
+
+def _in_objects(found: SessionSearch, needle: Needle) -> Iterator[Match]:
+    root = session_root(found.session.path, found.session.id)
+    shelves, obstacles = list_shelves(root, deep=True) if root else ({}, [])
+    found.problems += obstacles
+    for place, shelf in shelves.items():
+        try:
+            if shelf.objects:
+                yield from _on_shelf(place, sorted(shelf.objects), needle, found.problems)
+        except OSError as error:
+            found.problems.append(problem_of(error, place.path))
+
+
+def _on_shelf(
+    place: Place, object_ids: list[str], needle: Needle, problems: list[Problem]
+) -> Iterator[Match]:
+    with place.open_folder() as folder:
+        for object_id in object_ids:
+            name = f"{object_id}.txt"
+            try:
+                with folder.open(name) as stream:
+                    if os.fstat(stream.fileno()).st_size > OBJECT_BYTES:
+                        raise TooLargeError(f"larger than the limit of {OBJECT_BYTES // MIB:,} MiB")
+                    excerpt = needle.excerpt_of_stream(stream)
+            except (OSError, TooLargeError) as error:
+                problems.append(problem_of(error, place.below(name).path))
+                continue
+            if excerpt is not None:
+                yield Match(kind_of(object_id), place.below(name).path, excerpt, object=object_id)
