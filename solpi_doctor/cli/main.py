@@ -1,25 +1,59 @@
-"""The entry point: the command table, and how each kind of failure ends."""
+"""The entry point: the table of commands, and the words that reach it."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from solpi_doctor import __version__
 from solpi_doctor.cli import archive, config, explain, install, sessions
-from solpi_doctor.system.errors import UsageError
+from solpi_doctor.cli.failures import exit_status_of
+from solpi_doctor.cli.targeting import NO_SANDBOX, PI_FLAG_OPTION
+from solpi_doctor.system.signals import exit_on_signals
 
-app = typer.Typer(pretty_exceptions_enable=False)
+_ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+_TAKE_PI_FLAGS = ["doctor", "status", "explain", "check-config", "selftest", "preflight", "graph", "bundle"]
+
+app = typer.Typer(
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 for group in (install, config, sessions, archive, explain):
     app.add_typer(group.app)
 
 
-@app.callback()
-def _root() -> None:
-    """Diagnose Pi and SoL-Pi."""
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"solpi-doctor {__version__}")
+        raise typer.Exit
+
+
+@app.callback(epilog=f"{NO_SANDBOX} --static runs none.")
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Diagnose the Pi coding agent and its SoL-Pi extension, and change nothing.
+
+    Exit status: 0 no error; 1 an error finding; 2 wrong usage; 3 the doctor itself failed.
+    """
+
+
+def normalised(words: list[str]) -> list[str]:
+    """Name the default command, and keep Pi's flags apart from a command's own arguments."""
+    if not words or (words[0].startswith("-") and words[0] not in _ROOT_OPTIONS):
+        words = ["doctor", *words]
+    if "--" not in words or words[0] not in _TAKE_PI_FLAGS:
+        return words
+    split = words.index("--")
+    return [*words[:split], *(f"{PI_FLAG_OPTION}={word}" for word in words[split + 1 :])]
 
 
 def main() -> None:
-    try:
-        app(prog_name="solpi-doctor")
-    except UsageError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    exit_on_signals()
+    words = normalised(sys.argv[1:])
+    sys.exit(
+        exit_status_of(lambda: app(words, prog_name="solpi-doctor", standalone_mode=False), words)
+    )

@@ -20,3 +20,7 @@ Session = Annotated[
 AllProjects = Annotated[
     bool, Option("--all-projects", help="Look at the sessions of every project.")
 ]
+Bundle = Annotated[
+    str | None,
+    Option("--from", metavar="FILE", help="Read the facts from a bundle, not from this machine."),
+]

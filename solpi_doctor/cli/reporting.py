@@ -1,13 +1,14 @@
 """Turning a function that returns a report into a command that prints it."""
 
-import functools
 import inspect
+import os
 import sys
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from solpi_doctor.cli.signatures import with_parameters
 from solpi_doctor.render.formats import Format, render
 from solpi_doctor.system.errors import UsageError
 
@@ -41,7 +42,6 @@ def _output_options(
 def reporting(command: Callable[..., "Report"]) -> Callable[..., None]:
     """Add the output options to `command`, print its report, and exit with its verdict."""
 
-    @functools.wraps(command)
     def run(
         output_format: Format, as_json: bool, strict: bool, ignore: list[str] | None, **own: Any
     ) -> None:
@@ -58,9 +58,7 @@ def reporting(command: Callable[..., "Report"]) -> Callable[..., None]:
         *inspect.signature(command).parameters.values(),
         *inspect.signature(_output_options).parameters.values(),
     ]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    return with_parameters(run, command, parameters)
 
 
 def _known_codes(typed: Collection[str]) -> set[str]:
@@ -71,6 +69,17 @@ def _known_codes(typed: Collection[str]) -> set[str]:
     return {look_up(code).code for codes in typed for code in codes.split(",")}
 
 
-def write(document: str) -> None:
-    sys.stdout.write(document)
-    sys.stdout.flush()
+def write(document: str | bytes) -> None:
+    """A reader that stops early, as `head` does, changes neither the verdict nor stderr."""
+    if sys.stdout is None:
+        return
+    if isinstance(document, str):
+        document = document.encode(sys.stdout.encoding, "backslashreplace")
+    try:
+        sys.stdout.buffer.write(document)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise

@@ -36,7 +36,7 @@ class SettingsFile:
 
 
 class Settings(Frozen):
-    """Where the settings that bear on SoL-Pi are set. Shell values are commands, so they stay out."""
+    """Where the settings that bear on SoL-Pi are set. Shell values are commands, and stay out."""
 
     broken: tuple[BrokenFile, ...] = ()
     shell_path: Place | None = None

@@ -18,6 +18,7 @@ from solpi_doctor.system.model import Frozen
 
 
 class InstallFacts(Frozen):
+    platform: str = "linux"
     toolchain: Toolchain
     locations: Locations
     flags: PiFlags
@@ -63,3 +64,8 @@ class InstallFacts(Frozen):
 
     def is_on(self, mechanism: str) -> bool:
         return bool((self.config or {}).get(mechanism))
+
+    def others_with_hook(self, event: str) -> list[str]:
+        """The user's extensions, other than SoL-Pi, that handle this event."""
+        others = (one for one in self.probe.extensions or () if not one.builtin)
+        return [one.path for one in others if event in one.hooks and not self.is_solpi(one.path)]

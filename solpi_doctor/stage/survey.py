@@ -1,6 +1,7 @@
 """Gathering an install's facts: files first, then the staged Pi, which has the last word."""
 
 import os
+import sys
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -62,6 +63,7 @@ class Survey:
         if_trusted = () if trusted else host.inventory(trusted=True).loading
         withheld = tuple(one for one in if_trusted if one.real_path not in known)
         return InstallFacts(
+            platform=sys.platform,
             toolchain=self.toolchain,
             locations=host.locations,
             flags=host.flags,

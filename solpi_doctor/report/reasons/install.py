@@ -25,7 +25,7 @@ PI_START_FAILED = Reason(
     impact="Nothing runs, and no tool can be verified.",
     detection="The live probe. The finding gives the exit status and Pi's error line.",
     steps=(
-        "Run `solpi-doctor doctor -- --no-extensions`. If Pi then starts, an extension is at fault.",
+        "Run `solpi-doctor doctor -- --no-extensions`. If Pi then starts, it is an extension.",
         "If it still fails, install Pi again.",
     ),
     confirm=_LIVE,

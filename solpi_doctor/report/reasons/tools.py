@@ -27,7 +27,7 @@ FUSION_TOOL_SHADOWED = Reason(
     "`-e`, the project's loose extensions, yours, the project's packages, then yours.",
     impact="The model is not offered `then_run`. If it sends one, the file changes and the "
     "command never runs.",
-    detection="The live probe asks Pi for each tool's owner. Without it, source text gives a guess.",
+    detection="The live probe asks Pi for each tool's owner. Else source text gives a guess.",
     steps=(
         "Load SoL-Pi first. The other extension then loses that tool.",
         "Or turn the other extension off, or set `actionFusion` to false to keep it as it is.",

@@ -1,0 +1,97 @@
+"""What ObservationPack, the reducer and OCC need besides tools: a session, a route, no rival."""
+
+from collections.abc import Iterator
+
+from solpi_doctor.checks.remedies import name_of, set_false, source_of, turn_off
+from solpi_doctor.pi import versions
+from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.report.reasons import reducer as reasons
+from solpi_doctor.report.reasons.compaction import CONTEXT_MANAGER_CONFLICT
+from solpi_doctor.report.reasons.inputs import NO_SESSION
+from solpi_doctor.solpi.known_bugs import NEEDS_SESSION
+from solpi_doctor.stage.facts import Route
+from solpi_doctor.stage.install_facts import InstallFacts
+
+PACK, REDUCER, OCC = "observationPack", "evidencePreservingReducer", "onlineContextCompact"
+
+
+def check_context(facts: InstallFacts) -> list[Finding]:
+    return [*_no_session(facts), *_reducer(facts), *_rivals(facts)]
+
+
+def lacks_storage(facts: InstallFacts) -> bool:
+    return facts.flags.no_session and bool(facts.solpi and facts.solpi.has(NEEDS_SESSION))
+
+
+def route_works(route: Route | None) -> bool | None:
+    """None where the stage, offline and with dummy credentials, cannot tell."""
+    if route is None:
+        return None
+    if route.model_known and route.has_credentials:
+        return True
+    hidden = versions.CLOUD_CREDENTIALS if route.model_known else versions.ONLINE_CATALOGUES
+    return None if route.from_extension or route.provider in hidden else False
+
+
+def _no_session(facts: InstallFacts) -> Iterator[Finding]:
+    temporary = "keeps its archive in a temp folder"
+    losses = {
+        PACK: "ObservationPack " + ("packs nothing" if lacks_storage(facts) else temporary),
+        REDUCER: "the reducer " + ("is idle" if lacks_storage(facts) else temporary),
+        OCC: "OCC's state ends with the process",
+    }
+    lost = [loss for key, loss in losses.items() if facts.is_on(key)]
+    if facts.flags.no_session and lost:
+        yield NO_SESSION.finding("--no-session", f"With --no-session, {'; '.join(lost)}.")
+
+
+def _reducer(facts: InstallFacts) -> Iterator[Finding]:
+    config, file, route = facts.config, facts.config_file, facts.probe.route
+    if not config or not config[REDUCER]:
+        return
+    name = f"{config[REDUCER + 'Provider']}/{config[REDUCER + 'Model']}"
+    yield reasons.REDUCER_SENDS_LOGS.finding(name, f"Build and test logs go to {name}.")
+    if not route or route_works(route):
+        return
+    key = REDUCER + ("Provider" if route.model_known else "Model")
+    line = file and file.lines.get(key, file.lines.get(REDUCER))
+    location = Location(path=file.path, line=line) if file else None
+    lack = f"no credentials for {route.provider}" if route.model_known else f"no model {name}"
+    if route_works(route) is None:
+        message = f"The stage finds {lack}, but cannot see all that this provider has."
+        yield reasons.REDUCER_ROUTE_UNVERIFIED.finding(name, message, location=location)
+        return
+    choose = f'set "{REDUCER}Provider" and "{REDUCER}Model" to a pair from:\n  pi --list-models'
+    login = (
+        f"Run /login in Pi and choose {route.provider}, or "
+        if route.model_known
+        else "In sol-pi.json, "
+    )
+    yield reasons.REDUCER_ROUTE_UNAVAILABLE.finding(
+        name, f"Pi has {lack}, so no log is ever reduced.", login + choose, location=location
+    )
+
+
+def _rivals(facts: InstallFacts) -> Iterator[Finding]:
+    order = [loaded.path for loaded in facts.probe.extensions or ()]
+    ours = max(
+        (place for place, path in enumerate(order) if facts.is_solpi(path)), default=len(order)
+    )
+    clashes = [
+        (path, OCC, "handles compaction, and can replace or cancel the one that OCC starts")
+        for path in facts.others_with_hook("session_before_compact")
+    ] + [
+        (path, PACK, "rewrites the context after SoL-Pi, and can undo or drop its placeholders")
+        for path in facts.others_with_hook("context")
+        if order.index(path) > ours
+    ]
+    for path, key, effect in clashes:
+        if facts.is_on(key):
+            yield CONTEXT_MANAGER_CONFLICT.finding(
+                path,
+                f"{name_of(facts, path)} {effect}.",
+                f"Keep one of the two. To keep it, {set_false(facts, key)}\n"
+                f"To turn it off, {turn_off(facts, path)}",
+                basis="inferred",
+                location=source_of(facts, path),
+            )

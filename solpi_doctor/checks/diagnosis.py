@@ -1,0 +1,60 @@
+"""Every check of an install, and the two answers that they give for each mechanism."""
+
+from solpi_doctor.checks.config_choice import check_config_choice, check_restart
+from solpi_doctor.checks.context import PACK, REDUCER, check_context, lacks_storage, route_works
+from solpi_doctor.checks.fusion_backend import check_fusion_backend
+from solpi_doctor.checks.install import check_install
+from solpi_doctor.checks.startup import check_startup, is_stage_faithful, solpi_failed_to_start
+from solpi_doctor.checks.tool_surface import MECHANISM_TOOLS, surface_of
+from solpi_doctor.checks.toolchain import check_toolchain
+from solpi_doctor.checks.tools import check_tools, obstacle_of
+from solpi_doctor.report.finding import Finding
+from solpi_doctor.solpi.config import MECHANISMS
+from solpi_doctor.stage.install_facts import InstallFacts
+
+
+def diagnose(facts: InstallFacts) -> list[Finding]:
+    findings = [
+        *check_toolchain(facts.toolchain, facts.probe),
+        *check_install(facts),
+        *check_config_choice(facts.configs, facts.trust, facts.locations, facts.dialect),
+        *check_restart(facts.stale_pis, facts.config_file),
+        *check_startup(facts),
+    ]
+    if not facts.solpi or solpi_failed_to_start(facts):
+        return findings
+    surface = surface_of(facts)
+    mechanisms = [
+        *check_tools(facts, surface),
+        *check_fusion_backend(facts, surface),
+        *check_context(facts),
+    ]
+    # Guesses about tools are noise beside the error that kept Pi from starting.
+    if facts.probe.outcome in ("timeout", "failed") and surface.basis == "inferred":
+        mechanisms = check_context(facts)
+    return findings + mechanisms
+
+
+def enabled(facts: InstallFacts) -> dict[str, bool | None]:
+    file = facts.config_file
+    is_unread = file is not None and any(one.kind == "too_large" for one in file.problems)
+    return {key: None if is_unread else facts.is_on(key) for key in MECHANISMS}
+
+
+def reachable(facts: InstallFacts) -> dict[str, bool | None]:
+    is_known = facts.probe.outcome == "answered" and is_stage_faithful(facts)
+    return {
+        key: _is_reachable(facts, key) if is_known and is_on is not None else None
+        for key, is_on in enabled(facts).items()
+    }
+
+
+def _is_reachable(facts: InstallFacts, key: str) -> bool | None:
+    if not facts.solpi or not facts.is_on(key) or solpi_failed_to_start(facts):
+        return False
+    if key in (PACK, REDUCER) and lacks_storage(facts):
+        return False
+    if key == REDUCER:
+        return route_works(facts.probe.route)
+    surface = surface_of(facts)
+    return not any(obstacle_of(facts, surface, name) for name in MECHANISM_TOOLS[key])

@@ -1,0 +1,89 @@
+"""Where and how a then_run command would run, and whether its failure would be seen."""
+
+from collections.abc import Iterator
+
+from solpi_doctor.checks.remedies import located, name_of, set_false, source_of, turn_off
+from solpi_doctor.checks.tool_surface import Surface
+from solpi_doctor.checks.tools import describe_absence, obstacle_of
+from solpi_doctor.pi import versions
+from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.report.reasons import tools as reasons
+from solpi_doctor.report.reasons.fusion import THEN_RUN_FALSE_SUCCESS
+from solpi_doctor.solpi.install import SolPiCopy
+from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS, IGNORES_SHELL
+from solpi_doctor.stage.install_facts import InstallFacts
+
+_FUSION = "actionFusion"
+
+
+def check_fusion_backend(facts: InstallFacts, surface: Surface) -> list[Finding]:
+    if not facts.solpi or not facts.is_on(_FUSION):
+        return []
+    return [
+        *_bash(facts, surface),
+        *_shell(facts, facts.solpi),
+        *_false_success(facts, facts.solpi),
+        *_guards(facts),
+    ]
+
+
+def _bash(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
+    obstacle = obstacle_of(facts, surface, "bash")
+    if obstacle is None:
+        return
+    location: Location | None
+    if obstacle.kind == "foreign" and obstacle.name:
+        verb = "owns" if surface.basis == "observed" else "possibly owns"
+        cause = f"{name_of(facts, obstacle.name)} {verb} bash."
+        fix = f"To go back to Pi's own bash, {turn_off(facts, obstacle.name)}"
+        location = source_of(facts, obstacle.name)
+    else:
+        cause, fix, location = describe_absence(facts, obstacle, ["bash"])
+    yield reasons.EXECUTION_BACKEND_UNSUPPORTED.finding(
+        "bash",
+        f"{cause} then_run still runs its command in a plain shell on this machine, outside any "
+        "sandbox or remote backend.",
+        f"To stop that, {set_false(facts, _FUSION)}\n{fix}",
+        basis=surface.basis,
+        location=location,
+    )
+
+
+def _shell(facts: InstallFacts, solpi: SolPiCopy) -> Iterator[Finding]:
+    settings = facts.settings
+    places = {"shellPath": settings.shell_path, "shellCommandPrefix": settings.shell_prefix}
+    keys = [key for key, place in places.items() if place]
+    if keys and solpi.has(IGNORES_SHELL):
+        yield reasons.THEN_RUN_SHELL_MISMATCH.finding(
+            ", ".join(keys),
+            f"bash obeys {' and '.join(keys)}; this SoL-Pi's then_run does not. The same command "
+            "can pass in one and fail in the other.",
+            "Update SoL-Pi to a version with action-fusion/shell-options.ts, delete the setting, "
+            f"or {set_false(facts, _FUSION)}",
+            basis="inferred",
+            location=located(places[keys[0]]),
+        )
+
+
+def _false_success(facts: InstallFacts, solpi: SolPiCopy) -> Iterator[Finding]:
+    version = facts.toolchain.pi_version
+    if version and solpi.has(FALSE_SUCCESS) and versions.at_least(version, FALSE_SUCCESS.since_pi):
+        yield THEN_RUN_FALSE_SUCCESS.finding(
+            "then_run",
+            f"On Pi {version} this SoL-Pi will record a failing then_run as succeeded, so the "
+            "model is told that failing tests passed.",
+            "Update SoL-Pi to a version with isErrorResult in action-fusion/then-run.ts, or "
+            f"{set_false(facts, _FUSION)} To see it happen:\n  solpi-doctor selftest",
+            basis="inferred",
+            location=Location(path=solpi.entry),
+        )
+
+
+def _guards(facts: InstallFacts) -> Iterator[Finding]:
+    if guards := facts.others_with_hook("tool_call"):
+        yield reasons.THEN_RUN_BYPASSES_GUARD.finding(
+            "then_run",
+            f"{', '.join(guards)} watches tool calls, and sees no bash call for then_run.",
+            basis="inferred",
+            evidence=guards,
+        )

@@ -1,0 +1,181 @@
+"""Whether each of SoL-Pi's tools is its own, and reaches the model whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from solpi_doctor.checks.remedies import (
+    located,
+    name_of,
+    set_false,
+    source_of,
+    spelled,
+    turn_off,
+    why_earlier,
+)
+from solpi_doctor.checks.tool_surface import (
+    MECHANISM_TOOLS,
+    Surface,
+    default_tools_omit,
+    flag_against,
+)
+from solpi_doctor.report.finding import Finding, Location, Reason
+from solpi_doctor.report.reasons import tools as reasons
+from solpi_doctor.report.reasons.archive import RECALL_UNAVAILABLE
+from solpi_doctor.report.reasons.fusion import THEN_RUN_ARGUMENT_LOST
+from solpi_doctor.stage.facts import Handler
+from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.system.text import shell_word
+
+_IMPACT = {
+    "actionFusion": "then_run cannot be used there.",
+    "observationPack": "Large outputs are still replaced, and the model cannot get them back.",
+    "onlineContextCompact": "No plan step can complete, so OCC never compacts.",
+}
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """What keeps a tool from the model. Tools with the same obstacle share a finding."""
+
+    kind: Literal["foreign", "flag", "setting", "hidden", "unregistered", "stripped"]
+    name: str | None = None
+    event: str | None = None
+
+
+def obstacle_of(facts: InstallFacts, surface: Surface, name: str) -> Obstacle | None:
+    tool = surface.tools.get(name)
+    is_ours = name != "bash"
+    if tool and tool.owner and not (is_ours and facts.is_solpi(tool.owner)):
+        return Obstacle("foreign", tool.owner)
+    if not surface.reaches_model(name):
+        if tool and tool.hidden_by:
+            return _by("hidden", tool.hidden_by)
+        if flag := flag_against(facts, name):
+            return Obstacle("flag", flag)
+        if default_tools_omit(facts, name):
+            return Obstacle("setting")
+        return Obstacle("hidden" if tool else "unregistered")
+    assert tool
+    if is_ours and not tool.owner:
+        return Obstacle("unregistered")
+    is_whole = tool.sent_then_run if tool.sent else tool.has_then_run
+    if name in MECHANISM_TOOLS["actionFusion"] and not is_whole:
+        return _by("stripped", tool.stripped_by)
+    return None
+
+
+def _by(kind: Literal["hidden", "stripped"], handler: Handler | None) -> Obstacle:
+    return Obstacle(kind, handler.path, handler.event) if handler else Obstacle(kind)
+
+
+def check_tools(facts: InstallFacts, surface: Surface) -> list[Finding]:
+    findings = []
+    for key, names in MECHANISM_TOOLS.items():
+        blocked: dict[Obstacle, list[str]] = {}
+        for name in names if facts.is_on(key) else ():
+            if obstacle := obstacle_of(facts, surface, name):
+                blocked.setdefault(obstacle, []).append(name)
+        findings += [_blocked(facts, surface, key, *pair) for pair in blocked.items()]
+    return [*findings, *_taken(facts), *_codemode(facts, surface)]
+
+
+def _reason_for(key: str, obstacle: Obstacle) -> Reason:
+    if key != "actionFusion":
+        return RECALL_UNAVAILABLE if key == "observationPack" else reasons.OCC_TOOL_UNAVAILABLE
+    special = {"foreign": reasons.FUSION_TOOL_SHADOWED, "stripped": THEN_RUN_ARGUMENT_LOST}
+    return special.get(obstacle.kind, reasons.FUSION_TOOL_INACTIVE)
+
+
+def _blocked(
+    facts: InstallFacts, surface: Surface, key: str, obstacle: Obstacle, names: list[str]
+) -> Finding:
+    tools = " and ".join(names)
+    if obstacle.kind == "foreign" and obstacle.name:
+        cause, fix = _shadowed(facts, surface, obstacle.name, tools)
+        location: Location | None = source_of(facts, obstacle.name)
+    else:
+        cause, fix, location = describe_absence(facts, obstacle, names)
+    impact = _IMPACT[key]
+    if key == "actionFusion" and obstacle.kind == "foreign":
+        impact = "A then_run sent there never runs, and nothing says so."
+    return _reason_for(key, obstacle).finding(
+        ", ".join(names),
+        f"{cause} {impact}",
+        f"{fix}\nTo do without the mechanism, {set_false(facts, key)}",
+        basis=surface.basis,
+        location=location,
+    )
+
+
+def _shadowed(facts: InstallFacts, surface: Surface, rival: str, tools: str) -> tuple[str, str]:
+    assert facts.solpi
+    theirs, ours = facts.inventory.find(rival), facts.solpi.extension
+    verb = "owns" if surface.basis == "observed" else "possibly owns"
+    cause = f"{name_of(facts, rival)} {verb} {tools}: {why_earlier(theirs, ours)}."
+    first = f"To let SoL-Pi win, which costs that extension its {tools}, "
+    is_same_list = theirs and (theirs.origin, theirs.scope) == (ours.origin, ours.scope)
+    if theirs and is_same_list and theirs.listed_at and ours.listed_at:
+        first += f"move SoL-Pi's entry ({spelled(ours.listed_at)}) ahead of its entry."
+    else:
+        first += f"start Pi with this ahead of any other -e:\n  pi -e {shell_word(ours.path)}"
+    return cause, f"{first}\nTo turn that extension off altogether, {turn_off(facts, rival)}"
+
+
+def describe_absence(
+    facts: InstallFacts, obstacle: Obstacle, names: list[str]
+) -> tuple[str, str, Location | None]:
+    """The cause, the fix and the place."""
+    tools, place = " and ".join(names), facts.settings.default_tools_at
+    if obstacle.kind == "flag":
+        fix = f"Start Pi without {obstacle.name}."
+        if obstacle.name == "--tools":
+            kept = [one for one in facts.flags.tools or () if one.lstrip("-") not in names]
+            listed = ",".join([*kept, *names])
+            fix = f"Name {tools} too:\n  pi --tools {shell_word(listed)}" if kept else fix
+        return f"Pi's flag {obstacle.name} leaves out {tools}.", fix, None
+    if obstacle.kind == "setting" and place:
+        cause = f"The setting defaultTools leaves out {tools}."
+        if all(one.startswith("+") for one in facts.settings.default_tools or ("",)):
+            cause += " This Pi does not know the + form, and turns all its own tools off."
+        return cause, f'List {tools} in "defaultTools" at {spelled(place)}.', located(place)
+    if obstacle.kind == "unregistered":
+        return f"SoL-Pi loaded, but registered no {tools}.", "Update SoL-Pi.", None
+    what = f"then_run from {tools}" if obstacle.kind == "stripped" else tools
+    if not obstacle.name:
+        cause = f"Something between Pi's tool list and the request removes {what}."
+        return cause, "Find the extension with `solpi-doctor graph`, and turn it off.", None
+    return (
+        f"{name_of(facts, obstacle.name)} removes {what} in its {obstacle.event} handler.",
+        f"Leave the mode in which it does so. To turn it off, {turn_off(facts, obstacle.name)}",
+        source_of(facts, obstacle.name),
+    )
+
+
+def _taken(facts: InstallFacts) -> Iterator[Finding]:
+    ours = {tool.name for tool in facts.probe.tools or () if facts.is_solpi(tool.owner)}
+    for loaded in facts.probe.extensions or ():
+        lost = [name for name in loaded.tools if name in ours]
+        if lost and not loaded.builtin and not facts.is_solpi(loaded.path):
+            keys = [key for key, names in MECHANISM_TOOLS.items() if set(names) & set(lost)]
+            steps = [f"To give it back, {set_false(facts, key)}" for key in keys]
+            steps.append(f"To turn that extension off, {turn_off(facts, loaded.path)}")
+            yield reasons.TOOL_TAKEN_BY_SOLPI.finding(
+                ", ".join(lost),
+                f"{name_of(facts, loaded.path)} loads after SoL-Pi, so its {' and '.join(lost)} "
+                "is never used.",
+                "\n".join(steps),
+                location=source_of(facts, loaded.path),
+            )
+
+
+def _codemode(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
+    is_expected = facts.settings.mcp_starts_codemode and "--no-mcp" not in facts.flags.switches
+    if any(map(facts.is_on, MECHANISM_TOOLS)) and (surface.scripts_only or is_expected):
+        when = "" if surface.scripts_only else "Once an MCP server connects: "
+        yield reasons.TOOL_VIA_CODEMODE.finding(
+            "codemode",
+            f"{when}Only codemode is sent. Its scripts can call SoL-Pi's tools.",
+            basis="observed" if surface.scripts_only else "inferred",
+            location=located(facts.settings.codemode_only),
+        )

@@ -1,0 +1,32 @@
+"""Pi's trust decision in words, and how the user changes it."""
+
+import json
+
+from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.trust import Trust, store_path
+from solpi_doctor.system.text import printable
+
+
+def trust_reason(trust: Trust) -> str:
+    is_trusted = trust.answer == "yes"
+    if trust.answer == "ask":
+        return f"Pi would ask about it, because of {trust.guarded[0]}"
+    because = {
+        "flag": f"{'--approve' if is_trusted else '--no-approve'} was given",
+        "nothing-guarded": "it holds nothing that Pi asks about",
+        "extension": "an extension decided so",
+        "saved": f"trust.json says so for {trust.saved_for}",
+        "default": f'defaultProjectTrust is "{"always" if is_trusted else "never"}"',
+    }[trust.ground]
+    return f"Pi {'trusts' if is_trusted else 'does not trust'} it, as {because}"
+
+
+def trust_fix(trust: Trust, locations: Locations) -> str:
+    if trust.ground == "flag":
+        return "If you trust this project, start Pi without --no-approve."
+    if trust.ground == "extension":
+        return "If you trust this project, start Pi with --approve, which overrules extensions."
+    return (
+        "If you trust this project, run /trust in Pi, start Pi with --approve, or put this in "
+        f"{printable(store_path(locations))}:\n  {json.dumps({locations.project: True})}"
+    )

@@ -1,0 +1,72 @@
+"""The options that say which Pi, project and folders are meant, gathered into one Target."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from typer import Option
+
+from solpi_doctor.cli.signatures import with_parameters
+from solpi_doctor.pi.target import Target
+from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.limits import PROBE_SECONDS
+
+Result = TypeVar("Result")
+
+PI_FLAG_OPTION = "--pi-flag"
+
+SESSIONS = ("project", "agent_dir", "session_dir")
+FILES = ("project", "agent_dir", "pi", "pi_flags")
+LIVE = (*FILES, "timeout")
+PROBE = (*LIVE, "static")
+EVERYTHING = (*PROBE, "session_dir")
+
+NO_SANDBOX = (
+    "Pi is started offline in a temp folder. That is not a sandbox: your extensions run, as on "
+    "every start of Pi."
+)
+PI_FLAGS_HELP = "After `--`, give the flags that you start Pi with, such as `-- --no-session`."
+
+
+def _target_options(
+    *,
+    project: Annotated[
+        str | None, Option(metavar="DIR", help="The project. Default: the current folder.")
+    ] = None,
+    agent_dir: Annotated[
+        str | None, Option(metavar="DIR", help="Pi's agent folder. Default: as Pi's.")
+    ] = None,
+    session_dir: Annotated[
+        str | None, Option(metavar="DIR", help="Pi's session folder, if not its own.")
+    ] = None,
+    pi: Annotated[
+        str | None, Option("--pi", metavar="PATH", help="The Pi program. Default: from PATH.")
+    ] = None,
+    static: Annotated[bool, Option("--static", help="Start no Pi and run no extension.")] = False,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="How long one start of Pi may take.")
+    ] = PROBE_SECONDS,
+    pi_flags: Annotated[list[str] | None, Option(PI_FLAG_OPTION, hidden=True)] = None,
+) -> None:
+    """Only the signature is used."""
+
+
+def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """Give a command these options, and hand it their values as its `target`."""
+
+    def decorate(command: Callable[..., Result]) -> Callable[..., Result]:
+        def run(**values: Any) -> Result:
+            chosen = {name: values.pop(name) for name in names}
+            if not 0 < chosen.get("timeout", PROBE_SECONDS) < math.inf:
+                raise UsageError("--timeout needs a number of seconds above 0.")
+            chosen["pi_flags"] = tuple(chosen.get("pi_flags") or ())
+            return command(target=Target(**chosen), **values)
+
+        own = inspect.signature(command).parameters
+        shared = inspect.signature(_target_options).parameters
+        parameters = [one for name, one in own.items() if name != "target"]
+        parameters += [one for name, one in shared.items() if name in names]
+        return with_parameters(run, command, parameters)
+
+    return decorate

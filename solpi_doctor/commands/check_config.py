@@ -1,0 +1,68 @@
+"""`check-config`: is this sol-pi.json valid, and what takes effect?"""
+
+from collections.abc import Iterator
+
+from solpi_doctor.checks.config_file import check_config_file
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.check_config import CheckConfigReport
+from solpi_doctor.report.config_summary import ConfigSummary
+from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.report.reasons.config import MECHANISM_DISABLED
+from solpi_doctor.solpi.config import MECHANISMS, ConfigFile, effective_config, read_config
+
+
+def check_config(
+    target: Target,
+    config: str | None = None,
+    *,
+    require_all_enabled: bool = False,
+    schema: str | None = None,
+) -> CheckConfigReport:
+    """Judge `config` as upstream would, or else the effective file as the installed SoL-Pi would."""
+    file: ConfigFile | None
+    if config is None:
+        summary, file, findings = _effective(target, schema)
+    else:
+        file = read_config(config, schema)
+        summary = ConfigSummary.of("explicit", file, effective_config(file), "it was named")
+        findings = check_config_file(file)
+    if require_all_enabled:
+        findings += _disabled(summary, file)
+    return CheckConfigReport(**dict(summary), findings=tuple(findings))
+
+
+def _effective(
+    target: Target, schema: str | None
+) -> tuple[ConfigSummary, ConfigFile | None, list[Finding]]:
+    # One named file needs none of this, and a pre-commit hook should not wait for it to load.
+    from solpi_doctor.checks import config_choice
+    from solpi_doctor.checks.install import broken_file
+    from solpi_doctor.pi.host import read_host
+    from solpi_doctor.solpi.config_choice import read_configs, started_before_change
+    from solpi_doctor.solpi.forks import UPSTREAM
+    from solpi_doctor.solpi.install import find_copies
+
+    host = read_host(target)
+    trust, configs = host.trust, read_configs(host.locations, schema)
+    copies = () if schema else find_copies(host.inventory(trust.headless).loading)
+    dialect = copies[0].dialect if copies else UPSTREAM
+    scope, file = configs.chosen(trust.headless)
+    findings = [
+        *config_choice.check_config_choice(configs, trust, host.locations, dialect),
+        *config_choice.check_restart(started_before_change(host.locations, scope, file), file),
+    ]
+    if trust.broken_store and configs.project.exists:
+        findings.append(broken_file(trust.broken_store))
+    return config_choice.summarise_config(configs, trust, dialect), file, findings
+
+
+def _disabled(summary: ConfigSummary, file: ConfigFile | None) -> Iterator[Finding]:
+    values = summary.effective_config
+    for key in MECHANISMS:
+        if values and not values[key]:
+            yield MECHANISM_DISABLED.finding(
+                key,
+                f"{key} is off, and --require-all-enabled was given.",
+                f'Set this in sol-pi.json:\n  "{key}": true',
+                location=Location(path=file.path, line=file.lines.get(key)) if file else None,
+            )

@@ -1,0 +1,112 @@
+"""`doctor`: is this install sound now?"""
+
+from collections.abc import Iterator
+
+from solpi_doctor.checks.config_choice import summarise_config
+from solpi_doctor.checks.diagnosis import diagnose, enabled, reachable
+from solpi_doctor.checks.tool_surface import WATCHED_TOOLS
+from solpi_doctor.checks.trust import trust_reason
+from solpi_doctor.pi import versions
+from solpi_doctor.pi.target import Target
+from solpi_doctor.pi.toolchain import Toolchain
+from solpi_doctor.report.doctor import (
+    DoctorReport,
+    Mechanism,
+    ProbeEntry,
+    ProgramEntry,
+    SolPiEntry,
+    ToolEntry,
+    TrustEntry,
+)
+from solpi_doctor.solpi.install import SolPiCopy
+from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, RELEASES
+from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.stage.survey import Survey
+
+
+def doctor(target: Target) -> DoctorReport:
+    """Runs the user's extensions on a stage, unless `target.static`."""
+    return doctor_report(Survey.of(target).facts())
+
+
+def doctor_report(facts: InstallFacts) -> DoctorReport:
+    """Reads nothing, so it serves a bundle too."""
+    is_reachable, trust, probe = reachable(facts), facts.trust, facts.probe
+    return DoctorReport(
+        **dict(summarise_config(facts.configs, trust, facts.dialect)),
+        findings=tuple(diagnose(facts)),
+        mechanisms={
+            key: Mechanism(enabled=is_on, reachable=is_reachable[key])
+            for key, is_on in enabled(facts).items()
+        },
+        project=facts.locations.project,
+        agent_dir=facts.locations.agent_dir,
+        toolchain=tuple(_programs(facts.toolchain)),
+        solpi=tuple(_solpi(facts, copy) for copy in facts.copies),
+        packages=facts.inventory.packages,
+        extensions=facts.inventory.extensions,
+        trust=TrustEntry(
+            headless=trust.headless, interactive=trust.answer, reason=trust_reason(trust)
+        ),
+        tools={name: _tool(facts, name) for name in WATCHED_TOOLS if probe.tools is not None},
+        probe=ProbeEntry(
+            outcome=probe.outcome,
+            reason=probe.why,
+            flags_applied=tuple(facts.flags.forwarded()),
+            flags_not_applied=facts.flags.not_applied,
+        ),
+        notes=_platform_notes(facts.platform),
+    )
+
+
+def _programs(toolchain: Toolchain) -> Iterator[ProgramEntry]:
+    chosen = toolchain.pi
+    others = [one for one in toolchain.on_path if not chosen or one.path != chosen.path]
+    for pi in filter(None, (chosen, *others)):
+        yield ProgramEntry(
+            name="pi", path=pi.path, version=pi.version, package=pi.package, chosen=pi is chosen
+        )
+    if toolchain.node:
+        yield ProgramEntry(name="node", **dict(toolchain.node))
+    if toolchain.npm:
+        yield ProgramEntry(name="npm", **dict(toolchain.npm))
+
+
+def _solpi(facts: InstallFacts, copy: SolPiCopy) -> SolPiEntry:
+    version = facts.toolchain.pi_version
+    return SolPiEntry(
+        path=copy.root,
+        loaded_through=copy.extension.path,
+        loads=copy in facts.loading_copies,
+        source=copy.extension.package,
+        repository=copy.repository,
+        commit=copy.commit,
+        release=RELEASES.get(copy.commit or ""),
+        fork=copy.dialect.name,
+        known_bugs={
+            bug.name: bug.summary
+            for bug in KNOWN_BUGS
+            if copy.has(bug) and versions.at_least(version, bug.since_pi)
+        },
+    )
+
+
+def _tool(facts: InstallFacts, name: str) -> ToolEntry:
+    tool = facts.probe.tool(name)
+    if tool is None:
+        return ToolEntry(owner="absent")
+    return ToolEntry(
+        owner="sol-pi" if facts.is_solpi(tool.owner) else "other" if tool.owner else "builtin",
+        path=tool.owner,
+        active=tool.active,
+        sent=tool.sent,
+    )
+
+
+def _platform_notes(platform: str) -> tuple[str, ...]:
+    if platform == "linux":
+        return ()
+    note = f"The doctor is untested on {platform}."
+    if platform == "win32":
+        note += " If it is killed outright, the staged Pi and its temp folder can be left behind."
+    return (note,)

@@ -1,0 +1,30 @@
+import json
+from collections.abc import Iterator
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.report.check_config import CheckConfigReport
+from solpi_doctor.report.config_summary import ConfigSummary
+from solpi_doctor.solpi.config import MECHANISMS
+
+
+def view(report: CheckConfigReport) -> View:
+    values = report.effective_config
+    if values is None:
+        headline = "The config is rejected, so every mechanism is off"
+    else:
+        count = sum(bool(values[key]) for key in MECHANISMS)
+        state = "The config is valid" if report.config else "There is no config"
+        headline = f"{state}: {count} of {len(MECHANISMS)} mechanisms on"
+    settings = [(key, json.dumps(value)) for key, value in (values or {}).items()]
+    return View(headline, [Section("", list(config_rows(report))), Section("In effect", settings)])
+
+
+def config_rows(summary: ConfigSummary) -> Iterator[tuple[str, str]]:
+    why = "" if summary.scope == "explicit" else f": {summary.scope_reason}"
+    yield "Config", f"{summary.config or 'none'} ({summary.scope}{why})"
+    if other := summary.other_config:
+        changes = ", ".join(f"{key} {json.dumps(value)}" for key, value in other.would_set.items())
+        effect = f"would set {changes}" if changes else "would change nothing"
+        when = " once you trust the project" if other.used_if_trust_is_granted else ""
+        effect = "is invalid" if other.effective_config is None else effect + when
+        yield "Not read", f"{other.config} {effect}"

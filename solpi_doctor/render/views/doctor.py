@@ -1,0 +1,79 @@
+from collections.abc import Iterator, Mapping
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.views.check_config import config_rows
+from solpi_doctor.report.doctor import DoctorReport, Mechanism, SolPiEntry, ToolEntry
+
+_OWNERS = {"sol-pi": "SoL-Pi", "builtin": "Pi"}
+_MOST_EXTENSIONS = 8
+
+
+def view(report: DoctorReport) -> View:
+    return View(_headline(report), [mechanism_table(report.mechanisms), install_section(report)])
+
+
+def answer(value: bool | None) -> str:
+    return {True: "yes", False: "no", None: "unknown"}[value]
+
+
+def mechanism_table(mechanisms: Mapping[str, Mechanism]) -> Section:
+    rows = [
+        (key, answer(one.enabled), answer(one.reachable) if one.enabled is not False else "-")
+        for key, one in mechanisms.items()
+    ]
+    return Section("", rows, headers=("Mechanism", "Enabled", "Reachable"))
+
+
+def install_section(report: DoctorReport) -> Section:
+    return Section("", list(_install_rows(report)))
+
+
+def _headline(report: DoctorReport) -> str:
+    on = [one for one in report.mechanisms.values() if one.enabled]
+    reached = sum(bool(one.reachable) for one in on)
+    if not any(copy.loads for copy in report.solpi):
+        return "SoL-Pi does not load"
+    if not on:
+        return "SoL-Pi is installed, and no mechanism is on"
+    if all(one.reachable is None for one in on):
+        return f"{len(on)} of 4 mechanisms on, none verified"
+    return f"{len(on)} of 4 mechanisms on, {reached} reachable"
+
+
+def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
+    several = sum(program.name == "pi" for program in report.toolchain) > 1
+    for program in report.toolchain:
+        mark = (" (runs)" if program.chosen else " (not used)") * (several and program.name == "pi")
+        yield program.name, f"{program.version or 'unknown version'} {program.path}{mark}"
+    for copy in report.solpi:
+        yield "SoL-Pi", _identity(copy)
+    yield from config_rows(report)
+    if report.tools:
+        yield "Tools", _owners(report.tools)
+    names = [*dict.fromkeys(one.package or one.path for one in report.extensions if one.enabled)]
+    if len(names) > _MOST_EXTENSIONS:
+        names[_MOST_EXTENSIONS:] = [f"and {len(names) - _MOST_EXTENSIONS} more (see graph)"]
+    if names:
+        loose = f"{report.agent_dir}/extensions/"
+        yield "Load order", ", ".join(name.removeprefix(loose) for name in names)
+    for note in report.notes:
+        yield "Note", note
+
+
+def _identity(copy: SolPiEntry) -> str:
+    words = [copy.repository or copy.path]
+    words += [f"at {copy.commit[:8]}"] if copy.commit else []
+    words += [f"({copy.release})"] if copy.release else []
+    words += [f"(fork: {copy.fork})"] if copy.fork else []
+    words += [] if copy.loads else ["(not loaded)"]
+    bugs = f"; known bugs: {', '.join(copy.known_bugs)}" if copy.known_bugs and copy.loads else ""
+    return " ".join(words) + bugs
+
+
+def _owners(tools: Mapping[str, ToolEntry]) -> str:
+    by_owner: dict[str, list[str]] = {}
+    for name, tool in tools.items():
+        if tool.owner != "absent":
+            label = f"{name} (not sent)" if tool.sent is False else name
+            by_owner.setdefault(_OWNERS.get(tool.owner) or str(tool.path), []).append(label)
+    return "; ".join(f"{owner}: {', '.join(names)}" for owner, names in by_owner.items()) or "none"
