@@ -19,7 +19,7 @@ def list_codes() -> ExplainReport:
 
 
 def explain(text: str) -> ExplainReport:
-    """A code's page, or the codes that the text points to. Raises UsageError for an unknown code."""
+    """A code's page, or what the text points to. Raises UsageError for an unknown code."""
     word = text.strip().strip("\"'`[]:.,")
     code = re.sub(r"[- ]", "_", word.upper())
     if code in CATALOGUE:

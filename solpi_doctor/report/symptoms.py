@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-_NOT = r"n't\b|\b(?:not|never|no|nothing|cannot|(?:do|does|did|is|was|wo|ca)nt|ignor\w+|lost|missing|skip\w*|silent\w*)\b"
+_NOT = (
+    r"n't\b|\b(?:not|never|no|nothing|cannot|(?:do|does|did|is|was|wo|ca)nt"
+    r"|ignor\w+|lost|missing|skip\w*|silent\w*)\b"
+)
 _BROKEN = rf"{_NOT}|\b(?:fail\w*|brok\w+|error\w*|crash\w*|stopped|dropped|vanish\w*)\b"
 _COMMAND = r"then.?run|\b(?:fus\w+|tests?|validation|lint\w*|command|build)\b"
 _SOLPI = r"sol.?pi|\b(?:mechanisms?|extension|everything|anything|it)\b"
@@ -161,7 +164,8 @@ SYMPTOMS = (
         title="The mechanism never started",
         cues=(
             rf"{_SOLPI}|\bnever (?:start|load|ran)",
-            r"(?:n't|not|never|\wnt|nothing) (?:\w+ )?(?:start|load|work|run|ran|activ|enabl|instal)"
+            r"(?:n't|not|never|[sdo]nt|nothing) (?:\w+ )?"
+            r"(?:start|load|work|run|ran|activ|enabl|instal)"
             r"|\b(?:is|are|stays?) (?:still |all )?(?:off|disabled|inactive)\b",
         ),
         codes="CONFIG_NOT_FOUND SOLPI_NOT_INSTALLED CONFIG_UNKNOWN_KEY CONFIG_INVALID_JSON "
