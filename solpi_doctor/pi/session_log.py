@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from pydantic_core import from_json
+
 from solpi_doctor.system.files import open_regular
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.limits import MIB, SESSION_LINE_BYTES, TooLargeError
@@ -14,6 +16,7 @@ from solpi_doctor.system.model import Frozen
 Entry = dict[str, Any]
 
 _LISTED_LINES = 20
+_BUFFER_BYTES = 256 * 1024
 
 
 class SkippedLines(Frozen):
@@ -65,7 +68,7 @@ class JsonLines:
 
     def __iter__(self) -> Iterator[tuple[int, Entry]]:
         try:
-            with self._opener(self.path) as stream:
+            with self._opener(self.path) as opened, _with_large_buffer(opened) as stream:
                 _refuse_wide_text(stream)
                 for number, line in enumerate(_lines(stream), 1):
                     if line is None:
@@ -108,10 +111,18 @@ class JsonLines:
 
 def parse_entry(line: bytes) -> Entry:
     """Raises ValueError for anything but a JSON object, and TooLargeError for deep nesting."""
-    entry = parse_json(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
+    try:
+        entry = from_json(line, allow_inf_nan=False)
+    except ValueError:
+        # The quick parser refuses some lines that Node reads, such as those with a lone surrogate.
+        entry = parse_json(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))
     if not isinstance(entry, dict):
         raise ValueError("not a JSON object")
     return entry
+
+
+def _with_large_buffer(opened: BinaryIO) -> BinaryIO:
+    return open(opened.fileno(), "rb", buffering=_BUFFER_BYTES, closefd=False)
 
 
 def _refuse_wide_text(stream: BinaryIO) -> None:

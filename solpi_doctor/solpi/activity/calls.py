@@ -1,6 +1,7 @@
 """What a tool call's arguments say, before their content is dropped."""
 
 import re
+import sys
 
 from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, text_at
 from solpi_doctor.solpi.activity.event import Call, Position
@@ -38,7 +39,7 @@ def command_key(command: str) -> str | None:
 
 
 def read_call(block: Fields, at: Position) -> Call:
-    call = Call(at, name_at(block, "id"), name_at(block, "name"))
+    call = Call(at, name_at(block, "id"), sys.intern(name_at(block, "name")))
     arguments = object_at(block, "arguments")
     command = ""
     if call.tool == "bash":
@@ -56,5 +57,6 @@ def read_call(block: Fields, at: Position) -> Call:
     elif _CHANGING_NAME.search(call.tool):
         names_a_file = any(map(_FILE_ARGUMENT.search, arguments))
         call.changes_files = names_a_file or call.tool == "apply_patch"
-    call.command, call.is_listed = command_key(command), is_listed(command)
+    if command:
+        call.command, call.is_listed = command_key(command), is_listed(command)
     return call

@@ -1,25 +1,15 @@
 """ObservationPack's work: the log's large results and recalls, joined to the ledger."""
 
 import os
-from contextlib import suppress
-from dataclasses import dataclass
 
-from solpi_doctor.pi.entry_fields import Fields, count_at, object_at, time_of
+from solpi_doctor.pi.entry_fields import Fields, count_at, object_at
 from solpi_doctor.pi.session_log import LogDamage
 from solpi_doctor.pi.session_store import SessionFile, project_folder_name
 from solpi_doctor.solpi.activity.branch import ToolList
 from solpi_doctor.solpi.activity.event import Call, Event, Position
-from solpi_doctor.solpi.ledger import Ledger
+from solpi_doctor.solpi.activity.sends import SendCounter, Sends
 from solpi_doctor.solpi.observation import observe
-from solpi_doctor.solpi.storage import OBSERVATION_PACK, Place, session_root
-
-
-@dataclass(slots=True)
-class _Sends:
-    full: int = 0
-    placeholders: int = 0
-    bytes_kept_out: int = 0
-    last_placeholder: str = ""
+from solpi_doctor.solpi.storage import session_root
 
 
 class PackingReader:
@@ -57,7 +47,11 @@ class PackingReader:
     def finish(self, tools: ToolList | None) -> None:
         """`tools` is the list on the branch that Pi would resume."""
         root = session_root(self._session.path, self._session.id)
-        sends = self._read_ledger(root) if root else {}
+        sends: dict[str, Sends] = {}
+        if root:
+            ledger = SendCounter(root)
+            sends = ledger.sends
+            self.ledger_damage = None if ledger.damage.is_clean else ledger.damage
         for event in self._observations:
             if sent := sends.get(event.object or ""):
                 event.outcome = "packed" if sent.placeholders else "archived"
@@ -73,25 +67,6 @@ class PackingReader:
             self.has_archive = True
         elif self._observations and not self._lies_in_place():
             self.has_archive = None
-
-    def _read_ledger(self, root: Place) -> dict[str, _Sends]:
-        sends: dict[str, _Sends] = {}
-        ledger = Ledger(root)
-        for row in ledger:
-            sent = sends.get(row.id) or sends.setdefault(row.id, _Sends())
-            if row.event == "full":
-                sent.full += 1
-            elif row.event == "placeholder":
-                sent.placeholders += 1
-                saved = row.number("originalBytes") - row.number("placeholderBytes")
-                sent.bytes_kept_out += max(0, saved)
-                sent.last_placeholder = time_of(row.fields) or ""
-        damage = ledger.damage()
-        if not ledger.exists:
-            with suppress(OSError), root.below(OBSERVATION_PACK, "objects").open_folder():
-                damage = LogDamage(path=damage.path, unreadable="it is missing beside its objects")
-        self.ledger_damage = None if damage.is_clean else damage
-        return sends
 
     def _judge_recalls(self, known: set[str | None]) -> None:
         recalled_later: set[str | None] = set()
@@ -109,7 +84,7 @@ class PackingReader:
         return folder == project_folder_name(self._session.cwd or "")
 
 
-def _cannot_recall(tools: ToolList, sent: _Sends) -> bool:
+def _cannot_recall(tools: ToolList, sent: Sends) -> bool:
     """A codemode script can call tools that the model is not sent."""
     is_offered = "obs_recall" in tools.then_run or "codemode" in tools.then_run
     return not is_offered and tools.since is not None and sent.last_placeholder >= tools.since

@@ -8,6 +8,7 @@ from solpi_doctor.solpi.activity.event import Event, EventType
 from solpi_doctor.solpi.activity.reducer import REPLAYED
 from solpi_doctor.solpi.activity.then_run import proves_fusion
 from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
+from solpi_doctor.system.garbage import collection_paused
 from solpi_doctor.system.model import Frozen
 
 BOUNDARIES = ("undecided", "compacted", "skipped", "not_resumed")
@@ -69,6 +70,7 @@ class SessionActivity(Frozen):
         return {key: ran if ran or is_whole else None for key, ran in seen.items()}
 
 
+@collection_paused()
 def read_activity(session: SessionFile) -> SessionActivity:
     return summarise(read_timeline(session))
 
@@ -100,7 +102,8 @@ def _tally(events: list[Event]) -> Tally:
     last = events[-1]
     totals: Counter[str] = Counter()
     for event in events:
-        totals.update(event.numbers)
+        for name, number in event.numbers.items():
+            totals[name] += number
     del totals["exit_code"]
     listed = [] if last.outcome in _UNREMARKABLE else events
     return Tally(

@@ -1,7 +1,8 @@
 """Folding a session log, as it streams, into events."""
 
-from collections.abc import Callable
+import sys
 from dataclasses import dataclass
+from itertools import chain
 
 from solpi_doctor.pi.entry_fields import (
     Fields,
@@ -25,6 +26,7 @@ from solpi_doctor.solpi.activity.packing import PackingReader
 from solpi_doctor.solpi.activity.then_run import Verdict
 from solpi_doctor.solpi.observation import text_blocks
 from solpi_doctor.solpi.receipt import journal_data, receipt_of
+from solpi_doctor.system.garbage import collection_paused
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Timeline:
     has_occ_state: bool
 
 
+@collection_paused()
 def read_timeline(session: SessionFile) -> Timeline:
     lines = JsonLines(session.path)
     reader = _Reader(session)
@@ -57,31 +60,37 @@ class _Reader:
         self._fusion = FusionReader(session)
         self._packing = PackingReader(session)
         self._has_occ_state = False
-        self._by_role: dict[str, Callable[[Fields, Position, Branch], Branch | None]] = {
-            "system": self._system,
-            "user": self._prompt,
-            "assistant": self._reply,
-            "toolResult": self._result,
-            "bashExecution": self._typed_command,
-        }
 
     def add(self, line: int, entry: Fields) -> None:
         node = self._tree.add(entry)
         at = Position(line, node, name_at(entry, "id"), time_of(entry))
         branch = self._branches[self._tree.parents[node]]
-        message = object_at(entry, "message")
-        if entry.get("type") != "message":
-            self._other(entry, at, branch.turn)
-        elif read := self._by_role.get(text_at(message, "role")):
-            branch = read(message, at, branch) or branch
+        message = object_at(entry, "message") if entry.get("type") == "message" else {}
+        match message.get("role"):
+            case "assistant":
+                branch = self._reply(message, at, branch)
+            case "toolResult":
+                self._result(message, at, branch)
+            case "user":
+                self._prompt(at, branch.turn)
+            case "system":
+                branch = branch._replace(tools=patched(branch.tools, message, at.time))
+            case "bashExecution":
+                self._typed_command(message, at)
+            case _:
+                self._other(entry, at, branch.turn)
         self._branches.append(branch)
 
     def finish(self, damage: LogDamage) -> Timeline:
         for turn in self._turns:
-            for same_id in turn.calls.values():
-                self._record(*(self._unanswered(c, turn) for c in same_id if not c.is_answered))
+            for call in chain.from_iterable(turn.calls.values()):
+                if not call.is_answered:
+                    self._record(self._unanswered(call, turn))
+        tools = self._branches[-1].tools
+        # The turns take as much memory as the events, and have served their purpose.
+        self._branches, self._turns = [], []
         self._fusion.finish(self._tree)
-        self._packing.finish(self._branches[-1].tools)
+        self._packing.finish(tools)
         for event in self._events:
             if event.outcome == "not_resumed" and not self._tree.is_active(event.at.node):
                 event.is_resolved = True
@@ -98,16 +107,13 @@ class _Reader:
     def _record(self, *events: Event | None) -> None:
         self._events.extend(filter(None, events))
 
-    def _system(self, message: Fields, at: Position, branch: Branch) -> Branch:
-        return branch._replace(tools=patched(branch.tools, message, at.time))
-
-    def _prompt(self, _: Fields, at: Position, branch: Branch) -> None:
-        branch.turn.went_on = True
-        if branch.turn.boundary:
-            branch.turn.boundary.see_prompt()
+    def _prompt(self, at: Position, turn: Turn) -> None:
+        turn.went_on = True
+        if turn.boundary:
+            turn.boundary.see_prompt()
         self._record(Event(at, "prompt", "sent"))
 
-    def _typed_command(self, message: Fields, at: Position, _: Branch) -> None:
+    def _typed_command(self, message: Fields, at: Position) -> None:
         if message.get("exitCode") == 0 and not message.get("cancelled"):
             self._fusion.succeeded(command_key(text_at(message, "command")), at.node)
 
@@ -121,7 +127,7 @@ class _Reader:
             outcome = "aborted"
         else:
             outcome = "error" if message.get("stopReason") == "error" else "answered"
-        model = "/".join(filter(None, (name_at(message, "provider"), name_at(message, "model"))))
+        model = sys.intern(f"{name_at(message, 'provider')}/{name_at(message, 'model')}".strip("/"))
         numbers = {"tokens": tokens} if tokens else {}
         self._record(Event(at, "request", outcome, detail=model, numbers=numbers))
         # Pi runs none of the calls in a reply that broke off.
@@ -155,8 +161,9 @@ class _Reader:
         if call.tool == "bash":
             output = "\n".join(blocks)
             self._fusion.succeeded(None if is_error else call.command, call.at.node)
+        if "nestedCalls" in message:
+            self._record(*self._fusion.nested(at, object_at(message, "nestedCalls")))
         self._record(
-            *self._fusion.nested(at, object_at(message, "nestedCalls")),
             event,
             None if output is None else reducer.replay_gates(at, call, output, message, turn),
             self._packing.observation(at, call, message),
