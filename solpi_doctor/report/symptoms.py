@@ -115,7 +115,7 @@ SYMPTOMS = (
         title="Logs go somewhere unexpected",
         cues=(
             r"\b(?:logs?|data|output|reducer)\b",
-            r"\b(?:sen[dt]\w*|leak\w*|upload\w*|privacy)\b",
+            r"\b(?:sen[dt]\w*|leak\w*|upload\w*|privacy|go(?:es)?)\b",
         ),
         codes="REDUCER_SENDS_LOGS CONFIG_TRUSTED_IMPLICITLY",
     ),

@@ -33,7 +33,8 @@ def check(path):
 
 def test_every_fault_at_once_each_at_its_place(check):
     findings = check(
-        '\ufeff{\n\t// on\n\t"actionFusoin": true,\n\t"observationPack": "true",\n\t"version": 3,\n}'
+        '\ufeff{\n\t// on\n\t"actionFusoin": true,\n\t"observationPack": "true",'
+        '\n\t"version": 3,\n}'
     )
     assert [(each.code, each.location.line, each.location.column) for each in findings] == [
         ("CONFIG_INVALID_JSON", 1, 1),

@@ -1,0 +1,203 @@
+import io
+import json
+import subprocess
+
+import pytest
+
+from solpi_doctor.commands.explain import explain, explain_stream
+from solpi_doctor.report.catalogue import CATALOGUE
+from solpi_doctor.report.error_texts import ERROR_TEXTS
+from solpi_doctor.report.symptoms import SYMPTOMS
+from tests.support.paths import CACHE
+
+ERRORS = {
+    "CONFIG_INVALID_JSON": [
+        "Unable to read SoL-Pi config /a/sol-pi.json: Unexpected end of JSON input",
+        "SoL-Pi configuration preflight failed: invalid JSON in config /a: Unexpected token",
+    ],
+    "CONFIG_UNREADABLE": [
+        "Unable to read SoL-Pi config /a/sol-pi.json: EISDIR: illegal operation on a directory",
+        "SoL-Pi configuration preflight failed: unable to read config /a: ENOENT: no such file",
+    ],
+    "CONFIG_UNKNOWN_KEY": [
+        "Unknown SoL-Pi config key: liveCompact",
+        "SoL-Pi configuration preflight failed: unknown key: action_fusion",
+    ],
+    "CONFIG_VERSION_UNSUPPORTED": [
+        "SoL-Pi config version must be 1: /a",
+        "SoL-Pi configuration preflight failed: version must be 1",
+    ],
+    "CONFIG_INVALID_VALUE": [
+        "SoL-Pi config must be a JSON object: /a",
+        "SoL-Pi config actionFusion must be boolean: /a",
+        "SoL-Pi config cacheWriteReadRatio must be a finite non-negative number: /a",
+        "SoL-Pi config evidencePreservingReducerModel must be a non-empty string: /a",
+        "SoL-Pi configuration preflight failed: config must be a JSON object",
+    ],
+    "MECHANISM_DISABLED": ["SoL-Pi configuration preflight failed: actionFusion must be true"],
+    "EXTENSION_RUNTIME_ERROR": [
+        "Extension error (/a/index.ts): boom",
+        'Extension "/a/index.ts" error: boom',
+        "Online context compact continuation did not start",
+    ],
+    "EXTENSION_LOAD_FAILED": [
+        'Error: Failed to load extension "/a.ts": Failed to load extension: ParseError: Unexpected'
+    ],
+    "PI_SETTINGS_INVALID": [
+        "Action Fusion could not load Pi shell settings: Unexpected token",
+        "Warning: (runtime creation, global settings) Expected property name or '}' in JSON",
+        "Warning: Invalid settings file /a/settings.json: Expected property name",
+        "Error: Failed to read trust store /a/trust.json: Expected property name",
+    ],
+    "TOOL_CONFLICT": ['Error: Failed to load extension "/b.ts": Tool "edit" conflicts with /a.ts'],
+    "DEPENDENCY_MISSING": ["Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'x'"],
+    "PI_API_MISSING": ["TypeError: (0 , _piCodingAgent.gone) is not a function"],
+    "SOLPI_NOT_INSTALLED": ["No packages installed."],
+    "NO_SESSION": ["SoL-Pi requires a persistent Pi session directory"],
+    "RECALL_UNAVAILABLE": [
+        "Tool obs_recall not found",
+        "Unknown observation id: obs_0",
+        "Offset 90 exceeds observation size 12",
+        "Stored observation is not a regular file",
+        "Recall output exceeded its hard limit",
+        "[observationpack] fail-open for tool result: EACCES",
+    ],
+    "SYMLINK_NOT_ALLOWED": ["ELOOP: too many symbolic links encountered, open '/a/obs_0.txt'"],
+    "HASH_MISMATCH": [
+        "[observationpack] fail-open for tool result: Content-addressed observation hash mismatch",
+        "Content-addressed observation size mismatch for obs_0",
+        "Reducer archive integrity failure: /a",
+    ],
+    "THEN_RUN_FALSE_SUCCESS": ["[then_run:succeeded]\n1 failed\n\nCommand exited with code 1"],
+    "VALIDATION_FAILED": [
+        "Successfully wrote to a\n\n[then_run:failed]\n\nx\n\nCommand exited with code 2",
+        "[then_run:succeeded]\nok\n[then_run:failed]\n\nx\n\nCommand exited with code 2",
+        "[then_run:failed]\n\nCommand aborted",
+    ],
+    "VALIDATION_TIMEOUT": ["[then_run:failed]\n\nx\n\nCommand timed out after 5 seconds"],
+    "MUTATION_FAILED": [
+        "[then_run:skipped] The file mutation did not complete successfully; the command was not run."
+    ],
+    "WORKSPACE_CHANGED_DURING_VALIDATION": [
+        "[then_run:skipped] target content changed after the fused mutation; the command was not run."
+    ],
+    "THEN_RUN_SKIPPED": ["[then_run:skipped] ENOENT: no such file; the command was not run."],
+    "THEN_RUN_INVALID_ARGUMENTS": ['Validation failed for tool "write": then_run must be object'],
+    "FUSION_TOOL_SHADOWED": ["then_run-not-on-active-tools"],
+    "EXECUTION_BACKEND_UNSUPPORTED": ["bash-tool-absent"],
+    "REDUCER_ROUTE_UNAVAILABLE": [
+        "reducer-model-unavailable",
+        "model-response-error Provider is not configured: openai-codex",
+    ],
+    "REDUCER_CALL_FAILED": [
+        "model-call-timeout",
+        "model-call-exception",
+        "model-response-error",
+        "Request aborted",
+    ],
+    "REDUCER_RECEIPT_REJECTED": [
+        "invalid-json",
+        "schema-mismatch",
+        "unverifiable-quote",
+        "missing-failure-evidence",
+    ],
+    "REDUCER_NO_SAVING": ["receipt-not-smaller"],
+    "REDUCER_BUDGET_EXHAUSTED": ["source-over-max-chars"],
+    "REDUCER_FALLBACK_OTHER": ["exit-state-mismatch"],
+    "REMOTE_REDUCTION_NOT_ALLOWED": ["likely-secret"],
+    "SOURCE_UNDER_MIN_BYTES": ["source-under-min-bytes"],
+    "OCC_NOT_RESUMED": ["This operation was aborted", "Nothing to compact (session too small)"],
+    "OCC_SKIPPED": ["native_not_compactable", "deferred_economic", "non_positive_saving"],
+}
+NOISE = "2026-01-01T00:00:00Z npm test did not find GITHUB_TOKEN, skipping config\n" * 50
+
+
+def codes(report):
+    return [match.code for match in report.matches]
+
+
+@pytest.mark.parametrize("code", ERRORS)
+def test_an_error_text_leads_to_its_code_first(code):
+    for error in ERRORS[code]:
+        pasted = (
+            error.encode(),
+            f"{NOISE}\x1b[31m{error}\x1b[0m\r\n{NOISE}".encode("utf-16"),
+            json.dumps({"type": "extension_error", "error": error}).encode(),
+            f"Extension error (/a/index.ts): {error}".replace(" ", "\n> ").encode(),
+        )
+        for data in pasted:
+            assert codes(explain_stream(io.BytesIO(data)))[:1] == [code], data[-200:]
+
+
+@pytest.mark.parametrize("version", ["0.84.2", "0.85.1", "1.10.0"])
+def test_what_pi_really_prints_on_node_20(doctor, version):
+    pi = CACHE / f"pi-{version}" / "node_modules" / ".bin" / "pi"
+    command = [CACHE / "node20" / "bin" / "node", pi, "--offline", "--version"]
+    with open(doctor.root / "log", "w+b") as log:
+        subprocess.run(command, stderr=log, env=doctor.env, cwd=doctor.project)
+        log.seek(0)
+        assert codes(explain_stream(log))[0] == "NODE_TOO_OLD"
+
+
+@pytest.mark.parametrize(
+    ("complaint", "code"),
+    [
+        ("then_run did not run", "THEN_RUN_ARGUMENT_LOST"),
+        ("My tests didn\u2019t run", "THEN_RUN_ARGUMENT_LOST"),
+        ("tests failed but it said succeeded", "THEN_RUN_FALSE_SUCCESS"),
+        ("the hook ran twice", "SOLPI_DUPLICATE_INSTALL"),
+        ("the agent stops in the middle of a task", "OCC_NOT_RESUMED"),
+        ("my config is ignored", "CONFIG_PROJECT_IGNORED"),
+        ("pi won't start", "NODE_TOO_OLD"),
+        ("sol-pi doesnt work", "CONFIG_NOT_FOUND"),
+        ("the reducer never does anything", "REDUCER_ROUTE_UNAVAILABLE"),
+        ("it says hash_mismatch, what now?", "HASH_MISMATCH"),
+        ("I got FUSION_TOOL_SHADOWD yesterday", "FUSION_TOOL_SHADOWED"),
+    ],
+)
+def test_a_complaint_leads_to_its_code_first(complaint, code):
+    assert codes(explain(complaint))[0] == code
+
+
+@pytest.mark.parametrize("symptom", SYMPTOMS, ids=lambda symptom: symptom.title)
+def test_each_symptom_is_found_by_its_own_title(symptom):
+    report = explain(symptom.title)
+    assert codes(report)[: len(symptom.codes.split())] == symptom.codes.split()
+    assert symptom.codes or report.advice[0].steps == symptom.advice
+
+
+def test_the_tables_name_only_real_codes():
+    assert {code for row in (*ERROR_TEXTS, *SYMPTOMS) for code in row.codes.split()} <= {*CATALOGUE}
+
+
+@pytest.mark.parametrize("text", ["the printer is on fire", "", "my cat did not eat", NOISE])
+def test_no_guess_without_a_match(text):
+    report = explain(text)
+    assert (report.matches, report.advice) == ((), ())
+
+
+def test_a_code_in_any_spelling(doctor):
+    assert [page["code"] for page in doctor.json("explain", "`no-session`").report["pages"]] == [
+        "NO_SESSION"
+    ]
+
+
+def test_an_unknown_code_is_wrong_usage_and_names_the_nearest(doctor):
+    result = doctor.run("explain", "hash_mismtach")
+    assert result.status == 2
+    assert "HASH_MISMATCH" in result.stderr
+
+
+def test_the_list_has_every_code(doctor):
+    assert {*CATALOGUE} <= {*doctor.run("explain", "--list").stdout.split()}
+
+
+def test_a_pasted_log_is_not_echoed(doctor):
+    result = doctor.run("explain", "-", stdin="Unknown SoL-Pi config key: hunter2")
+    assert "1. CONFIG_UNKNOWN_KEY" in result.stdout
+    assert "solpi-doctor check-config" in result.stdout
+    assert "hunter2" not in result.stdout
+
+
+def test_a_log_past_the_limit_is_refused(doctor):
+    assert doctor.json("explain", "-", stdin=b"x" * (17 << 20)).codes() == {"INPUT_TOO_LARGE"}
