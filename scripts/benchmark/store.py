@@ -108,8 +108,9 @@ class _Session:
         packed = {"placeholderBytes": 1400, "placeholderTokens": 350, "removedTokens": tokens - 350}
         for send in range(1, REQUESTS_IN_CONTEXT + 1):
             row = {"timestamp": self.time, "event": "full" if send < 3 else "placeholder"}
-            row |= {"id": object_id, "request": self.entries // 2 + send, "tool": "bash"}
-            own = {"contentHash": sha256} if send < 3 else {"sendNumber": send, **packed}
+            row |= {"id": object_id, "request": self.entries // 2 + send}
+            row |= {"tool": "bash"} if send < 3 else {"sendNumber": send, "tool": "bash"}
+            own = {"contentHash": sha256} if send < 3 else packed
             self.ledger.append(_line(row | original | {"originalTokens": tokens} | own))
 
     def reduce(self, text: str) -> None:

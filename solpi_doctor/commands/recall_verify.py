@@ -91,17 +91,16 @@ def find_and_verify(
 
 def _sessions(locations: Locations, session: str | None, all_projects: bool) -> _Scope:
     logs = find_sessions(locations, session, all_projects=all_projects)
-    sources = [source_of(log) for log in logs]
-    if session is None:
-        for folder in _session_dirs(locations, all_projects):
-            sources += roots_without_logs(folder)
-    if not sources:
+    folders = _session_dirs(locations, all_projects) if session is None else []
+    orphans, obstacles = roots_without_logs(folders)
+    sources = [*map(source_of, logs), *orphans]
+    if not sources and not obstacles:
         missing = no_session(locations, session, all_projects)
         return _Scope((), sessions_folder(locations), no_session=missing)
     if session is not None:
         return _Scope(sources, f"session {logs[0].id}")
     whose = "all projects" if all_projects else "this project"
-    return _Scope(sources, f"the {counted(len(sources), 'session')} of {whose}")
+    return _Scope(sources, f"the {counted(len(sources), 'session')} of {whose}", obstacles)
 
 
 def _session_dirs(locations: Locations, all_projects: bool) -> list[str]:

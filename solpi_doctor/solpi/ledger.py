@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+from solpi_doctor.pi.entry_fields import count_at
 from solpi_doctor.pi.session_log import Entry, JsonLines, LogDamage
 from solpi_doctor.solpi.storage import LEDGER, OBSERVATION_ID, Place
 from solpi_doctor.system.nofollow import LinkError
@@ -27,9 +28,7 @@ class LedgerRow(NamedTuple):
 
     def number(self, key: str) -> int:
         """A count from the row, or 0 if it has no such count."""
-        value = self.fields.get(key)
-        is_count = type(value) in (int, float) and 0 <= value < 2**53  # type: ignore[operator]
-        return int(self.fields[key]) if is_count else 0
+        return count_at(self.fields, key)
 
 
 class Ledger:

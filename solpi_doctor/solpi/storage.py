@@ -43,7 +43,10 @@ def session_root(log_path: str, session_id: str) -> Place | None:
     """The root beside a log. None for an id under which SoL-Pi refuses to store anything."""
     if not SESSION_ID.fullmatch(session_id):
         return None
-    return Place(os.path.dirname(os.path.abspath(log_path)), (STORE, session_id))
+    root = Place(os.path.dirname(os.path.abspath(log_path)), (STORE, session_id))
+    if os.path.islink(log_path) and not os.path.lexists(root.path):
+        return root._replace(trusted=os.path.dirname(os.path.realpath(log_path)))
+    return root
 
 
 def kind_of(object_id: str) -> Kind:

@@ -47,7 +47,10 @@ def _details(each: ArchivedObject) -> Section:
     rows = [("integrity", each.integrity)]
     if each.sha256:
         counts = f"{each.bytes} bytes, {each.chars} UTF-16 characters, {each.lines} lines"
-        rows += [("agrees with", _witnesses(each)), ("sha256", each.sha256), ("size", counts)]
+        rows.append(("agrees with", _agreeing(each)))
+        if each.disagreeing:
+            rows.append(("differs from", ", ".join(each.disagreeing)))
+        rows += [("sha256", each.sha256), ("size", counts)]
     if each.session:
         rows.append(("session", each.session))
     if cited := each.cited_by:
@@ -57,10 +60,8 @@ def _details(each: ArchivedObject) -> Section:
     return Section(each.id, [*rows, ("path", each.path)])
 
 
-def _witnesses(each: ArchivedObject) -> str:
-    agreeing = ", ".join(name for name in each.witnesses if name not in each.disagreeing)
-    against = "not " + ", ".join(each.disagreeing) if each.disagreeing else ""
-    return "; ".join(filter(None, (agreeing, against))) or "none"
+def _agreeing(each: ArchivedObject) -> str:
+    return ", ".join(name for name in each.witnesses if name not in each.disagreeing) or "-"
 
 
 def _by_kind(objects: Sequence[ArchivedObject]) -> Section:
@@ -85,7 +86,7 @@ def _listed(objects: Sequence[ArchivedObject]) -> Section:
     if len(shown) > MOST_ROWS:
         title += f" (the first {MOST_ROWS} of {len(shown):,}; --json has all)"
     rows = [
-        (short_id(each), (each.session or "-")[:_SHORT_SESSION], each.integrity, _witnesses(each))
+        (short_id(each), (each.session or "-")[:_SHORT_SESSION], each.integrity, _agreeing(each))
         for each in shown[:MOST_ROWS]
     ]
     return Section(title, rows, ("id", "session", "integrity", "agrees with"))

@@ -36,14 +36,22 @@ def source_of(log: SessionFile) -> Source:
     return Source(session_root(log.path, log.id), log.id, log.path)
 
 
-def roots_without_logs(session_dir: str) -> list[Source]:
-    """Deleting a session in Pi leaves its root behind."""
-    with suppress(OSError):
-        names = os.listdir(os.path.join(session_dir, STORE))
-        orphans = sorted(set(names) - {source.session for source in _logs_in(session_dir)})
-        paths = (os.path.join(session_dir, STORE, name) for name in orphans)
-        return [_session_source(path) for path in paths if os.path.isdir(path)]
-    return []
+def roots_without_logs(session_dirs: Iterable[str]) -> tuple[list[Source], list[Problem]]:
+    """What deleted sessions left behind, and the folders that could not be searched."""
+    found, obstacles = [], []
+    for folder in filter(os.path.isdir, session_dirs):
+        store = os.path.join(folder, STORE)
+        try:
+            names = set(os.listdir(store)) if STORE in os.listdir(folder) else set()
+        except OSError as error:
+            obstacles.append(
+                Problem("link", store) if os.path.islink(store) else problem_of(error, store)
+            )
+            continue
+        names -= {source.session for source in _logs_in(folder)} if names else set()
+        paths = (os.path.join(store, name) for name in sorted(names))
+        found += [_session_source(path) for path in paths if os.path.isdir(path)]
+    return found, obstacles
 
 
 def root_of_ancestor(root: Place, session: str) -> Place:
@@ -64,6 +72,8 @@ def sources_under(top: str) -> tuple[list[Source], list[Problem]]:
     else:
         walk = _Walk(top)
         found, obstacles = list(walk), walk.obstacles
+    if os.path.basename(top) == STORE:
+        found += _logs_in(os.path.dirname(top))
     return _with_logs(found), obstacles
 
 
