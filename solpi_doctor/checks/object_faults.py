@@ -8,6 +8,7 @@ from solpi_doctor.report.finding import Reason
 from solpi_doctor.report.reasons import archive as reasons
 from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness
+from solpi_doctor.solpi.storage import STORE
 from solpi_doctor.system.text import shell_word
 
 _WITNESS_NAMES = {
@@ -197,4 +198,8 @@ def _log_of(facts: ObjectFacts) -> str | None:
 
 def _resume(facts: ObjectFacts) -> tuple[str, ...]:
     log = _log_of(facts)
-    return (f"pi --session {shell_word(log)}",) if log else ()
+    if log is None:
+        return ()
+    # Without the folder, a newer Pi would rebuild the object in the project's default one.
+    folder = facts.path.rpartition(f"{os.sep}{STORE}{os.sep}")[0] or os.path.dirname(log)
+    return (f"pi --session-dir {shell_word(folder)} --session {shell_word(log)}",)

@@ -32,7 +32,7 @@ def evidence(
         raise UsageError(f"{folder} exists. --export takes a new folder, and never overwrites.")
     locations = locate(target)
     logs = find_sessions(locations, session, all_projects=all_projects)
-    facts = gather_evidence(logs[0]) if logs else ArchiveFacts()
+    facts = gather_evidence(logs[0], locations.agent_dir) if logs else ArchiveFacts()
     findings = [] if logs else [no_session(locations, session, all_projects)]
     outcome = _export(_newest(facts, limit), folder) if folder else None
     if isinstance(outcome, Finding):

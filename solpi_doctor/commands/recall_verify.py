@@ -24,7 +24,7 @@ from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.sources import (
     Source,
     roots_without_logs,
-    source_of,
+    sources_of,
     sources_under,
 )
 from solpi_doctor.system.errors import UsageError
@@ -93,7 +93,9 @@ def _sessions(locations: Locations, session: str | None, all_projects: bool) -> 
     logs = find_sessions(locations, session, all_projects=all_projects)
     folders = _session_dirs(locations, all_projects) if session is None else []
     orphans, obstacles = roots_without_logs(folders)
-    sources = [*map(source_of, logs), *orphans]
+    sources = [source for log in logs for source in sources_of(log, locations.agent_dir)]
+    known = {source.root for source in sources}
+    sources += [orphan for orphan in orphans if orphan.root not in known]
     if not sources and not obstacles:
         missing = no_session(locations, session, all_projects)
         return _Scope((), sessions_folder(locations), no_session=missing)

@@ -108,7 +108,7 @@ def test_each_loss_has_its_own_cost(forked):
     forked.file(ARCHIVE).unlink()
     told = {finding.subject: finding for finding in forked.verify().findings}
     assert "can be rebuilt" in told[OBSERVATION].message
-    assert f"  pi --session {forked.log}" in told[OBSERVATION].fix
+    assert f"  pi --session-dir {forked.folder} --session {forked.log}" in told[OBSERVATION].fix
     assert "only copy" in told[ARCHIVE].message
     assert "pi --session" not in told[ARCHIVE].fix
     assert verdicts(verify(forked.folder, ARCHIVE[:8])) == {ARCHIVE: "failed"}
@@ -280,6 +280,18 @@ def test_a_link_to_a_log_finds_the_root_beside_the_log(forked, tmp_path):
     (tmp_path / "latest.jsonl").symlink_to(forked.log)
     report = recall_verify(Target(), session=str(tmp_path / "latest.jsonl"))
     assert (codes(report), len(report.objects)) == ([], 3)
+
+
+def test_a_log_resumed_from_elsewhere_has_its_root_in_the_projects_folder(forked, tmp_path):
+    target, away = Target(agent_dir=str(tmp_path)), str(tmp_path / "away.jsonl")
+    shutil.copy(forked.log, away)
+    assert codes(recall_verify(target, session=away)) == ["RECALL_UNAVAILABLE"]
+    forked.log.unlink()
+    report = recall_verify(target, session=away)
+    assert (codes(report), list(verdicts(report).values())) == ([], ["verified"] * 3)
+    forked.file(ARCHIVE).unlink()
+    (finding,) = recall_verify(target, session=away).findings
+    assert finding.evidence == (ARCHIVE,)
 
 
 def test_a_root_copied_elsewhere_can_be_given_its_log(forked, tmp_path):

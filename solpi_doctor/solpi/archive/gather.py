@@ -6,15 +6,15 @@ from functools import partial
 from solpi_doctor.pi.session_store import SessionFile
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, Problem
 from solpi_doctor.solpi.archive.selection import Selection
-from solpi_doctor.solpi.archive.sources import Source, source_of
+from solpi_doctor.solpi.archive.sources import Source, sources_of
 from solpi_doctor.solpi.archive.survey import Survey, survey
 from solpi_doctor.system import nofollow
 from solpi_doctor.system.parallel import Progress, map_in_processes
 
 
-def gather_evidence(session: SessionFile) -> ArchiveFacts:
+def gather_evidence(session: SessionFile, agent_dir: str | None = None) -> ArchiveFacts:
     """Verify every object of one session. Starts no process."""
-    return gather_archive([source_of(session)])
+    return gather_archive(sources_of(session, agent_dir))
 
 
 def gather_archive(
@@ -42,7 +42,7 @@ def gather_archive(
         orphaned_sidecars=tuple(
             sorted({path for found in surveys for path in found.orphaned_sidecars})
         ),
-        log_damage=tuple(filter(None, (found.log_damage for found in surveys))),
+        log_damage=tuple(dict.fromkeys(filter(None, (each.log_damage for each in surveys)))),
         ledger_damage=tuple(dict.fromkeys(filter(None, (each.ledger_damage for each in surveys)))),
         unknown_ids=unknown_ids,
         opened_by_descriptor=nofollow.BY_DESCRIPTOR,

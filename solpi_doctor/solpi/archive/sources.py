@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from solpi_doctor.pi.session_store import SessionFile, session_at
+from solpi_doctor.pi.session_store import SessionFile, project_folder_name, session_at
 from solpi_doctor.solpi.archive.facts import Problem, problem_of
 from solpi_doctor.solpi.archive.shelves import ARCHIVE_FILE
 from solpi_doctor.solpi.storage import (
@@ -24,16 +24,33 @@ class Source(NamedTuple):
     """A session's root; or, with no `session`, one folder of loose objects.
 
     `root` is None for a session whose id cannot name a folder. `within` narrows it to one part.
+    A session can have a second root, away from its log: see `sources_of`.
     """
 
     root: Place | None
     session: str | None = None
     log: str | None = None
     within: str | None = None
+    second_root: Place | None = None
+    is_second_root: bool = False
 
 
 def source_of(log: SessionFile) -> Source:
     return Source(session_root(log.path, log.id), log.id, log.path)
+
+
+def sources_of(log: SessionFile, agent_dir: str | None) -> list[Source]:
+    """Pi 1.10, told to resume a file, puts the root in the project's folder, not by the log."""
+    source = source_of(log)
+    if not (agent_dir and log.cwd and source.root):
+        return [source]
+    folder = os.path.join(agent_dir, "sessions", project_folder_name(log.cwd))
+    second = source.root._replace(trusted=folder)
+    if second == source.root or not os.path.lexists(second.path):
+        return [source]
+    if any(other.session == log.id for other in _logs_in(folder)):
+        return [source]
+    return [source._replace(second_root=second), source._replace(root=second, is_second_root=True)]
 
 
 def roots_without_logs(session_dirs: Iterable[str]) -> tuple[list[Source], list[Problem]]:

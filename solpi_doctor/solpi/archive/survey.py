@@ -1,5 +1,6 @@
 """Verifying what one source holds, and what its records say that it should hold."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from solpi_doctor.solpi.archive.shelves import Shelf, list_shelves, shelf_of
 from solpi_doctor.solpi.archive.sources import Source, root_of_ancestor
 from solpi_doctor.solpi.archive.verification import unread, verify
 from solpi_doctor.solpi.ledger import Ledger
-from solpi_doctor.solpi.storage import LEDGER, Place, object_names
+from solpi_doctor.solpi.storage import LEDGER, Place, kind_of, object_names
 from solpi_doctor.system.files import is_within
 
 _UNSAFE_ID = "its session id is not one under which SoL-Pi stores anything"
@@ -110,10 +111,18 @@ class _Surveyor:
             if not record.expected and not self._is_blocked(own):
                 continue
             for owner in record.owners or (None,):
-                if owner is None or owner == session:
-                    yield own, object_id, session
-                else:
+                if owner is not None and owner != session:
                     yield root_of_ancestor(self._root, owner).below(*names), object_id, owner
+                elif not self._belongs_to_other_root(object_id):
+                    yield own, object_id, session
+
+    def _belongs_to_other_root(self, object_id: str) -> bool:
+        """Each root has its own ledger, but one log names the reducer archives of both."""
+        if kind_of(object_id) == "observation":
+            return False
+        second = self._source.second_root
+        is_there = second and os.path.lexists(second.below(*object_names(object_id)).path)
+        return self._source.is_second_root or bool(is_there)
 
     def _verify_folder(self, place: Place, owners: dict[str, str | None]) -> Iterator[ObjectFacts]:
         planned = [
