@@ -46,7 +46,8 @@ def _no_session(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _reducer(facts: InstallFacts) -> Iterator[Finding]:
-    config, file, route = facts.config, facts.config_file, facts.probe.route
+    # A gate that turns the reducer on sends nothing anywhere, and needs no login.
+    config, file, route = facts.users_config, facts.config_file, facts.probe.route
     if not config or not config[REDUCER]:
         return
     name = f"{config[REDUCER + 'Provider']}/{config[REDUCER + 'Model']}"
@@ -54,8 +55,8 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
     if not route or route_works(route):
         return
     key = REDUCER + ("Provider" if route.model_known else "Model")
-    line = file and file.lines.get(key, file.lines.get(REDUCER))
-    location = Location(path=file.path, line=line) if file else None
+    lines = file.lines if file else {}
+    location = Location(path=file.path, line=lines.get(key, lines.get(REDUCER))) if file else None
     lack = f"no credentials for {route.provider}" if route.model_known else f"no model {name}"
     if route_works(route) is None:
         message = f"The stage finds {lack}, but cannot see all that this provider has."

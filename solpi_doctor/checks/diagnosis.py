@@ -1,19 +1,22 @@
 """Every check of an install, and the two answers that they give for each mechanism."""
 
 from solpi_doctor.checks.config_choice import check_config_choice, check_restart
+from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.context import PACK, REDUCER, check_context, lacks_storage, route_works
 from solpi_doctor.checks.fusion_backend import check_fusion_backend
-from solpi_doctor.checks.install import check_install
+from solpi_doctor.checks.install import broken_file, check_install
 from solpi_doctor.checks.startup import check_startup, is_stage_faithful, solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import MECHANISM_TOOLS, surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools, obstacle_of
+from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.finding import Finding
 from solpi_doctor.solpi.config import MECHANISMS
 from solpi_doctor.stage.install_facts import InstallFacts
 
 
-def diagnose(facts: InstallFacts) -> list[Finding]:
+def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Finding]:
+    """With `before_install`, a host without SoL-Pi is judged as a home for it."""
     findings = [
         *check_toolchain(facts.toolchain, facts.probe),
         *check_install(facts),
@@ -21,7 +24,7 @@ def diagnose(facts: InstallFacts) -> list[Finding]:
         *check_restart(facts.stale_pis, facts.config_file),
         *check_startup(facts),
     ]
-    if not facts.solpi or solpi_failed_to_start(facts):
+    if not (facts.solpi or before_install) or solpi_failed_to_start(facts):
         return findings
     surface = surface_of(facts)
     mechanisms = [
@@ -33,6 +36,27 @@ def diagnose(facts: InstallFacts) -> list[Finding]:
     if facts.probe.outcome in ("timeout", "failed") and surface.basis == "inferred":
         mechanisms = check_context(facts)
     return findings + mechanisms
+
+
+def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
+    """For `status` and `graph`, which also serve a machine that has no Pi or no SoL-Pi."""
+    if facts.solpi and facts.toolchain.pi:
+        toolchain = check_toolchain(facts.toolchain, facts.probe)
+        return [found for found in diagnose(facts) if found not in toolchain]
+    file = facts.config_file
+    return [
+        *(check_config_file(file, facts.dialect) if file else ()),
+        *map(broken_file, facts.settings.broken),
+        *check_startup(facts),
+    ]
+
+
+def mechanisms_of(facts: InstallFacts) -> dict[str, Mechanism]:
+    is_reachable = reachable(facts)
+    return {
+        key: Mechanism(enabled=is_on, reachable=is_reachable[key])
+        for key, is_on in enabled(facts).items()
+    }
 
 
 def enabled(facts: InstallFacts) -> dict[str, bool | None]:

@@ -17,14 +17,12 @@ _FUSION = "actionFusion"
 
 
 def check_fusion_backend(facts: InstallFacts, surface: Surface) -> list[Finding]:
-    if not facts.solpi or not facts.is_on(_FUSION):
+    if not facts.is_on(_FUSION):
         return []
-    return [
-        *_bash(facts, surface),
-        *_shell(facts, facts.solpi),
-        *_false_success(facts, facts.solpi),
-        *_guards(facts),
-    ]
+    findings = [*_bash(facts, surface), *_guards(facts)]
+    if facts.solpi:
+        findings += [*_shell(facts, facts.solpi), *_false_success(facts, facts.solpi)]
+    return findings
 
 
 def _bash(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:

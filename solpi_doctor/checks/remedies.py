@@ -60,6 +60,8 @@ def turn_off(facts: InstallFacts, path: str) -> str:
 
 def set_false(facts: InstallFacts, key: str) -> str:
     file = facts.config_file
+    if facts.all_mechanisms and not (facts.users_config or {}).get(key):
+        return f'leave "{key}" off in sol-pi.json.'
     where = spelled(Place(path=file.path, line=file.lines.get(key))) if file else "sol-pi.json"
     return f'set "{key}": false in {where}.'
 

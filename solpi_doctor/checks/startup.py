@@ -104,13 +104,19 @@ def _runtime_errors(facts: InstallFacts, errors: list[ExtensionError]) -> Iterat
             facts.flags.no_session and "persistent" in error.message
         )
         if event and not (is_solpi and is_explained):
+            name = "SoL-Pi" if is_solpi else name_of(facts, path)
             yield reasons.EXTENSION_RUNTIME_ERROR.finding(
                 path,
-                f"{'SoL-Pi' if is_solpi else name_of(facts, path)} threw in {event}: {error.message}",
+                f"{name} threw in {event}: {error.message}",
                 None if is_solpi else f"Update it. To turn it off, {turn_off(facts, path)}",
-                severity="error" if is_solpi else "warning",
+                severity="error" if is_solpi and not _is_harmless(error) else "warning",
                 location=source_of(facts, path),
             )
+
+
+def _is_harmless(error: ExtensionError) -> bool:
+    """Since Pi 0.87 OCC says this although the run goes on. A run that stops has its own code."""
+    return "continuation did not start" in error.message
 
 
 def _gaps(facts: InstallFacts) -> Iterator[str]:

@@ -74,10 +74,19 @@ def _are_modifiers(facts: InstallFacts, entries: tuple[str, ...]) -> bool:
     return understood and bool(entries) and all(one.startswith(("+", "-")) for one in entries)
 
 
-def _predicted(facts: InstallFacts) -> dict[str, Tool]:
-    ours = [name for key, names in MECHANISM_TOOLS.items() if facts.is_on(key) for name in names]
+def solpis_tools(facts: InstallFacts) -> tuple[str, ...]:
+    return tuple(
+        name for key, names in MECHANISM_TOOLS.items() if facts.is_on(key) for name in names
+    )
+
+
+def guessed_claims(facts: InstallFacts) -> dict[str, tuple[str, ...]]:
     claims = {one.path: one.tools for one in facts.suspected}
-    claims |= {copy.extension.path: tuple(ours) for copy in facts.loading_copies}
+    return claims | {copy.extension.path: solpis_tools(facts) for copy in facts.loading_copies}
+
+
+def _predicted(facts: InstallFacts) -> dict[str, Tool]:
+    claims = guessed_claims(facts)
     tools = {}
     for name in WATCHED_TOOLS:
         claimants = (

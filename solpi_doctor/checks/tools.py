@@ -18,6 +18,7 @@ from solpi_doctor.checks.tool_surface import (
     Surface,
     default_tools_omit,
     flag_against,
+    solpis_tools,
 )
 from solpi_doctor.report.finding import Finding, Location, Reason
 from solpi_doctor.report.reasons import tools as reasons
@@ -74,7 +75,9 @@ def check_tools(facts: InstallFacts, surface: Surface) -> list[Finding]:
     for key, names in MECHANISM_TOOLS.items():
         blocked: dict[Obstacle, list[str]] = {}
         for name in names if facts.is_on(key) else ():
-            if obstacle := obstacle_of(facts, surface, name):
+            obstacle = obstacle_of(facts, surface, name)
+            # Before SoL-Pi is installed, only what would stand in its way counts.
+            if obstacle and (facts.solpi or obstacle.kind not in ("unregistered", "stripped")):
                 blocked.setdefault(obstacle, []).append(name)
         findings += [_blocked(facts, surface, key, *pair) for pair in blocked.items()]
     return [*findings, *_taken(facts), *_codemode(facts, surface)]
@@ -109,7 +112,9 @@ def _blocked(
 
 
 def _shadowed(facts: InstallFacts, surface: Surface, rival: str, tools: str) -> tuple[str, str]:
-    assert facts.solpi
+    if not facts.solpi:
+        cause = f"{name_of(facts, rival)} owns {tools}, and would load before a new package."
+        return cause, f"To turn that extension off, {turn_off(facts, rival)}"
     theirs, ours = facts.inventory.find(rival), facts.solpi.extension
     verb = "owns" if surface.basis == "observed" else "possibly owns"
     cause = f"{name_of(facts, rival)} {verb} {tools}: {why_earlier(theirs, ours)}."
@@ -130,9 +135,10 @@ def describe_absence(
     if obstacle.kind == "flag":
         fix = f"Start Pi without {obstacle.name}."
         if obstacle.name == "--tools":
-            kept = [one for one in facts.flags.tools or () if one.lstrip("-") not in names]
-            listed = ",".join([*kept, *names])
-            fix = f"Name {tools} too:\n  pi --tools {shell_word(listed)}" if kept else fix
+            given = facts.flags.tools or ()
+            listed = ",".join(dict.fromkeys([*given, *names, *solpis_tools(facts)]))
+            if not any(one.startswith(("+", "-")) for one in given):
+                fix = f"Name SoL-Pi's tools too:\n  pi --tools {shell_word(listed)}"
         return f"Pi's flag {obstacle.name} leaves out {tools}.", fix, None
     if obstacle.kind == "setting" and place:
         cause = f"The setting defaultTools leaves out {tools}."

@@ -24,3 +24,13 @@ def doctor(target: Target) -> "Report":
     from solpi_doctor.commands.doctor import doctor
 
     return doctor(target)
+
+
+@app.command(epilog=_PROBE_HELP)
+@reporting
+@targeting(*PROBE)
+def graph(target: Target) -> "Report":
+    """Show the load order, and who wins each tool."""
+    from solpi_doctor.commands.graph import graph
+
+    return graph(target)

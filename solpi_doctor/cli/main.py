@@ -6,20 +6,29 @@ from typing import Annotated
 import typer
 
 from solpi_doctor import __version__
-from solpi_doctor.cli import archive, config, explain, install, sessions
+from solpi_doctor.cli import archive, config, explain, gates, install, sessions
 from solpi_doctor.cli.failures import exit_status_of
 from solpi_doctor.cli.targeting import NO_SANDBOX, PI_FLAG_OPTION
 from solpi_doctor.system.signals import exit_on_signals
 
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
-_TAKE_PI_FLAGS = ["doctor", "status", "explain", "check-config", "selftest", "preflight", "graph", "bundle"]
+_TAKE_PI_FLAGS = [
+    "doctor",
+    "status",
+    "explain",
+    "check-config",
+    "selftest",
+    "preflight",
+    "graph",
+    "bundle",
+]
 
 app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (install, config, sessions, archive, explain):
+for group in (install, config, gates, sessions, archive, explain):
     app.add_typer(group.app)
 
 

@@ -18,7 +18,7 @@ def check_config(
     require_all_enabled: bool = False,
     schema: str | None = None,
 ) -> CheckConfigReport:
-    """Judge `config` as upstream would, or else the effective file as the installed SoL-Pi would."""
+    """Judge `config` as upstream would, or the effective file as the installed SoL-Pi would."""
     file: ConfigFile | None
     if config is None:
         summary, file, findings = _effective(target, schema)

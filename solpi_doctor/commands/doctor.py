@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from solpi_doctor.checks.config_choice import summarise_config
-from solpi_doctor.checks.diagnosis import diagnose, enabled, reachable
+from solpi_doctor.checks.diagnosis import diagnose, mechanisms_of
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.trust import trust_reason
 from solpi_doctor.pi import versions
@@ -11,7 +11,6 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.report.doctor import (
     DoctorReport,
-    Mechanism,
     ProbeEntry,
     ProgramEntry,
     SolPiEntry,
@@ -31,14 +30,11 @@ def doctor(target: Target) -> DoctorReport:
 
 def doctor_report(facts: InstallFacts) -> DoctorReport:
     """Reads nothing, so it serves a bundle too."""
-    is_reachable, trust, probe = reachable(facts), facts.trust, facts.probe
+    trust, probe = facts.trust, facts.probe
     return DoctorReport(
         **dict(summarise_config(facts.configs, trust, facts.dialect)),
         findings=tuple(diagnose(facts)),
-        mechanisms={
-            key: Mechanism(enabled=is_on, reachable=is_reachable[key])
-            for key, is_on in enabled(facts).items()
-        },
+        mechanisms=mechanisms_of(facts),
         project=facts.locations.project,
         agent_dir=facts.locations.agent_dir,
         toolchain=tuple(_programs(facts.toolchain)),

@@ -1,6 +1,7 @@
 """Everything that files say about how Pi would start in this project."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from solpi_doctor.pi.executables import PiExecutable, chosen_pi
@@ -51,6 +52,18 @@ class Host:
     @staticmethod
     def scopes(trusted: bool) -> tuple[Scope, ...]:
         return ("project", "user") if trusted else ("user",)
+
+    def without(self, extensions: Collection[Extension]) -> "Host":
+        """The host once these, and the packages that hold them, are removed."""
+        paths = {extension.path for extension in extensions}
+        packages = self.packages(trusted=True)
+        gone = {one.source.identity for one in packages if paths & dict(one.files()).keys()}
+        off = {"enabled": False}
+        return replace(
+            self,
+            listed=tuple(one for one in self.listed if one.source.identity not in gone),
+            loose=tuple(e.model_copy(update=off) if e.path in paths else e for e in self.loose),
+        )
 
     def after_install(self, folder: str, scope: Scope) -> "Host":
         """The host as `pi install` would leave it: a new package goes last in its scope."""

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -29,12 +30,20 @@ class Record:
     compactions: list[Message] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Part:
+    """The doctor's side of the conversation. `route` is the provider and model to look up."""
+
+    script: Script
+    route: tuple[str, str]
+    at_first_request: Callable[[Record], None]
+
+
 def converse(
     stage: Stage,
     command: list[str],
     environment: dict[str, str],
-    script: Script,
-    route: tuple[str, str],
+    part: Part,
     deadline: float,
 ) -> Record:
     """Raises OSError when Pi cannot be executed."""
@@ -48,7 +57,11 @@ def converse(
         elif kind == "compaction_end":
             record.compactions.append(message)
         elif kind == "extension_ui_request" and message.get("title") == PROBE_NAME:
-            reply = script.reply(Request.of(json.loads(message["placeholder"])))
+            request = Request.of(json.loads(message["placeholder"]))
+            if request.kind == "main" and not record.answer:
+                record.answer, record.stderr = _answer(stage), rpc.stderr()
+                part.at_first_request(record)
+            reply = part.script.reply(request)
             rpc.send(
                 type="extension_ui_response", id=message["id"], value=json.dumps(asdict(reply))
             )
@@ -57,23 +70,27 @@ def converse(
         stage.guard(process)
         rpc = Rpc(process, deadline, listen)
         try:
-            _drive(rpc, script, route, record)
+            _drive(rpc, part, record)
         except TimeoutError:
             record.ending = "timeout"
         except PiEndedError:
             record.ending, record.exit_status = "exited", process.returncode
-    record.stderr = rpc.close()
-    record.answer = read_json_file(stage.root / "answer.json").value or {}
+    rpc.close()
+    record.answer, record.stderr = _answer(stage), rpc.stderr()
     return record
 
 
-def _drive(rpc: Rpc, script: Script, route: tuple[str, str], record: Record) -> None:
+def _answer(stage: Stage) -> dict[str, Any]:
+    return read_json_file(stage.root / "answer.json").value or {}
+
+
+def _drive(rpc: Rpc, part: Part, record: Record) -> None:
     listed = (rpc.call("get_commands").get("data") or {}).get("commands", ())
     # Pi sends an unknown slash command to the user's model as a prompt.
     if not any(command.get("name") == PROBE_NAME for command in listed):
         record.ending = "probe-absent"
         return
-    rpc.call("prompt", message=f"/{PROBE_NAME} {json.dumps(route)}")
+    rpc.call("prompt", message=f"/{PROBE_NAME} {json.dumps(part.route)}")
     if (_state(rpc).get("model") or {}).get("provider") != PROBE_NAME:
         return
     rpc.call("prompt", message="Run the scripted task.")
@@ -85,7 +102,7 @@ def _drive(rpc: Rpc, script: Script, route: tuple[str, str], record: Record) -> 
         state = _state(rpc)
         if state.get("isStreaming") or state.get("isCompacting"):
             busy_at = time.monotonic()
-        elif script.is_over:
+        elif part.script.is_over:
             return
 
 

@@ -57,7 +57,7 @@ def _settings(host: Host, scope: Scope) -> dict[str, Any]:
     named = [extension.path for extension in loose if extension.origin == "setting"]
     off = [f"-{extension.path}" for extension in loose if not extension.enabled]
     folder = os.path.join(host.locations.base(scope), "extensions")
-    unloaded = {"skills": [], "prompts": [], "themes": []}
+    unloaded = dict.fromkeys(("skills", "prompts", "themes"), ())
     packages = [
         (package.options | unloaded | {"source": package.folder})
         if package.options is not None

@@ -9,7 +9,7 @@ from solpi_doctor.pi.processes import RunningPi
 from solpi_doctor.pi.settings import Settings
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.pi.trust import Trust
-from solpi_doctor.solpi.config import ConfigFile, effective_config
+from solpi_doctor.solpi.config import DEFAULTS, MECHANISMS, ConfigFile, effective_config
 from solpi_doctor.solpi.config_choice import Configs
 from solpi_doctor.solpi.forks import UPSTREAM, Dialect
 from solpi_doctor.solpi.install import SolPiCopy
@@ -30,6 +30,8 @@ class InstallFacts(Frozen):
     # Every SoL-Pi that was found, whether it loads or not.
     copies: tuple[SolPiCopy, ...] = ()
     configs: Configs
+    # The gates can turn all four on, on the stage alone.
+    all_mechanisms: bool = False
     stale_pis: tuple[RunningPi, ...] = ()
     probe: Probe
     # With no live answer: the tools that each extension's source seems to claim.
@@ -58,9 +60,15 @@ class InstallFacts(Frozen):
         return self.configs.chosen(self.trust.headless)[1]
 
     @property
-    def config(self) -> dict[str, Any] | None:
+    def users_config(self) -> dict[str, Any] | None:
         """None when SoL-Pi rejects the file."""
         return effective_config(self.config_file, self.dialect)
+
+    @property
+    def config(self) -> dict[str, Any] | None:
+        if not self.all_mechanisms:
+            return self.users_config
+        return (self.users_config or DEFAULTS) | dict.fromkeys(MECHANISMS, True)
 
     def is_on(self, mechanism: str) -> bool:
         return bool((self.config or {}).get(mechanism))

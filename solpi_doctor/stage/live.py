@@ -1,10 +1,9 @@
 """Starting the user's own Pi on a stage."""
 
-import json
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,10 +12,9 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.toolchain import Program, Toolchain
-from solpi_doctor.pi.versions import PI_FLOOR, at_least
 from solpi_doctor.solpi.config import DEFAULTS
 from solpi_doctor.solpi.config_choice import CONFIG_NAME
-from solpi_doctor.stage.conversation import PROBE_EXTENSION, Record, converse
+from solpi_doctor.stage.conversation import PROBE_EXTENSION, Part, Record, converse
 from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.digest import Digest
 from solpi_doctor.stage.environment import staged_environment
@@ -39,9 +37,10 @@ class Plan:
     script: Script = field(default_factory=Script)
     route: tuple[str, str] = route_of(None)
     # On the stage alone: a sol-pi.json in place of the user's, and settings over theirs.
-    config: dict[str, Any] | None = None
+    config: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     no_session: bool = False
+    at_first_request: Callable[["Run"], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -54,38 +53,33 @@ class Run:
     record: Record | None = None
 
 
-def reason_not_to_run(toolchain: Toolchain) -> str | None:
-    pi = toolchain.pi
-    if not pi:
-        return "no Pi was found"
-    if pi.is_oh_my_pi:
-        return "the host is oh-my-pi"
-    if not at_least(pi.version, PI_FLOOR):
-        return "this Pi is too old"
-    if pi.kind == "node" and not toolchain.node_fits:
-        return "Pi has no Node that it can run on"
-    if pi.sets_own_folders:
-        return f"the wrapper {pi.path} picks Pi's folders itself, so Pi would leave the stage"
-    return None
-
-
 @contextmanager
 def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
     deadline = time.monotonic() + plan.timeout
+    secrets = known_secrets(host.locations)
+
+    def digested(record: Record) -> Run:
+        digest = Digest(record, stage, environment, secrets)
+        return Run(digest.probe(plan.route), digest.imports(), stage, record)
+
+    def begin(record: Record) -> None:
+        if plan.at_first_request:
+            plan.at_first_request(digested(record))
+
     with ExitStack() as stack:
         try:
             stage = stack.enter_context(empty_stage(host.locations))
             furnish(stage, host, plan.settings)
             _replace_config(stage, plan.config)
             environment = staged_environment(stage, toolchain.node)
-            command = _command(stage, host, plan)
-            record = converse(stage, command, environment, plan.script, plan.route, deadline)
+            part = Part(plan.script, plan.route, begin)
+            run = digested(
+                converse(stage, _command(stage, host, plan), environment, part, deadline)
+            )
         except OSError as error:
             why = f"the stage could not be set up ({error.strerror or error})"
-            yield Run(Probe(outcome="stage", why=why))
-            return
-        digest = Digest(record, stage, environment, known_secrets(host.locations))
-        yield Run(digest.probe(plan.route), digest.imports(), stage, record)
+            run = Run(Probe(outcome="stage", why=why))
+        yield run
 
 
 def ask_version(
@@ -102,10 +96,10 @@ def ask_version(
     return version[1] if version else None
 
 
-def _replace_config(stage: Stage, config: dict[str, Any] | None) -> None:
+def _replace_config(stage: Stage, config: str | None) -> None:
     if config is not None:
         (stage.project_dir / CONFIG_NAME).unlink(missing_ok=True)
-        (stage.agent_dir / CONFIG_NAME).write_text(json.dumps(config))
+        (stage.agent_dir / CONFIG_NAME).write_bytes(config.encode())
 
 
 def _command(stage: Stage, host: Host, plan: Plan) -> list[str]:

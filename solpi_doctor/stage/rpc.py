@@ -69,12 +69,14 @@ class Rpc:
         self._listen(message)
         return message
 
-    def close(self) -> str:
-        """Once Pi has ended: what it wrote to stderr."""
+    def stderr(self) -> str:
+        return self._stderr.decode(errors="replace")
+
+    def close(self) -> None:
+        """Once Pi has ended: take in the rest of what it wrote."""
         self._outgoing.put(b"")
         for reader in self._readers:
             reader.join(_POLL_SECONDS)
-        return self._stderr.decode(errors="replace")
 
     def _write(self) -> None:
         with suppress(OSError), self._stdin:

@@ -1,5 +1,6 @@
 """Gathering an install's facts: files first, then the staged Pi, which has the last word."""
 
+import json
 import os
 import sys
 from dataclasses import dataclass, replace
@@ -10,15 +11,16 @@ from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.tool_claims import suspected_tools
 from solpi_doctor.pi.toolchain import Program, Toolchain, read_toolchain
+from solpi_doctor.pi.versions import PI_FLOOR, at_least
+from solpi_doctor.solpi.config import MECHANISMS
 from solpi_doctor.solpi.config_choice import Configs, read_configs, started_before_change
 from solpi_doctor.solpi.install import find_copies
 from solpi_doctor.stage.facts import Loaded, Probe
 from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.system.json_file import read_json_file
 
 if TYPE_CHECKING:
-    from solpi_doctor.stage.live import Run
-
-STATIC = "--static was given"
+    from solpi_doctor.stage.live import Plan, Run
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Survey:
     host: Host
     toolchain: Toolchain
     configs: Configs
+    all_mechanisms: bool = False
 
     @classmethod
     def of(cls, target: Target) -> "Survey":
@@ -41,20 +44,25 @@ class Survey:
             toolchain = toolchain.model_copy(update={"pi": host.pi})
         return cls(target, host, toolchain, read_configs(host.locations))
 
-    def facts(self, staged_config: dict[str, Any] | None = None) -> InstallFacts:
-        """Probes, unless the target is static. `staged_config` stands in for the user's."""
+    def facts(self) -> InstallFacts:
+        """Probes, unless the target is static."""
         from_files = self.from_files()
-        if self.target.static:
+        plan = None if self.target.static else self.plan(from_files, {})
+        if plan is None:
             return _with_suspicions(from_files)
-        from solpi_doctor.stage.live import Plan, reason_not_to_run, route_of, staged_run
+        from solpi_doctor.stage.live import staged_run
 
-        if why := reason_not_to_run(self.toolchain):
-            unrun = Probe(outcome="not-run", why=why)
-            return _with_suspicions(from_files.model_copy(update={"probe": unrun}))
-        route = route_of(staged_config or from_files.config)
-        plan = Plan(self.target.timeout, route=route, config=staged_config)
         with staged_run(self.host, self.toolchain, plan) as run:
             return self.corrected(from_files, run)
+
+    def plan(self, facts: InstallFacts, overrides: dict[str, Any]) -> "Plan | None":
+        """None when Pi cannot be run. `overrides` go over the config, on the stage alone."""
+        if _reason_not_to_run(self.toolchain):
+            return None
+        from solpi_doctor.stage.live import Plan, route_of
+
+        config = _staged_config(facts, overrides)
+        return Plan(self.target.timeout, route=route_of(facts.config), config=config)
 
     def from_files(self) -> InstallFacts:
         host, trusted = self.host, self.host.trust.headless
@@ -62,6 +70,7 @@ class Survey:
         known = {extension.real_path for extension in inventory.extensions}
         if_trusted = () if trusted else host.inventory(trusted=True).loading
         withheld = tuple(one for one in if_trusted if one.real_path not in known)
+        why_not = "--static was given" if self.target.static else _reason_not_to_run(self.toolchain)
         return InstallFacts(
             platform=sys.platform,
             toolchain=self.toolchain,
@@ -74,7 +83,8 @@ class Survey:
             copies=find_copies((*inventory.extensions, *withheld)),
             configs=self.configs,
             stale_pis=started_before_change(host.locations, *self.configs.chosen(trusted)),
-            probe=Probe(outcome="not-run", why=STATIC),
+            probe=Probe(outcome="not-run", why=why_not or ""),
+            all_mechanisms=self.all_mechanisms,
         )
 
     def corrected(self, facts: InstallFacts, run: "Run") -> InstallFacts:
@@ -96,6 +106,34 @@ class Survey:
         inventory = _as_loaded(facts.inventory, probe)
         copies = find_copies((*inventory.extensions, *facts.withheld), run.imports)
         return facts.model_copy(update=changes | {"inventory": inventory, "copies": copies})
+
+
+def _reason_not_to_run(toolchain: Toolchain) -> str | None:
+    pi = toolchain.pi
+    if not pi:
+        return "no Pi was found"
+    if pi.is_oh_my_pi:
+        return "the host is oh-my-pi"
+    if not at_least(pi.version, PI_FLOOR):
+        return "this Pi is too old"
+    if pi.kind == "node" and not toolchain.node_fits:
+        return "Pi has no Node that it can run on"
+    if pi.sets_own_folders:
+        return f"the wrapper {pi.path} picks Pi's folders itself, so Pi would leave the stage"
+    return None
+
+
+def _staged_config(facts: InstallFacts, overrides: dict[str, Any]) -> str | None:
+    """None leaves the user's files as they are. A fork's own keys are kept."""
+    file = facts.config_file
+    if not (overrides or facts.all_mechanisms or facts.configs.explicit):
+        return None
+    source = read_json_file(file.path) if file else None
+    if facts.config is None:
+        return source.text if source else None
+    is_usable = source and facts.users_config is not None
+    values = source.value if source and is_usable else {"version": 1}
+    return json.dumps(values | {key: facts.is_on(key) for key in MECHANISMS} | overrides)
 
 
 def _as_loaded(inventory: Inventory, probe: Probe) -> Inventory:

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows
@@ -14,6 +15,11 @@ def view(report: DoctorReport) -> View:
 
 def answer(value: bool | None) -> str:
     return {True: "yes", False: "no", None: "unknown"}[value]
+
+
+def short_name(path: str) -> str:
+    file = PurePath(path)
+    return f"{file.parent.name}/{file.name}" if file.stem == "index" else file.name
 
 
 def mechanism_table(mechanisms: Mapping[str, Mechanism]) -> Section:
@@ -50,12 +56,12 @@ def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
     yield from config_rows(report)
     if report.tools:
         yield "Tools", _owners(report.tools)
-    names = [*dict.fromkeys(one.package or one.path for one in report.extensions if one.enabled)]
+    loading = (one for one in report.extensions if one.enabled)
+    names = [*dict.fromkeys(one.package or short_name(one.path) for one in loading)]
     if len(names) > _MOST_EXTENSIONS:
         names[_MOST_EXTENSIONS:] = [f"and {len(names) - _MOST_EXTENSIONS} more (see graph)"]
     if names:
-        loose = f"{report.agent_dir}/extensions/"
-        yield "Load order", ", ".join(name.removeprefix(loose) for name in names)
+        yield "Load order", ", ".join(names)
     for note in report.notes:
         yield "Note", note
 
@@ -75,5 +81,7 @@ def _owners(tools: Mapping[str, ToolEntry]) -> str:
     for name, tool in tools.items():
         if tool.owner != "absent":
             label = f"{name} (not sent)" if tool.sent is False else name
-            by_owner.setdefault(_OWNERS.get(tool.owner) or str(tool.path), []).append(label)
+            by_owner.setdefault(_OWNERS.get(tool.owner) or short_name(str(tool.path)), []).append(
+                label
+            )
     return "; ".join(f"{owner}: {', '.join(names)}" for owner, names in by_owner.items()) or "none"

@@ -1,0 +1,79 @@
+"""Who claims each tool, and what a candidate would lose or take."""
+
+from collections.abc import Collection, Iterator
+
+from solpi_doctor.checks.remedies import name_of, source_of, turn_off
+from solpi_doctor.checks.tool_surface import guessed_claims
+from solpi_doctor.report.claims import Contest
+from solpi_doctor.report.finding import Finding
+from solpi_doctor.report.reasons import gates
+from solpi_doctor.stage.facts import Loaded
+from solpi_doctor.stage.install_facts import InstallFacts
+
+BUILTIN = "builtin"
+
+_PIS_OWN = ("read", "bash", "edit", "write", "grep", "find", "ls")
+
+
+def claims_of(facts: InstallFacts) -> list[Loaded]:
+    """What each of the user's extensions was seen to claim, or else seems to, in load order."""
+    if facts.probe.extensions is not None:
+        return [loaded for loaded in facts.probe.extensions if not loaded.builtin]
+    guessed = guessed_claims(facts)
+    paths = (extension.path for extension in facts.inventory.loading)
+    return [Loaded(path=path, tools=guessed.get(path, ())) for path in paths]
+
+
+def contests(facts: InstallFacts) -> list[Contest]:
+    """Each tool that one of the user's extensions claims. The first claim wins."""
+    claimants: dict[str, list[str]] = {}
+    for loaded in claims_of(facts):
+        for name in loaded.tools:
+            claimants.setdefault(name, []).append(loaded.path)
+    for tool in facts.probe.tools or ():
+        if tool.owner:
+            others = (path for path in claimants.get(tool.name, ()) if path != tool.owner)
+            claimants[tool.name] = [tool.owner, *others]
+    return [
+        Contest(
+            tool=name,
+            winner=paths[0],
+            losers=(*paths[1:], *[BUILTIN] * (name in _PIS_OWN)),
+            sent=_is_sent(facts, name),
+        )
+        for name, paths in claimants.items()
+    ]
+
+
+def _is_sent(facts: InstallFacts, name: str) -> bool | None:
+    tool = facts.probe.tool(name)
+    return bool(tool and tool.sent) if facts.probe.outcome == "answered" else None
+
+
+def lost_by(facts: InstallFacts, files: Collection[str]) -> list[Contest]:
+    lost = (one for one in contests(facts) if one.winner not in files)
+    return [one for one in lost if any(loser in files for loser in one.losers)]
+
+
+def taken_by(facts: InstallFacts, files: Collection[str]) -> list[Contest]:
+    return [one for one in contests(facts) if one.winner in files and one.losers]
+
+
+def check_claims(facts: InstallFacts, files: Collection[str]) -> Iterator[Finding]:
+    """Contests with SoL-Pi have codes of their own."""
+    for contest in lost_by(facts, files):
+        if not facts.is_solpi(contest.winner):
+            yield gates.CANDIDATE_LOSES_TOOL.finding(
+                contest.tool,
+                f"{name_of(facts, contest.winner)} loads earlier, and would keep {contest.tool}.",
+                f"To turn that extension off, {turn_off(facts, contest.winner)}",
+                location=source_of(facts, contest.winner),
+            )
+    for contest in taken_by(facts, files):
+        for loser in contest.losers:
+            if loser != BUILTIN and loser not in files and not facts.is_solpi(loser):
+                yield gates.CANDIDATE_TAKES_TOOL.finding(
+                    contest.tool,
+                    f"{name_of(facts, loser)} loads later, and would lose {contest.tool}.",
+                    location=source_of(facts, loser),
+                )

@@ -1,0 +1,56 @@
+"""Of all that is wrong with a host, what bears on installing this candidate."""
+
+from collections.abc import Collection
+
+from solpi_doctor.checks.claims import check_claims
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.install import broken_file
+from solpi_doctor.checks.startup import check_startup, is_stage_faithful
+from solpi_doctor.checks.toolchain import check_toolchain
+from solpi_doctor.checks.trust import trust_reason
+from solpi_doctor.report.finding import Finding
+from solpi_doctor.report.reasons import config, gates, install, toolchain
+from solpi_doctor.stage.install_facts import InstallFacts
+
+_EXPECTED_BEFORE_INSTALL = (install.SOLPI_NOT_INSTALLED.code, config.CONFIG_NOT_FOUND.code)
+
+
+def check_for_solpi(facts: InstallFacts) -> list[Finding]:
+    findings = diagnose(facts, before_install=True)
+    return [found for found in findings if found.code not in _EXPECTED_BEFORE_INSTALL]
+
+
+def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding]:
+    """Pi must start. An installed SoL-Pi's troubles count only where the candidate causes them."""
+    host = [
+        *check_toolchain(facts.toolchain, facts.probe),
+        *map(broken_file, facts.settings.broken),
+        *check_startup(facts),
+    ]
+    caused = (
+        found
+        for found in diagnose(facts)
+        if found not in host and any(file in found.message for file in files)
+    )
+    relevant = (found for found in host if found.code != toolchain.PI_VERSION_UNTESTED.code)
+    return [*relevant, *caused, *check_claims(facts, files)]
+
+
+def loaded_files(facts: InstallFacts, entry_points: Collection[str]) -> list[str]:
+    """The candidate's entry points, as the load order spells them."""
+    return [one.path for one in facts.inventory.loading if one.real_path in entry_points]
+
+
+def check_live_part(facts: InstallFacts, entry_points: Collection[str] | None) -> list[Finding]:
+    fix = None
+    if facts.probe.outcome != "answered" or not is_stage_faithful(facts):
+        message = "The live part gave no full answer."
+    elif entry_points is None or loaded_files(facts, entry_points):
+        return []
+    elif any(one.real_path in entry_points for one in facts.withheld):
+        message = f"The candidate did not load in this project: {trust_reason(facts.trust)}."
+        fix = "If you trust the project, add `-- --approve`, as `pi install -l` will need too."
+    else:
+        message = "Pi started, but did not load the candidate."
+        fix = "Check its entry points, and that no filter or --no-extensions keeps it out."
+    return [gates.GATE_INCOMPLETE.finding("preflight", message, fix)]

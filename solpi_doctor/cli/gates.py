@@ -1,0 +1,89 @@
+"""The two gates. Each exits 1 when a live check that was asked for could not run."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from solpi_doctor.cli.reporting import reporting
+from solpi_doctor.cli.targeting import LIVE, NO_SANDBOX, PI_FLAGS_HELP, PROBE, targeting
+from solpi_doctor.pi.target import Target
+
+if TYPE_CHECKING:
+    from solpi_doctor.report.base import Report
+
+app = typer.Typer()
+
+_AllowForeign = Annotated[
+    bool,
+    Option(
+        "--allow-foreign-tools",
+        help="Call edit, write and bash even if another extension, perhaps a remote one, owns them.",
+    ),
+]
+
+
+class _Scope(StrEnum):
+    USER = "user"
+    PROJECT = "project"
+
+
+@app.command(epilog=f"{NO_SANDBOX}\n\n{PI_FLAGS_HELP}")
+@reporting
+@targeting(*LIVE)
+def selftest(
+    target: Target,
+    all_mechanisms: Annotated[
+        bool, Option("--all-mechanisms", help="Turn all four on, for this test alone.")
+    ] = False,
+    allow_foreign_tools: _AllowForeign = False,
+) -> "Report":
+    """Do the mechanisms really work here?
+
+    A scripted model exercises them on your own Pi and SoL-Pi, with no key and no network.
+    """
+    from solpi_doctor.commands.selftest import selftest
+
+    return selftest(target, all_mechanisms=all_mechanisms, allow_foreign_tools=allow_foreign_tools)
+
+
+@app.command(epilog=f"{NO_SANDBOX}\n\n{PI_FLAGS_HELP}")
+@reporting
+@targeting(*PROBE)
+def preflight(
+    target: Target,
+    directory: Annotated[
+        str | None,
+        Argument(metavar="[DIR]", help="An extension's checkout. Without it: is Pi ready?"),
+    ] = None,
+    scope: Annotated[
+        _Scope,
+        Option(metavar="user|project", case_sensitive=False, help="Where it would be installed."),
+    ] = _Scope.USER,
+    config: Annotated[
+        str | None, Option(metavar="PATH", help="The sol-pi.json that you mean to use.")
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="For an upgrade: leave the installed SoL-Pi out.")
+    ] = False,
+    selftest: Annotated[
+        bool, Option("--selftest", help="Also exercise the candidate's mechanisms.")
+    ] = False,
+    allow_foreign_tools: _AllowForeign = False,
+) -> "Report":
+    """Will this checkout load and coexist on this Pi?
+
+    The live part runs the candidate's code, with your rights. --static runs none.
+    """
+    from solpi_doctor.commands.preflight import preflight
+
+    return preflight(
+        target,
+        directory,
+        scope="project" if scope is _Scope.PROJECT else "user",
+        config=config,
+        replace_installed=replace,
+        selftest=selftest,
+        allow_foreign_tools=allow_foreign_tools,
+    )

@@ -1,0 +1,41 @@
+"""`graph`: the extensions in load order, and who wins each tool."""
+
+from solpi_doctor.checks.claims import claims_of, contests
+from solpi_doctor.checks.diagnosis import diagnose_for_listing
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.graph import GraphExtension, GraphReport
+from solpi_doctor.stage.facts import Loaded
+from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.stage.survey import Survey
+
+
+def graph(target: Target) -> GraphReport:
+    """Runs the user's extensions on a stage, unless `target.static`."""
+    return graph_report(Survey.of(target).facts())
+
+
+def graph_report(facts: InstallFacts) -> GraphReport:
+    """Reads nothing, so it serves a bundle too."""
+    by_path = {loaded.path: loaded for loaded in claims_of(facts)}
+    solpis = {hook for path, one in by_path.items() if facts.is_solpi(path) for hook in one.hooks}
+    extensions = []
+    for extension in facts.inventory.loading:
+        loaded = by_path.get(extension.path, Loaded(path=extension.path))
+        is_solpi = facts.is_solpi(extension.path)
+        extensions.append(
+            GraphExtension(
+                **extension.model_dump(include={"path", "package", "scope", "origin"}),
+                is_solpi=is_solpi,
+                claims=loaded.tools,
+                hooks=loaded.hooks,
+                hooks_shared_with_solpi=tuple(
+                    hook for hook in loaded.hooks if hook in solpis and not is_solpi
+                ),
+            )
+        )
+    return GraphReport(
+        findings=tuple(diagnose_for_listing(facts)),
+        basis="inferred" if facts.probe.extensions is None else "observed",
+        extensions=tuple(extensions),
+        tools=tuple(contests(facts)),
+    )

@@ -1,0 +1,28 @@
+"""Extensions on the left, in load order, and the tools that they claim on the right."""
+
+from collections.abc import Iterator
+
+from solpi_doctor.render.diagrams import FAILURE_STYLE, label
+from solpi_doctor.render.views.graph import title_of
+from solpi_doctor.report.graph import GraphReport
+
+
+def diagram(report: GraphReport) -> Iterator[str]:
+    yield "flowchart LR"
+    yield f"  classDef failed {FAILURE_STYLE}"
+    nodes = {one.path: f"e{number}" for number, one in enumerate(report.extensions, 1)}
+    if not nodes:
+        yield f"  empty([{label('no extensions')}])"
+    for number, extension in enumerate(report.extensions, 1):
+        shared = ", ".join(extension.hooks_shared_with_solpi)
+        text = label(f"#{number} {title_of(extension)}", shared and f"shares {shared}")
+        yield f"  {nodes[extension.path]}[{text}]"
+    wins = "wins" if report.basis == "observed" else "may win"
+    for number, contest in enumerate(report.tools):
+        losers = [nodes[path] for path in contest.losers if path in nodes]
+        is_unsent = contest.sent is False
+        mark = ":::failed" if losers or is_unsent else ""
+        yield f"  t{number}([{label(contest.tool, 'not sent' * is_unsent)}]){mark}"
+        if contest.winner in nodes:
+            yield f"  {nodes[contest.winner]} ==>|{wins}| t{number}"
+        yield from (f"  {loser} -.->|loses| t{number}" for loser in losers)

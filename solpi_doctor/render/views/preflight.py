@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.views.doctor import mechanism_table, short_name
+from solpi_doctor.render.views.selftest import trial_sections
+from solpi_doctor.report.preflight import PreflightReport
+from solpi_doctor.system.text import counted
+
+
+def view(report: PreflightReport) -> View:
+    sections = [mechanism_table(report.mechanisms), Section("", list(_rows(report)))]
+    return View(_headline(report), [*sections, *trial_sections(report)])
+
+
+def _headline(report: PreflightReport) -> str:
+    pi = f"Pi {report.pi_version}" if report.pi_version else "this host"
+    candidate = report.candidate
+    name = (candidate.name or short_name(candidate.path)) if candidate else "SoL-Pi"
+    if not report.ok:
+        return f"Do not install {name} on {pi} yet"
+    if report.static:
+        return f"The files show nothing against {name} on {pi}"
+    return f"{name} loads on {pi}" if candidate else f"{pi} is ready for SoL-Pi"
+
+
+def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
+    if candidate := report.candidate:
+        read = counted(candidate.source_files, "source file")
+        yield "Candidate", f"{candidate.path} ({read}), in {report.install_scope} scope"
+        if candidate.loaded:
+            lost = (f"{one.tool} to {short_name(one.winner)}" for one in candidate.would_lose)
+            taken = (f"{one.tool} from {short_name(one.losers[0])}" for one in candidate.would_take)
+            yield "Would lose", ", ".join(lost) or "nothing"
+            yield "Would take", ", ".join(taken) or "nothing"
+    if not candidate or candidate.is_solpi:
+        yield "Config", report.config or "none yet, so all four mechanisms were judged"
+    if report.load_order:
+        yield "Load order", ", ".join(map(short_name, report.load_order))

@@ -1,0 +1,42 @@
+from collections.abc import Iterator, Sequence
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.report.preflight import PreflightReport
+from solpi_doctor.report.selftest import SelftestReport
+from solpi_doctor.stage.selftest.trial import Trial
+
+_NAMES = {
+    "actionFusion": "Fusion",
+    "observationPack": "Pack",
+    "evidencePreservingReducer": "Reducer",
+    "onlineContextCompact": "OCC",
+}
+_RESULTS = {"passed": "pass", "failed": "FAIL", "not-run": "not run"}
+
+
+def view(report: SelftestReport) -> View:
+    passed = sum(trial.result == "passed" for trial in report.trials)
+    host = f" on Pi {report.pi_version}" if report.pi_version else ""
+    return View(f"{passed} of {len(report.trials)} trials passed{host}", trial_sections(report))
+
+
+def trial_sections(report: "SelftestReport | PreflightReport") -> list[Section]:
+    rows = [
+        (_NAMES[trial.mechanism], trial.name, _RESULTS[trial.result], trial.detail)
+        for trial in report.trials
+    ]
+    return [
+        Section("", rows),
+        Section("With --no-session", list(_degradation(report.without_session))),
+        Section("", [(note,) for note in report.notes]),
+    ]
+
+
+def _degradation(trials: Sequence[Trial]) -> Iterator[tuple[str, str]]:
+    for key, name in _NAMES.items():
+        own = [trial for trial in trials if trial.mechanism == key]
+        flaw = next((trial for trial in own if trial.result != "passed"), None)
+        if flaw:
+            yield name, f"{'stops' if flaw.result == 'failed' else 'not run'}: {flaw.detail}"
+        elif own:
+            yield name, "still works"

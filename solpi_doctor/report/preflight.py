@@ -1,0 +1,42 @@
+"""The report of `preflight`."""
+
+from typing import Literal
+
+from solpi_doctor.report.base import Report
+from solpi_doctor.report.claims import Contest
+from solpi_doctor.report.doctor import Mechanism
+from solpi_doctor.stage.selftest.trial import Trial
+from solpi_doctor.system.model import Frozen
+
+
+class CandidateEntry(Frozen):
+    path: str
+    name: str | None
+    version: str | None
+    is_solpi: bool
+    entry_points: tuple[str, ...]
+    source_files: int
+    # Null when Pi was not asked.
+    loaded: bool | None
+    would_lose: tuple[Contest, ...]
+    would_take: tuple[Contest, ...]
+
+
+class PreflightReport(Report):
+    command: Literal["preflight"] = "preflight"
+    complete: bool
+    static: bool
+    pi_version: str | None
+    install_scope: Literal["user", "project"]
+    # Null when only the host was checked.
+    candidate: CandidateEntry | None
+    load_order: tuple[str, ...]
+    config: str | None
+    # These four are empty unless the candidate is SoL-Pi; the last three also need --selftest.
+    mechanisms: dict[str, Mechanism] = {}  # noqa: RUF012
+    trials: tuple[Trial, ...] = ()
+    without_session: tuple[Trial, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def is_complete(self) -> bool:
+        return self.complete

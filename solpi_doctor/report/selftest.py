@@ -1,0 +1,22 @@
+"""The report of `selftest`."""
+
+from typing import Literal
+
+from solpi_doctor.report.base import Report
+from solpi_doctor.report.doctor import Mechanism
+from solpi_doctor.stage.selftest.trial import Trial
+
+
+class SelftestReport(Report):
+    command: Literal["selftest"] = "selftest"
+    complete: bool
+    pi_version: str | None
+    # `ran` is true when every trial of the mechanism passed.
+    mechanisms: dict[str, Mechanism]
+    trials: tuple[Trial, ...]
+    # The same under --no-session. These show how each mechanism degrades, and fail nothing.
+    without_session: tuple[Trial, ...]
+    notes: tuple[str, ...]
+
+    def is_complete(self) -> bool:
+        return self.complete

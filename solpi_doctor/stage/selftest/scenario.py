@@ -1,0 +1,79 @@
+"""The scripted model that plays the mechanisms' steps, one after another."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from solpi_doctor.stage.conversation import Record
+from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.script import PROBE_NAME, REDUCER_MODEL, Reply, Request, Script
+from solpi_doctor.stage.selftest import compaction, fusion, packing, reduction
+from solpi_doctor.stage.selftest.bench import Bench, Steps
+from solpi_doctor.stage.selftest.trial import Trial
+
+# Compaction comes last, since it discards the results that the others look at.
+_STEPS: dict[str, Callable[[Bench], Steps[None]]] = {
+    module.KEY: module.steps for module in (fusion, packing, reduction, compaction)
+}
+
+STAGED_CONFIG: dict[str, Any] = {
+    "evidencePreservingReducerProvider": PROBE_NAME,
+    "evidencePreservingReducerModel": REDUCER_MODEL,
+    **compaction.CONFIG,
+}
+STAGED_SETTINGS = compaction.SETTINGS
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The mechanisms to try, and for each tool that may not be called, why not."""
+
+    mechanisms: Sequence[str]
+    barred: dict[str, str]
+
+
+class Scenario(Script):
+    def __init__(self, *, has_session: bool) -> None:
+        self._has_session = has_session
+        self._bench: Bench | None = None
+        self._steps: Steps[None] | None = None
+        self._next: Reply | None = None
+
+    def prepare(self, stage: Stage, record: Record, cast: Cast) -> None:
+        """Called at the first request, when the owner of each tool is known."""
+        self._bench = Bench(stage, record, cast.barred, self._has_session)
+        self._steps = _all_steps(self._bench, cast.mechanisms)
+
+    def reply(self, request: Request) -> Reply:
+        if request.kind == "reducer":
+            return reduction.stand_in(request)
+        if request.kind == "side":
+            return Reply("The selftest is under way.")
+        try:
+            if self._steps and self._next is None:
+                self._next = next(self._steps)
+            elif self._steps:
+                self._next = self._steps.send(request)
+        except StopIteration:
+            self._steps = None
+        self.is_over = self._steps is None
+        return Reply("Done.") if self.is_over or not self._next else self._next
+
+    def finish(self, mechanisms: Sequence[str]) -> tuple[Trial, ...]:
+        """Every trial so far, and one for each of these mechanisms that had none."""
+        if self._steps:
+            self._steps.close()
+        trials = list(self._bench.trials.values()) if self._bench else []
+        tried = {trial.mechanism for trial in trials}
+        why = "the run ended before this" if self._bench else "Pi made no request"
+        untried = (key for key in mechanisms if key not in tried)
+        return (
+            *trials,
+            *(Trial(mechanism=k, name="all", result="not-run", detail=why) for k in untried),
+        )
+
+
+def _all_steps(bench: Bench, mechanisms: Sequence[str]) -> Steps[None]:
+    for key, steps in _STEPS.items():
+        if key in mechanisms:
+            yield from steps(bench)

@@ -1,0 +1,17 @@
+"""One thing that the selftest tries, and how it came out."""
+
+from typing import Literal
+
+from solpi_doctor.system.model import Frozen
+
+Result = Literal["passed", "failed", "not-run"]
+# The kinds of failure that have a reason code of their own.
+Fault = Literal["lost", "false-success", "unrecallable", "altered", "not-resumed"]
+
+
+class Trial(Frozen):
+    mechanism: str
+    name: str
+    result: Result
+    detail: str
+    fault: Fault | None = None
