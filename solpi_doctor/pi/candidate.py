@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from solpi_doctor.pi.extension_api import ExtensionApi
 from solpi_doctor.pi.manifest import read_manifest, text_at, texts_at, value_at
@@ -14,6 +13,7 @@ from solpi_doctor.system.files import absolute
 from solpi_doctor.system.json_file import JsonFile, JsonProblem, read_json_file
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.text import shortened
 
 
 class Declared(Frozen):
@@ -109,20 +109,27 @@ def _ranges(file: JsonFile, api: ExtensionApi, pi_package_dir: str | None) -> It
     """`installed` is left open for Node and for Pi itself, whose versions the caller knows."""
     for name, wanted in _texts(file.value, "engines").items():
         if name in ("node", "pi"):
-            yield _declared(file, ("engines", name), name, wanted=scrub(wanted))
+            yield _declared(file, ("engines", name), name, wanted=wanted)
     for name, wanted in _texts(file.value, "peerDependencies").items():
         key_path = ("peerDependencies", name)
         if name == PI_PACKAGE:
-            yield _declared(file, key_path, name, wanted=scrub(wanted))
+            yield _declared(file, key_path, name, wanted=wanted)
         elif pi_package_dir and api.is_pis(name) and not name.startswith(("@mario", "@sinclair")):
             folder = find_package(name, os.path.realpath(pi_package_dir))
             if folder and (version := text_at(read_manifest(folder), "version")):
-                yield _declared(file, key_path, name, wanted=scrub(wanted), installed=version)
+                yield _declared(file, key_path, name, wanted=wanted, installed=version)
 
 
-def _declared(file: JsonFile, key_path: Sequence[str | int], name: str, **more: Any) -> Declared:
+def _declared(
+    file: JsonFile,
+    key_path: Sequence[str | int],
+    name: str,
+    wanted: str = "",
+    installed: str | None = None,
+) -> Declared:
     line, column = file.position(*key_path) or (None, None)
-    return Declared(name=name, line=line, column=column, **more)
+    wanted = scrub(shortened(wanted, 1000))
+    return Declared(name=name, line=line, column=column, wanted=wanted, installed=installed)
 
 
 def _texts(manifest: object, key: str) -> dict[str, str]:

@@ -205,7 +205,7 @@ class SourceWalk:
         if sum(alike) >= _MOST_FAULTS:
             return
         for key in details.keys() & {"specifier", "name"}:
-            details[key] = shortened(scrub(details[key]), 200)
+            details[key] = scrub(shortened(details[key], 1000))
         script = module.script
         line, column = script.position(offset)
         shown, shown_column = excerpt(script.data.decode(), line, column)

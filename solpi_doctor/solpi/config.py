@@ -31,6 +31,7 @@ MECHANISMS = (
 DEFAULTS: dict[str, Any] = {name: key.default for name, key in KEYS.items()}
 
 _MOST_LISTED = 50
+_KEPT_CHARACTERS = 1000
 _SHOWN_CHARACTERS = 60
 
 
@@ -95,7 +96,7 @@ def read_config(path: str | Path, schema_path: str | Path | None = None) -> Conf
         path=path,
         exists=True,
         values={
-            key: scrub(value) if isinstance(value, str) else value
+            key: scrub(shortened(value, _KEPT_CHARACTERS)) if isinstance(value, str) else value
             for key in present
             if key not in faulted and _is_plain(value := file.value[key])
         },
@@ -189,5 +190,5 @@ def _spelled(value: object) -> str:
 
 def _safe(text: str) -> str:
     # JSON can spell half of a surrogate pair, which no encoder takes.
-    whole = text[: 10 * _SHOWN_CHARACTERS].encode(errors="backslashreplace").decode()
+    whole = text[:_KEPT_CHARACTERS].encode(errors="backslashreplace").decode()
     return shortened(scrub(whole), _SHOWN_CHARACTERS)

@@ -7,7 +7,6 @@ from pydantic import Field
 from solpi_doctor.solpi.config_rules import KEYS, RATIO
 from solpi_doctor.system.model import Frozen
 
-LOADER = "src/sol-pi/config.ts"
 UNKNOWN_FORK = "an unlisted fork"
 
 

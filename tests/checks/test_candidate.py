@@ -42,7 +42,8 @@ def verdicts(findings):
 
 
 def in_a_handler(top, body):
-    return f"{top}\nexport default (api) => api.registerCommand('x', {{ async handler() {{\n{body}\n}}}});"
+    command = f"{{ async handler() {{\n{body}\n}} }}"
+    return f"{top}\nexport default (api) => api.registerCommand('x', {command});"
 
 
 BARRELS = {
@@ -102,6 +103,7 @@ def test_a_removed_export_used_only_in_a_handler(check, top, body):
         ("", "try { await import('optional'); } catch {} import('./maybe').catch(() => {});"),
         ("import data from './package.json' with { type: 'json' };", "return data;"),
         ("export type * from './absent';", "let a: import('absent').T[] = [];"),
+        ("", "f<typeof import('absent')>('\0'); for (using a of b) {}"),
     ],
 )
 def test_what_is_no_fault(check, top, body):

@@ -76,10 +76,12 @@ ERRORS = {
     ],
     "VALIDATION_TIMEOUT": ["[then_run:failed]\n\nx\n\nCommand timed out after 5 seconds"],
     "MUTATION_FAILED": [
-        "[then_run:skipped] The file mutation did not complete successfully; the command was not run."
+        "[then_run:skipped] The file mutation did not complete successfully; "
+        "the command was not run."
     ],
     "WORKSPACE_CHANGED_DURING_VALIDATION": [
-        "[then_run:skipped] target content changed after the fused mutation; the command was not run."
+        "[then_run:skipped] target content changed after the fused mutation; "
+        "the command was not run."
     ],
     "THEN_RUN_SKIPPED": ["[then_run:skipped] ENOENT: no such file; the command was not run."],
     "THEN_RUN_INVALID_ARGUMENTS": ['Validation failed for tool "write": then_run must be object'],

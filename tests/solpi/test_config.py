@@ -115,6 +115,11 @@ def test_a_flood_of_keys_is_counted_and_not_listed(path):
     assert (len(file.problems), file.unlisted) == (50, 59_952)
 
 
+def test_a_huge_value_is_valid_and_kept_short(path):
+    path.write_text(json.dumps({"version": 1, "evidencePreservingReducerModel": "m-" * 400_000}))
+    assert len(effective_config(read_config(path))["evidencePreservingReducerModel"]) == 1000
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("ending", ["}", ",}", "x"])
 def test_a_secret_in_the_file_is_in_no_fact(path, encoding, ending):

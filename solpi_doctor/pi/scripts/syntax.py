@@ -29,8 +29,10 @@ _GRAMMAR_GAPS = re.compile(
     rb"""(?m)^[ \t]*export type \*(?: as \w+)? from ["'][^"'\n]*["'];?"""
     rb"""|(?<=["']) (?:assert|with) \{ ?type: ?["']\w+["'] ?\}"""
     rb"|(?<=[<,]) ?(?:in out|in|out) (?=[A-Z]\w*(?:[,>]| extends | = ))"
+    rb"|(?<=import )defer(?= \*)|(?<=for \()using(?= \w+ of )|\0"
 )
-_IMPORT_TYPE = re.compile(rb"""\bimport\(["'][^"'\n]*["']\)(?=\.[A-Z])""")
+_IMPORT_CALL = rb"""import\(["'][^"'\n]*["']\)"""
+_IMPORT_TYPE = re.compile(rb"(?<=typeof )%b|\b%b(?=\.[\w$]++(?!\())" % (_IMPORT_CALL, _IMPORT_CALL))
 
 
 @dataclass
