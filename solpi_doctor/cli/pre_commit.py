@@ -7,12 +7,16 @@ from collections.abc import Sequence
 
 
 def check_each(arguments: Sequence[str]) -> int:
-    """The worst exit status. An option that takes a value must be one word: `--schema=FILE`."""
+    """Print the reports that fail. An option with a value must be one word: `--schema=FILE`."""
     options = [word for word in arguments if word.startswith("-") and not os.path.lexists(word)]
     command = [sys.executable, "-P", "-m", "solpi_doctor", "check-config", *options]
-    files = (word for word in arguments if word not in options)
-    runs = (subprocess.run([*command, f"--config={file}"], check=False) for file in files)
-    return max((abs(run.returncode) for run in runs), default=0)
+    worst = 0
+    for file in (word for word in arguments if word not in options):
+        run = subprocess.run([*command, f"--config={file}"], stdout=subprocess.PIPE, check=False)
+        if run.returncode:
+            sys.stdout.buffer.write(run.stdout + b"\n")
+            worst = max(worst, abs(run.returncode))
+    return worst
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ _NOT = (
 )
 _BROKEN = rf"{_NOT}|\b(?:fail\w*|brok\w+|error\w*|crash\w*|stopped|dropped|vanish\w*)\b"
 _COMMAND = r"then.?run|\b(?:fus\w+|tests?|validation|lint\w*|command|build)\b"
-_SOLPI = r"sol.?pi|\b(?:mechanisms?|extension|everything|anything|it)\b"
+_SOLPI = r"sol.?pi|\b(?:mechanisms?|extension|everything|anything)\b|^it\b"
 
 
 @dataclass(frozen=True, kw_only=True)

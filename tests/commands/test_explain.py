@@ -172,7 +172,9 @@ def test_the_tables_name_only_real_codes():
     assert {code for row in (*ERROR_TEXTS, *SYMPTOMS) for code in row.codes.split()} <= {*CATALOGUE}
 
 
-@pytest.mark.parametrize("text", ["the printer is on fire", "", "my cat did not eat", NOISE])
+@pytest.mark.parametrize(
+    "text", ["the printer is on fire", "", "my car is old and it does not start", NOISE]
+)
 def test_no_guess_without_a_match(text):
     report = explain(text)
     assert (report.matches, report.advice) == ((), ())

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
+from solpi_doctor.pi.scripts.expressions import is_tested, loaded_by, unwrapped
 from solpi_doctor.pi.scripts.syntax import (
     TYPE_NODES,
     Script,
@@ -22,10 +23,6 @@ _FUNCTIONS = frozenset({
     "public_field_definition",
 })  # fmt: skip
 _BLOCKS = frozenset(("program", "statement_block", "switch_case", "for_statement"))
-_WRAPPERS = frozenset({
-    "parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression",
-    "await_expression",
-})  # fmt: skip
 _REFERENCES = ("identifier", "shorthand_property_identifier")
 _ACCESSES = {"member_expression": "property", "subscript_expression": "index"}
 _ONLY_TYPESCRIPT = ("type_annotation", "type_alias_declaration", "interface_declaration")
@@ -181,7 +178,7 @@ class _Reader:
                 module.member(text_of(key), key)
                 module.source.names[text_of(key)].tested = True
         elif value := self._value(node, context):
-            self._use(value, context, tested=_is_tested(node))
+            self._use(value, context, tested=is_tested(node))
             return []
         elif node.type == "call_expression":
             self._promise_call(node, context)
@@ -202,7 +199,7 @@ class _Reader:
 
     def _value(self, node: Node | None, context: _Context) -> _Value | None:
         """What the expression stands for, if that is an imported module or one of its names."""
-        node = _unwrapped(node)
+        node = unwrapped(node)
         if node is None or node.type not in _ACCESSES:
             return self._whole(node, context)
         key = node.child_by_field_name(_ACCESSES[node.type])
@@ -212,24 +209,13 @@ class _Reader:
         )
         if key is None or key.type not in ("property_identifier", "string") or is_promise:
             return None
-        module = self._whole(_unwrapped(holder), context)
+        module = self._whole(unwrapped(holder), context)
         return module.member(text_of(key), key) if module and module.name is None else None
 
     def _whole(self, node: Node | None, context: _Context) -> _Value | None:
         if node and node.type in _REFERENCES:
             return context.scope.get(text_of(node))
-        if node is None or node.type != "call_expression":
-            return None
-        callee, arguments = node.children[0], node.child_by_field_name("arguments")
-        is_require = callee.type == "identifier" and callee.text == b"require"
-        if not (is_require or callee.type == "import") or not arguments:
-            return None
-        source = next((one for one in arguments.named_children if one.type != "comment"), None)
-        if (
-            not source
-            or source.type not in ("string", "template_string")
-            or "${" in text_of(source)
-        ):
+        if node is None or (source := loaded_by(node)) is None:
             return None
         if node.id not in self.calls:
             found = Import(text_of(source), source.start_byte, context.at_load, context.optional)
@@ -277,23 +263,3 @@ class _Reader:
             name.used = True
             name.used_at_load |= context.at_load
             name.tested |= tested
-
-
-def _unwrapped(node: Node | None) -> Node | None:
-    while node and node.type in _WRAPPERS and node.named_children:
-        node = node.named_children[0]
-    return node
-
-
-def _is_tested(node: Node) -> bool:
-    """Whether the expression is a condition, or stands before `?.`, `??`, `||` or `&&`."""
-    parent = node.parent
-    if parent is None:
-        return False
-    operator = text_of(parent.child_by_field_name("operator"))
-    if parent.type == "binary_expression" and operator in ("===", "!==", "==", "!="):
-        return any(side.type in ("undefined", "null") for side in parent.named_children)
-    if parent.child_by_field_name("condition") == node or operator in ("typeof", "!"):
-        return True
-    follower = node.next_sibling
-    return follower is not None and follower.type in ("?.", "optional_chain", "??", "||", "&&")
