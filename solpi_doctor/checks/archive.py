@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from solpi_doctor.checks.object_faults import Fault, faults_of, link_fault, unreadable_fault
-from solpi_doctor.checks.session_files import check_damage
+from solpi_doctor.checks.session_files import check_damage, check_log
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons import archive as reasons
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
@@ -36,7 +36,11 @@ def check_objects(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list
 def check_archive(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list[Finding]:
     return [
         *check_objects(facts, require_sidecar=require_sidecar),
-        *(found for damage in facts.log_damage for found in check_damage(damage)),
+        *(
+            found
+            for log in facts.damaged_logs
+            for found in check_log(log.session, log.damage, is_empty=log.is_empty)
+        ),
         *(found for damage in facts.ledger_damage for found in check_damage(damage, "ledger")),
     ]
 

@@ -156,9 +156,10 @@ def _count_differs(facts: ObjectFacts, difference: Difference) -> str:
         return f"Its receipt's quote of line {claimed} does not match the archive."
     if difference.field == "id":
         return f"{name} names {claimed or 'another id'}."
-    stated = f"{claimed:,}" if isinstance(claimed, int) else "no count of"
+    if not isinstance(claimed, int):
+        return f"{name}'s count of {difference.field} is not a whole number."
     measured = getattr(facts, difference.field)
-    return f"{name} gives {stated} {difference.field}, and the object has {measured:,}."
+    return f"{name} gives {claimed:,} {difference.field}, and the object has {measured:,}."
 
 
 def _sides(facts: ObjectFacts) -> str:

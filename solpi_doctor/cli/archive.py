@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from solpi_doctor.cli import options
-from solpi_doctor.cli.reporting import reporting
+from solpi_doctor.cli.reporting import reporting, write
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.formats import Format
 from solpi_doctor.system.errors import UsageError
@@ -132,10 +132,9 @@ def recall(
 
 def _print_page(text: str) -> None:
     """A pipe or a file gets the exact bytes. A terminal must not obey the escapes in them."""
-    if sys.stdout.isatty():
+    if sys.stdout and sys.stdout.isatty():
         from solpi_doctor.system.text import printable
 
         lines = text.removesuffix("\n").split("\n")
         text = "".join(printable(line.expandtabs()) + "\n" for line in lines)
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+    write(text.encode())

@@ -92,10 +92,9 @@ def find_and_verify(
 def _sessions(locations: Locations, session: str | None, all_projects: bool) -> _Scope:
     logs = find_sessions(locations, session, all_projects=all_projects)
     folders = _session_dirs(locations, all_projects) if session is None else []
-    orphans, obstacles = roots_without_logs(folders)
     sources = [source for log in logs for source in sources_of(log, locations.agent_dir)]
-    known = {source.root for source in sources}
-    sources += [orphan for orphan in orphans if orphan.root not in known]
+    orphans, obstacles = roots_without_logs(folders, sources)
+    sources += orphans
     if not sources and not obstacles:
         missing = no_session(locations, session, all_projects)
         return _Scope((), sessions_folder(locations), no_session=missing)

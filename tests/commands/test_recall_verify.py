@@ -215,6 +215,12 @@ def test_a_mailed_log_and_ledger_give_the_same_answer(forked, resave):
     assert answer(forked.verify()) == clean == answer(verify(forked.root))
 
 
+def test_an_emptied_log_cannot_say_what_is_missing(forked):
+    forked.log.write_bytes(b"")
+    report = forked.verify()
+    assert (codes(report), report.ok, len(report.objects)) == (["SESSION_LOG_DAMAGED"], False, 3)
+
+
 def test_a_damaged_line_costs_only_that_line(forked):
     for path in (forked.log, forked.ledger):
         first, rest = path.read_bytes().split(b"\n", 1)

@@ -179,7 +179,8 @@ EXPORT_FAILED = Reason(
     code="EXPORT_FAILED",
     severity="error",
     title="The export was not written",
-    meaning="The new folder could not be written, or an object changed after it was verified.",
+    meaning="There was no verified object to export, the new folder could not be written, or an "
+    "object changed after it was verified.",
     impact="No export is left, not even a part of one. The archive is untouched.",
     detection="Each object is hashed again while it is copied, and each write is checked.",
     steps=("Export again, to a new folder on a disk that has room and that you can write to.",),

@@ -1,9 +1,11 @@
 """What was measured of archived objects, and where their witnesses differ."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from solpi_doctor.pi.session_log import LogDamage
+from solpi_doctor.pi.session_store import SessionFile
 from solpi_doctor.solpi.storage import Kind, kind_of
 from solpi_doctor.system.limits import TooLargeError
 from solpi_doctor.system.model import Frozen
@@ -13,7 +15,15 @@ Witness = Literal["sidecar", "ledger", "session", "name"]
 Integrity = Literal["verified", "unverified", "failed"]
 Cause = Literal["missing", "unreadable", "link", "changed", "too_large", "invalid", "unrecognised"]
 
-# What there is one of per object is a slotted dataclass: a model would take five times the memory.
+
+class _Row:
+    """What there is one of per object is a slotted dataclass, far smaller than a model."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Workers send these by the thousand, and a dataclass's own way is several times slower.
+        return type(self), attrgetter(*self.__slots__)(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +48,7 @@ class Difference:
 
 
 @dataclass(frozen=True, slots=True)
-class Citation:
+class Citation(_Row):
     """The log entry that an object came from, or else the first ledger row that names it."""
 
     path: str
@@ -50,7 +60,7 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
-class ObjectFacts:
+class ObjectFacts(_Row):
     """One copy of an object. `witnesses` are those that have a full hash or that differ.
 
     `hash_confirmed` says that some witness has the measured hash, `in_log` that a log holds the
@@ -96,6 +106,12 @@ class ObjectFacts:
         return "verified" if self.witnesses else "unverified"
 
 
+class DamagedLog(Frozen):
+    session: SessionFile
+    damage: LogDamage
+    is_empty: bool
+
+
 class ArchiveFacts(Frozen):
     """`obstacles` are folders and ledgers that could not be entered or opened."""
 
@@ -103,7 +119,7 @@ class ArchiveFacts(Frozen):
     objects: tuple[ObjectFacts, ...] = ()
     obstacles: tuple[Problem, ...] = ()
     orphaned_sidecars: tuple[str, ...] = ()
-    log_damage: tuple[LogDamage, ...] = ()
+    damaged_logs: tuple[DamagedLog, ...] = ()
     ledger_damage: tuple[LogDamage, ...] = ()
     unknown_ids: tuple[str, ...] = ()
     opened_by_descriptor: bool = True

@@ -42,7 +42,7 @@ def gather_archive(
         orphaned_sidecars=tuple(
             sorted({path for found in surveys for path in found.orphaned_sidecars})
         ),
-        log_damage=tuple(dict.fromkeys(filter(None, (each.log_damage for each in surveys)))),
+        damaged_logs=tuple(dict.fromkeys(filter(None, (each.damaged_log for each in surveys)))),
         ledger_damage=tuple(dict.fromkeys(filter(None, (each.ledger_damage for each in surveys)))),
         unknown_ids=unknown_ids,
         opened_by_descriptor=nofollow.BY_DESCRIPTOR,

@@ -32,10 +32,12 @@ class Record:
 class Records:
     def __init__(self) -> None:
         self.by_id: defaultdict[str, Record] = defaultdict(Record)
+        self.entry_types: set[str] = set()
         self._applied: dict[str, str] = {}
 
     def add_log(self, log: JsonLines) -> None:
         for line, entry in log:
+            self.entry_types.add(name_at(entry, "type"))
             message = object_at(entry, "message")
             if message.get("role") == "toolResult":
                 self._add_observation(entry, message, log.path, line)

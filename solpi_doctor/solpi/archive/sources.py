@@ -53,9 +53,12 @@ def sources_of(log: SessionFile, agent_dir: str | None) -> list[Source]:
     return [source._replace(second_root=second), source._replace(root=second, is_second_root=True)]
 
 
-def roots_without_logs(session_dirs: Iterable[str]) -> tuple[list[Source], list[Problem]]:
+def roots_without_logs(
+    session_dirs: Iterable[str], known: Iterable[Source]
+) -> tuple[list[Source], list[Problem]]:
     """What deleted sessions left behind, and the folders that could not be searched."""
     found, obstacles = [], []
+    taken = {source.root.path for source in known if source.root}
     for folder in filter(os.path.isdir, session_dirs):
         store = os.path.join(folder, STORE)
         try:
@@ -65,6 +68,7 @@ def roots_without_logs(session_dirs: Iterable[str]) -> tuple[list[Source], list[
                 Problem("link", store) if os.path.islink(store) else problem_of(error, store)
             )
             continue
+        names = {name for name in names if os.path.join(store, name) not in taken}
         names -= {source.session for source in _logs_in(folder)} if names else set()
         paths = (os.path.join(store, name) for name in sorted(names))
         found += [_session_source(path) for path in paths if os.path.isdir(path)]

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from solpi_doctor.pi.session_log import JsonLines, LogDamage
-from solpi_doctor.solpi.archive.facts import ObjectFacts, Problem, problem_of
+from solpi_doctor.pi.session_store import session_at
+from solpi_doctor.solpi.archive.facts import DamagedLog, ObjectFacts, Problem, problem_of
 from solpi_doctor.solpi.archive.records import Record, Records
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.shelves import Shelf, list_shelves, shelf_of
@@ -25,7 +26,7 @@ class Survey:
     obstacles: list[Problem] = field(default_factory=list)
     ledger_link: Problem | None = None
     orphaned_sidecars: list[str] = field(default_factory=list)
-    log_damage: LogDamage | None = None
+    damaged_log: DamagedLog | None = None
     ledger_damage: LogDamage | None = None
 
 
@@ -76,17 +77,24 @@ class _Surveyor:
 
     def _read_records(self) -> None:
         if self._source.log:
-            log = JsonLines(self._source.log)
-            self._records.add_log(log)
-            self._result.log_damage = _unless_clean(log.damage())
+            self._read_log(self._source.log)
         if not self._source.session:
             return
         ledger = Ledger(self._root, repeats=False)
         self._records.add_ledger(ledger)
         if ledger.link:
             self._result.ledger_link = Problem("link", ledger.link)
-        elif not self._is_blocked(self._root.below(*LEDGER)):
-            self._result.ledger_damage = _unless_clean(ledger.damage())
+        elif not ledger.damage().is_clean and not self._is_blocked(self._root.below(*LEDGER)):
+            self._result.ledger_damage = ledger.damage()
+
+    def _read_log(self, path: str) -> None:
+        log = JsonLines(path)
+        self._records.add_log(log)
+        types = self._records.entry_types
+        if not log.damage().is_clean or "session" not in types:
+            self._result.damaged_log = DamagedLog(
+                session=session_at(path), damage=log.damage(), is_empty=not any(types)
+            )
 
     def _plan(self) -> dict[Place, dict[str, str | None]]:
         """By folder, the objects to verify and the session that each belongs to."""
@@ -149,7 +157,3 @@ class _Surveyor:
 
     def _is_blocked(self, place: Place) -> bool:
         return any(is_within(place.path, obstacle.path) for obstacle in self._result.obstacles)
-
-
-def _unless_clean(damage: LogDamage) -> LogDamage | None:
-    return None if damage.is_clean else damage
