@@ -16,8 +16,8 @@ from scripts.benchmark.store import FULL_OBJECTS, build_store
 LOG_BYTES = 200_000_000
 STATUS_GOAL = 1.0
 SEARCH_GOAL = 2.0
-# It stands in too few outputs to fill a page of hits, so the whole store is read.
-NEEDLE = "OUTPUT number 1777"
+# Neither fills a page of hits, so the whole store is read. grep is quicker with a longer text.
+NEEDLES = ("segfault", "OUTPUT number 1777")
 
 _LOG_BYTES_PER_OBJECT = 32_000
 _CAPTURES = Path(__file__).parents[2] / "tests" / "captures" / "1.10.0"
@@ -60,13 +60,14 @@ def _compare_status(bench: Bench, name: str, log: Path, goal: float | None, stat
 def _compare_search(bench: Bench, store: Path, objects: int, goal: float | None) -> None:
     if not store.exists():
         build_store(store, objects)
-    bench.compare(
-        f"search, {objects:,} objects with their logs, against grep",
-        [DOCTOR, "search", NEEDLE, "--all-projects", "--session-dir", store],
-        # Writing to /dev/null would let grep stop at the first match in a file.
-        [["sh", "-c", 'grep -riF "$0" "$1" | cat', NEEDLE, store]],
-        goal,
-    )
+    for needle in NEEDLES:
+        bench.compare(
+            f"search {needle!r}, {objects:,} objects with their logs, against grep",
+            [DOCTOR, "search", needle, "--all-projects", "--session-dir", store],
+            # Writing to /dev/null would let grep stop at the first match in a file.
+            [["sh", "-c", 'grep -riF "$0" "$1/" | cat', needle, store]],
+            goal,
+        )
 
 
 def main(keep: Path | None = None) -> None:

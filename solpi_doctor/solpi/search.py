@@ -52,8 +52,9 @@ def search_session(session: SessionFile, needle: Needle, limit: int) -> SessionS
 def _is_worth_parsing(path: str, needle: Needle) -> bool:
     """Scanning in chunks is quicker than by line. A huge or odd file is left to the line reader."""
     with suppress(OSError), open_regular(path) as stream:
-        if stream.read(1) == b"{" and os.fstat(stream.fileno()).st_size <= SESSION_LINE_BYTES:
-            return needle.may_be_in_stream(stream)
+        size = os.fstat(stream.fileno()).st_size
+        if stream.read(1) == b"{" and size <= SESSION_LINE_BYTES:
+            return needle.may_be_in_file(stream.fileno(), size)
     return True
 
 
@@ -83,10 +84,10 @@ def _on_shelf(
         for object_id in object_ids:
             name = f"{object_id}.txt"
             try:
-                with folder.open(name) as stream:
-                    if os.fstat(stream.fileno()).st_size > OBJECT_BYTES:
+                with folder.reading(name) as (descriptor, size):
+                    if size > OBJECT_BYTES:
                         raise TooLargeError(f"larger than the limit of {OBJECT_BYTES // MIB:,} MiB")
-                    excerpt = needle.excerpt_of_stream(stream)
+                    excerpt = needle.excerpt_of_file(descriptor, size)
             except (OSError, TooLargeError) as error:
                 problems.append(problem_of(error, place.below(name).path))
                 continue

@@ -1,10 +1,9 @@
 """Looking for literal text in any letter case, in bytes that may be JSON."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
-from functools import partial
-from typing import BinaryIO
 
 from solpi_doctor.system.errors import UsageError
 
@@ -15,7 +14,7 @@ _PLAIN_RUN = re.compile(r"[\w .,:;!?()\[\]{}#$%*@^|~-]+", re.ASCII)
 _LEAST_USEFUL_RUN = 3
 _MARGIN = 28
 _LONGEST_SHOWN = 80
-_LONGEST_CHARACTER = 4
+_LONGEST_SPELLING = len(r"\ud83d\ude00")
 
 
 class Needle:
@@ -25,14 +24,20 @@ class Needle:
         if not text:
             raise UsageError("The text to search for cannot be empty.")
         self.search = re.compile(re.escape(text), re.IGNORECASE).search
-        self._probes = _probes(text)
-        self._overlap = _LONGEST_CHARACTER * (len(text) + 2 * _MARGIN)
+        probes = _probes(text)
+        self._wide = [probe for probe in probes if not probe.isascii()]
+        self._narrow = [probe for probe in probes if probe.isascii()]
+        self._opening = rb"\u" if all(it.startswith(rb"\u") for it in self._narrow) else b""
+        self._overlap = _LONGEST_SPELLING * len(text)
 
     def may_be_in(self, data: bytes) -> bool:
-        return any(map(data.lower().__contains__, self._probes))
+        # One byte is found many times faster than several, and lower-casing is the slowest step.
+        if self._wide and any(probe[:1] in data and probe in data for probe in self._wide):
+            return True
+        return self._opening in data and any(map(data.lower().__contains__, self._narrow))
 
-    def may_be_in_stream(self, stream: BinaryIO) -> bool:
-        return any(map(self.may_be_in, self._windows(stream)))
+    def may_be_in_file(self, descriptor: int, size: int) -> bool:
+        return any(map(self.may_be_in, self._windows(descriptor, size)))
 
     def excerpt(self, text: str) -> str | None:
         """The first match, with a little of its own line on each side."""
@@ -46,17 +51,19 @@ class Needle:
         after = after[:-4] + "..." if len(after) > _MARGIN else after.rstrip()
         return before + text[start:end] + after
 
-    def excerpt_of_stream(self, stream: BinaryIO) -> str | None:
-        """The same, for a stream of plain UTF-8."""
-        likely = filter(self.may_be_in, self._windows(stream))
-        excerpts = (self.excerpt(window.decode(errors="replace")) for window in likely)
-        return next((excerpt for excerpt in excerpts if excerpt is not None), None)
+    def excerpt_of_file(self, descriptor: int, size: int) -> str | None:
+        """The same, for a file of plain UTF-8."""
+        for window in self._windows(descriptor, size):
+            excerpt = self.may_be_in(window) and self.excerpt(window.decode(errors="replace"))
+            if excerpt:
+                return excerpt
+        return None
 
-    def _windows(self, stream: BinaryIO) -> Iterator[bytes]:
-        tail = b""
-        for chunk in iter(partial(stream.read, _CHUNK_BYTES), b""):
-            yield (window := tail + chunk)
-            tail = window[-self._overlap :]
+    def _windows(self, descriptor: int, size: int) -> Iterator[bytes]:
+        """They overlap, so that any match lies whole in one of them, however it is escaped."""
+        for start in range(0, size, _CHUNK_BYTES):
+            os.lseek(descriptor, start, os.SEEK_SET)
+            yield os.read(descriptor, min(size - start, _CHUNK_BYTES + self._overlap))
 
 
 def _probes(text: str) -> tuple[bytes, ...]:

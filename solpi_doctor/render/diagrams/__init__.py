@@ -7,8 +7,9 @@ from solpi_doctor.system.text import printable, shortened
 FAILURE_STYLE = "fill:#fde2e1,stroke:#c0271d,stroke-width:2px,color:#1a1a1a"
 
 _LONGEST_LINE = 120
-# Quotes, brackets, HTML, Markdown, `%%` directives, `$$` maths and `fa:` icons all act in a label.
-_SYNTAX = re.compile(r"[^A-Za-z0-9 ,./()@=+?'-]")
+# Quotes, brackets, HTML, Markdown, `%%` directives, `$$` maths and `fa:` icons all act in a label,
+# and "direction LR" makes a statement of any line that holds it.
+_SYNTAX = re.compile(r"[^A-Za-z0-9 ,./()@=+?'-]|(?<=direction) ")
 
 
 def label(*lines: str | None) -> str:

@@ -30,7 +30,8 @@ _OUTCOMES = {
 }
 _REASON = re.compile(r"[a-z0-9_-]{1,60}")
 _NO_CREDENTIALS = ("Provider is not configured", "No API key")
-_TRUNCATION_NOTE = "Full output: "
+_TRUNCATION_NOTE = re.compile(r"Full output: [^\n]*pi-bash-")
+_NOTE_LENGTH = 1000
 
 
 def read_journal(data: Fields, at: Position, turn: Turn) -> Event | None:
@@ -73,14 +74,15 @@ def replay_gates(at: Position, call: Call, output: str, result: Fields, turn: Tu
     """Why the journal does not name this call; or None, having tied a nameless fallback to it."""
     if call.id in turn.reductions or not call.command:
         return None
-    # The reducer reads the whole of an output that Pi truncated.
+    # The reducer reads the whole of an output that Pi truncated. Not every result has its size.
     whole = count_at(object_at(object_at(result, "details"), "truncation"), "totalBytes")
     size = whole or len(utf8(output))
-    is_long = size >= MIN_BYTES or (not whole and _TRUNCATION_NOTE in output)
-    numbers = {"bytes": size}
+    is_sized = bool(whole) or not _TRUNCATION_NOTE.search(output[-_NOTE_LENGTH:])
+    is_long = size >= MIN_BYTES or not is_sized
+    numbers = {"bytes": size} if is_sized else {}
     if not call.is_listed:
         return Event(at, "reducer", "not_listed", call, numbers=numbers) if is_long else None
-    causes = ["too_long", "likely_secret"] if size > MAX_CHARS else ["likely_secret", "too_long"]
+    causes = ["likely_secret"] if is_sized and size <= MAX_CHARS else ["too_long", "likely_secret"]
     for cause in causes if is_long else ["too_short"]:
         if turn.unclaimed.get(cause):
             fallback = turn.unclaimed[cause].pop(0)
