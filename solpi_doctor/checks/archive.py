@@ -1,5 +1,6 @@
 """Findings about archived objects: one for each cause, however many objects share it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -102,10 +103,14 @@ def _told(cases: Sequence[_Case]) -> str:
         by_text[fault.what][object_id] = None
     if len(by_text) == 1:
         ((what, ids),) = by_text.items()
-        return f"For each: {what}" if len(ids) > 1 and not what.startswith("`") else what
+        return _of_each(what) if len(ids) > 1 else what
     told = [f"{_label([*filter(None, ids)])}{what}" for what, ids in list(by_text.items())[:_TOLD]]
     more = len(by_text) - len(told)
     return " ".join(told) + (f" And {more:,} more like these." if more else "")
+
+
+def _of_each(what: str) -> str:
+    return re.sub(r"\AIts\b", "Each one's", re.sub(r"\AIt\b", "Each", what))
 
 
 def _label(ids: Sequence[str]) -> str:

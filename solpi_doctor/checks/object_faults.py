@@ -46,7 +46,7 @@ def faults_of(facts: ObjectFacts, *, require_sidecar: bool = False) -> Iterator[
     yield from (_sidecar_fault(facts, problem) for problem in facts.sidecar_problems)
     is_unrecognised = all(problem.cause == "unrecognised" for problem in facts.sidecar_problems)
     if require_sidecar and "sidecar" not in facts.witnesses and is_unrecognised:
-        yield Fault(reasons.SIDECAR_MISSING, "No sidecar with a hash is beside it.", facts.path)
+        yield Fault(reasons.SIDECAR_MISSING, "It has no sidecar with a hash.", facts.path)
     elif facts.integrity == "unverified":
         what = "It can be read, but no sidecar, ledger row or session log has its hash."
         yield Fault(reasons.INTEGRITY_UNVERIFIED, what, facts.path)

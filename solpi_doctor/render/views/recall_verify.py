@@ -79,7 +79,7 @@ def _by_kind(objects: Sequence[ArchivedObject]) -> Section:
 
 def _listed(objects: Sequence[ArchivedObject]) -> Section:
     title = "Objects"
-    shown = sorted(objects, key=lambda each: -_VERDICTS.index(each.integrity))
+    shown = sorted(objects, key=lambda each: (-_VERDICTS.index(each.integrity), each.path))
     if len(shown) > MOST_ROWS:
         shown = [each for each in shown if each.integrity != "verified"]
         title = "Objects that are not verified"

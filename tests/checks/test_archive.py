@@ -1,0 +1,42 @@
+from solpi_doctor.checks.archive import check_objects
+from solpi_doctor.solpi.archive.facts import (
+    ArchiveFacts,
+    Citation,
+    Difference,
+    ObjectFacts,
+    Problem,
+)
+
+
+def damaged(number):
+    return ObjectFacts(
+        f"obs_{number:024x}",
+        "s",
+        f"/my files/sol-pi/s/{number}.txt",
+        bytes=number,
+        witnesses=("session",),
+        differences=(
+            Difference("session", "sha256", "0" * 64, "/my files/log"),
+            Difference("session", "bytes", 5000, "/my files/log"),
+        ),
+        cited_by=Citation("/my files/log", 1),
+        in_log=True,
+    )
+
+
+def test_a_thousand_objects_with_one_cause_are_one_short_finding():
+    (finding,) = check_objects(ArchiveFacts(objects=tuple(map(damaged, range(1000)))))
+    assert (finding.subject, len(finding.evidence)) == ("1,000 objects", 1000)
+    assert "And 997 more" in finding.message
+    *moves, resume, rest = finding.fix.split("\n")[1:]
+    assert moves[4] == "  mv -n '/my files/sol-pi/s/4.txt' '/my files/sol-pi/s/4.txt.damaged'"
+    assert resume == "  pi --session-dir '/my files' --session '/my files/log'"
+    assert "995 more" in rest
+
+
+def test_a_link_is_reported_once_for_all_that_lies_behind_it():
+    link = Problem("link", "/sol-pi")
+    objects = tuple(ObjectFacts(f"obs_{n}", "s", f"/sol-pi/{n}", problem=link) for n in range(3))
+    (finding,) = check_objects(ArchiveFacts(objects=objects, obstacles=(link,)))
+    assert (finding.code, len(finding.evidence)) == ("SYMLINK_NOT_ALLOWED", 3)
+    assert finding.message.count("symbolic link") == 1
