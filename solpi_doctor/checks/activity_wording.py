@@ -72,7 +72,8 @@ WORDINGS: dict[tuple[str, ...], Wording] = {
         _WHO_OWNS,
     ),
     ("then_run", "unconfirmed", "nested"): Wording(
-        "{calls} with a then_run came from a codemode script, and Pi logs no result for those."
+        "{calls} with a then_run came from a codemode script, for which Pi logs no result. The "
+        "command may have failed, or never have run."
     ),
     ("then_run", "unconfirmed", "no_archive"): Wording(
         _UNCONFIRMED + "the archive that holds the exit code is absent or altered."

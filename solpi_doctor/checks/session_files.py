@@ -2,9 +2,10 @@
 
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.session_log import LogDamage, SkippedLines
-from solpi_doctor.pi.session_store import SessionFile, sessions_folder
+from solpi_doctor.pi.session_store import KNOWN_VERSION, SessionFile, sessions_folder
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
+from solpi_doctor.report.reasons.toolchain import PI_VERSION_UNTESTED
 from solpi_doctor.system.limits import JSON_DEPTH, MIB, SESSION_LINE_BYTES
 from solpi_doctor.system.text import counted
 
@@ -53,6 +54,8 @@ def not_in_sessions(evidence: str, searched: int) -> Finding:
 def check_log(session: SessionFile, damage: LogDamage, *, is_empty: bool) -> list[Finding]:
     """A log from which nothing could be read is an error, since the question went unanswered."""
     findings = check_damage(damage)
+    if session.version > KNOWN_VERSION:
+        findings.append(_newer_format(session, is_empty))
     if session.has_header and not damage.unreadable:
         return findings
     limits = [found for found in findings if found.code == INPUT_TOO_LARGE.code]
@@ -60,9 +63,7 @@ def check_log(session: SessionFile, damage: LogDamage, *, is_empty: bool) -> lis
     if is_empty and not damage.unreadable:
         if limits:
             return limits
-        causes = [
-            "This is not a session log: it has no header, and no line is one of Pi's entries."
-        ]
+        causes = ["This is not a session log, which has a header and one JSON entry on each line."]
     elif not damage.unreadable:
         causes.append("The header is missing, so the session's project is unknown.")
     damaged = SESSION_LOG_DAMAGED.finding(
@@ -73,6 +74,16 @@ def check_log(session: SessionFile, damage: LogDamage, *, is_empty: bool) -> lis
         location=Location(path=damage.path),
     )
     return [damaged, *limits]
+
+
+def _newer_format(session: SessionFile, is_empty: bool) -> Finding:
+    read = "None of its entries was recognised" if is_empty else "It was read as the latter"
+    return PI_VERSION_UNTESTED.finding(
+        "session log",
+        f"The log has format {session.version}, and this doctor knows {KNOWN_VERSION}. {read}.",
+        "Update solpi-doctor.",
+        severity="warning" if is_empty else None,
+    )
 
 
 def check_damage(damage: LogDamage, subject: str = "session log") -> list[Finding]:

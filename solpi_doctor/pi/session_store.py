@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from solpi_doctor.pi.entry_fields import text_at, time_of
+from solpi_doctor.pi.entry_fields import count_at, text_at, time_of
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.session_log import Entry, parse_entry
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute, open_regular
 from solpi_doctor.system.limits import SMALL_FILE_BYTES, TooLargeError
 from solpi_doctor.system.model import Frozen
+
+KNOWN_VERSION = 3
 
 _PI_FILE_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_(.+)\.jsonl")
 _TAIL_BYTES = 64 * 1024
@@ -31,6 +33,7 @@ class SessionFile(Frozen):
     started: str | None = None
     updated: str | None = None
     has_header: bool = True
+    version: int = KNOWN_VERSION
 
 
 def find_sessions(
@@ -128,6 +131,7 @@ def _session_file(path: str, header: Entry | None) -> SessionFile:
         started=time_of(fields),
         updated=_last_active(path),
         has_header=header is not None,
+        version=count_at(fields, "version"),
     )
 
 

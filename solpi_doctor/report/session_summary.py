@@ -26,7 +26,7 @@ class SessionSummary(Frozen):
     @classmethod
     def of(cls, activity: SessionActivity, **more: Any) -> Self:
         return cls(
-            **activity.session.model_dump(exclude={"has_header"}),
+            **activity.session.model_dump(exclude={"has_header", "version"}),
             model=activity.model,
             requests=activity.count("request") - activity.count("request", "stopped_by_occ"),
             tool_calls=sum(map(activity.count, TOOL_EVENTS)),

@@ -96,6 +96,18 @@ def test_a_damaged_line_is_reported_and_the_rest_is_read(doctor):
     assert result.report["mechanisms"]["onlineContextCompact"]["ran"] is None
 
 
+def test_a_log_of_a_newer_format_is_read_as_far_as_it_is_understood(doctor):
+    log = Log.of_project(doctor, version=9)
+    log.entry("turn", parts=[])
+    result = status(doctor, log.path)
+    assert result.finding("PI_VERSION_UNTESTED")["severity"] == "warning"
+    assert result.report["mechanisms"]["actionFusion"]["ran"] is None
+    log.passing("one")
+    result = status(doctor, log.path)
+    assert result.finding("PI_VERSION_UNTESTED")["severity"] == "info"
+    assert result.report["mechanisms"]["actionFusion"]["ran"] is True
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [

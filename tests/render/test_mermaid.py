@@ -63,7 +63,9 @@ def test_branches_fork_and_plain_calls_fold(parsed):
 
 
 def test_a_label_is_only_text(parsed):
-    assert list(parsed["hostile"]["labels"].values()) == list(map(printable, HOSTILE))
+    labels = parsed["hostile"]["labels"].values()
+    assert [text.replace("\u200b", "") for text in labels] == list(map(printable, HOSTILE))
+    assert not any("$$" in text or "\\n" in text for text in labels)
     assert parsed["hostile"]["edges"] == []
 
 

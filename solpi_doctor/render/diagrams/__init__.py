@@ -7,15 +7,18 @@ from solpi_doctor.system.text import printable, shortened
 FAILURE_STYLE = "fill:#fde2e1,stroke:#c0271d,stroke-width:2px,color:#1a1a1a"
 
 _LONGEST_LINE = 120
-# Quotes, brackets, HTML, Markdown, `%%` directives, `$$` maths and `fa:` icons all act in a label,
+# Quotes, brackets, HTML, Markdown, `%%` directives and `fa:` icons all act in a label,
 # and "direction LR" makes a statement of any line that holds it.
 _SYNTAX = re.compile(r"[^A-Za-z0-9 ,./()@=+?'-]|(?<=direction) ")
+# `$$` and `\n` act even when written as entities, so a zero-width space has to part them.
+_INSIDE_A_PAIR = re.compile(r"(?<=\$)(?=\$)|(?<=\\)(?=n)")
 
 
 def label(*lines: str | None) -> str:
     """A quoted label of the lines that are not empty, in which no character is syntax."""
     shown = (shortened(printable(line), _LONGEST_LINE) for line in lines if line)
-    return '"' + ("<br>".join(_SYNTAX.sub(_entity, line) for line in shown) or " ") + '"'
+    parted = (_INSIDE_A_PAIR.sub("\u200b", line) for line in shown)
+    return '"' + ("<br>".join(_SYNTAX.sub(_entity, line) for line in parted) or " ") + '"'
 
 
 def _entity(match: re.Match[str]) -> str:

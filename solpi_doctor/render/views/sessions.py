@@ -20,7 +20,9 @@ def view(report: SessionsReport) -> View:
         if not sections or sections[-1][0] != title:
             sections.append((title, []))
         sections[-1][1].append(_row(listed, length))
-    running = [(str(it.pid), it.session or "none yet", it.cwd) for it in report.processes]
+    running = [
+        (str(it.pid), (it.session or "none yet")[:length], it.cwd) for it in report.processes
+    ]
     headline = f"{len(report.sessions):,} of {counted(report.total, 'session')}, last active first"
     if report.next_offset is not None:
         headline += f". More: --offset {report.next_offset}"
@@ -28,7 +30,7 @@ def view(report: SessionsReport) -> View:
         headline if report.total else "No sessions",
         [
             *(Section(title, rows, _HEADERS, verbatim=True) for title, rows in sections),
-            Section("Running now", running, ("Pid", "Likely session (inferred)", "Folder")),
+            Section("Running now (the session is inferred)", running, ("Pid", "Session", "Folder")),
         ],
         listing=True,
     )

@@ -41,7 +41,8 @@ class Boundary:
         is_first = not (self.is_stopped or self.is_reminded)
         if is_first and is_abort(reply) and not reply.get("content") and self._is_prompt(at):
             self.is_stopped = True
-            self._conclude("not_resumed", "no_compaction")
+            # Since 0.85, Pi's automatic compaction is logged before the abort.
+            self._conclude("not_resumed", "no_reminder" if self.compaction else "no_compaction")
             return True
         self._go_on()
         return False

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from solpi_doctor.pi.session_log import LogDamage
-from solpi_doctor.pi.session_store import SessionFile
+from solpi_doctor.pi.session_store import KNOWN_VERSION, SessionFile
 from solpi_doctor.solpi.activity.event import Event, EventType
 from solpi_doctor.solpi.activity.reducer import REPLAYED
 from solpi_doctor.solpi.activity.then_run import proves_fusion
@@ -66,7 +66,8 @@ class SessionActivity(Frozen):
             "onlineContextCompact": self.has_occ_state,
         }
         # A skipped line may have held the only sign of a mechanism.
-        is_whole = self.session.has_header and not self.damage.has_gaps
+        is_understood = self.session.version <= KNOWN_VERSION or bool(self.tallies)
+        is_whole = self.session.has_header and is_understood and not self.damage.has_gaps
         return {key: ran if ran or is_whole else None for key, ran in seen.items()}
 
 

@@ -32,6 +32,7 @@ STRANDED, SKIPPED = {("OCC_NOT_RESUMED", "warning")}, {("OCC_SKIPPED", "info")}
         ([compaction, state, reply], ("skipped", "deferred"), SKIPPED),
         ([abort], ("not_resumed", "no_compaction"), STRANDED),
         ([state, abort], ("not_resumed", "no_compaction"), STRANDED),
+        ([compaction, state, abort], ("not_resumed", "no_reminder"), STRANDED),
         ([abort, compaction, state], ("not_resumed", "no_reminder"), STRANDED),
         ([abort, compaction, state, reminder], ("not_resumed", "no_request"), STRANDED),
         ([abort, compaction, state, reminder, state], ("compacted", ""), set()),
