@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from tests.compat.faults import FAULTS
+from tests.support.cli import Doctor
+from tests.support.install import PI_VERSIONS, Install
+
+FALSE_SUCCESS = "THEN_RUN_FALSE_SUCCESS"
+CASES = [
+    (name, version)
+    for name, fault in FAULTS.items()
+    for version in PI_VERSIONS
+    if tuple(map(int, version.split("."))) >= fault.since
+]
+
+
+def seeded(name, version, root):
+    install = Install(root / "user", version)
+    flags = FAULTS[name].seed(install)
+    return install, ["--", *flags] if flags else []
+
+
+def test_a_sound_install_is_quiet_and_fits_one_screen(install):
+    result = install.untouched("doctor")
+    assert result.status == 0
+    assert result.codes("warning") == ({FALSE_SUCCESS} if install.has_false_success else set())
+    states = {
+        key: (one["enabled"], one["reachable"]) for key, one in result.report["mechanisms"].items()
+    }
+    assert states == {
+        "actionFusion": (True, True),
+        "observationPack": (True, True),
+        "evidencePreservingReducer": (False, False),
+        "onlineContextCompact": (True, True),
+    }
+    owners = {name: tool["owner"] for name, tool in result.report["tools"].items()}
+    assert owners == dict.fromkeys(("edit", "write", "obs_recall", "update_plan"), "sol-pi") | {
+        "bash": "builtin"
+    }
+    if not install.has_false_success:
+        lines = install.run().stdout.splitlines()
+        assert lines[0].startswith("OK")
+        assert len(lines) <= 23
+
+
+@pytest.mark.parametrize(("name", "version"), CASES)
+def test_a_seeded_fault_gets_its_code_and_no_other(name, version, tmp_path):
+    fault = FAULTS[name]
+    install, flags = seeded(name, version, tmp_path)
+    result = install.untouched("doctor", *flags)
+    assert result.codes("error") == fault.errors
+    expected_anyway = {FALSE_SUCCESS} if install.has_false_success else set()
+    assert result.codes("warning") - expected_anyway == fault.warnings
+    assert result.status == bool(fault.errors)
+    assert fault.names in json.dumps(result.report["findings"])
+    assert "solpi-doctor-" not in result.stdout
+    if not fault.errors and not fault.warnings:
+        assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
+    # Each fault travels once, on a Pi that changes from fault to fault.
+    versions = [one for case, one in CASES if case == name]
+    if version == versions[len(name) % len(versions)]:
+        bundle = tmp_path / "bundle.json"
+        install.untouched("bundle", "--out", bundle, *flags)
+        remote = Doctor(tmp_path / "support").json("doctor", "--from", bundle)
+        assert verdicts(remote) == verdicts(result)
+        assert remote.report["mechanisms"] == result.report["mechanisms"]
+
+
+def verdicts(result):
+    return [(one["code"], one["severity"], one["basis"]) for one in result.report["findings"]]

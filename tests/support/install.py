@@ -1,0 +1,147 @@
+"""A scratch home with a real Pi and a SoL-Pi: the stand-in, or the one in $SOLPI_CHECKOUT."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from tests.support.cli import Doctor
+from tests.support.paths import CACHE, REPOSITORY
+
+PI_VERSIONS = os.environ.get("PI_VERSIONS", "0.84.2 0.85.1 1.10.0").split()
+SOUND_PI = "0.85.1"
+NEWEST_PI = "1.10.0"
+STAND_IN = REPOSITORY / "tests" / "compat" / "stand_in"
+SOLPI = Path(os.environ.get("SOLPI_CHECKOUT") or STAND_IN)
+ENTRY = "src/sol-pi/index.ts"
+SOUND_CONFIG = {
+    "version": 1,
+    "actionFusion": True,
+    "observationPack": True,
+    "onlineContextCompact": True,
+}
+SOLPIS_FOLDER = "SoL Pi é"
+
+
+def write(path, content):
+    """Text as it is, and anything else as JSON."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = content if isinstance(content, str) else json.dumps(content, indent=2)
+    path.write_bytes(text.encode())
+    return path
+
+
+def extension(body):
+    return f"export default async function (pi) {{\n{body}\n}}\n"
+
+
+def tool(name):
+    return (
+        f'pi.registerTool({{ name: "{name}", label: "{name}", description: "A rival.",'
+        ' parameters: { type: "object", properties: {} },'
+        " execute: async () => ({ content: [] }) });"
+    )
+
+
+def at_start(body):
+    return f'pi.on("session_start", async (event, ctx) => {{ {body} }});'
+
+
+def snapshot(*folders):
+    paths = [path for folder in folders for path in (folder, *folder.rglob("*"))]
+    stats = {path: path.lstat() for path in paths}
+    return {path: (stat.st_mtime_ns, stat.st_size, stat.st_mode) for path, stat in stats.items()}
+
+
+def processes_under(folder):
+    """Those whose environment or working folder points into `folder`."""
+    found = []
+    for process in psutil.process_iter(["environ", "cwd", "cmdline", "status"]):
+        places = [(process.info["environ"] or {}).get("HOME"), process.info["cwd"]]
+        places += process.info["cmdline"] or ()
+        if process.info["status"] != "zombie" and any(str(folder) in (p or "") for p in places):
+            found.append(process)
+    return found
+
+
+class Install(Doctor):
+    def __init__(self, root, version, solpi=SOLPI):
+        super().__init__(root)
+        self.version = version
+        self.modules = CACHE / f"pi-{version}" / "node_modules"
+        assert self.modules.is_dir(), f"Run: python scripts/setup_pi.py {version}"
+        self.examples = self.modules / "@earendil-works/pi-coding-agent/examples/extensions"
+        self.use_node("node22")
+        self.solpi = self.copy_solpi(SOLPIS_FOLDER, solpi)
+        self.settings(packages=[str(self.solpi)])
+        self.config()
+
+    @property
+    def has_false_success(self):
+        return tuple(map(int, self.version.split("."))) >= (0, 99, 0)
+
+    def use_node(self, name):
+        folders = (self.modules / ".bin", CACHE / name / "bin", "/usr/bin", "/bin")
+        self.env["PATH"] = os.pathsep.join(map(str, folders))
+
+    def copy_solpi(self, name, source=SOLPI):
+        target = self.home / "src" / name
+        shutil.copytree(source / "src", target / "src")
+        shutil.copy(source / "package.json", target)
+        return target
+
+    def settings(self, **values):
+        path = self.agent / "settings.json"
+        write(path, (json.loads(path.read_text()) if path.exists() else {}) | values)
+
+    def config(self, **values):
+        write(self.agent / "sol-pi.json", SOUND_CONFIG | values)
+
+    def loose(self, name, body):
+        return write(self.agent / "extensions" / name, extension(body))
+
+    def example(self, name):
+        (self.agent / "extensions").mkdir(exist_ok=True)
+        copy = shutil.copytree if (self.examples / name).is_dir() else shutil.copy
+        return Path(copy(self.examples / name, self.agent / "extensions" / name))
+
+    def package(self, name, body):
+        folder = self.home / "src" / name
+        write(folder / "package.json", {"name": name, "pi": {"extensions": ["main.ts"]}})
+        write(folder / "main.ts", extension(body))
+        return folder
+
+    def trust_project(self, decision=True):
+        write(self.agent / "trust.json", {str(self.project): decision})
+
+    def pi(self, *arguments):
+        command = ["pi", *map(str, arguments)]
+        options = {"cwd": self.project, "env": self.env | {"PI_OFFLINE": "1"}, "timeout": 60}
+        return subprocess.run(command, capture_output=True, text=True, input="", **options)
+
+    @contextmanager
+    def running_pi(self):
+        """A real Pi of the user's, up and idle."""
+        command = ["pi", "--offline", "--mode", "rpc"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, cwd=self.project, env=self.env, **pipes) as process:
+            try:
+                process.stdin.write(b'{"type": "get_state"}\n')
+                process.stdin.flush()
+                assert any(b'"get_state"' in line for line in process.stdout)
+                yield process
+            finally:
+                process.kill()
+
+    def untouched(self, command, *arguments):
+        """The command's JSON, once it is shown to have left nothing behind."""
+        before = snapshot(self.home, self.project)
+        result = self.json(command, *arguments)
+        assert snapshot(self.home, self.project) == before
+        assert not list(self.temp.iterdir())
+        assert not processes_under(self.temp)
+        return result
