@@ -9,11 +9,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import typer
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 import solpi_doctor.report
-from solpi_doctor.cli.main import app
+from solpi_doctor.cli.main import command_tree
 from solpi_doctor.render.markdown import fenced, grid, prose
 from solpi_doctor.report.base import FailureReport, Report
 from solpi_doctor.report.catalogue import CATALOGUE, SUBJECTS
@@ -70,7 +69,7 @@ def troubleshooting() -> Iterator[str]:
 
 
 def commands() -> Iterator[str]:
-    group: Any = typer.main.get_command(app)
+    group: Any = command_tree()
     shown = {name: command for name, command in group.commands.items() if not command.hidden}
     everywhere = set.intersection(*(set(_parameters(command)) for command in shown.values()))
     yield "# Commands"

@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.cli import Doctor
 
+pytest_plugins = ["tests.support.every_code"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

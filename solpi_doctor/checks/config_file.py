@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons import config as reasons
 from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
-from solpi_doctor.solpi.config import ConfigFile, ConfigProblem, DuplicateKey, Place, is_accepted
+from solpi_doctor.solpi.config import ConfigFile, ConfigProblem, DuplicateKey, Excerpt, is_accepted
 from solpi_doctor.solpi.config_rules import KEYS, RATIO
 from solpi_doctor.solpi.forks import STRAY_KEYS, UPSTREAM, Dialect, fork_with_key, fork_with_ratio
 from solpi_doctor.system.text import counted, shell_word
@@ -165,5 +165,5 @@ def _fork_keys(accepted: list[ConfigProblem], file: ConfigFile, dialect: Dialect
     )
 
 
-def _location(file: ConfigFile, place: Place | None) -> Location:
+def _location(file: ConfigFile, place: Excerpt | None) -> Location:
     return Location(path=file.path, **dict(place or ()))

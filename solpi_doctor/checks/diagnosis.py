@@ -5,7 +5,12 @@ from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.context import PACK, REDUCER, check_context, lacks_storage, route_works
 from solpi_doctor.checks.fusion_backend import check_fusion_backend
 from solpi_doctor.checks.install import broken_file, check_install
-from solpi_doctor.checks.startup import check_startup, is_stage_faithful, solpi_failed_to_start
+from solpi_doctor.checks.startup import (
+    check_startup,
+    is_stage_faithful,
+    solpi_failed_to_start,
+    unverified,
+)
 from solpi_doctor.checks.tool_surface import MECHANISM_TOOLS, surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools, obstacle_of
@@ -44,10 +49,11 @@ def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
         toolchain = check_toolchain(facts.toolchain, facts.probe)
         return [found for found in diagnose(facts) if found not in toolchain]
     file = facts.config_file
+    why = "no SoL-Pi loads here" if facts.toolchain.pi else "no Pi was found"
     return [
         *(check_config_file(file, facts.dialect) if file else ()),
         *map(broken_file, facts.settings.broken),
-        *check_startup(facts),
+        unverified(why, "If SoL-Pi is meant to run on this machine, see:\n  solpi-doctor doctor"),
     ]
 
 

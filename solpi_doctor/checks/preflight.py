@@ -2,17 +2,37 @@
 
 from collections.abc import Collection
 
+from solpi_doctor.checks.candidate import check_candidate
 from solpi_doctor.checks.claims import check_claims
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.install import broken_file
 from solpi_doctor.checks.startup import check_startup, is_stage_faithful
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.trust import trust_reason
+from solpi_doctor.pi.candidate import Candidate
 from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.reasons import config, gates, install, toolchain
+from solpi_doctor.report.reasons.candidate import SOURCE_SYNTAX_ERROR
 from solpi_doctor.stage.install_facts import InstallFacts
 
 _EXPECTED_BEFORE_INSTALL = (install.SOLPI_NOT_INSTALLED.code, config.CONFIG_NOT_FOUND.code)
+
+
+def check_source(
+    candidate: Candidate, facts: InstallFacts, files: Collection[str]
+) -> list[Finding]:
+    node = facts.toolchain.node
+    findings = check_candidate(
+        candidate, node.version if node else None, facts.toolchain.pi_version
+    )
+    if facts.probe.tools is None or not files:
+        return findings
+    # Pi's own parser has the last word on a file that had to parse for the candidate to load.
+    return [
+        found
+        for found in findings
+        if (found.code, found.severity) != (SOURCE_SYNTAX_ERROR.code, "error")
+    ]
 
 
 def check_for_solpi(facts: InstallFacts) -> list[Finding]:
@@ -45,8 +65,13 @@ def check_live_part(facts: InstallFacts, entry_points: Collection[str] | None) -
     fix = None
     if facts.probe.outcome != "answered" or not is_stage_faithful(facts):
         message = "The live part gave no full answer."
-    elif entry_points is None or loaded_files(facts, entry_points):
+    elif entry_points is None:
         return []
+    elif files := loaded_files(facts, entry_points):
+        if not facts.solpi or not facts.is_solpi(files[0]) or facts.solpi.extension.path in files:
+            return []
+        message = "The installed SoL-Pi loads first, so the candidate's mechanisms were not tried."
+        fix = "To try it in place of the installed one, add --replace."
     elif any(one.real_path in entry_points for one in facts.withheld):
         message = f"The candidate did not load in this project: {trust_reason(facts.trust)}."
         fix = "If you trust the project, add `-- --approve`, as `pi install -l` will need too."

@@ -47,6 +47,8 @@ def turn_off(facts: InstallFacts, path: str) -> str:
         return f"remove {printable(path)}."
     if extension.origin == "flag":
         return f"start Pi without `-e` for {printable(path)}."
+    if extension.package and not extension.listed_at:
+        return "do not install it."
     if extension.package:
         return "run:\n" + package_command(facts, "remove", extension.package, extension.scope)
     if extension.listed_at:

@@ -44,7 +44,7 @@ def with_trials(
     findings: Sequence[Finding], facts: InstallFacts, trials: Sequence[Trial]
 ) -> list[Finding]:
     """What was seen replaces what `doctor` only infers."""
-    was_seen = any(one.name.endswith("failing") and one.result != "not-run" for one in trials)
+    was_seen = any(one.name.startswith("failing") and one.result != "not-run" for one in trials)
     guess = fusion.THEN_RUN_FALSE_SUCCESS.code
     kept = [found for found in findings if not (was_seen and found.code == guess)]
     return [*kept, *_failures(facts, trials)]

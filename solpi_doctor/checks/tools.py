@@ -135,10 +135,10 @@ def describe_absence(
     if obstacle.kind == "flag":
         fix = f"Start Pi without {obstacle.name}."
         if obstacle.name == "--tools":
-            given = facts.flags.tools or ()
-            listed = ",".join(dict.fromkeys([*given, *names, *solpis_tools(facts)]))
+            given, bash = facts.flags.tools or (), ["bash"] * facts.is_on("actionFusion")
+            listed = ",".join(dict.fromkeys([*given, *bash, *solpis_tools(facts)]))
             if not any(one.startswith(("+", "-")) for one in given):
-                fix = f"Name SoL-Pi's tools too:\n  pi --tools {shell_word(listed)}"
+                fix = f"Name all that SoL-Pi needs:\n  pi --tools {shell_word(listed)}"
         return f"Pi's flag {obstacle.name} leaves out {tools}.", fix, None
     if obstacle.kind == "setting" and place:
         cause = f"The setting defaultTools leaves out {tools}."

@@ -8,6 +8,7 @@ import typer
 
 from solpi_doctor.cli import options
 from solpi_doctor.cli.reporting import reporting, write
+from solpi_doctor.cli.targeting import SESSIONS, only_from, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.formats import Format
 from solpi_doctor.system.errors import UsageError
@@ -29,7 +30,9 @@ _Root = Annotated[
 
 @app.command()
 @reporting
+@targeting(*SESSIONS)
 def evidence(
+    target: Target,
     session: options.Session = None,
     limit: Annotated[
         int | None,
@@ -44,14 +47,16 @@ def evidence(
         ),
     ] = None,
     all_projects: options.AllProjects = False,
-    project: options.Project = None,
-    agent_dir: options.AgentDir = None,
-    session_dir: options.SessionDir = None,
+    bundle: options.Bundle = None,
 ) -> "Report":
-    """List the latest session's archived objects, with their integrity."""
+    """List a session's archived objects and their integrity."""
+    if bundle is not None:
+        from solpi_doctor.commands import from_bundle
+
+        only_from(target, session, all_projects, export)
+        return from_bundle.evidence(bundle, limit)
     from solpi_doctor.commands.evidence import evidence
 
-    target = Target(project=project, agent_dir=agent_dir, session_dir=session_dir)
     return evidence(
         target, session=session, all_projects=all_projects, limit=limit, export_to=export
     )
@@ -59,7 +64,9 @@ def evidence(
 
 @app.command()
 @reporting
+@targeting(*SESSIONS)
 def recall_verify(
+    target: Target,
     ids: Annotated[
         list[str] | None,
         typer.Argument(metavar="[ID]...", help="An object's id, or a unique prefix of it."),
@@ -73,11 +80,8 @@ def recall_verify(
     ] = False,
     session: options.Session = None,
     all_projects: options.AllProjects = False,
-    project: options.Project = None,
-    agent_dir: options.AgentDir = None,
-    session_dir: options.SessionDir = None,
 ) -> "Report":
-    """Check that archived observations and reducer logs are intact."""
+    """Are archived observations and reducer logs intact?"""
     if bool(ids) == everything:
         raise UsageError("Give either the ids of objects or --all.")
     from solpi_doctor.cli.progress import progress_line
@@ -85,7 +89,7 @@ def recall_verify(
 
     with progress_line("Verifying session") as progress:
         return recall_verify(
-            Target(project=project, agent_dir=agent_dir, session_dir=session_dir),
+            target,
             ids or (),
             session=session,
             all_projects=all_projects,
@@ -97,8 +101,10 @@ def recall_verify(
 
 @app.command()
 @reporting
+@targeting(*SESSIONS)
 def recall(
     context: typer.Context,
+    target: Target,
     object_id: Annotated[
         str, typer.Argument(metavar="ID", help="An object's id, or a unique prefix of it.")
     ],
@@ -108,14 +114,13 @@ def recall(
     root: _Root = None,
     session: options.Session = None,
     all_projects: options.AllProjects = False,
-    project: options.Project = None,
-    agent_dir: options.AgentDir = None,
-    session_dir: options.SessionDir = None,
 ) -> "Report":
-    """Print the page that obs_recall would return, unless the object has failed."""
+    """Print the page that obs_recall would return.
+
+    An object that has failed verification is refused.
+    """
     from solpi_doctor.commands.recall import recall
 
-    target = Target(project=project, agent_dir=agent_dir, session_dir=session_dir)
     report = recall(
         target, object_id, offset=offset, session=session, all_projects=all_projects, root=root
     )

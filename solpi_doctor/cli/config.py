@@ -29,7 +29,10 @@ def check_config(
         str | None, typer.Option(metavar="FILE", help="Judge by this JSON Schema instead.")
     ] = None,
 ) -> "Report":
-    """Is sol-pi.json valid, and what takes effect? Needs neither Node nor Pi."""
+    """Is sol-pi.json valid, and what takes effect?
+
+    Needs neither Node nor Pi.
+    """
     from solpi_doctor.commands.check_config import check_config
 
     return check_config(target, config, require_all_enabled=require_all_enabled, schema=schema)

@@ -7,6 +7,8 @@ import typer
 
 from solpi_doctor.cli import options
 from solpi_doctor.cli.reporting import reporting
+from solpi_doctor.cli.targeting import EVERYTHING, PROBE_HELP, only_from, targeting
+from solpi_doctor.pi.target import Target
 from solpi_doctor.system.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,9 +17,11 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command()
+@app.command(epilog=PROBE_HELP)
 @reporting
+@targeting(*EVERYTHING)
 def explain(
+    target: Target,
     words: Annotated[
         list[str] | None,
         typer.Argument(
@@ -27,26 +31,27 @@ def explain(
         ),
     ] = None,
     list_all: Annotated[bool, typer.Option("--list", help="List every reason code.")] = False,
-    project: options.Project = None,
-    agent_dir: options.AgentDir = None,
-    session_dir: options.SessionDir = None,
     session: options.Session = None,
     all_projects: options.AllProjects = False,
-    static: Annotated[bool, typer.Option("--static", help="Start no Pi.")] = False,
+    bundle: options.Bundle = None,
 ) -> "Report":
     """Explain a code, a symptom or a pasted error.
 
-    With no argument, explain what is unresolved in `status`. That starts your Pi and runs its
-    extensions, outside any sandbox, unless you pass --static.
+    With no argument, explain what is unresolved in `status`, which starts your Pi.
     """
     if words or list_all:
-        if session is not None:
-            raise UsageError("--session goes with `explain` alone, without a code or a text.")
+        if session is not None or bundle is not None:
+            raise UsageError(
+                "--session and --from go with `explain` alone, without a code or a text."
+            )
         return _from_catalogue(words or [], list_all)
-    from solpi_doctor.commands.explain_status import explain_status
-    from solpi_doctor.pi.target import Target
+    if bundle is not None:
+        from solpi_doctor.commands import from_bundle
 
-    target = Target(project=project, agent_dir=agent_dir, session_dir=session_dir, static=static)
+        only_from(target, session, all_projects)
+        return from_bundle.explain(bundle)
+    from solpi_doctor.commands.explain_status import explain_status
+
     return explain_status(target, session=session, all_projects=all_projects)
 
 

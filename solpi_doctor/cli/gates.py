@@ -19,7 +19,7 @@ _AllowForeign = Annotated[
     bool,
     Option(
         "--allow-foreign-tools",
-        help="Call edit, write and bash even if another extension, perhaps a remote one, owns them.",
+        help="Call edit, write and bash even if another extension owns them. It may be remote.",
     ),
 ]
 

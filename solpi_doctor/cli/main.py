@@ -1,7 +1,8 @@
 """The entry point: the table of commands, and the words that reach it."""
 
 import sys
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
@@ -11,7 +12,7 @@ from solpi_doctor.cli.failures import exit_status_of
 from solpi_doctor.cli.targeting import NO_SANDBOX, PI_FLAG_OPTION
 from solpi_doctor.system.signals import exit_on_signals
 
-_ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+_ROOT_OPTIONS = ("--help", "-h", "--version", "--show-completion")
 _TAKE_PI_FLAGS = [
     "doctor",
     "status",
@@ -60,9 +61,15 @@ def normalised(words: list[str]) -> list[str]:
     return [*words[:split], *(f"{PI_FLAG_OPTION}={word}" for word in words[split + 1 :])]
 
 
+def command_tree() -> Any:
+    root = typer.main.get_command(app)
+    # Typer would install completion by writing to the user's home. Printing it is enough.
+    root.params = [one for one in root.params if one.name != "install_completion"]
+    return root
+
+
 def main() -> None:
     exit_on_signals()
     words = normalised(sys.argv[1:])
-    sys.exit(
-        exit_status_of(lambda: app(words, prog_name="solpi-doctor", standalone_mode=False), words)
-    )
+    run = partial(command_tree(), words, prog_name="solpi-doctor", standalone_mode=False)
+    sys.exit(exit_status_of(run, words))

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from solpi_doctor.cli.options import AgentDir, AllProjects, Project, Session, SessionDir
+from solpi_doctor.cli.options import AllProjects, Bundle, Session
 from solpi_doctor.cli.reporting import reporting
+from solpi_doctor.cli.targeting import EVERYTHING, PROBE_HELP, SESSIONS, only_from, targeting
 from solpi_doctor.pi.target import Target
 
 if TYPE_CHECKING:
@@ -17,29 +18,31 @@ app = typer.Typer()
 _MOST = 10**9
 
 
-@app.command()
+@app.command(epilog=PROBE_HELP)
 @reporting
+@targeting(*EVERYTHING)
 def status(
-    project: Project = None,
-    agent_dir: AgentDir = None,
-    session_dir: SessionDir = None,
+    target: Target,
     session: Session = None,
     all_projects: AllProjects = False,
-    static: Annotated[bool, Option("--static", help="Start no Pi and run no extension.")] = False,
+    bundle: Bundle = None,
 ) -> "Report":
-    """Is each mechanism enabled and reachable, and what did it do in the latest session?"""
+    """What did each mechanism do in the latest session?"""
+    if bundle is not None:
+        from solpi_doctor.commands import from_bundle
+
+        only_from(target, session, all_projects)
+        return from_bundle.status(bundle)
     from solpi_doctor.commands.status import status
 
-    target = Target(project=project, agent_dir=agent_dir, session_dir=session_dir, static=static)
     return status(target, session, all_projects)
 
 
 @app.command()
 @reporting
+@targeting(*SESSIONS)
 def sessions(
-    project: Project = None,
-    agent_dir: AgentDir = None,
-    session_dir: SessionDir = None,
+    target: Target,
     session: Session = None,
     all_projects: AllProjects = False,
     limit: Annotated[int, Option(min=1, max=_MOST, metavar="N", help="Show this many.")] = 20,
@@ -51,11 +54,11 @@ def sessions(
         str | None, Option(metavar="NAME", help="Only those with a model whose name has this.")
     ] = None,
 ) -> "Report":
-    """List the sessions, the last active first, and the Pis that are running."""
+    """List sessions, the latest first, and running Pis."""
     from solpi_doctor.commands.sessions import sessions
 
     return sessions(
-        Target(project=project, agent_dir=agent_dir, session_dir=session_dir),
+        target,
         session=session,
         all_projects=all_projects,
         limit=limit,
@@ -67,14 +70,13 @@ def sessions(
 
 @app.command()
 @reporting
+@targeting(*SESSIONS)
 def trace(
+    target: Target,
     evidence: Annotated[
         str | None,
         Argument(metavar="[ID]", help="A tool call, object or entry to follow both ways."),
     ] = None,
-    project: Project = None,
-    agent_dir: AgentDir = None,
-    session_dir: SessionDir = None,
     session: Session = None,
     all_projects: AllProjects = False,
     pid: Annotated[
@@ -97,11 +99,11 @@ def trace(
         bool, Option("--content", help="Show the transcript; with --json, the raw entries too.")
     ] = False,
 ) -> "Report":
-    """Show one session's timeline, or follow one piece of evidence through it."""
+    """Show a session's timeline, or follow one id through it."""
     from solpi_doctor.commands.trace import trace
 
     return trace(
-        Target(project=project, agent_dir=agent_dir, session_dir=session_dir),
+        target,
         evidence,
         session=session,
         pid=pid,
@@ -115,11 +117,10 @@ def trace(
 
 @app.command()
 @reporting
+@targeting(*SESSIONS)
 def search(
+    target: Target,
     text: Annotated[str, Argument(help="Literal text, in any letter case.")],
-    project: Project = None,
-    agent_dir: AgentDir = None,
-    session_dir: SessionDir = None,
     session: Session = None,
     all_projects: AllProjects = False,
     limit: Annotated[int, Option(min=1, max=_MOST, metavar="N", help="Stop at N hits.")] = 50,
@@ -127,5 +128,4 @@ def search(
     """Search transcripts and archived objects. The excerpts are content: mind where they go."""
     from solpi_doctor.commands.search import search
 
-    target = Target(project=project, agent_dir=agent_dir, session_dir=session_dir)
     return search(target, text, session=session, all_projects=all_projects, limit=limit)

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
 from typer import Option
@@ -26,7 +27,8 @@ NO_SANDBOX = (
     "Pi is started offline in a temp folder. That is not a sandbox: your extensions run, as on "
     "every start of Pi."
 )
-PI_FLAGS_HELP = "After `--`, give the flags that you start Pi with, such as `-- --no-session`."
+PI_FLAGS_HELP = "Give the flags that you start Pi with after `--`: `-- --tools read,bash`."
+PROBE_HELP = f"{NO_SANDBOX} --static runs none.\n\n{PI_FLAGS_HELP}"
 
 
 def _target_options(
@@ -70,3 +72,9 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
         return with_parameters(run, command, parameters)
 
     return decorate
+
+
+def only_from(target: Target, *others: object) -> None:
+    """A bundle's facts are fixed, so an option that would change them must not pass unnoticed."""
+    if replace(target, static=False, timeout=PROBE_SECONDS) != Target() or any(others):
+        raise UsageError("--from reads a bundle as it is, and takes no option about this machine.")

@@ -38,11 +38,13 @@ def _effective(
     from solpi_doctor.checks import config_choice
     from solpi_doctor.checks.install import broken_file
     from solpi_doctor.pi.host import read_host
+    from solpi_doctor.pi.locations import require_project
     from solpi_doctor.solpi.config_choice import read_configs, started_before_change
     from solpi_doctor.solpi.forks import UPSTREAM
     from solpi_doctor.solpi.install import find_copies
 
     host = read_host(target)
+    require_project(host.locations)
     trust, configs = host.trust, read_configs(host.locations, schema)
     copies = () if schema else find_copies(host.inventory(trust.headless).loading)
     dialect = copies[0].dialect if copies else UPSTREAM

@@ -2,6 +2,7 @@
 
 from solpi_doctor.checks.claims import claims_of, contests
 from solpi_doctor.checks.diagnosis import diagnose_for_listing
+from solpi_doctor.checks.startup import check_startup
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.graph import GraphExtension, GraphReport
 from solpi_doctor.stage.facts import Loaded
@@ -34,7 +35,7 @@ def graph_report(facts: InstallFacts) -> GraphReport:
             )
         )
     return GraphReport(
-        findings=tuple(diagnose_for_listing(facts)),
+        findings=tuple(diagnose_for_listing(facts) if facts.solpi else check_startup(facts)),
         basis="inferred" if facts.probe.extensions is None else "observed",
         extensions=tuple(extensions),
         tools=tuple(contests(facts)),

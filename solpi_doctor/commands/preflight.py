@@ -4,20 +4,19 @@ import os
 from dataclasses import replace
 from typing import Any, Literal
 
-from solpi_doctor.checks.candidate import check_candidate
 from solpi_doctor.checks.claims import lost_by, taken_by
 from solpi_doctor.checks.diagnosis import mechanisms_of
 from solpi_doctor.checks.preflight import (
     check_for_other,
     check_for_solpi,
     check_live_part,
+    check_source,
     loaded_files,
 )
 from solpi_doctor.commands.selftest import exercise, selftest_report
 from solpi_doctor.pi.candidate import Candidate, read_candidate
 from solpi_doctor.pi.entry_points import package_entry_points
 from solpi_doctor.pi.target import Target
-from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.preflight import CandidateEntry, PreflightReport
 from solpi_doctor.solpi.config import read_config
 from solpi_doctor.solpi.install import find_copies
@@ -59,7 +58,8 @@ def preflight(
         )
     elif candidate and is_solpi:
         outcome["mechanisms"] = mechanisms_of(facts)
-    outcome["findings"] = (*_static_findings(candidate, facts), *outcome["findings"])
+    static = check_source(candidate, facts, files) if candidate else []
+    outcome["findings"] = (*static, *outcome["findings"])
     return PreflightReport(
         **outcome,
         static=target.static,
@@ -102,13 +102,6 @@ def _with_config(survey: Survey, config: str | None) -> Survey:
     )
     has_none = configs.chosen(survey.host.trust.headless)[1] is None
     return replace(survey, configs=configs, all_mechanisms=has_none)
-
-
-def _static_findings(candidate: Candidate | None, facts: InstallFacts) -> list[Finding]:
-    node = facts.toolchain.node
-    if candidate is None:
-        return []
-    return check_candidate(candidate, node.version if node else None, facts.toolchain.pi_version)
 
 
 def _entry(

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from solpi_doctor.pi.manifest import read_manifest, texts_at
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
+from solpi_doctor.pi.scripts.resolution import resolve_path
 from solpi_doctor.system.files import absolute, text_or_empty
 
 _RESOURCES = ("extensions", "skills", "prompts", "themes")
@@ -14,7 +15,7 @@ _INDEXES = ("index.ts", "index.js")
 
 
 def package_entry_points(root: str, *, local: bool = True) -> list[str]:
-    """The manifest's list, else the `extensions` folder, else for a local package its index."""
+    """The manifest's list, else the `extensions` folder, else a local package's own folder."""
     if os.path.isfile(root):
         return [root]
     manifest = read_manifest(root)
@@ -27,7 +28,12 @@ def package_entry_points(root: str, *, local: bool = True) -> list[str]:
         return [file for file in files_in(paths) if is_enabled(file, overrides, root)]
     if any(os.path.exists(os.path.join(root, resource)) for resource in _RESOURCES):
         return discover(os.path.join(root, "extensions"))
-    return (_index_of(root) or [root]) if local else []
+    return [root] if local else []
+
+
+def real_file(entry_point: str) -> str:
+    """An entry point can be a folder, which stands for its main or index file."""
+    return resolve_path(entry_point, entry_point) or os.path.realpath(entry_point)
 
 
 def files_in(paths: Iterable[str]) -> list[str]:

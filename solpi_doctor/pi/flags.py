@@ -23,13 +23,15 @@ _TOOL_LISTS = ("--tools", "--exclude-tools")
 _FOLDERS = ("--agent-dir", "--session-dir")
 # Pi takes the next word after these whatever it looks like, so it must never be read as a flag.
 _SKIPPED_WITH_VALUE = (
-    "--provider --model --models --api-key --system-prompt --append-system-prompt --name -n "
-    "--session --session-id --fork --thinking --export --skill --prompt-template --theme"
-).split()
+    "--provider", "--model", "--models", "--api-key", "--system-prompt", "--append-system-prompt",
+    "--name", "-n", "--session", "--session-id", "--fork", "--thinking", "--export", "--skill",
+    "--prompt-template", "--theme",
+)  # fmt: skip
 _PIS_OTHER_FLAGS = (
-    "--mode --print --continue --resume --verbose --offline --use-theme --tui-mode --no-skills "
-    "--no-themes --no-prompt-templates --no-context-files --list-models --help --version"
-).split()
+    "--mode", "--print", "--continue", "--resume", "--verbose", "--offline", "--use-theme",
+    "--tui-mode", "--no-skills", "--no-themes", "--no-prompt-templates", "--no-context-files",
+    "--list-models", "--help", "--version",
+)  # fmt: skip
 
 
 class PiFlags(Frozen):

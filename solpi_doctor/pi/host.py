@@ -13,7 +13,6 @@ from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summ
 from solpi_doctor.pi.sources import parse_source
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
-from solpi_doctor.system.errors import UsageError
 
 BUILTIN_PREFIX = "builtin:"
 
@@ -83,8 +82,6 @@ class Host:
 def read_host(target: Target, pi: PiExecutable | None = None) -> Host:
     pi = pi or chosen_pi(target.pi)
     locations = locate_for(target, pi)
-    if not os.path.isdir(locations.project):
-        raise UsageError(f"The project {locations.project} is not a folder.")
     flags, given = parse_flags(target.pi_flags)
     files = {
         scope: read_settings(locations.settings_path(scope), pi.version if pi else None)

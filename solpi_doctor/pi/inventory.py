@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from solpi_doctor.pi.entry_points import discover, files_in
+from solpi_doctor.pi.entry_points import discover, files_in, real_file
 from solpi_doctor.pi.locations import Locations, pi_path
 from solpi_doctor.pi.manifest import texts_at
 from solpi_doctor.pi.packages import ListedPackage, Scope, State
@@ -85,7 +85,7 @@ def loose_extensions(settings: SettingsFile, scope: Scope, locations: Locations)
     def extension(file: str, origin: Origin, filters: list[str], place: Place | None) -> Extension:
         return Extension(
             path=file,
-            real_path=os.path.realpath(file),
+            real_path=real_file(file),
             scope=scope,
             origin=origin,
             enabled=is_enabled(file, filters, base),
@@ -107,7 +107,7 @@ def _of_package(package: ListedPackage) -> Iterator[Extension]:
     for file, enabled in package.files():
         yield Extension(
             path=file,
-            real_path=os.path.realpath(file),
+            real_path=real_file(file),
             scope=package.scope,
             origin="flag" if is_flag else "package",
             enabled=enabled,
@@ -117,13 +117,14 @@ def _of_package(package: ListedPackage) -> Iterator[Extension]:
 
 
 def _fact_of(package: ListedPackage) -> Package:
-    # A URL that Pi cannot parse becomes a path, password and all.
-    is_url = package.source.kind == "local" and scrub(package.spelled) != package.spelled
+    source = scrub(package.spelled)
+    # From a URL that it cannot parse Pi makes a path, password and all.
+    is_safe = source == package.spelled or package.source.identity in source
     return Package(
-        source=scrub(package.spelled),
+        source=source,
         scope=package.scope,
         kind=package.source.kind,
-        path=scrub(package.spelled) if is_url else package.folder,
+        path=package.folder if is_safe else source,
         state=package.state,
         listed_at=package.place,
     )

@@ -45,6 +45,12 @@ def pi_path(spelled: str, base: str) -> str:
     return absolute(spelled, base)
 
 
+def require_project(locations: Locations) -> None:
+    """Sessions outlive their project, so only commands about the install ask for it."""
+    if not os.path.isdir(locations.project):
+        raise UsageError(f"The project {locations.project} is not a folder.")
+
+
 def locate(target: Target) -> Locations:
     return locate_for(target, chosen_pi(target.pi))
 

@@ -46,8 +46,10 @@ class ListedPackage:
             if file == self.folder:
                 yield file, True
             elif not self.is_delta:
-                yield file, patterns is None or (
-                    bool(patterns) and is_enabled(file, patterns, self.folder)
+                yield (
+                    file,
+                    patterns is None
+                    or (bool(patterns) and is_enabled(file, patterns, self.folder)),
                 )
             elif (enabled := last_word(file, patterns or (), self.folder)) is not None:
                 yield file, enabled
@@ -63,7 +65,9 @@ def listed_in(settings: SettingsFile, scope: Scope, locations: Locations) -> lis
         if isinstance(spelled, str):
             source = parse_source(spelled, base)
             place = settings.place("packages", index)
-            listed.append(ListedPackage(spelled, scope, source, source.folder(base), place, options))
+            listed.append(
+                ListedPackage(spelled, scope, source, source.folder(base), place, options)
+            )
     return listed
 
 

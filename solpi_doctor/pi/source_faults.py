@@ -10,7 +10,6 @@ from solpi_doctor.pi.extension_api import ExtensionApi
 from solpi_doctor.pi.scripts import resolution
 from solpi_doctor.pi.scripts.imports import Import, Imports, imports_of
 from solpi_doctor.pi.scripts.syntax import (
-    SCRIPTS,
     Exports,
     Script,
     exports_of,
@@ -88,7 +87,7 @@ class SourceWalk:
         seen = set()
         while pending:
             path, at_load = pending.popleft()
-            if path in seen or not path.endswith(SCRIPTS):
+            if path in seen or not path.endswith(resolution.SCRIPTS):
                 continue
             seen.add(path)
             if len(seen) > _MOST_FILES:

@@ -8,6 +8,7 @@ from pathlib import Path
 from solpi_doctor.pi.executables import PiExecutable, describe, on_path
 from solpi_doctor.pi.manifest import nearest_package, read_manifest, text_at, value_at
 from solpi_doctor.pi.npm_range import satisfies
+from solpi_doctor.pi.scripts.resolution import find_package
 from solpi_doctor.pi.versions import NODE_FLOOR, at_least
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.processes import output_of
@@ -90,14 +91,8 @@ def _siblings(package_dir: str) -> tuple[Sibling, ...]:
     found = []
     for name, wanted in dependencies.items() if isinstance(dependencies, dict) else ():
         if re.match(r"@[^/]+/pi-", name) and isinstance(wanted, str):
-            folder = find_dependency(name, package_dir)
+            folder = find_package(name, package_dir)
             version = text_at(read_manifest(folder), "version") if folder else None
             in_range = version is None or satisfies(version, wanted) is not False
             found.append(Sibling(name=name, wanted=wanted, version=version, in_range=in_range))
     return tuple(found)
-
-
-def find_dependency(name: str, start: str | Path) -> Path | None:
-    """The folder that Node would load the package `name` from."""
-    places = (folder / "node_modules" / name for folder in (Path(start), *Path(start).parents))
-    return next(filter(os.path.isdir, places), None)

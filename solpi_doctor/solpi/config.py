@@ -35,7 +35,7 @@ _KEPT_CHARACTERS = 1000
 _SHOWN_CHARACTERS = 60
 
 
-class Place(Frozen):
+class Excerpt(Frozen):
     line: int
     column: int
     excerpt: str | None = None
@@ -51,13 +51,13 @@ class ConfigProblem(Frozen):
     remedy: str = ""
     found: str = ""
     found_type: str = ""
-    place: Place | None = None
+    place: Excerpt | None = None
 
 
 class DuplicateKey(Frozen):
     key: str
     overridden_line: int
-    place: Place
+    place: Excerpt
 
 
 class ConfigFile(Frozen):
@@ -170,12 +170,12 @@ def _duplicates(file: JsonFile, text: str) -> Iterator[DuplicateKey]:
         )
 
 
-def _place(text: str, line: int, column: int) -> Place:
+def _place(text: str, line: int, column: int) -> Excerpt:
     shown, shown_column = excerpt(text, line, column)
     # The scrubber cannot see into UTF-16, and no one could read it.
     if not shown or "\0" in text:
-        return Place(line=line, column=column)
-    return Place(line=line, column=column, excerpt=shown, excerpt_column=shown_column)
+        return Excerpt(line=line, column=column)
+    return Excerpt(line=line, column=column, excerpt=shown, excerpt_column=shown_column)
 
 
 def _is_plain(value: object) -> bool:

@@ -70,11 +70,6 @@ def fork_with_ratio(value: object) -> str | None:
     return next((fork.name for fork in FORKS if value in fork.extra_ratios), None)
 
 
-def identify_fork(source_url: str | None, loader_source_text: str | None) -> str | None:
-    """The fork's name, or None for what cannot be told from upstream."""
-    return dialect_of(source_url, loader_source_text).name
-
-
 def dialect_of(source_url: str | None, loader_source_text: str | None) -> Dialect:
     """What the loader's text accepts. Only without that text does the repository's name decide."""
     named = next((fork for fork in FORKS if _is_source_of(fork, source_url or "")), UPSTREAM)

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.manifest import nearest_package, text_at
+from solpi_doctor.pi.scripts.resolution import resolve_path
 from solpi_doctor.pi.sources import git_identity
 from solpi_doctor.solpi.forks import UPSTREAM, Dialect, dialect_of
 from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, KnownBug
 from solpi_doctor.system.files import absolute, text_or_empty
 from solpi_doctor.system.git_checkout import commit_of, origin_of
 from solpi_doctor.system.model import Frozen
+from solpi_doctor.system.secrets import scrub
 
 _CONFIG_NAME = "sol-pi.json"
 _MECHANISM_FOLDERS = ("action-fusion", "observation-pack")
@@ -72,16 +74,15 @@ def _loader_of(entry: str) -> str:
 
 
 def _named_in(file: str) -> Iterator[str]:
-    for spelled in islice(_PATH_LITERAL.findall(_code_of(file)), _MOST_SOURCES):
-        path = absolute(spelled, os.path.dirname(file))
-        stem = path.removesuffix(".js")
-        spellings = (path, f"{stem}.ts", f"{stem}.js", f"{path}/index.ts", f"{path}/index.js")
-        yield from islice(map(os.path.realpath, filter(os.path.isfile, spellings)), 1)
+    paths = islice(_PATH_LITERAL.findall(_code_of(file)), _MOST_SOURCES)
+    return filter(
+        None, (resolve_path(absolute(path, os.path.dirname(file)), file) for path in paths)
+    )
 
 
 def _describe(extension: Extension, entry: str) -> SolPiCopy:
     root, manifest = nearest_package(entry) or (os.path.dirname(entry), {})
-    source = origin_of(root) or extension.package or ""
+    source = scrub(origin_of(root) or extension.package or "")
     is_remote = "@" in source or ":" in source
     repository = git_identity(source) if is_remote and not source.startswith("npm:") else None
     sources = _sources_of(entry)

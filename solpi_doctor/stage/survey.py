@@ -1,13 +1,14 @@
 """Gathering an install's facts: files first, then the staged Pi, which has the last word."""
 
 import json
-import os
 import sys
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from solpi_doctor.pi.entry_points import real_file
 from solpi_doctor.pi.host import Host, read_host
 from solpi_doctor.pi.inventory import Extension, Inventory
+from solpi_doctor.pi.locations import require_project
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.tool_claims import suspected_tools
 from solpi_doctor.pi.toolchain import Program, Toolchain, read_toolchain
@@ -32,8 +33,10 @@ class Survey:
     all_mechanisms: bool = False
 
     @classmethod
-    def of(cls, target: Target) -> "Survey":
+    def of(cls, target: Target, *, needs_project: bool = True) -> "Survey":
         host = read_host(target)
+        if needs_project:
+            require_project(host.locations)
         toolchain = read_toolchain(host.pi, target.pi, target.timeout)
         pi = host.pi
         if pi and not pi.version and not (target.static or pi.sets_own_folders or pi.is_oh_my_pi):
@@ -141,7 +144,7 @@ def _as_loaded(inventory: Inventory, probe: Probe) -> Inventory:
         return inventory
     loaded = []
     for path in (one.path for one in probe.extensions if not one.builtin):
-        real = os.path.realpath(path)
+        real = real_file(path)
         unforeseen = Extension(path=path, real_path=real, scope="user", origin="package")
         extension = inventory.find(path) or inventory.find(real) or unforeseen
         loaded.append(extension.model_copy(update={"path": path, "enabled": True}))

@@ -10,7 +10,7 @@ from solpi_doctor.system.files import read_small
 from solpi_doctor.system.json_locator import Outline, line_and_column, outline
 from solpi_doctor.system.json_mistakes import Mistake, find_mistake, without, wrong_encoding
 from solpi_doctor.system.json_text import parse_json
-from solpi_doctor.system.limits import TooLargeError
+from solpi_doctor.system.limits import SMALL_FILE_BYTES, TooLargeError
 from solpi_doctor.system.model import Frozen
 
 
@@ -53,12 +53,14 @@ class JsonFile:
         return _parsed(text) if text != self.text else None
 
 
-def read_json_file(path: str | Path, *, allow_bom: bool = False) -> JsonFile:
+def read_json_file(
+    path: str | Path, *, allow_bom: bool = False, limit: int = SMALL_FILE_BYTES
+) -> JsonFile:
     """Never raises: whatever stands in the way is the result's `problem`."""
     if not os.path.exists(path):
         return JsonFile(exists=False)
     try:
-        data = read_small(path)
+        data = read_small(path, limit)
     except OSError as error:
         cause = (error.strerror or "input or output error").lower()
         remedy = "Make it a regular file that you can read."

@@ -1,6 +1,6 @@
 import pytest
 
-from solpi_doctor.solpi.forks import UNKNOWN_FORK, UPSTREAM, dialect_of, identify_fork
+from solpi_doctor.solpi.forks import UNKNOWN_FORK, UPSTREAM, dialect_of
 
 
 def loader(keys="", more=""):
@@ -19,7 +19,7 @@ def test_a_loader_without_additions_is_upstreams():
 
 def test_keys_name_the_fork_before_its_address_does():
     source = "git:github.com/luw2007/SoL-Pi"
-    assert identify_fork(source, loader('"actionFusionShell"')) == "KudoLayton/SoL-Pi"
+    assert dialect_of(source, loader('"actionFusionShell"')).name == "KudoLayton/SoL-Pi"
 
 
 def test_the_address_adds_no_key_that_the_loader_lacks():
@@ -38,7 +38,7 @@ def test_the_address_adds_no_key_that_the_loader_lacks():
     ],
 )
 def test_without_a_loader_the_address_decides(source, name):
-    assert identify_fork(source, None) == name
+    assert dialect_of(source, None).name == name
 
 
 def test_a_fork_that_no_table_lists():
@@ -49,4 +49,4 @@ def test_a_fork_that_no_table_lists():
     dialect = dialect_of(None, loader('"turbo"', more))
     assert (dialect.extra_keys, dialect.key_types) == (("turbo",), {"turbo": "boolean"})
     assert (dialect.extra_ratios, dialect.defaults) == ((None,), {"actionFusion": True})
-    assert identify_fork(None, loader('"turbo"')) == UNKNOWN_FORK
+    assert dialect_of(None, loader('"turbo"')).name == UNKNOWN_FORK

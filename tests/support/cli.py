@@ -4,10 +4,28 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 
+from jsonschema import Draft202012Validator
+
+from solpi_doctor.system.schemas import load_schema
 from tests.support.paths import REPOSITORY
 
 COMMAND = [sys.executable, "-m", "solpi_doctor"]
+
+
+# What the current test has made the command line report. See every_code.py.
+RAISED_CODES = set()
+
+
+@cache
+def report_validator(command, is_failure):
+    """The published schema, narrowed to one command so that an error says what is wrong."""
+    schema = load_schema("report.v1")
+    name = "Failure" if is_failure else command.title().replace("-", "")
+    branch = {"$ref": f"#/$defs/{name}Report"}
+    assert branch in schema["anyOf"]
+    return Draft202012Validator(schema | {"anyOf": [branch]})
 
 
 @dataclass
@@ -66,4 +84,6 @@ class Doctor:
         result.report = json.loads(result.stdout)
         assert result.status != 3, result.report
         assert result.report["ok"] == (result.status == 0)
+        report_validator(command, "error" in result.report).validate(result.report)
+        RAISED_CODES.update(result.codes())
         return result

@@ -4,10 +4,13 @@ import hashlib
 import json
 from datetime import UTC, datetime, timedelta
 
-from solpi_doctor.commands.status import gather_session, status_report
+from solpi_doctor.commands.status import combined
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.session_store import project_folder_name, session_at
+from solpi_doctor.report.doctor import Mechanism
+from solpi_doctor.solpi.activity.session_facts import gather_session
 from solpi_doctor.solpi.activity.timeline import read_timeline
+from solpi_doctor.solpi.config import MECHANISMS
 from tests.support.paths import CAPTURES
 
 RECORDED_LOGS = sorted(CAPTURES.glob("*/*/agent/sessions/*/*.jsonl"))
@@ -31,10 +34,11 @@ def events_of(path, event_type):
     return [event for event in timeline.events if event.type == event_type]
 
 
-def session_status(path, **known):
+def session_status(path, enabled=None):
     """The half of `status` that comes from the log."""
     nowhere = Locations(home="/none", project="/none", agent_dir="/none")
-    return status_report(gather_session(nowhere, str(path)), **known)
+    states = {key: Mechanism(enabled=(enabled or {}).get(key)) for key in MECHANISMS}
+    return combined(gather_session(nowhere, str(path)), states, ())
 
 
 def verdicts(path, **known):

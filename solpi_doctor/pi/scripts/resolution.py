@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 from solpi_doctor.pi.manifest import read_manifest, text_at
-from solpi_doctor.pi.scripts.syntax import SCRIPTS
+
+TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
+SCRIPTS = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
 
 _BUILT_INTO_NODE = frozenset({
     "assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants",

@@ -8,12 +8,11 @@ from functools import cache
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
+from solpi_doctor.pi.scripts.resolution import TYPESCRIPT
 from solpi_doctor.system.files import read_small
 from solpi_doctor.system.limits import MIB
 
 SOURCE_BYTES = 4 * MIB
-TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-SCRIPTS = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
 
 # Nothing below these nodes is left when the file runs.
 TYPE_NODES = frozenset({

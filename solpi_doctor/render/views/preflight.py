@@ -4,6 +4,7 @@ from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.doctor import mechanism_table, short_name
 from solpi_doctor.render.views.selftest import trial_sections
 from solpi_doctor.report.preflight import PreflightReport
+from solpi_doctor.system.files import is_within
 from solpi_doctor.system.text import counted
 
 
@@ -35,4 +36,12 @@ def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
     if not candidate or candidate.is_solpi:
         yield "Config", report.config or "none yet, so all four mechanisms were judged"
     if report.load_order:
-        yield "Load order", ", ".join(map(short_name, report.load_order))
+        yield (
+            "Load order",
+            ", ".join(
+                "the candidate"
+                if candidate and is_within(path, candidate.path)
+                else short_name(path)
+                for path in report.load_order
+            ),
+        )

@@ -22,7 +22,7 @@ class _Attempt:
 
     @property
     def name(self) -> str:
-        return f"{self.call.name}, {self.case}"
+        return f"{self.case} {self.call.name}"
 
 
 def steps(bench: Bench) -> Steps[None]:
@@ -31,7 +31,7 @@ def steps(bench: Bench) -> Steps[None]:
     for tool in ("edit", "write"):
         for case in cases:
             why = bench.barred.get(tool)
-            bench.score(KEY, f"{tool}, {case}", "not-run", why or "Pi gave no result")
+            bench.score(KEY, f"{case} {tool}", "not-run", why or "Pi gave no result")
             waiting += [] if why else [(tool, case)]
     for timeout in _TIMEOUTS:
         attempts = [_prepare(bench, tool, case, timeout) for tool, case in waiting]
@@ -51,7 +51,7 @@ def steps(bench: Bench) -> Steps[None]:
 def _prepare(bench: Bench, tool: str, case: str, timeout: float) -> _Attempt:
     stem = f"{tool}-{case}-{timeout}"
     # The marker holds what the command found in the file, which proves the order of the two.
-    command = f'read -r seen < {stem}.txt; echo "$seen $$" > {stem}.ran; {_ENDINGS[case]}'
+    command = f'read -r seen < {stem}.txt; echo "$seen $$" >> {stem}.ran; {_ENDINGS[case]}'
     then_run = {"command": f"{command}; echo > {stem}.ended"}
     limit = {"timeout": timeout} if case == "timed-out" else {}
     change: dict[str, object] = {"content": "new\n"}
@@ -74,7 +74,7 @@ def _judge(bench: Bench, attempt: _Attempt) -> tuple[Result, str, Fault | None]:
     if not pid.isdigit():
         return "failed", "the file changed, and the command never ran", "lost"
     if seen != "new":
-        return "failed", "the command ran before the change", None
+        return "failed", "the command ran twice, or before the change", None
     if attempt.case == "passing":
         if is_error:
             return "failed", "a passing command was recorded as an error", None

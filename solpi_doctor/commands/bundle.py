@@ -1,0 +1,70 @@
+"""`bundle`: one redacted file for support."""
+
+import os
+
+from solpi_doctor.checks.archive import check_objects
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.commands.status import status_report
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.bundle.facts import BundleFacts
+from solpi_doctor.report.bundle.reading import FORMAT_VERSION
+from solpi_doctor.report.bundle.writing import write_bundle
+from solpi_doctor.report.bundle_written import BundleReport
+from solpi_doctor.solpi.activity.session_facts import gather_session
+from solpi_doctor.solpi.archive.facts import ArchiveFacts
+from solpi_doctor.solpi.archive.gather import gather_evidence
+from solpi_doctor.stage.survey import Survey
+from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.files import absolute
+from solpi_doctor.system.text import counted
+
+_LEFT_OUT = (
+    "prompts, commands, tool output and file contents",
+    "credentials and the values of environment variables",
+)
+
+
+def bundle(
+    target: Target, out: str, session: str | None = None, all_projects: bool = False
+) -> BundleReport:
+    """Writes `out`, which must not exist. Runs the user's extensions, unless `target.static`."""
+    path = absolute(out)
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists. --out takes a new file, and never overwrites.")
+    facts = gather_bundle(target, session, all_projects)
+    try:
+        size = write_bundle(facts, path)
+    except OSError as error:
+        raise UsageError(f"No bundle was written: {path}: {error.strerror}.") from None
+    activity = facts.session.activity
+    of_session = status_report(facts.session, facts.install).findings if activity or session else ()
+    findings = (*diagnose(facts.install), *of_session, *check_objects(facts.archive))
+    return BundleReport(
+        findings=tuple(dict.fromkeys(findings)),
+        path=path,
+        bytes=size,
+        format_version=FORMAT_VERSION,
+        session=activity.session.id if activity else None,
+        holds=_contents(facts),
+        leaves_out=_LEFT_OUT,
+    )
+
+
+def gather_bundle(target: Target, session: str | None, all_projects: bool) -> BundleFacts:
+    survey = Survey.of(target, needs_project=False)
+    found = gather_session(survey.host.locations, session, all_projects)
+    archive = gather_evidence(found.activity.session) if found.activity else ArchiveFacts()
+    return BundleFacts(install=survey.facts(), session=found, archive=archive)
+
+
+def _contents(facts: BundleFacts) -> tuple[str, ...]:
+    install, objects = facts.install, counted(len(facts.archive.objects), "archived object")
+    extensions = counted(len(install.inventory.extensions), "extension")
+    return (
+        "the versions and paths of Node, npm and Pi, with your home folder as ~",
+        f"{extensions}, with sources, tools, hooks and scrubbed error messages",
+        "the trust decision, SoL-Pi's config, and the config lines that are at fault",
+        f"one session's counts, model and ids, and the hashes of {objects}"
+        if facts.session.activity
+        else "no session",
+    )

@@ -1,0 +1,1 @@
+"""The support bundle: a versioned file with the facts behind the reports."""
