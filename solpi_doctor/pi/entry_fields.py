@@ -7,6 +7,7 @@ from typing import Any
 Fields = Mapping[str, Any]
 
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?Z")
+_NUMBER = (int, float)
 _LONGEST_NAME = 1000
 _LARGEST_COUNT = 2**53
 
@@ -18,12 +19,13 @@ def text_at(fields: Fields, key: str) -> str:
 
 def name_at(fields: Fields, key: str) -> str:
     """An id or a name, cut short if it is too long to be one."""
-    return text_at(fields, key)[:_LONGEST_NAME]
+    value = fields.get(key)
+    return value[:_LONGEST_NAME] if isinstance(value, str) else ""
 
 
 def count_at(fields: Fields, key: str) -> int:
     value = fields.get(key)
-    return int(value) if isinstance(value, int | float) and 0 <= value <= _LARGEST_COUNT else 0
+    return int(value) if isinstance(value, _NUMBER) and 0 <= value <= _LARGEST_COUNT else 0
 
 
 def object_at(fields: Fields, key: str) -> Fields:

@@ -1,5 +1,7 @@
 """The tree that a session's entries form through `parentId`."""
 
+from array import array
+from collections.abc import Sequence
 from functools import cached_property
 
 from solpi_doctor.pi.entry_fields import Fields
@@ -41,11 +43,11 @@ class SessionTree:
         return self.span(self.leaf).start in self.span(node)
 
     @cached_property
-    def _walk(self) -> tuple[list[int], list[int]]:
-        sizes = [1] * len(self.parents)
+    def _walk(self) -> tuple[Sequence[int], Sequence[int]]:
+        sizes = array("q", [1]) * len(self.parents)
         for node in range(self.leaf, ROOT, -1):
             sizes[self.parents[node]] += sizes[node]
-        starts, next_free = [0], [1]
+        starts, next_free = array("q", [0]), array("q", [1])
         for node in range(1, len(sizes)):
             parent = self.parents[node]
             starts.append(next_free[parent])

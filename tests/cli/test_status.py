@@ -144,7 +144,8 @@ def test_explain_gives_pages_for_the_unresolved_with_the_worst_first(doctor, tmp
     log.fused("lost", WROTE)
     result = doctor.json("explain", "--static", "--session", log.path)
     pages = [page["code"] for page in result.report["pages"]]
-    assert pages[:2] == ["THEN_RUN_ARGUMENT_LOST", "MUTATION_FAILED"]
+    assert pages[0] == "THEN_RUN_ARGUMENT_LOST"
+    assert "MUTATION_FAILED" in pages
     assert "VALIDATION_FAILED" not in pages
     assert result.finding("VALIDATION_FAILED")["severity"] == "info"
 

@@ -81,12 +81,12 @@ THEN_RUN_OUTCOME_UNKNOWN = Reason(
     code="THEN_RUN_OUTCOME_UNKNOWN",
     severity="warning",
     title="The log does not show how a then_run ended",
-    meaning="The call has no result in the log, because Pi was killed or a codemode script made it. "
+    meaning="The call has no result in the log: Pi was killed, or a codemode script made it. "
     "Or it is marked succeeded, as a failure can be too, and the reducer took the exit line.",
     impact="The command may have failed, or never have run.",
     detection="Each call is paired with its result. For a reduced result on Pi 0.99 or later, "
-    "the end of the archived output is read. It is a warning when the session went on with no "
-    "result, or the receipt quotes a failure; otherwise it is info.",
+    "the end of the archived output is read. It is a warning when the session went on "
+    "with no result, or the receipt quotes a failure; otherwise info.",
     steps=("Run the command again yourself before you rely on the change.", _READ_RESULT),
     confirm=_TRACE,
 )

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import lru_cache
 
 from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, text_at
 from solpi_doctor.solpi.activity.event import Call, Position
@@ -27,6 +28,12 @@ _LISTED = re.compile(
 )
 _CHANGING_NAME = re.compile("edit|write|patch|replace|insert|create_?file", re.IGNORECASE)
 _FILE_ARGUMENT = re.compile("path|file|patch|diff|edits", re.IGNORECASE)
+
+
+# A session runs the same few commands over and over.
+@lru_cache(maxsize=64)
+def _read_command(command: str) -> tuple[str | None, bool]:
+    return command_key(command), is_listed(command)
 
 
 def is_listed(command: str) -> bool:
@@ -58,5 +65,5 @@ def read_call(block: Fields, at: Position) -> Call:
         names_a_file = any(map(_FILE_ARGUMENT.search, arguments))
         call.changes_files = names_a_file or call.tool == "apply_patch"
     if command:
-        call.command, call.is_listed = command_key(command), is_listed(command)
+        call.command, call.is_listed = _read_command(command)
     return call
