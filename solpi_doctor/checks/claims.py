@@ -4,13 +4,11 @@ from collections.abc import Collection, Iterator
 
 from solpi_doctor.checks.remedies import name_of, source_of, turn_off
 from solpi_doctor.checks.tool_surface import guessed_claims
-from solpi_doctor.report.claims import Contest
+from solpi_doctor.report.claims import BUILTIN, Contest
 from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.reasons import gates
 from solpi_doctor.stage.facts import Loaded
 from solpi_doctor.stage.install_facts import InstallFacts
-
-BUILTIN = "builtin"
 
 _PIS_OWN = ("read", "bash", "edit", "write", "grep", "find", "ls")
 

@@ -46,12 +46,14 @@ def _no_session(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _reducer(facts: InstallFacts) -> Iterator[Finding]:
-    # A gate that turns the reducer on sends nothing anywhere, and needs no login.
-    config, file, route = facts.users_config, facts.config_file, facts.probe.route
+    config, file, route = facts.config, facts.config_file, facts.probe.route
     if not config or not config[REDUCER]:
         return
     name = f"{config[REDUCER + 'Provider']}/{config[REDUCER + 'Model']}"
-    yield reasons.REDUCER_SENDS_LOGS.finding(name, f"Build and test logs go to {name}.")
+    # A gate can turn the reducer on where the user has not. Nothing is amiss then, yet.
+    is_users_choice = bool((facts.users_config or {}).get(REDUCER))
+    if is_users_choice:
+        yield reasons.REDUCER_SENDS_LOGS.finding(name, f"Build and test logs go to {name}.")
     if not route or route_works(route):
         return
     key = REDUCER + ("Provider" if route.model_known else "Model")
@@ -68,8 +70,13 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
         if route.model_known
         else "In sol-pi.json, "
     )
+    effect = "no log is ever reduced" if is_users_choice else "the reducer would do nothing if on"
     yield reasons.REDUCER_ROUTE_UNAVAILABLE.finding(
-        name, f"Pi has {lack}, so no log is ever reduced.", login + choose, location=location
+        name,
+        f"Pi has {lack}, so {effect}.",
+        login + choose,
+        severity=None if is_users_choice else "info",
+        location=location,
     )
 
 

@@ -52,8 +52,10 @@ def bundle(
 
 def gather_bundle(target: Target, session: str | None, all_projects: bool) -> BundleFacts:
     survey = Survey.of(target, needs_project=False)
-    found = gather_session(survey.host.locations, session, all_projects)
-    archive = gather_evidence(found.activity.session) if found.activity else ArchiveFacts()
+    locations = survey.host.locations
+    found = gather_session(locations, session, all_projects)
+    log = found.activity.session if found.activity else None
+    archive = gather_evidence(log, locations.agent_dir) if log else ArchiveFacts()
     return BundleFacts(install=survey.facts(), session=found, archive=archive)
 
 

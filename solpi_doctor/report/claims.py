@@ -2,6 +2,8 @@
 
 from solpi_doctor.system.model import Frozen
 
+BUILTIN = "builtin"
+
 
 class Contest(Frozen):
     """Extensions are named by path. Pi's own version of a tool is the loser "builtin"."""

@@ -1,37 +1,19 @@
 from collections.abc import Iterator, Mapping
-from pathlib import PurePath
 
+from solpi_doctor.render.install_words import mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows
-from solpi_doctor.report.doctor import DoctorReport, Mechanism, SolPiEntry, ToolEntry
+from solpi_doctor.report.doctor import DoctorReport, SolPiEntry, ToolEntry
 
 _OWNERS = {"sol-pi": "SoL-Pi", "builtin": "Pi"}
 _MOST_EXTENSIONS = 8
 
 
 def view(report: DoctorReport) -> View:
-    return View(_headline(report), [mechanism_table(report.mechanisms), install_section(report)])
-
-
-def answer(value: bool | None) -> str:
-    return {True: "yes", False: "no", None: "unknown"}[value]
-
-
-def short_name(path: str) -> str:
-    file = PurePath(path)
-    return f"{file.parent.name}/{file.name}" if file.stem == "index" else file.name
-
-
-def mechanism_table(mechanisms: Mapping[str, Mechanism]) -> Section:
-    rows = [
-        (key, answer(one.enabled), answer(one.reachable) if one.enabled is not False else "-")
-        for key, one in mechanisms.items()
-    ]
-    return Section("", rows, headers=("Mechanism", "Enabled", "Reachable"))
-
-
-def install_section(report: DoctorReport) -> Section:
-    return Section("", list(_install_rows(report)))
+    return View(
+        _headline(report),
+        [mechanism_table(report.mechanisms), Section("", list(_install_rows(report)))],
+    )
 
 
 def _headline(report: DoctorReport) -> str:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
+from solpi_doctor.render.install_words import short_name
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.render.views.doctor import short_name
 from solpi_doctor.report.graph import GraphExtension, GraphReport
 from solpi_doctor.system.text import counted
 

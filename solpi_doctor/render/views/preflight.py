@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
+from solpi_doctor.render.install_words import mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.render.views.doctor import mechanism_table, short_name
 from solpi_doctor.render.views.selftest import trial_sections
+from solpi_doctor.report.claims import BUILTIN
 from solpi_doctor.report.preflight import PreflightReport
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.text import counted
@@ -24,13 +25,17 @@ def _headline(report: PreflightReport) -> str:
     return f"{name} loads on {pi}" if candidate else f"{pi} is ready for SoL-Pi"
 
 
+def _owner(loser: str) -> str:
+    return "Pi" if loser == BUILTIN else short_name(loser)
+
+
 def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
     if candidate := report.candidate:
         read = counted(candidate.source_files, "source file")
         yield "Candidate", f"{candidate.path} ({read}), in {report.install_scope} scope"
         if candidate.loaded:
             lost = (f"{one.tool} to {short_name(one.winner)}" for one in candidate.would_lose)
-            taken = (f"{one.tool} from {short_name(one.losers[0])}" for one in candidate.would_take)
+            taken = (f"{one.tool} from {_owner(one.losers[0])}" for one in candidate.would_take)
             yield "Would lose", ", ".join(lost) or "nothing"
             yield "Would take", ", ".join(taken) or "nothing"
     if not candidate or candidate.is_solpi:

@@ -1,16 +1,11 @@
 from collections.abc import Iterator, Sequence
 
+from solpi_doctor.render.install_words import MECHANISM_NAMES
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.preflight import PreflightReport
 from solpi_doctor.report.selftest import SelftestReport
 from solpi_doctor.stage.selftest.trial import Trial
 
-_NAMES = {
-    "actionFusion": "Fusion",
-    "observationPack": "Pack",
-    "evidencePreservingReducer": "Reducer",
-    "onlineContextCompact": "OCC",
-}
 _RESULTS = {"passed": "pass", "failed": "FAIL", "not-run": "not run"}
 
 
@@ -22,7 +17,7 @@ def view(report: SelftestReport) -> View:
 
 def trial_sections(report: "SelftestReport | PreflightReport") -> list[Section]:
     rows = [
-        (_NAMES[trial.mechanism], trial.name, _RESULTS[trial.result], trial.detail)
+        (MECHANISM_NAMES[trial.mechanism], trial.name, _RESULTS[trial.result], trial.detail)
         for trial in report.trials
     ]
     return [
@@ -33,7 +28,7 @@ def trial_sections(report: "SelftestReport | PreflightReport") -> list[Section]:
 
 
 def _degradation(trials: Sequence[Trial]) -> Iterator[tuple[str, str]]:
-    for key, name in _NAMES.items():
+    for key, name in MECHANISM_NAMES.items():
         own = [trial for trial in trials if trial.mechanism == key]
         flaw = next((trial for trial in own if trial.result != "passed"), None)
         if flaw:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from solpi_doctor.render.install_words import MECHANISM_NAMES, mechanism_table
 from solpi_doctor.render.session_words import local_time, size
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.outcomes import OUTCOMES
@@ -11,20 +12,14 @@ from solpi_doctor.system.text import counted
 
 Counts = Mapping[str, int]
 
-_ANSWERS = {True: "yes", False: "no", None: "unknown"}
-
 
 def view(report: StatusReport) -> View:
-    states = [
-        (_TITLES[key][0], *(_ANSWERS[answer] for answer in (it.enabled, it.reachable, it.ran)))
-        for key, it in report.mechanisms.items()
-    ]
-    table = Section("", states, headers=("Mechanism", "Enabled", "Reachable", "Ran"))
+    table = mechanism_table(report.mechanisms, with_ran=True)
     session = report.session
     if session is None:
         return View("No session to report on", [table])
     work = [
-        (_TITLES[key][0], _TITLES[key][1](mechanism.counts))
+        (MECHANISM_NAMES[key], _WORK[key](mechanism.counts))
         for key, mechanism in report.mechanisms.items()
     ]
     return View(
@@ -41,6 +36,7 @@ def _facts(session: SessionSummary) -> Iterator[tuple[str, str]]:
     if session.cwd:
         yield "Project", session.cwd
     yield "Log", session.path
+    yield "Archive", "not read here: `solpi-doctor evidence` verifies it"
     if session.parent:
         yield "Fork of", session.parent
 
@@ -94,9 +90,9 @@ def _compaction(counts: Counts) -> str:
     return "; ".join((own if counts["boundaries"] else "no plan step was completed", *rest))
 
 
-_TITLES = {
-    "actionFusion": ("Action Fusion", _fusion),
-    "observationPack": ("ObservationPack", _packing),
-    "evidencePreservingReducer": ("Reducer", _reducer),
-    "onlineContextCompact": ("OCC", _compaction),
+_WORK = {
+    "actionFusion": _fusion,
+    "observationPack": _packing,
+    "evidencePreservingReducer": _reducer,
+    "onlineContextCompact": _compaction,
 }
