@@ -48,7 +48,7 @@ def installed(root, installer, source, *options):
 
 def test_both_archives_hold_the_schemas_the_probe_and_the_typing_marker(dist):
     (wheel,), (sdist,) = dist.glob("*.whl"), dist.glob("*.tar.gz")
-    own = ["stage/probe.js", "py.typed"]
+    own = ["stage/probe.js", "stage/precompile.cjs", "py.typed"]
     assert {f"solpi_doctor/{name}" for name in (*SCHEMAS, *own)} <= set(
         zipfile.ZipFile(wheel).namelist()
     )

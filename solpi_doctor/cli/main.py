@@ -1,5 +1,7 @@
 """The entry point: the table of commands, and the words that reach it."""
 
+import atexit
+import gc
 import sys
 from functools import partial
 from typing import Annotated, Any
@@ -70,6 +72,9 @@ def command_tree() -> Any:
 
 def main() -> None:
     exit_on_signals()
+    # Start-up makes many objects and no garbage; collecting it, also at exit, only costs time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     words = normalised(sys.argv[1:])
     run = partial(command_tree(), words, prog_name="solpi-doctor", standalone_mode=False)
     sys.exit(exit_status_of(run, words))

@@ -3,7 +3,7 @@
 
 def satisfies(version: str, wanted: str) -> bool | None:
     """None when `wanted` is no range: a tag, a URL or a typo."""
-    if version == wanted:
+    if version and version == wanted.removeprefix("^"):
         return True
     import nodesemver
 

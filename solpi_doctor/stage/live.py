@@ -14,6 +14,7 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.toolchain import Program, Toolchain
 from solpi_doctor.solpi.config import DEFAULTS
 from solpi_doctor.solpi.config_choice import CONFIG_NAME
+from solpi_doctor.stage.compile_cache import warmed
 from solpi_doctor.stage.conversation import PROBE_EXTENSION, Part, Record, converse
 from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.digest import Digest
@@ -69,9 +70,10 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
     with ExitStack() as stack:
         try:
             stage = stack.enter_context(empty_stage(host.locations))
+            environment = staged_environment(stage, toolchain.node)
+            stack.enter_context(warmed(stage, host, toolchain, environment))
             furnish(stage, host, plan.settings)
             _replace_config(stage, plan.config)
-            environment = staged_environment(stage, toolchain.node)
             part = Part(plan.script, plan.route, begin)
             run = digested(
                 converse(stage, _command(stage, host, plan), environment, part, deadline)

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from tests.support.install import ENTRY, at_start, extension, tool, write
+from tests.support.install import ENTRY, at_start, extension, snapshot, tool, write
 
 UNVERIFIED = "TOOL_SURFACE_UNVERIFIED"
 FS = "(await import('node:fs'))"
@@ -250,3 +250,13 @@ def test_an_error_of_solpis_own_is_an_error(one_install):
     result = one_install.json("doctor")
     assert result.codes("error") == {"EXTENSION_RUNTIME_ERROR"}
     assert result.report["mechanisms"]["actionFusion"]["reachable"] is False
+
+
+def test_an_extension_changed_since_pi_compiled_it_is_judged_as_it_is_now(one_install):
+    one_install.loose("changing.ts", "")
+    one_install.pi("--mode", "rpc")
+    cache = snapshot(one_install.temp)
+    assert any("changing" in path.name for path in cache)
+    one_install.loose("changing.ts", tool("edit"))
+    assert one_install.json("doctor").codes("error") == {"FUSION_TOOL_SHADOWED"}
+    assert {**snapshot(one_install.temp), one_install.temp: cache[one_install.temp]} == cache
