@@ -1,5 +1,6 @@
 """The report as one JSON document."""
 
+import io
 import json
 
 from solpi_doctor.report.base import Report

@@ -22,7 +22,9 @@ function compile(path) {
   } catch {
     // Pi will meet the same error, and report it.
   }
-  for (const [, name] of source.matchAll(RELATIVE_IMPORT)) compile(resolve(dirname(filename), name));
+  for (const [, name] of source.matchAll(RELATIVE_IMPORT)) {
+    compile(resolve(dirname(filename), name));
+  }
 }
 
 entryPoints.forEach(compile);
