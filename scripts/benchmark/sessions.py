@@ -11,15 +11,15 @@ from itertools import count
 from pathlib import Path
 
 from scripts.benchmark.paired import DOCTOR, Bench
-from scripts.benchmark.store import FULL_OBJECTS, build_store
+from scripts.benchmark.store import FULL_OBJECTS, build_log_of_short_lines, build_store
 
 LOG_BYTES = 200_000_000
 STATUS_GOAL = 1.0
 SEARCH_GOAL = 2.0
-# Neither fills a page of hits, so the whole store is read. grep is quicker with a longer text.
-NEEDLES = ("segfault", "OUTPUT number 1777")
+# None fills a page of hits, so the whole store is read. grep is quicker with a longer text.
+NEEDLES = ("segfault", "OUTPUT number 1777", "错误信息")
 
-_LOG_BYTES_PER_OBJECT = 32_000
+_LOG_BYTES_PER_OBJECT = 30_000
 _CAPTURES = Path(__file__).parents[2] / "tests" / "captures" / "1.10.0"
 
 
@@ -81,6 +81,8 @@ def main(keep: Path | None = None) -> None:
             _compare_status(bench, "large outputs", large, goal, 0)
             mixed = _log_of_recordings(Path(scratch, "recordings.jsonl"), size)
             _compare_status(bench, "recordings", mixed, goal, 1)
+            short = build_log_of_short_lines(Path(scratch, "short"), size)
+            _compare_status(bench, "short lines", short, goal, 0)
             _compare_search(bench, folder / name, FULL_OBJECTS // share, goal and SEARCH_GOAL)
 
 

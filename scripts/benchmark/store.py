@@ -18,6 +18,7 @@ MEAN_BYTES = 31_500
 REQUESTS_IN_CONTEXT = 10
 REDUCED_EVERY = 10
 NON_ASCII_EVERY = 5
+SHORT_CALL_BYTES = 920
 
 _WORDS = """import return self value error result config path test assert module def class if else
 for in with await const function warning line file build target PASSED "name" src/main.py:42 {} =>
@@ -98,9 +99,13 @@ class _Session:
         path.write_bytes(text.encode())
         return path
 
-    def observe(self, text: str) -> None:
-        call_id = self._call("cat build.log")
+    def run(self, command: str, text: str) -> str:
+        call_id = self._call(command)
         self._result(call_id, text)
+        return call_id
+
+    def observe(self, text: str) -> None:
+        call_id = self.run("cat build.log", text)
         sha256, tokens = _sha256(text), -(-len(text) // 4)
         object_id = "obs_" + _sha256(f"bash\0{call_id}\0{sha256}")[:24]
         size = self._store(f"observation-pack/objects/{object_id}.txt", text).stat().st_size
@@ -168,6 +173,16 @@ def build_store(
             (session.reduce if is_reduced else session.observe)(outputs.next())
         logs.append(session.finish())
     return logs
+
+
+def build_log_of_short_lines(folder: Path, size: int) -> Path:
+    """One session of about `size` bytes, in short lines: commands that all differ, and outputs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    session = _Session(folder.absolute(), 0, str(folder.absolute()))
+    for number in range(size // SHORT_CALL_BYTES):
+        found = f"src/module_{number}.py:42: def parse(text):\n"
+        session.run(f"grep -rn 'def parse' src/module_{number}.py", found * 5)
+    return session.finish()
 
 
 def main() -> None:

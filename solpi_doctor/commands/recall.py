@@ -26,7 +26,7 @@ def recall(
     if chosen is None:
         failed = next((each for each in facts.objects if each.integrity == "failed"), None)
         findings = (*check_archive(facts), *unanswered)
-        return RecallReport(findings=findings, object=failed and ArchivedObject.of(failed))
+        return RecallReport(findings=findings, object=ArchivedObject.of(failed) if failed else None)
     if not 0 <= offset <= (chosen.bytes or 0):
         raise UsageError(f"Offset {offset} is outside the object, which has {chosen.bytes} bytes.")
     try:

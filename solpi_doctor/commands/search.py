@@ -29,7 +29,8 @@ def search(
     findings = [] if logs else [no_session(locations, session, all_projects)]
     hits: list[Hit] = []
     problems, searched = [], 0
-    for found in in_batches(partial(search_session, needle=needle, limit=limit + 1), logs):
+    work = partial(search_session, agent_dir=locations.agent_dir, needle=needle, limit=limit + 1)
+    for found in in_batches(work, logs):
         searched += 1
         hits += _hits(found.session, found.matches)
         findings += check_damage(found.damage) if found.damage else ()
@@ -45,7 +46,8 @@ def search(
 
 
 def _hits(session: SessionFile, matches: list[Match]) -> Iterator[Hit]:
-    events = read_timeline(session).events if any(match.object for match in matches) else []
+    has_objects = any(match.object for match in matches)
+    events = read_timeline(session, fold_routine=True).events if has_objects else []
     makers = {e.object: e.at for e in reversed(events) if e.object and e.type != "recall"}
     for match in matches:
         if match.object and (at := makers.get(match.object)):

@@ -1,13 +1,14 @@
 """`sessions`: what there is to look at, and which Pis are running."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 
 from solpi_doctor.checks.session_files import check_log, no_session
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.processes import running_pis
 from solpi_doctor.pi.running_sessions import likely_sessions
-from solpi_doctor.pi.session_store import SessionFile, find_sessions
+from solpi_doctor.pi.session_store import find_sessions
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.session_summary import count_errors, mechanism_counts
 from solpi_doctor.report.sessions import ListedSession, Process, SessionsReport
@@ -28,12 +29,13 @@ def sessions(
     """The last active first. `model` is any part of `provider/model`, in any letter case."""
     locations = locate(target)
     logs = find_sessions(locations, session, all_projects=all_projects)
+    read = partial(read_activity, agent_dir=locations.agent_dir)
     if only_errors or model:
-        matching = _matching(logs, only_errors, model or "")
+        matching = _matching(in_batches(read, logs), only_errors, model or "")
         page = list(islice(matching, offset, offset + limit + 1))
         page, has_more = page[:limit], len(page) > limit
     else:
-        page = list(in_batches(read_activity, logs[offset : offset + limit]))
+        page = list(in_batches(read, logs[offset : offset + limit]))
         has_more = len(logs) > offset + limit
     findings = [
         finding
@@ -51,9 +53,9 @@ def sessions(
 
 
 def _matching(
-    logs: Sequence[SessionFile], only_errors: bool, model: str
+    activities: Iterable[SessionActivity], only_errors: bool, model: str
 ) -> Iterator[SessionActivity]:
-    for activity in in_batches(read_activity, logs):
+    for activity in activities:
         models = [tally.detail.lower() for tally in activity.select("request")] or [""]
         has_errors = count_errors(activity) > 0 or activity.damage.has_gaps
         if any(model.lower() in used for used in models) and (has_errors or not only_errors):

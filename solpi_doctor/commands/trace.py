@@ -7,6 +7,7 @@ from solpi_doctor.checks.session_files import check_damage, check_log, no_sessio
 from solpi_doctor.commands.trace_selection import Filter, chosen_logs
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.session_log import Entry, JsonLines
+from solpi_doctor.pi.session_store import SessionFile
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.outcomes import OUTCOMES, severity_of
 from solpi_doctor.report.session_summary import SessionSummary
@@ -17,7 +18,7 @@ from solpi_doctor.solpi.activity.following import follow
 from solpi_doctor.solpi.activity.summary import summarise
 from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
 from solpi_doctor.solpi.archive.selection import Selection
-from solpi_doctor.solpi.archive.sources import source_of
+from solpi_doctor.solpi.archive.sources import sources_of
 from solpi_doctor.solpi.archive.survey import survey
 
 
@@ -39,11 +40,12 @@ def trace(
     logs, evidence = chosen_logs(locations, evidence, session, pid, all_projects)
     if not logs:
         return TraceReport(findings=(no_session(locations, session, all_projects, pid),), pid=pid)
-    for timeline in map(read_timeline, logs):
+    for log in logs:
+        timeline = read_timeline(log, locations.agent_dir)
         events = timeline.events if evidence is None else follow(timeline.events, evidence)
         if events or evidence is None:
             report = _report(timeline, events, wanted, content)
-            objects = () if evidence is None else tuple(_objects(timeline, events))
+            objects = () if evidence is None else tuple(_objects(log, locations.agent_dir, events))
             return report.model_copy(update={"pid": pid, "objects": objects})
     return TraceReport(findings=(not_in_sessions(evidence or "", len(logs)),), pid=pid)
 
@@ -113,7 +115,8 @@ def _entries(timeline: Timeline, events: Sequence[Event] | None) -> Iterator[Ent
             yield json.loads(json.dumps(entry), parse_constant=lambda _: None)
 
 
-def _objects(timeline: Timeline, events: Sequence[Event]) -> Iterator[TracedObject]:
+def _objects(log: SessionFile, agent_dir: str, events: Sequence[Event]) -> Iterator[TracedObject]:
     if ids := [event.object for event in events if event.object]:
-        for facts in survey(source_of(timeline.session), Selection(ids)).objects:
-            yield TracedObject(id=facts.id, path=facts.path, integrity=facts.integrity)
+        for source in sources_of(log, agent_dir):
+            for facts in survey(source, Selection(ids)).objects:
+                yield TracedObject(id=facts.id, path=facts.path, integrity=facts.integrity)

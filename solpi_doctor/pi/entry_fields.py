@@ -12,7 +12,7 @@ _LONGEST_NAME = 1000
 _LARGEST_COUNT = 2**53
 
 
-def text_at(fields: Fields, key: str) -> str:
+def string_at(fields: Fields, key: str) -> str:
     value = fields.get(key)
     return value if isinstance(value, str) else ""
 
@@ -40,5 +40,5 @@ def objects_at(fields: Fields, key: str) -> list[Fields]:
 
 def time_of(entry: Fields) -> str | None:
     """The timestamp, if it has the form in which Pi writes one. These sort as text."""
-    time = text_at(entry, "timestamp")
+    time = string_at(entry, "timestamp")
     return time if _TIME.fullmatch(time) else None

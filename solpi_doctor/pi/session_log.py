@@ -112,7 +112,7 @@ class JsonLines:
 def parse_entry(line: bytes) -> Entry:
     """Raises ValueError for anything but a JSON object, and TooLargeError for deep nesting."""
     try:
-        entry = from_json(line, allow_inf_nan=False)
+        entry = from_json(line, allow_inf_nan=False, cache_strings="keys")
     except ValueError:
         # The quick parser refuses some lines that Node reads, such as those with a lone surrogate.
         entry = parse_json(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from solpi_doctor.pi.entry_fields import count_at, text_at, time_of
+from solpi_doctor.pi.entry_fields import count_at, string_at, time_of
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.session_log import Entry, parse_entry
 from solpi_doctor.system.errors import UsageError
@@ -108,7 +108,7 @@ def _logs(folder: str, *, descend: bool = True) -> Iterator[tuple[str, Entry | N
 
 
 def _belongs(path: str, header: Entry | None, locations: Locations) -> bool:
-    cwd = text_at(header or {}, "cwd")
+    cwd = string_at(header or {}, "cwd")
     if not cwd:
         # Leaving out a log with a damaged header would pass an older session off as the latest.
         own_name = project_folder_name(locations.project)
@@ -126,8 +126,8 @@ def _session_file(path: str, header: Entry | None) -> SessionFile:
     return SessionFile(
         path=path,
         id=fields["id"],
-        cwd=text_at(fields, "cwd") or None,
-        parent=text_at(fields, "parentSession") or None,
+        cwd=string_at(fields, "cwd") or None,
+        parent=string_at(fields, "parentSession") or None,
         started=time_of(fields),
         updated=_last_active(path),
         has_header=header is not None,
@@ -141,7 +141,7 @@ def _header(path: str) -> Entry | None:
         while stream.tell() < SMALL_FILE_BYTES and (line := stream.readline(SMALL_FILE_BYTES)):
             with suppress(ValueError, TooLargeError):
                 entry = parse_entry(line)
-                return entry if entry.get("type") == "session" and text_at(entry, "id") else None
+                return entry if entry.get("type") == "session" and string_at(entry, "id") else None
     return None
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from solpi_doctor.pi.entry_fields import Fields, object_at, objects_at, text_at
+from solpi_doctor.pi.entry_fields import Fields, object_at, objects_at, string_at
 
 _TEXT_KEYS = ("content", "text", "thinking", "summary", "command", "output", "errorMessage")
 _LABEL_KEYS = ("name", "label")
@@ -15,12 +15,12 @@ def entry_text(entry: Fields, *, with_calls: bool = True) -> str:
     if message.get("role") == "system":
         return ""
     body = message or object_at(entry, "data") or entry
-    pieces = [text_at(entry, key) for key in _LABEL_KEYS]
+    pieces = [string_at(entry, key) for key in _LABEL_KEYS]
     for part in (*objects_at(body, "content"), body):
         if part.get("type") != "toolCall":
-            pieces += (text_at(part, key) for key in _TEXT_KEYS)
+            pieces += (string_at(part, key) for key in _TEXT_KEYS)
         elif with_calls:
-            pieces += (text_at(part, "name"), arguments_text(part))
+            pieces += (string_at(part, "name"), arguments_text(part))
     return "\n".join(filter(None, pieces))
 
 

@@ -1,60 +1,50 @@
 """ObservationPack's ledger: a row for each observation in each request, and for each recall."""
 
 import re
-from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from dataclasses import dataclass
+from typing import BinaryIO
 
-from solpi_doctor.pi.entry_fields import count_at
-from solpi_doctor.pi.session_log import Entry, JsonLines, LogDamage
+from solpi_doctor.pi.entry_fields import Fields, string_at, time_of
+from solpi_doctor.pi.session_log import JsonLines, LogDamage
 from solpi_doctor.solpi.storage import LEDGER, OBSERVATION_ID, Place
 from solpi_doctor.system.nofollow import LinkError
 
-# A whole row as upstream writes it. The groups hold all that it says about the object.
+# A row is written again for every request. The groups are its time and what stays the same.
 _SEND_ROW = re.compile(
-    rb'\{"timestamp":"[\w:.-]*+","event":"(full|placeholder)","id":"(\w++)","request":[1-9]\d*+,'
-    rb'(?:"sendNumber":[1-9]\d*+,)?+"tool":"[\w.-]*+",("originalBytes":\d++,"originalLines":\d++),'
-    rb'"originalTokens":[1-9]\d*+,(?:"contentHash":"(\w++)"|"placeholderBytes":[1-9]\d*+,'
-    rb'"placeholderTokens":[1-9]\d*+,"removedTokens":[1-9]\d*+)\}\n'
+    rb'\{"timestamp":"([\w:.-]++)"(,"event":"\w++","id":"\w++"),"request":[1-9]\d*+'
+    rb'(?:,"sendNumber":[1-9]\d*+)?+(,.*\n)'
 )
 
+_Key = tuple[bytes, ...]
 
-class LedgerRow(NamedTuple):
-    """`event` is `full`, `placeholder`, `recall`, or one that a later release added."""
+
+@dataclass(slots=True)
+class LedgerRow:
+    """A row and its repeats. `event` is `full`, `placeholder`, `recall`, or one that a later
+    release added. `id` is empty unless the row names an observation."""
 
     line: int
     event: str
     id: str
-    fields: Entry
-
-    def number(self, key: str) -> int:
-        """A count from the row, or 0 if it has no such count."""
-        return count_at(self.fields, key)
+    fields: Fields
+    last_time: str
+    times: int = 1
 
 
 class Ledger:
-    """Iterate for the rows that name an observation; then see `exists`, `link` and `damage()`.
+    """Parses each row once, and counts its repeats. `link` is the link that kept it unread."""
 
-    Without `repeats`, a row that says nothing new about its object may be left out.
-    """
-
-    def __init__(self, root: Place, *, repeats: bool = True) -> None:
+    def __init__(self, root: Place) -> None:
+        self._place = root.below(*LEDGER)
+        self._known: dict[_Key, LedgerRow] = {}
+        self._key: _Key | None = None
+        self.path = self._place.path
         self.exists = True
         self.link: str | None = None
-        self._place = root.below(*LEDGER)
-        self.path = self._place.path
-        self._seen: set[tuple[bytes, ...]] = set()
-        wanted = None if repeats else self._is_news
-        self._lines = JsonLines(self.path, wanted=wanted, opener=self._open)
-
-    def __iter__(self) -> Iterator[LedgerRow]:
-        for line, fields in self._lines:
-            event, object_id = fields.get("event"), fields.get("id")
-            if isinstance(object_id, str) and OBSERVATION_ID.fullmatch(object_id):
-                yield LedgerRow(line, event if isinstance(event, str) else "", object_id, fields)
-
-    def damage(self) -> LogDamage:
-        """A ledger appears on first use, so its absence is no damage."""
-        return self._lines.damage() if self.exists else LogDamage(path=self.path)
+        lines = JsonLines(self.path, wanted=self._is_new, opener=self._open)
+        self.rows = [self._new_row(line, fields) for line, fields in lines]
+        # A ledger appears on first use, so its absence is no damage.
+        self.damage = lines.damage() if self.exists else LogDamage(path=self.path)
 
     def _open(self, _: str) -> BinaryIO:
         try:
@@ -66,10 +56,19 @@ class Ledger:
             self.link = error.filename
             raise
 
-    def _is_news(self, line: bytes) -> bool:
-        row = _SEND_ROW.fullmatch(line)
-        if row is None:
-            return True
-        known = len(self._seen)
-        self._seen.add(row.groups())
-        return len(self._seen) > known
+    def _is_new(self, line: bytes) -> bool:
+        match = _SEND_ROW.fullmatch(line)
+        self._key = match.group(2, 3) if match else None
+        if match and self._key and (row := self._known.get(self._key)):
+            row.times += 1
+            row.last_time = match[1].decode()
+            return False
+        return True
+
+    def _new_row(self, line: int, fields: Fields) -> LedgerRow:
+        named = string_at(fields, "id")
+        object_id = named if OBSERVATION_ID.fullmatch(named) else ""
+        row = LedgerRow(line, string_at(fields, "event"), object_id, fields, time_of(fields) or "")
+        if self._key:
+            self._known[self._key] = row
+        return row

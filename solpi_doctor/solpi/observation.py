@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 THRESHOLD_BYTES = 10240
 RECEIPT_MARKER = "sol_pi_evidence_receipt_v1"
+# A character takes at most four bytes.
+SURELY_SMALL_CHARS = THRESHOLD_BYTES // 4
 
 _RECEIPT_MARKER_BYTES = RECEIPT_MARKER.encode()
-_MOST_BYTES_PER_CHARACTER = 4
 
 
 class Observation(NamedTuple):
@@ -61,7 +62,7 @@ def packable_bytes(message: Mapping[str, Any]) -> bytes | None:
         return None
     blocks = text_blocks(message)
     text = "\n".join(blocks)
-    if len(text) * _MOST_BYTES_PER_CHARACTER <= THRESHOLD_BYTES:
+    if len(text) <= SURELY_SMALL_CHARS:
         return None
     data = utf8(text)
     if len(data) <= THRESHOLD_BYTES or len(blocks) != len(message["content"]):

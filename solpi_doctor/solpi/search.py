@@ -12,10 +12,12 @@ from solpi_doctor.pi.session_log import JsonLines, LogDamage
 from solpi_doctor.pi.session_store import SessionFile
 from solpi_doctor.pi.transcript import entry_text
 from solpi_doctor.solpi.archive.facts import Problem, problem_of
+from solpi_doctor.solpi.archive.measure import refuse_huge_object
 from solpi_doctor.solpi.archive.shelves import list_shelves
-from solpi_doctor.solpi.storage import Place, kind_of, session_root
+from solpi_doctor.solpi.archive.sources import roots_of
+from solpi_doctor.solpi.storage import Place, kind_of
 from solpi_doctor.system.files import open_regular
-from solpi_doctor.system.limits import MIB, OBJECT_BYTES, SESSION_LINE_BYTES, TooLargeError
+from solpi_doctor.system.limits import SESSION_LINE_BYTES, TooLargeError
 from solpi_doctor.system.needle import Needle
 
 
@@ -39,12 +41,15 @@ class SessionSearch:
     problems: list[Problem] = field(default_factory=list)
 
 
-def search_session(session: SessionFile, needle: Needle, limit: int) -> SessionSearch:
+def search_session(
+    session: SessionFile, agent_dir: str, needle: Needle, limit: int
+) -> SessionSearch:
     """The first match in each entry and in each object, up to `limit` of them."""
     found = SessionSearch(session)
     lines = JsonLines(session.path, wanted=needle.may_be_in)
     in_log = _in_log(lines, needle) if _is_worth_parsing(session.path, needle) else iter(())
-    found.matches = list(islice(chain(in_log, _in_objects(found, needle)), limit))
+    in_roots = (_in_root(root, needle, found.problems) for root in roots_of(session, agent_dir))
+    found.matches = list(islice(chain(in_log, *in_roots), limit))
     found.damage = lines.damage()
     return found
 
@@ -65,16 +70,15 @@ def _in_log(lines: JsonLines, needle: Needle) -> Iterator[Match]:
             yield Match(source, lines.path, excerpt, name_at(entry, "id"), line, time_of(entry))
 
 
-def _in_objects(found: SessionSearch, needle: Needle) -> Iterator[Match]:
-    root = session_root(found.session.path, found.session.id)
-    shelves, obstacles = list_shelves(root, deep=True) if root else ({}, [])
-    found.problems += obstacles
+def _in_root(root: Place, needle: Needle, problems: list[Problem]) -> Iterator[Match]:
+    shelves, obstacles = list_shelves(root, deep=True)
+    problems += obstacles
     for place, shelf in shelves.items():
         try:
             if shelf.objects:
-                yield from _on_shelf(place, sorted(shelf.objects), needle, found.problems)
+                yield from _on_shelf(place, sorted(shelf.objects), needle, problems)
         except OSError as error:
-            found.problems.append(problem_of(error, place.path))
+            problems.append(problem_of(error, place.path))
 
 
 def _on_shelf(
@@ -85,8 +89,7 @@ def _on_shelf(
             name = f"{object_id}.txt"
             try:
                 with folder.reading(name) as (descriptor, size):
-                    if size > OBJECT_BYTES:
-                        raise TooLargeError(f"larger than the limit of {OBJECT_BYTES // MIB:,} MiB")
+                    refuse_huge_object(size)
                     excerpt = needle.excerpt_of_file(descriptor, size)
             except (OSError, TooLargeError) as error:
                 problems.append(problem_of(error, place.below(name).path))

@@ -1,9 +1,10 @@
 """Looking for literal text in any letter case, in bytes that may be JSON."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 
 from solpi_doctor.system.errors import UsageError
 
@@ -11,7 +12,8 @@ from solpi_doctor.system.errors import UsageError
 _CHUNK_BYTES = 128 * 1024
 # No JSON writer escapes these, and lower-casing their bytes folds their case.
 _PLAIN_RUN = re.compile(r"[\w .,:;!?()\[\]{}#$%*@^|~-]+", re.ASCII)
-_LEAST_USEFUL_RUN = 3
+_MOST_CHARACTERS = 4
+_PAST_LETTERS_WITH_CASE = 0x1F000
 _MARGIN = 28
 _LONGEST_SHOWN = 80
 _LONGEST_SPELLING = len(r"\ud83d\ude00")
@@ -24,17 +26,16 @@ class Needle:
         if not text:
             raise UsageError("The text to search for cannot be empty.")
         self.search = re.compile(re.escape(text), re.IGNORECASE).search
-        probes = _probes(text)
-        self._wide = [probe for probe in probes if not probe.isascii()]
-        self._narrow = [probe for probe in probes if probe.isascii()]
-        self._opening = rb"\u" if all(it.startswith(rb"\u") for it in self._narrow) else b""
+        self._run = max(_PLAIN_RUN.findall(text), key=len, default="").lower().encode()
+        characters = [_cases(character) for character in _telling_characters(text)]
+        self._characters = [[case.encode() for case in cases] for cases in characters]
+        codes = "|".join(case.encode("utf-16-be")[:2].hex() for case in chain(*characters))
+        self._escape = re.compile(rf"\\u(?i:{codes})".encode())
         self._overlap = _LONGEST_SPELLING * len(text)
 
-    def may_be_in(self, data: bytes) -> bool:
-        # One byte is found many times faster than several, and lower-casing is the slowest step.
-        if self._wide and any(probe[:1] in data and probe in data for probe in self._wide):
-            return True
-        return self._opening in data and any(map(data.lower().__contains__, self._narrow))
+    def may_be_in(self, json: bytes) -> bool:
+        has_characters = self._has_characters(json) or self._escape.search(json) is not None
+        return has_characters and self._has_run(json)
 
     def may_be_in_file(self, descriptor: int, size: int) -> bool:
         return any(map(self.may_be_in, self._windows(descriptor, size)))
@@ -54,10 +55,20 @@ class Needle:
     def excerpt_of_file(self, descriptor: int, size: int) -> str | None:
         """The same, for a file of plain UTF-8."""
         for window in self._windows(descriptor, size):
-            excerpt = self.may_be_in(window) and self.excerpt(window.decode(errors="replace"))
-            if excerpt:
+            is_likely = self._has_characters(window) and self._has_run(window)
+            if is_likely and (excerpt := self.excerpt(window.decode(errors="replace"))):
                 return excerpt
         return None
+
+    def _has_characters(self, data: bytes) -> bool:
+        for cases in self._characters:
+            # One byte is found many times faster than several.
+            if not any(case[0] in data and case in data for case in cases):
+                return False
+        return True
+
+    def _has_run(self, data: bytes) -> bool:
+        return not self._run or self._run in data.lower()
 
     def _windows(self, descriptor: int, size: int) -> Iterator[bytes]:
         """They overlap, so that any match lies whole in one of them, however it is escaped."""
@@ -66,19 +77,19 @@ class Needle:
             yield os.read(descriptor, min(size - start, _CHUNK_BYTES + self._overlap))
 
 
-def _probes(text: str) -> tuple[bytes, ...]:
-    """Lower-cased bytes, one of which stands wherever the text does, escaped or not."""
-    run = max(_PLAIN_RUN.findall(text), key=len, default="")
-    others = _PLAIN_RUN.sub("", text)
-    if len(run) >= _LEAST_USEFUL_RUN or not others:
-        return (run.lower().encode(),)
-    character = max(others)
-    # At the end of a word, a capital sigma has a second lower case.
-    capital = character.upper()
-    cases = {character, character.lower(), capital, capital.lower(), f"A{capital}".lower()[1:]}
-    spellings = {
-        spelling.encode(errors="replace").lower()
-        for case in cases
-        for spelling in (case, json.dumps(case)[1:-1], f"\\u{ord(case[0]):04x}")
-    }
-    return tuple(spellings)
+def _telling_characters(text: str) -> list[str]:
+    """A few from outside the plain runs. U+FFFD can stand for any bytes that are not UTF-8."""
+    others = set(filter(str.isprintable, _PLAIN_RUN.sub("", text))) - {"\ufffd"}
+    return sorted(others)[-_MOST_CHARACTERS:]
+
+
+def _cases(character: str) -> list[str]:
+    """All that `search` takes for it, which can be more than two: a sigma has three."""
+    if character.lower() == character.upper():
+        return [character]
+    return re.findall(re.escape(character), _all_letters(), re.IGNORECASE)
+
+
+@cache
+def _all_letters() -> str:
+    return "".join(map(chr, range(_PAST_LETTERS_WITH_CASE)))

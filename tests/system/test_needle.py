@@ -21,6 +21,27 @@ def test_the_quick_test_misses_nothing_that_json_escaped(text, around, recase, i
     assert Needle(text).may_be_in(line.replace("/", "\\/").replace("<", "\\u003C").encode())
 
 
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [
+        ("straße", "STRAẞE"),
+        ("5 \xb5m", "5 \u03bcm"),
+        ("\u0131ş", "İŞ"),
+        ("𐐨", "𐐀"),
+        ("\x1b", "\x1b"),
+    ],
+)
+def test_the_quick_test_knows_every_case_that_search_does(text, stored):
+    assert Needle(text).search(stored)
+    for is_ascii in (True, False):
+        assert Needle(text).may_be_in(json.dumps(stored, ensure_ascii=is_ascii).encode())
+
+
+@pytest.mark.parametrize("text", ["错误", "ошибка", "café", "a<b"])
+def test_the_quick_test_passes_over_text_that_has_only_a_part(text):
+    assert not Needle(text).may_be_in('"错 ошка cafe a>b \\u001b"'.encode())
+
+
 @pytest.mark.parametrize("text", ["needle", "ИГЛА"])
 def test_a_match_across_chunks_is_found(tmp_path, monkeypatch, text):
     monkeypatch.setattr(needle, "_CHUNK_BYTES", 16)

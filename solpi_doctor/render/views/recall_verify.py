@@ -44,7 +44,7 @@ def short_id(each: ArchivedObject) -> str:
 
 
 def _details(each: ArchivedObject) -> Section:
-    rows = [("integrity", each.integrity)]
+    rows: list[tuple[str, str]] = [("integrity", each.integrity)]
     if each.sha256:
         counts = f"{each.bytes} bytes, {each.chars} UTF-16 characters, {each.lines} lines"
         rows.append(("agrees with", _agreeing(each)))

@@ -33,23 +33,27 @@ def patched(tools: ToolList | None, system_message: Fields, time: str | None) ->
 class Turn:
     """One reply of the model and what followed it. Some providers reuse call ids in each reply."""
 
+    context_tokens: int = 0
     calls: dict[str, list[Call]] = field(default_factory=dict)
+    waiting: set[Call] = field(default_factory=set)
     reductions: dict[str, Event] = field(default_factory=dict)
     # Fallbacks that name no call, by reason. Each belongs to one of the results to come.
     unclaimed: dict[str, list[Event]] = field(default_factory=dict)
-    context_tokens: int = 0
     boundary: Boundary | None = None
     went_on: bool = False
+
+    def ask(self, call: Call) -> None:
+        self.calls.setdefault(call.id, []).append(call)
+        self.waiting.add(call)
 
     def answer(self, call_id: str) -> Call | None:
         same_id = self.calls.get(call_id)
         if not same_id:
             return None
         call = same_id.pop(0) if len(same_id) > 1 else same_id[0]
-        call.is_answered = True
+        self.waiting.discard(call)
         return call
 
-
-class Branch(NamedTuple):
-    turn: Turn
-    tools: ToolList | None = None
+    def is_settled(self) -> bool:
+        """Whether nothing is left for a later entry to change, on whichever branch."""
+        return not self.waiting and self.boundary is None

@@ -2,11 +2,9 @@
 
 import re
 import sys
-from functools import lru_cache
 
-from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, text_at
+from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, string_at
 from solpi_doctor.solpi.activity.event import Call, Position
-from solpi_doctor.solpi.observation import text_sha256
 from solpi_doctor.solpi.storage import OBSERVATION_ID
 
 FUSED_TOOLS = ("edit", "write")
@@ -21,28 +19,24 @@ _LISTED_COMMANDS = (
 )
 _JS_SPACE = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _LISTED = re.compile(
-    rf"(?<![^;&|(){_JS_SPACE}])"
-    rf"(?:{'|'.join(_LISTED_COMMANDS).replace(' ', f'[{_JS_SPACE}]+')})"
+    rf"[;&|(){_JS_SPACE}]"
+    rf"(?i:{'|'.join(_LISTED_COMMANDS).replace(' ', f'[{_JS_SPACE}]+')})"
     rf"(?![^{_JS_SPACE}])",
-    re.IGNORECASE | re.ASCII,
+    re.ASCII,
 )
 _CHANGING_NAME = re.compile("edit|write|patch|replace|insert|create_?file", re.IGNORECASE)
 _FILE_ARGUMENT = re.compile("path|file|patch|diff|edits", re.IGNORECASE)
 
 
-# A session runs the same few commands over and over.
-@lru_cache(maxsize=64)
-def _read_command(command: str) -> tuple[str | None, bool]:
-    return command_key(command), is_listed(command)
-
-
 def is_listed(command: str) -> bool:
     """Whether the reducer takes this command."""
-    return _LISTED.search(command) is not None
+    return _LISTED.search(f" {command}") is not None
 
 
-def command_key(command: str) -> str | None:
-    return text_sha256(command.strip()) if command.strip() else None
+def command_key(command: str) -> int | None:
+    """Equal for equal commands, within this process."""
+    bare = command.strip()
+    return hash(bare) if bare else None
 
 
 def read_call(block: Fields, at: Position) -> Call:
@@ -50,20 +44,20 @@ def read_call(block: Fields, at: Position) -> Call:
     arguments = object_at(block, "arguments")
     command = ""
     if call.tool == "bash":
-        command = text_at(arguments, "command")
+        command = string_at(arguments, "command")
     elif call.tool in FUSED_TOOLS:
         call.has_then_run = arguments.get("then_run") is not None
         # A bare string is invalid, yet it says which command was meant.
-        command = text_at(object_at(arguments, "then_run"), "command")
-        command = command or text_at(arguments, "then_run")
-        if "then_run:" in (path := text_at(arguments, "path")):
+        command = string_at(object_at(arguments, "then_run"), "command")
+        command = command or string_at(arguments, "then_run")
+        if "then_run:" in (path := string_at(arguments, "path")):
             call.deceptive_path = path
     elif call.tool == "obs_recall":
-        wanted = text_at(arguments, "id")
+        wanted = string_at(arguments, "id")
         call.object = wanted if OBSERVATION_ID.fullmatch(wanted) else None
     elif _CHANGING_NAME.search(call.tool):
         names_a_file = any(map(_FILE_ARGUMENT.search, arguments))
         call.changes_files = names_a_file or call.tool == "apply_patch"
     if command:
-        call.command, call.is_listed = _read_command(command)
+        call.command, call.is_listed = command_key(command), is_listed(command)
     return call

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from solpi_doctor.pi.entry_fields import Fields, text_at
+from solpi_doctor.pi.entry_fields import Fields, string_at
 from solpi_doctor.solpi.activity.event import Event, Position
 
 STATE_TYPE = "sol-pi-online-context-state-v1"
@@ -19,7 +19,7 @@ _FASTER_THAN_A_PERSON = timedelta(seconds=1)
 def is_abort(reply: Fields) -> bool:
     """Older Pi records an abort as an error."""
     stop = reply.get("stopReason")
-    return stop == "aborted" or (stop == "error" and "aborted" in text_at(reply, "errorMessage"))
+    return stop == "aborted" or (stop == "error" and "aborted" in string_at(reply, "errorMessage"))
 
 
 @dataclass(slots=True)

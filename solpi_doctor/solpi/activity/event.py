@@ -1,7 +1,7 @@
 """One thing that happened in a session, with none of its content."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 EventType = Literal[
     "prompt", "request", "call", "then_run", "pack", "recall", "reducer", "plan", "compaction"
@@ -10,7 +10,8 @@ EventType = Literal[
 TOOL_EVENTS: tuple[EventType, ...] = ("call", "then_run", "recall", "plan")
 
 
-class Position(NamedTuple):
+@dataclass(slots=True)
+class Position:
     """An entry's place in the file and in the tree."""
 
     line: int
@@ -26,19 +27,21 @@ class Call:
     at: Position
     id: str
     tool: str
-    command: str | None = None
+    command: int | None = None
     has_then_run: bool = False
     is_listed: bool = False
     changes_files: bool = False
     object: str | None = None
     # Kept only when the path imitates a marker, since the result repeats the path.
     deceptive_path: str | None = None
-    is_answered: bool = False
 
 
 @dataclass(slots=True, eq=False)
 class Event:
-    """`detail` is a word of a fixed vocabulary, or a name; `numbers` are counts."""
+    """`detail` is a word of a fixed vocabulary, or a name; `numbers` are counts.
+
+    A folded event stands for `times` that are alike, at the place of the last, and sums `numbers`.
+    """
 
     at: Position
     type: EventType
@@ -48,3 +51,4 @@ class Event:
     detail: str = ""
     numbers: dict[str, int] = field(default_factory=dict)
     is_resolved: bool = False
+    times: int = 1

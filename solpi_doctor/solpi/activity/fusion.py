@@ -2,11 +2,10 @@
 
 import hashlib
 from bisect import bisect_left
-from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 
-from solpi_doctor.pi.entry_fields import Fields, objects_at, text_at
-from solpi_doctor.pi.session_store import SessionFile
+from solpi_doctor.pi.entry_fields import Fields, objects_at, string_at
 from solpi_doctor.pi.session_tree import SessionTree
 from solpi_doctor.solpi.activity.branch import ToolList
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, read_call
@@ -20,7 +19,7 @@ from solpi_doctor.solpi.activity.then_run import (
 )
 from solpi_doctor.solpi.archive.sources import root_of_ancestor
 from solpi_doctor.solpi.receipt import Receipt
-from solpi_doctor.solpi.storage import SHA256, object_names, session_in_path, session_root
+from solpi_doctor.solpi.storage import SHA256, Place, object_names, session_in_path
 from solpi_doctor.system.files import read_limited
 from solpi_doctor.system.limits import MIB, TooLargeError
 
@@ -38,16 +37,21 @@ _LARGEST_ARCHIVE = 2 * MIB
 
 
 class FusionReader:
-    def __init__(self, session: SessionFile) -> None:
-        self._session = session
+    def __init__(self, roots: Sequence[Place]) -> None:
+        self._roots = roots
         self._events: list[Event] = []
-        self._successes: defaultdict[str, list[int]] = defaultdict(list)
+        self._successes: dict[int | None, list[int]] = {}
         self._on_old_pi: list[Event] = []
         self._old_pi_marks_failures = False
 
-    def succeeded(self, command: str | None, node: int) -> None:
+    def watch(self, call: Call) -> None:
+        """From here on, a success of the call's command may make up for its failure."""
+        if call.command:
+            self._successes.setdefault(call.command, [])
+
+    def succeeded(self, command: int | None, node: int) -> None:
         """The command, which was asked for at `node`, really exited with 0."""
-        if command:
+        if command in self._successes:
             self._successes[command].append(node)
 
     def result(
@@ -84,7 +88,8 @@ class FusionReader:
             call = read_call(nested, at)
             if call.tool not in FUSED_TOOLS or "arguments" not in nested:
                 continue
-            error = [text_at(nested, "error")]
+            self.watch(call)
+            error = [string_at(nested, "error")]
             if not call.has_then_run:
                 verdict = Verdict("not_requested")
             elif nested.get("status") != "error":
@@ -114,7 +119,7 @@ class FusionReader:
 
     def _mark_resolved(self, tree: SessionTree) -> None:
         """A failure on the branch that Pi would resume needs its success on that branch too."""
-        places: dict[tuple[str, bool], list[int]] = {}
+        places: dict[tuple[int, bool], list[int]] = {}
         for event in self._events:
             if event.outcome not in _RESOLVABLE or not event.call or not event.call.command:
                 continue
@@ -147,12 +152,11 @@ class FusionReader:
 
     def _archived_output(self, receipt: Receipt) -> str | None:
         sha256 = receipt.source_sha256 or ""
-        root = session_root(self._session.path, self._session.id)
-        if root is None or not SHA256.fullmatch(sha256):
-            return None
-        root = root_of_ancestor(root, session_in_path(receipt.source_path) or self._session.id)
-        with suppress(OSError, TooLargeError), root.below(*object_names(sha256)).open() as stream:
-            data = read_limited(stream, _LARGEST_ARCHIVE)
-            if hashlib.sha256(data).hexdigest() == sha256:
-                return data.decode(errors="replace")
+        owner = session_in_path(receipt.source_path)
+        for own in self._roots if SHA256.fullmatch(sha256) else ():
+            root = root_of_ancestor(own, owner or own.names[-1])
+            with suppress(OSError, TooLargeError), root.below(*object_names(sha256)).open() as file:
+                data = read_limited(file, _LARGEST_ARCHIVE)
+                if hashlib.sha256(data).hexdigest() == sha256:
+                    return data.decode(errors="replace")
         return None

@@ -1,24 +1,26 @@
 """ObservationPack's work: the log's large results and recalls, joined to the ledger."""
 
 import os
+from collections.abc import Sequence
 
 from solpi_doctor.pi.entry_fields import Fields, count_at, object_at
 from solpi_doctor.pi.session_log import LogDamage
 from solpi_doctor.pi.session_store import SessionFile, project_folder_name
 from solpi_doctor.solpi.activity.branch import ToolList
 from solpi_doctor.solpi.activity.event import Call, Event, Position
-from solpi_doctor.solpi.activity.sends import SendCounter, Sends
+from solpi_doctor.solpi.activity.sends import Sends, count_sends
 from solpi_doctor.solpi.observation import observe
-from solpi_doctor.solpi.storage import session_root
+from solpi_doctor.solpi.storage import Place
 
 
 class PackingReader:
     """After `finish`, `has_archive` is None for a log that may be parted from its archive."""
 
-    def __init__(self, session: SessionFile) -> None:
+    def __init__(self, session: SessionFile, roots: Sequence[Place]) -> None:
         self.has_archive: bool | None = False
         self.ledger_damage: LogDamage | None = None
         self._session = session
+        self._roots = roots
         self._observations: list[Event] = []
         self._recalls: list[Event] = []
 
@@ -46,12 +48,7 @@ class PackingReader:
 
     def finish(self, tools: ToolList | None) -> None:
         """`tools` is the list on the branch that Pi would resume."""
-        root = session_root(self._session.path, self._session.id)
-        sends: dict[str, Sends] = {}
-        if root:
-            ledger = SendCounter(root)
-            sends = ledger.sends
-            self.ledger_damage = None if ledger.damage.is_clean else ledger.damage
+        sends, self.ledger_damage = count_sends(self._roots)
         for event in self._observations:
             if sent := sends.get(event.object or ""):
                 event.outcome = "packed" if sent.placeholders else "archived"

@@ -2,7 +2,7 @@
 
 import re
 
-from solpi_doctor.pi.entry_fields import Fields, count_at, name_at, object_at, text_at
+from solpi_doctor.pi.entry_fields import Fields, count_at, name_at, object_at, string_at
 from solpi_doctor.solpi.activity.branch import Turn
 from solpi_doctor.solpi.activity.event import Call, Event, Position
 from solpi_doctor.solpi.observation import utf8
@@ -36,7 +36,7 @@ _NOTE_LENGTH = 1000
 
 def read_journal(data: Fields, at: Position, turn: Turn) -> Event | None:
     """Apply a journal entry. Returns an event when the entry is the first about its call."""
-    kind, call_id = text_at(data, "kind"), name_at(data, "toolCallId")
+    kind, call_id = string_at(data, "kind"), name_at(data, "toolCallId")
     if kind not in ("candidate", "applied", "fallback"):
         return None
     event = turn.reductions.get(call_id)
@@ -46,7 +46,7 @@ def read_journal(data: Fields, at: Position, turn: Turn) -> Event | None:
         call = (turn.calls.get(call_id) or [Call(at, call_id, "")])[0] if call_id else None
         event = Event(at, "reducer", "unfinished", call)
     event.at = at
-    if SHA256.fullmatch(sha256 := text_at(data, "sourceSha256")):
+    if SHA256.fullmatch(sha256 := string_at(data, "sourceSha256")):
         event.object = sha256
     for name, key in (("bytes", "sourceBytes"), ("receipt_bytes", "receiptBytes")):
         if key in data:
@@ -61,9 +61,9 @@ def read_journal(data: Fields, at: Position, turn: Turn) -> Event | None:
 
 
 def _fallback(data: Fields) -> tuple[str, str]:
-    reason = text_at(data, "reason")
+    reason = string_at(data, "reason")
     if reason == "model-response-error":
-        if text_at(data, "errorMessage").startswith(_NO_CREDENTIALS):
+        if string_at(data, "errorMessage").startswith(_NO_CREDENTIALS):
             return "no_route", "no-credentials"
         if data.get("stopReason") == "aborted":
             return "call_failed", "timed-out-or-aborted"

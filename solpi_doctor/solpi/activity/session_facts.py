@@ -17,7 +17,7 @@ def gather_session(
     locations: Locations, session: str | None = None, all_projects: bool = False
 ) -> SessionFacts:
     found = find_sessions(locations, session, all_projects=all_projects)
-    activity = read_activity(found[0]) if found else None
+    activity = read_activity(found[0], locations.agent_dir) if found else None
     return SessionFacts(
         locations=locations, asked_for=session, all_projects=all_projects, activity=activity
     )

@@ -72,16 +72,15 @@ class SessionActivity(Frozen):
 
 
 @collection_paused()
-def read_activity(session: SessionFile) -> SessionActivity:
-    return summarise(read_timeline(session))
+def read_activity(session: SessionFile, agent_dir: str | None = None) -> SessionActivity:
+    return summarise(read_timeline(session, agent_dir, fold_routine=True))
 
 
 def summarise(timeline: Timeline) -> SessionActivity:
     alike: defaultdict[tuple[object, ...], list[Event]] = defaultdict(list)
     for event in timeline.events:
-        alike[event.type, event.outcome, event.detail, _tool(event), event.is_resolved].append(
-            event
-        )
+        key = event.type, event.outcome, event.detail, _tool(event), event.is_resolved
+        alike[key].append(event)
     models = (event.detail for event in reversed(timeline.events) if event.type == "request")
     return SessionActivity(
         session=timeline.session,
@@ -113,7 +112,7 @@ def _tally(events: list[Event]) -> Tally:
         detail=last.detail,
         tool=_tool(last),
         is_resolved=last.is_resolved,
-        count=len(events),
+        count=sum(event.times for event in events),
         line=last.at.line,
         calls=tuple(event.call.id for event in listed if event.call),
         objects=tuple(dict.fromkeys(event.object for event in listed if event.object)),

@@ -29,13 +29,17 @@ class Measure(NamedTuple):
 def measure(folder: Folder, object_id: str, listener: Listener | None = None) -> Measure:
     """Measure an object, showing each chunk to `listener`. Raises OSError or TooLargeError."""
     with folder.reading(f"{object_id}.txt") as (descriptor, size):
-        if size > OBJECT_BYTES:
-            raise TooLargeError(f"larger than the limit of {OBJECT_BYTES // MIB:,} MiB")
+        refuse_huge_object(size)
         chunks = _chunks(descriptor, size)
         measured = measure_chunks(chunks, kind_of(object_id) == "reducer", listener)
     if measured.bytes != size:
         raise OSError(errno.EIO, "A read did not give as many bytes as the file has")
     return measured
+
+
+def refuse_huge_object(size: int) -> None:
+    if size > OBJECT_BYTES:
+        raise TooLargeError(f"larger than the limit of {OBJECT_BYTES // MIB:,} MiB")
 
 
 def _chunks(descriptor: int, remaining: int) -> Iterable[bytes]:

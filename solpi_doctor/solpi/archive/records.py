@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, text_at, time_of
+from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, string_at, time_of
 from solpi_doctor.pi.session_log import JsonLines
 from solpi_doctor.solpi.archive.facts import Citation
 from solpi_doctor.solpi.archive.statements import Statement
@@ -46,8 +46,8 @@ class Records:
                 self._add_journal(entry, data, log.path, line)
 
     def add_ledger(self, ledger: Ledger) -> None:
-        for row in ledger:
-            if row.event not in ("full", "placeholder", "recall"):
+        for row in ledger.rows:
+            if not row.id or row.event not in ("full", "placeholder", "recall"):
                 continue
             record = self.by_id[row.id]
             record.expected = True
@@ -73,7 +73,7 @@ class Records:
             record.statements.append(Statement("session", claims, path, line))
 
     def _add_journal(self, entry: Fields, data: Fields, path: str, line: int) -> None:
-        sha256 = text_at(data, "sourceSha256")
+        sha256 = string_at(data, "sourceSha256")
         if not SHA256.fullmatch(sha256):
             return
         record = self.by_id[sha256]
@@ -93,7 +93,11 @@ class Records:
         if receipt is None:
             return
         marked = object_at(object_at(message, "details"), "evidencePreservingReducer")
-        candidates = (journaled or "", text_at(marked, "sourceSha256"), receipt.source_sha256 or "")
+        candidates = (
+            journaled or "",
+            string_at(marked, "sourceSha256"),
+            receipt.source_sha256 or "",
+        )
         sha256 = next(filter(SHA256.fullmatch, candidates), None)
         if sha256 is None:
             return

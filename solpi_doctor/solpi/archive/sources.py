@@ -35,13 +35,13 @@ class Source(NamedTuple):
     is_second_root: bool = False
 
 
-def source_of(log: SessionFile) -> Source:
+def _source_of(log: SessionFile) -> Source:
     return Source(session_root(log.path, log.id), log.id, log.path)
 
 
 def sources_of(log: SessionFile, agent_dir: str | None) -> list[Source]:
     """Pi 1.10, told to resume a file, puts the root in the project's folder, not by the log."""
-    source = source_of(log)
+    source = _source_of(log)
     if not (agent_dir and log.cwd and source.root):
         return [source]
     folder = os.path.join(agent_dir, "sessions", project_folder_name(log.cwd))
@@ -51,6 +51,10 @@ def sources_of(log: SessionFile, agent_dir: str | None) -> list[Source]:
     if any(other.session == log.id for other in _logs_in(folder)):
         return [source]
     return [source._replace(second_root=second), source._replace(root=second, is_second_root=True)]
+
+
+def roots_of(log: SessionFile, agent_dir: str | None) -> list[Place]:
+    return [source.root for source in sources_of(log, agent_dir) if source.root]
 
 
 def roots_without_logs(
@@ -173,7 +177,7 @@ def _logs_among(paths: Iterable[str]) -> Iterator[Source]:
     for log in (session_at(path) for path in paths if path.lower().endswith(".jsonl")):
         # With a damaged header, only a name as Pi gives it marks a file as a log.
         if log.has_header or log.id != Path(log.path).stem:
-            yield source_of(log)
+            yield _source_of(log)
 
 
 def _is_mechanism(path: str) -> bool:

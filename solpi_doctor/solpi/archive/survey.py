@@ -68,7 +68,7 @@ class _Surveyor:
         listed = (name for shelf in self._shelves.values() for name in shelf.objects)
         if self._result.obstacles or any(name in selection for name in listed):
             return True
-        if any(row.id in selection for row in Ledger(self._root, repeats=False)):
+        if any(row.id in selection for row in Ledger(self._root).rows):
             return True
         hashes = [text.encode() for text in selection.prefixes if text.isalnum()]
         if not hashes or not self._source.log:
@@ -80,12 +80,12 @@ class _Surveyor:
             self._read_log(self._source.log)
         if not self._source.session:
             return
-        ledger = Ledger(self._root, repeats=False)
+        ledger = Ledger(self._root)
         self._records.add_ledger(ledger)
         if ledger.link:
             self._result.ledger_link = Problem("link", ledger.link)
-        elif not ledger.damage().is_clean and not self._is_blocked(self._root.below(*LEDGER)):
-            self._result.ledger_damage = ledger.damage()
+        elif not ledger.damage.is_clean and not self._is_blocked(self._root.below(*LEDGER)):
+            self._result.ledger_damage = ledger.damage
 
     def _read_log(self, path: str) -> None:
         log = JsonLines(path)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from solpi_doctor.pi.session_log import JsonLines
 from solpi_doctor.solpi.ledger import Ledger
 from solpi_doctor.solpi.storage import Place
 from tests.support.archive import OBJECT, Recording, Tiny, codes, verdicts
@@ -97,16 +98,18 @@ def test_each_flip_of_a_repeated_ledger_row_is_seen(tmp_path):
     root = Place(str(recording.root))
     rows = recording.ledger.read_bytes().splitlines(keepends=True)
 
-    def said(repeats):
-        ledger = Ledger(root, repeats=repeats)
-        keys = ("event", "id", "contentHash", "originalBytes", "originalLines")
-        return {repr([row.fields.get(key) for key in keys]) for row in ledger}, ledger.damage()
+    def said(fields):
+        varying = ("timestamp", "request", "sendNumber")
+        return repr([item for item in fields.items() if item[0] not in varying])
 
-    assert len(list(Ledger(root, repeats=False))) < len(rows)
+    assert len(Ledger(root).rows) < len(rows)
     for row in (rows[0], next(row for row in rows if b'"placeholder"' in row)):
         for data in damaged(row):
             recording.ledger.write_bytes(row + data)
-            assert said(repeats=False) == said(repeats=True), data
+            ledger, parsed = Ledger(root), JsonLines(str(recording.ledger))
+            folded = [said(it.fields) for it in ledger.rows for _ in range(it.times)]
+            assert folded == [said(fields) for _, fields in parsed], data
+            assert ledger.damage == parsed.damage()
 
 
 @pytest.fixture(scope="module")
