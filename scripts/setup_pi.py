@@ -8,7 +8,6 @@ import asyncio
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import rattler
@@ -68,7 +67,7 @@ def npm_install(name: str, *packages: str) -> None:
 def main() -> None:
     set_up_node("node22", "22.19", "23")
     set_up_node("node20", "20", "21")
-    for version in sys.argv[1:] or PI_VERSIONS:
+    for version in dict.fromkeys([*PI_VERSIONS, *os.environ.get("PI_VERSIONS", "").split()]):
         npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
     npm_install("mermaid", "mermaid@11", "jsdom@26")
     if not (CACHE / "actionlint" / "bin" / "actionlint").exists():

@@ -73,7 +73,7 @@ class Install(Doctor):
         super().__init__(root)
         self.version = version
         self.modules = CACHE / f"pi-{version}" / "node_modules"
-        assert self.modules.is_dir(), f"Run: python scripts/setup_pi.py {version}"
+        assert self.modules.is_dir(), "Run scripts/setup_pi.py, or scripts/test"
         self.examples = self.modules / "@earendil-works/pi-coding-agent/examples/extensions"
         self.use_node("node22")
         self.solpi = self.copy_solpi(SOLPIS_FOLDER, solpi)

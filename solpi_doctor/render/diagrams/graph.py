@@ -15,7 +15,7 @@ def diagram(report: GraphReport) -> Iterator[str]:
         yield f"  empty([{label('no extensions')}])"
     for number, extension in enumerate(report.extensions, 1):
         shared = ", ".join(extension.hooks_shared_with_solpi)
-        text = label(f"#{number} {title_of(extension)}", shared and f"shares {shared}")
+        text = label(f"{number}. {title_of(extension)}", shared and f"shares {shared}")
         yield f"  {nodes[extension.path]}[{text}]"
     wins = "wins" if report.basis == "observed" else "may win"
     for number, contest in enumerate(report.tools):
