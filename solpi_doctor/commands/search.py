@@ -11,8 +11,8 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.search import Hit, SearchReport
 from solpi_doctor.solpi.activity.timeline import read_timeline
 from solpi_doctor.solpi.search import Match, search_session
-from solpi_doctor.system.batches import in_batches
 from solpi_doctor.system.needle import Needle
+from solpi_doctor.system.parallel import in_processes
 
 
 def search(
@@ -30,13 +30,14 @@ def search(
     hits: list[Hit] = []
     problems, searched = [], 0
     work = partial(search_session, agent_dir=locations.agent_dir, needle=needle, limit=limit + 1)
-    for found in in_batches(work, logs):
-        searched += 1
-        hits += _hits(found.session, found.matches)
-        findings += check_damage(found.damage) if found.damage else ()
-        problems += found.problems
-        if len(hits) > limit:
-            break
+    with in_processes(work, logs) as searches:
+        for found in searches:
+            searched += 1
+            hits += _hits(found.session, found.matches)
+            findings += check_damage(found.damage) if found.damage else ()
+            problems += found.problems
+            if len(hits) > limit:
+                break
     return SearchReport(
         findings=(*findings, *check_unsearched(problems)),
         sessions_searched=searched,

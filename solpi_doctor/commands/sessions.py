@@ -13,7 +13,7 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.session_summary import count_errors, mechanism_counts
 from solpi_doctor.report.sessions import ListedSession, Process, SessionsReport
 from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
-from solpi_doctor.system.batches import in_batches
+from solpi_doctor.system.parallel import in_processes, map_in_processes
 
 
 def sessions(
@@ -31,11 +31,12 @@ def sessions(
     logs = find_sessions(locations, session, all_projects=all_projects)
     read = partial(read_activity, agent_dir=locations.agent_dir)
     if only_errors or model:
-        matching = _matching(in_batches(read, logs), only_errors, model or "")
-        page = list(islice(matching, offset, offset + limit + 1))
+        with in_processes(read, logs) as activities:
+            matching = _matching(activities, only_errors, model or "")
+            page = list(islice(matching, offset, offset + limit + 1))
         page, has_more = page[:limit], len(page) > limit
     else:
-        page = list(in_batches(read, logs[offset : offset + limit]))
+        page = map_in_processes(read, logs[offset : offset + limit])
         has_more = len(logs) > offset + limit
     findings = [
         finding

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from solpi_doctor.system.signals import ENDING_SIGNALS, uninterrupted
@@ -28,19 +28,35 @@ def map_in_processes(
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None
 ) -> list[Result]:
     """The results in order. `progress` is told how many items are done, and of how many."""
-    results: dict[int, Result] = {}
+    results: list[Result] = []
+    with in_processes(work, items) as coming:
+        for done in range(len(items)):
+            if progress:
+                progress(done, len(items))
+            results.append(next(coming))
+    return results
+
+
+@contextmanager
+def in_processes(
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Iterator[Result]]:
+    """The results in order, as they come. Leaving the block ends the work that is left."""
     with ExitStack() as stack:
         workers = _worker_count(len(items))
         if workers > 1:
-            answers = _answers(_start(stack, workers, work, items), len(items))
+            yield _in_order(_answers(_start(stack, workers, work, items), len(items)), len(items))
         else:
-            answers = enumerate(map(work, items))
-        while len(results) < len(items):
-            if progress:
-                progress(len(results), len(items))
+            yield map(work, items)
+
+
+def _in_order(answers: Iterator[tuple[int, Result]], total: int) -> Iterator[Result]:
+    arrived: dict[int, Result] = {}
+    for wanted in range(total):
+        while wanted not in arrived:
             index, result = next(answers)
-            results[index] = result
-    return [results[index] for index in range(len(items))]
+            arrived[index] = result
+        yield arrived.pop(wanted)
 
 
 def _worker_count(items: int) -> int:

@@ -1,10 +1,12 @@
 import os
+import signal
+from itertools import islice
 
 import psutil
 import pytest
 
 from solpi_doctor.system import parallel
-from solpi_doctor.system.parallel import map_in_processes
+from solpi_doctor.system.parallel import in_processes, map_in_processes
 
 
 @pytest.fixture(autouse=True)
@@ -34,3 +36,8 @@ def test_a_workers_exception_is_raised():
 def test_a_worker_that_dies_gives_no_partial_answer():
     with pytest.raises(RuntimeError, match="killed"):
         map_in_processes(lambda item: os._exit(1) if item == 7 else item, range(20))
+
+
+def test_leaving_early_ends_the_work_that_is_left():
+    with in_processes(lambda item: signal.pause() if item > 4 else item, range(20)) as results:
+        assert list(islice(results, 5)) == list(range(5))
