@@ -39,6 +39,9 @@ def objects_at(fields: Fields, key: str) -> list[Fields]:
 
 
 def time_of(entry: Fields) -> str | None:
+    return as_time(string_at(entry, "timestamp"))
+
+
+def as_time(timestamp: str) -> str | None:
     """The timestamp, if it has the form in which Pi writes one. These sort as text."""
-    time = string_at(entry, "timestamp")
-    return time if _TIME.fullmatch(time) else None
+    return timestamp if _TIME.fullmatch(timestamp) else None

@@ -74,9 +74,12 @@ class JsonLines:
                     if line is None:
                         self._skip("too_long", number)
                     elif self._wanted is None or self._wanted(line):
-                        entry = self._parsed(number, line)
-                        if entry is not None:
-                            yield number, entry
+                        try:
+                            yield number, parse_entry(line)
+                        except TooLargeError:
+                            self._skip("too_deep", number)
+                        except ValueError:
+                            self._note_unparsed(number, line)
         except OSError as error:
             self._unreadable = error.strerror or str(error)
 
@@ -89,19 +92,13 @@ class JsonLines:
             path=self.path, unreadable=self._unreadable, torn_line=self._torn_line, **skipped
         )
 
-    def _parsed(self, number: int, line: bytes) -> Entry | None:
-        try:
-            return parse_entry(line)
-        except TooLargeError:
-            self._skip("too_deep", number)
-        except ValueError:
-            if not line.removeprefix(codecs.BOM_UTF8).strip():
-                return None
-            if line.endswith(b"\n"):
-                self._skip("malformed", number)
-            else:
-                self._torn_line = number
-        return None
+    def _note_unparsed(self, number: int, line: bytes) -> None:
+        if not line.removeprefix(codecs.BOM_UTF8).strip():
+            return
+        if line.endswith(b"\n"):
+            self._skip("malformed", number)
+        else:
+            self._torn_line = number
 
     def _skip(self, cause: str, number: int) -> None:
         self._counts[cause] += 1
@@ -112,7 +109,7 @@ class JsonLines:
 def parse_entry(line: bytes) -> Entry:
     """Raises ValueError for anything but a JSON object, and TooLargeError for deep nesting."""
     try:
-        entry = from_json(line, allow_inf_nan=False, cache_strings="keys")
+        entry = from_json(line, allow_inf_nan=False, cache_strings=False)
     except ValueError:
         # The quick parser refuses some lines that Node reads, such as those with a lone surrogate.
         entry = parse_json(line.removeprefix(codecs.BOM_UTF8).decode(errors="replace"))

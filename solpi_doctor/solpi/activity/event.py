@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from solpi_doctor.pi.entry_fields import as_time
+
 EventType = Literal[
     "prompt", "request", "call", "then_run", "pack", "recall", "reducer", "plan", "compaction"
 ]
@@ -17,7 +19,11 @@ class Position:
     line: int
     node: int
     entry: str
-    time: str | None
+    timestamp: str
+
+    @property
+    def time(self) -> str | None:
+        return as_time(self.timestamp)
 
 
 @dataclass(slots=True, eq=False)

@@ -75,13 +75,16 @@ def replay_gates(at: Position, call: Call, output: str, result: Fields, turn: Tu
     if call.id in turn.reductions or not call.command:
         return None
     # The reducer reads the whole of an output that Pi truncated. Not every result has its size.
-    whole = count_at(object_at(object_at(result, "details"), "truncation"), "totalBytes")
+    details = object_at(result, "details")
+    whole = count_at(object_at(details, "truncation"), "totalBytes") if details else 0
     size = whole or len(utf8(output))
     is_sized = bool(whole) or not _TRUNCATION_NOTE.search(output[-_NOTE_LENGTH:])
     is_long = size >= MIN_BYTES or not is_sized
+    if not (is_long or call.is_listed):
+        return None
     numbers = {"bytes": size} if is_sized else {}
     if not call.is_listed:
-        return Event(at, "reducer", "not_listed", call, numbers=numbers) if is_long else None
+        return Event(at, "reducer", "not_listed", call, numbers=numbers)
     causes = ["likely_secret"] if is_sized and size <= MAX_CHARS else ["too_long", "likely_secret"]
     for cause in causes if is_long else ["too_short"]:
         if turn.unclaimed.get(cause):

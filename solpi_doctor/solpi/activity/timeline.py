@@ -12,7 +12,6 @@ from solpi_doctor.pi.entry_fields import (
     object_at,
     objects_at,
     string_at,
-    time_of,
 )
 from solpi_doctor.pi.session_log import JsonLines, LogDamage
 from solpi_doctor.pi.session_store import SessionFile
@@ -77,7 +76,7 @@ class _Reader:
             return
         node = self._tree.add(entry)
         parent = self._tree.parents[node]
-        at = Position(line, node, name_at(entry, "id"), time_of(entry))
+        at = Position(line, node, name_at(entry, "id"), name_at(entry, "timestamp"))
         reply, tools = self._replies[parent], self._tools[parent]
         turn = self._turns[reply]
         message = object_at(entry, "message") if kind == "message" else {}
@@ -160,10 +159,10 @@ class _Reader:
         turn = Turn(count_at(object_at(message, "usage"), "totalTokens"))
         if before.boundary and before.boundary.see_reply(message, at):
             outcome, turn.boundary = "stopped_by_occ", before.boundary
-        elif compaction.is_abort(message):
-            outcome = "aborted"
+        elif message.get("stopReason") in ("aborted", "error"):
+            outcome = "aborted" if compaction.is_abort(message) else "error"
         else:
-            outcome = "error" if message.get("stopReason") == "error" else "answered"
+            outcome = "answered"
         model = f"{name_at(message, 'provider')}/{name_at(message, 'model')}".strip("/")
         self._record_routine(at, "request", outcome, None, model, turn.context_tokens)
         # Pi runs none of the calls in a reply that broke off.
