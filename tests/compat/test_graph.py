@@ -26,5 +26,5 @@ def test_a_hostile_file_name_stays_text(one_install):
     diagrams = [
         one_install.run("graph", "--format", "mermaid", *more).stdout for more in ([], ["--static"])
     ]
-    assert all("-.->|loses|" in diagram for diagram in diagrams)
+    assert all("-..->|loses|" in diagram for diagram in diagrams)
     assert [len(parsed["labels"]) for parsed in parse_diagrams(*diagrams)] == [6, 6]

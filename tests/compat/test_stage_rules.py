@@ -185,7 +185,8 @@ def test_load_order_from_files_equals_real_pis_and_the_stages(install):
     write(install.agent / "extensions/.gitignore", "ignored.ts\r\n")
     for name in ("named.ts", "kit/extensions/one.ts", "kit/extensions/two.ts", "bare/index.ts"):
         logger(install.home / name)
-    for name in ("b.ts", "a.ts", "c.test.ts"):
+    # One match only: Pi 0.84.2 leaves the order of a glob's matches to its library.
+    for name in ("a.ts", "c.test.ts"):
         logger(install.agent / "git/github.com/someone/globs/lib" / name)
     manifest = {"pi": {"extensions": ["lib/*.ts", "!*.test.ts"]}}
     write(install.agent / "git/github.com/someone/globs/package.json", manifest)
@@ -212,7 +213,7 @@ def test_load_order_from_files_equals_real_pis_and_the_stages(install):
     order.unlink()
     install.pi("--mode", "rpc", *flags)
     assert from_files == staged == order.read_text().splitlines()
-    assert len(from_files) == 10
+    assert len(from_files) == 9
 
 
 @pytest.mark.parametrize(

@@ -24,5 +24,5 @@ def diagram(report: GraphReport) -> Iterator[str]:
         mark = ":::failed" if losers or is_unsent else ""
         yield f"  t{number}([{label(contest.tool, 'not sent' * is_unsent)}]){mark}"
         if contest.winner in nodes:
-            yield f"  {nodes[contest.winner]} ==>|{wins}| t{number}"
-        yield from (f"  {loser} -.->|loses| t{number}" for loser in losers)
+            yield f"  {nodes[contest.winner]} ===>|{wins}| t{number}"
+        yield from (f"  {loser} -..->|loses| t{number}" for loser in losers)
