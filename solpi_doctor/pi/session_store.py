@@ -18,6 +18,7 @@ KNOWN_VERSION = 3
 
 _PI_FILE_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_(.+)\.jsonl")
 _TAIL_BYTES = 64 * 1024
+_LISTED_IDS = 5
 
 
 class SessionFile(Frozen):
@@ -72,6 +73,13 @@ def pasted_id(text: str) -> str:
     return text.strip().strip("\"'`\u2018\u2019\u201c\u201d").strip().lower()
 
 
+def refuse_several(prefix: str, matches: list[str], plural: str) -> None:
+    """Raises UsageError unless the prefix begins one id at most."""
+    if len(matches) > 1:
+        listed = ", ".join(matches[:_LISTED_IDS]) + (", ..." if len(matches) > _LISTED_IDS else "")
+        raise UsageError(f"{prefix!r} begins {len(matches):,} {plural}: {listed}")
+
+
 def _named(locations: Locations, session: str, all_projects: bool) -> tuple[SessionFile, ...]:
     prefix = pasted_id(session)
     if not prefix:
@@ -85,9 +93,7 @@ def _named(locations: Locations, session: str, all_projects: bool) -> tuple[Sess
     matches = [log for log in sessions if prefix in (log.id.lower(), _file_name(log))] or [
         log for log in sessions if log.id.lower().startswith(prefix)
     ]
-    if len(ids := sorted({log.id for log in matches})) > 1:
-        listed = ", ".join(ids[:5]) + (", ..." if len(ids) > 5 else "")
-        raise UsageError(f"{session!r} begins {len(ids)} session ids: {listed}")
+    refuse_several(session, sorted({log.id for log in matches}), "session ids")
     return tuple(matches[:1])
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.pi.session_store import pasted_id
+from solpi_doctor.pi.session_store import pasted_id, refuse_several
 from solpi_doctor.solpi.activity.event import Event
 from solpi_doctor.system.errors import UsageError
-
-_LISTED = 5
 
 
 def follow(events: Sequence[Event], typed: str) -> list[Event]:
@@ -46,7 +44,5 @@ def _whole_id(events: Sequence[Event], typed: str) -> str | None:
     matches = sorted(found for found in ids if found.lower() == prefix) or sorted(
         found for found in ids if found.lower().startswith((prefix, f"obs_{prefix}"))
     )
-    if len(matches) > 1:
-        listed = ", ".join(matches[:_LISTED]) + (", ..." if len(matches) > _LISTED else "")
-        raise UsageError(f"{typed!r} begins {len(matches):,} ids: {listed}")
+    refuse_several(typed, matches, "ids")
     return matches[0] if matches else None

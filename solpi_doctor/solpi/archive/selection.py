@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from solpi_doctor.pi.session_store import pasted_id
+from solpi_doctor.pi.session_store import pasted_id, refuse_several
 from solpi_doctor.system.errors import UsageError
-
-_LISTED = 5
 
 
 class Selection:
@@ -25,9 +23,7 @@ class Selection:
         unknown = []
         for text in self.typed:
             matches = [object_id for object_id in ids if object_id.startswith(_prefixes(text))]
-            if len(matches) > 1:
-                listed = ", ".join(matches[:_LISTED]) + (", ..." if len(matches) > _LISTED else "")
-                raise UsageError(f"{text!r} begins {len(matches):,} object ids: {listed}")
+            refuse_several(text, matches, "object ids")
             if not matches:
                 unknown.append(text)
         return tuple(unknown)
