@@ -1,5 +1,6 @@
 """Pi's settings, its packages, and whether exactly one SoL-Pi loads."""
 
+import os
 from collections.abc import Iterator
 
 from solpi_doctor.checks.remedies import located, name_of, package_command, spelled, turn_off
@@ -12,11 +13,18 @@ from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
 from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.system.text import counted, printable
 
+_EFFECTS = {
+    "empty": "Pi takes the whole file as empty, so none of its packages loads.",
+    "crash": "Pi crashes on it as it starts.",
+    "misread": "Pi does not load what it names.",
+}
+
 
 def check_install(facts: InstallFacts) -> list[Finding]:
     findings = [*map(broken_file, facts.settings.broken), *_packages(facts), *_duplicates(facts)]
     # Broken settings are why nothing loads; saying so twice would send the user to reinstall.
     is_explained = any(file.path.endswith("settings.json") for file in facts.settings.broken)
+    is_explained |= any(package.unread_manifest for package in facts.inventory.packages)
     if not facts.solpi and not is_explained:
         findings.append(_not_installed(facts))
     others = [extension for extension in facts.withheld if not facts.is_solpi(extension.path)]
@@ -37,15 +45,18 @@ def broken_file(file: BrokenFile) -> Finding:
     name = "trust.json" if file.path.endswith("trust.json") else "settings.json"
     location = Location(path=file.path, line=problem.line, column=problem.column)
     if problem.kind == "too_large":
-        message = f"The doctor did not read {name}: {problem.cause}."
-        return INPUT_TOO_LARGE.finding(name, message, location=location)
+        return _too_large(file.path, problem.cause)
     effect = (
-        "Pi exits whenever it consults the file."
-        if name == "trust.json"
-        else "Pi takes the whole file as empty, so none of its packages loads."
+        "Pi exits whenever it consults the file." if name == "trust.json" else _EFFECTS[file.effect]
     )
     message = f"This Pi cannot read {name}: {problem.cause}. {effect}"
     return reasons.PI_SETTINGS_INVALID.finding(name, message, problem.remedy, location=location)
+
+
+def _too_large(path: str, cause: str) -> Finding:
+    name = os.path.basename(path)
+    message = f"The doctor did not read {name}: {cause}."
+    return INPUT_TOO_LARGE.finding(name, message, location=Location(path=path))
 
 
 def _not_installed(facts: InstallFacts) -> Finding:
@@ -76,6 +87,9 @@ def _not_installed(facts: InstallFacts) -> Finding:
 
 def _packages(facts: InstallFacts) -> Iterator[Finding]:
     for package in facts.inventory.packages:
+        if package.unread_manifest:
+            yield _too_large(os.path.join(package.path, "package.json"), package.unread_manifest)
+            continue
         if package.state not in ("missing", "out-of-range") or not package.listed_at:
             continue
         state = "is outside the listed range" if package.state == "out-of-range" else "is not there"

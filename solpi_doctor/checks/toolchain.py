@@ -1,5 +1,6 @@
 """Node, npm and Pi."""
 
+import re
 from collections.abc import Iterator
 
 from solpi_doctor.pi import versions
@@ -27,8 +28,8 @@ def _node(toolchain: Toolchain, probe: Probe) -> Iterator[Finding]:
     is_guess = bool(pi and pi.kind == "wrapper" and probe.outcome != "failed")
     if is_guess and probe.node_version:
         return
-    wanted = (pi and pi.node_range) or f">={versions.NODE_FLOOR}"
-    fix = f"Install Node {wanted} and put it first on PATH. With nvm:\n  nvm install 22"
+    wanted, major = _node_wanted(pi.node_range if pi else None)
+    fix = f"Install Node {wanted} and put it first on PATH. With nvm:\n  nvm install {major}"
     if pi and pi.interpreter not in (None, "node"):
         fix = f"Pi's first line names {pi.interpreter}. With Node {wanted}, run:\n{_INSTALL_PI}"
     if node and node.version:
@@ -39,6 +40,14 @@ def _node(toolchain: Toolchain, probe: Probe) -> Iterator[Finding]:
         name = (pi and pi.interpreter) or "node"
         message = f"{node.path} gives no version." if node else f"Pi needs {name}: there is none."
     yield reason.finding("node", message, fix, basis="inferred" if is_guess else "observed")
+
+
+def _node_wanted(engines: str | None) -> tuple[str, str]:
+    """The range and its first major release. An old Pi asks for less than SoL-Pi needs."""
+    lowest = re.search(r"(\d+)(?:\.\d+)*", engines or "")
+    if engines and lowest and versions.at_least(lowest[0], versions.NODE_FLOOR):
+        return engines, lowest[1]
+    return f">={versions.NODE_FLOOR}", versions.NODE_FLOOR.partition(".")[0]
 
 
 def _pi(toolchain: Toolchain) -> Iterator[Finding]:

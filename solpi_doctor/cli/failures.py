@@ -8,7 +8,7 @@ from typing import Literal
 
 import typer
 
-from solpi_doctor.cli.reporting import write
+from solpi_doctor.cli.reporting import write, write_to
 from solpi_doctor.render.formats import Format, render
 from solpi_doctor.system.errors import UsageError
 
@@ -47,7 +47,9 @@ def _tell(kind: Literal["usage", "internal"], message: str, words: list[str]) ->
 
     message = scrub(message)
     with suppress(OSError):
-        print(inert(f"solpi-doctor: {printable(message)}"), file=sys.stderr)
+        write_to(sys.stderr, inert(f"solpi-doctor: {printable(message)}") + "\n")
+    # What failed may be the renderer, or stdout. The status still tells.
+    with suppress(Exception):
         if output_format := _document_asked_for(words):
             report = FailureReport(command=words[0], error=Failure(kind=kind, message=message))
             write(render(report, output_format))

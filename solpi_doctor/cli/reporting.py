@@ -4,7 +4,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
@@ -70,16 +70,20 @@ def _known_codes(typed: Collection[str]) -> set[str]:
 
 
 def write(document: str | bytes) -> None:
+    write_to(sys.stdout, document)
+
+
+def write_to(stream: TextIO | None, document: str | bytes) -> None:
     """A reader that stops early, as `head` does, changes neither the verdict nor stderr."""
-    if sys.stdout is None:
+    if stream is None:
         return
     if isinstance(document, str):
-        document = document.encode(sys.stdout.encoding, "backslashreplace")
+        document = document.encode(stream.encoding, "backslashreplace")
     try:
-        sys.stdout.buffer.write(document)
-        sys.stdout.buffer.flush()
+        stream.buffer.write(document)
+        stream.buffer.flush()
     except OSError as error:
         # Python flushes once more as it exits, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if not isinstance(error, BrokenPipeError):
             raise

@@ -43,6 +43,13 @@ def on_path(name: str) -> list[str]:
     return list(found.values())
 
 
+def quiet_node() -> dict[str, str]:
+    """The user's environment, less what makes Node run their code or write a cache."""
+    hooks = ("NODE_OPTIONS", "NODE_V8_COVERAGE")
+    kept = {name: value for name, value in os.environ.items() if name not in hooks}
+    return kept | {"NODE_DISABLE_COMPILE_CACHE": "1"}
+
+
 def chosen_pi(named: str | None) -> PiExecutable | None:
     program = shutil.which(os.path.expanduser(named or "pi"))
     return describe(os.path.abspath(program)) if program else None
@@ -50,7 +57,7 @@ def chosen_pi(named: str | None) -> PiExecutable | None:
 
 def describe(path: str) -> PiExecutable:
     real = os.path.realpath(path)
-    head = _head_of(real)
+    head = head_of(real)
     shebang = _SHEBANG_NODE.match(head)
     kind: Literal["node", "wrapper", "binary"]
     if shebang:
@@ -75,7 +82,7 @@ def describe(path: str) -> PiExecutable:
     )
 
 
-def _head_of(path: str) -> str:
+def head_of(path: str) -> str:
     try:
         with open_regular(path) as stream:
             return os.fsdecode(stream.read(_HEAD_BYTES))
@@ -86,7 +93,8 @@ def _head_of(path: str) -> str:
 def _wrapped_script(wrapper: str, folder: str) -> str:
     """The script that a shim of npm, pnpm or Yarn starts, or nothing."""
     for spelled in _WRAPPED_SCRIPT.findall(wrapper):
-        script = absolute(re.sub(r"^(\$basedir|%~?dp0%?)[/\\]", "", spelled), folder)
+        relative = re.sub(r"^(\$basedir|%~?dp0%?)[/\\]", "", spelled)
+        script = absolute(re.sub(r"^\$\{?HOME\}?(?=/)", "~", relative), folder)
         if os.path.isfile(script):
             return os.path.realpath(script)
     return ""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from solpi_doctor.pi.entry_points import discover, files_in, real_file
 from solpi_doctor.pi.locations import Locations, pi_path
-from solpi_doctor.pi.manifest import texts_at
+from solpi_doctor.pi.manifest import manifest_file, texts_at
 from solpi_doctor.pi.packages import ListedPackage, Scope, State
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
 from solpi_doctor.pi.settings import Place, SettingsFile
@@ -33,6 +33,8 @@ class Package(Frozen):
     path: str
     state: State
     listed_at: Place | None = None
+    # Why the doctor did not read its package.json, when that is past a limit.
+    unread_manifest: str | None = None
 
 
 class Extension(Frozen):
@@ -95,7 +97,7 @@ def loose_extensions(settings: SettingsFile, scope: Scope, locations: Locations)
     named = [
         extension(file, "setting", patterns, settings.place("extensions", index))
         for index, entry in enumerate(entries)
-        if entry not in patterns
+        if not (is_override(entry) or is_glob(entry))
         for file in files_in([pi_path(entry, base)])
     ]
     folder = discover(os.path.join(base, "extensions"))
@@ -120,6 +122,7 @@ def _fact_of(package: ListedPackage) -> Package:
     source = scrub(package.spelled)
     # From a URL that it cannot parse Pi makes a path, password and all.
     is_safe = source == package.spelled or package.source.identity in source
+    problem = manifest_file(package.folder).problem
     return Package(
         source=source,
         scope=package.scope,
@@ -127,4 +130,5 @@ def _fact_of(package: ListedPackage) -> Package:
         path=package.folder if is_safe else source,
         state=package.state,
         listed_at=package.place,
+        unread_manifest=problem.cause if problem and problem.kind == "too_large" else None,
     )

@@ -87,6 +87,6 @@ def _session_dir_setting(locations: Locations, pi_version: str | None) -> str | 
     # Pi applies a project's sessionDir even when it does not trust the project.
     for scope in ("project", "user"):
         settings = read_settings(locations.settings_path(scope), pi_version)
-        if folder := text_at(settings.values, "sessionDir"):
+        if folder := text_at(settings.source.value, "sessionDir"):
             return pi_path(folder, locations.project)
     return None

@@ -3,12 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.json_file import JsonFile, read_json_file
+
+
+def manifest_file(folder: str | Path) -> JsonFile:
+    return read_json_file(Path(folder, "package.json"), allow_bom=True)
 
 
 def read_manifest(folder: str | Path) -> dict[str, Any]:
     """Empty when the file is absent or broken."""
-    value = read_json_file(str(Path(folder, "package.json")), allow_bom=True).value
+    value = manifest_file(folder).value
     return value if isinstance(value, dict) else {}
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from solpi_doctor.pi.entry_points import package_entry_points
+from solpi_doctor.pi.executables import quiet_node
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.manifest import read_manifest, text_at, texts_at
 from solpi_doctor.pi.npm_range import satisfies
@@ -97,8 +98,7 @@ def resolve(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
 def _global_npm_root() -> str:
     # npm writes a log and makes its cache folder on every run, unless both lead nowhere.
     silent = [f"--cache={os.devnull}", "--logs-max=0", "--no-update-notifier"]
-    environment = {**os.environ, "NODE_DISABLE_COMPILE_CACHE": "1"}
-    return output_of(["npm", "root", "-g", *silent], _NPM_SECONDS, env=environment).strip()
+    return output_of(["npm", "root", "-g", *silent], _NPM_SECONDS, env=quiet_node()).strip()
 
 
 def _state_of(source: Source, folder: str) -> State:

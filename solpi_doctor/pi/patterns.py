@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -30,11 +31,17 @@ def last_word(file: str, patterns: Sequence[str], base: str) -> bool | None:
 
 
 def matches(file: str, pattern: str, base: str) -> bool:
-    target = os.path.expanduser(pattern[1:] if is_override(pattern) else pattern)
+    target = pattern[1:] if is_override(pattern) else pattern
+    if target.startswith("~/"):
+        target = os.path.expanduser("~") + target[1:]
     spellings = [Path(os.path.relpath(file, base)).as_posix(), Path(file).as_posix()]
     if pattern.startswith(("+", "-")):
         return target.removeprefix("./") in spellings
     from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB
-    return any(glob.globmatch(name, target, flags=flags) for name in (*spellings, Path(file).name))
+    names = (*spellings, Path(file).name)
+    with suppress(PatternLimitException, RecursionError):
+        return any(glob.globmatch(name, target, flags=flags) for name in names)
+    return False

@@ -1,10 +1,12 @@
 """Pi's settings.json files."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from solpi_doctor.pi.manifest import texts_at, value_at
+from solpi_doctor.pi.setting_shapes import wrong_shapes
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.json_file import JsonFile, JsonProblem, read_json_file
 from solpi_doctor.system.model import Frozen
@@ -19,6 +21,8 @@ class Place(Frozen):
 class BrokenFile(Frozen):
     path: str
     problem: JsonProblem
+    # What Pi does with a settings file: takes it as empty, crashes, or misreads one value.
+    effect: Literal["empty", "crash", "misread"] = "empty"
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,54 @@ def read_pi_file(path: str, pi_version: str | None) -> JsonFile:
 def read_settings(path: str, pi_version: str | None) -> SettingsFile:
     file = read_pi_file(path, pi_version)
     if isinstance(file.value, dict):
-        return SettingsFile(path, file.value, file)
+        broken = _wrong_shape(path, file, pi_version) or _unlockable(path)
+        is_used = not broken or broken.effect == "misread"
+        return SettingsFile(path, file.value if is_used else {}, file, broken)
     is_empty = file.text == "" and file.problem is not None and file.problem.kind == "invalid"
     if not file.exists or is_empty:
-        return SettingsFile(path, {}, file)
+        return SettingsFile(path, {}, file, _shut_out(path))
     problem = file.problem or JsonProblem(kind="invalid", cause="it is not a JSON object")
     return SettingsFile(path, {}, file, BrokenFile(path=path, problem=problem))
+
+
+def _wrong_shape(path: str, file: JsonFile, pi_version: str | None) -> BrokenFile | None:
+    shapes = wrong_shapes(file.value, pi_version)
+    shape = max(shapes, key=lambda one: one.is_fatal, default=None)
+    if not shape:
+        return None
+    line, column = file.position(*shape.keys) or (None, None)
+    problem = JsonProblem(
+        kind="invalid",
+        cause=f"{shape.name} has the wrong type",
+        remedy=f"Make it {shape.wanted}, or delete it.",
+        line=line,
+        column=column,
+    )
+    return BrokenFile(path=path, problem=problem, effect="crash" if shape.is_fatal else "misread")
+
+
+def _shut_out(path: str) -> BrokenFile | None:
+    """A file behind a folder that is closed to the user only seems to be absent."""
+    try:
+        os.stat(path)
+    except PermissionError:
+        cause, remedy = "you may not enter its folder", "Check that folder's owner and mode."
+        problem = JsonProblem(kind="unreadable", cause=cause, remedy=remedy)
+        return BrokenFile(path=path, problem=problem)
+    except OSError:
+        pass
+    return None
+
+
+def _unlockable(path: str) -> BrokenFile | None:
+    if os.access(os.path.dirname(path), os.W_OK):
+        return None
+    problem = JsonProblem(
+        kind="unreadable",
+        cause="its folder is read-only, and Pi puts a lock there first",
+        remedy="Make the folder writable. The file itself can stay read-only.",
+    )
+    return BrokenFile(path=path, problem=problem)
 
 
 def summarise(files: list[SettingsFile], broken: tuple[BrokenFile, ...]) -> Settings:

@@ -9,11 +9,13 @@ from solpi_doctor.pi.locations import pi_path
 
 _NPM = re.compile(r"(@?[^@]+)(?:@(.+))?", re.DOTALL)
 _REMOTE = re.compile(
-    r"(?:(?:https?|ssh|git)://)?(?:[^/]*@(?=[^/@]+[:/]))?(?P<host>[^/:@]+)(?::\d+(?=/))?[:/]/*"
-    r"(?P<path>[^@#?]+)(?:[@#?].*)?",
+    r"(?:(?P<scheme>https?|ssh|git)://)?(?:[^/]{0,1000}@(?=[^/@]+[:/]))?(?P<host>[^/:@]+)"
+    r"(?::\d+(?=/))?[:/]/*+(?P<path>[^@#?]+)(?P<fragment>#[^@]*)?(?:[@?].*)?",
     re.DOTALL,
 )
 _SHORTHANDS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
+# What can follow the repository in a GitHub address.
+_IN_GITHUB = ([], ["tree"])
 
 
 @dataclass(frozen=True)
@@ -43,18 +45,35 @@ def parse_source(spelled: str, base: str) -> Source:
 
 def git_identity(url: str) -> str | None:
     """`host/owner/repository`, with no scheme, login, port or ref."""
+    # Pi takes the start of `git://host` for its own prefix, which leaves it only the known hosts.
+    is_cut = url.strip().startswith("git://")
     url = re.sub(r"^git:(?!//)", "", url.strip()).strip()
-    if re.fullmatch(r"[\w-]+/[\w.-]+([@#].*)?", url):
+    if re.fullmatch(r"[\w-]+/[\w.-]+([@#].*)?", url) and not url.startswith("localhost/"):
         url = f"github:{url}"
     match = _REMOTE.fullmatch(url)
     if not match:
         return None
-    host = match["host"].lower()
-    host = _SHORTHANDS.get(host, host.removeprefix("www."))
-    parts = match["path"].rstrip("/").removesuffix(".git").split("/")
-    if host == "github.com" and parts[2:3] == ["tree"]:
-        parts = parts[:2]
-    is_host = "." in host or host == "localhost" or "://" in url or url.startswith("git@")
-    if not is_host or len(parts) < 2 or os.pardir in (host, *parts):
+    parts = _on_known_host(match) or (None if is_cut else _on_any_host(match))
+    if not parts or len(parts) < 3 or os.pardir in parts:
         return None
-    return "/".join((host, *parts))
+    return "/".join(parts).removesuffix(".git")
+
+
+def _on_known_host(match: re.Match[str]) -> list[str] | None:
+    host = match["host"].lower().removeprefix("www.")
+    host = _SHORTHANDS.get(host, host)
+    parts = match["path"].rstrip("/").split("/")
+    if host not in _SHORTHANDS.values() or (host == "github.com" and parts[2:3] not in _IN_GITHUB):
+        return None
+    # Pi takes a ref with a slash for further groups, in this one spelling.
+    if re.fullmatch(r"gitlab\.com/[^@]+@[^@]+/[^@]+", match.string):
+        return match.string.split("/")
+    return [host, *(parts if host == "gitlab.com" else parts[:2])]
+
+
+def _on_any_host(match: re.Match[str]) -> list[str] | None:
+    host, path, scheme = match["host"], match["path"], match["scheme"]
+    if not (scheme or "." in host or host == "localhost" or match.string.startswith("git@")):
+        return None
+    path += "" if scheme else match["fragment"] or ""
+    return [host.lower() if scheme in ("http", "https") else host, *path.rstrip("/").split("/")]

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from solpi_doctor.pi.executables import PiExecutable, describe, on_path
+from solpi_doctor.pi.executables import PiExecutable, describe, head_of, on_path, quiet_node
 from solpi_doctor.pi.manifest import nearest_package, read_manifest, text_at, value_at
 from solpi_doctor.pi.npm_range import satisfies
 from solpi_doctor.pi.scripts.resolution import find_package
@@ -51,27 +51,32 @@ class Toolchain(Frozen):
         return at_least(self.node.version, NODE_FLOOR) and in_range
 
 
-def read_toolchain(pi: PiExecutable | None, asked_for: str | None, timeout: float) -> Toolchain:
+def read_toolchain(
+    pi: PiExecutable | None, asked_for: str | None, timeout: float, project: str | None = None
+) -> Toolchain:
     others = (path for name in ("pi", "omp") for path in on_path(name))
     return Toolchain(
         pi=pi,
         pi_asked_for=asked_for,
         on_path=tuple(pi if pi and path == pi.path else describe(path) for path in others),
-        node=_node((pi and pi.interpreter) or "node", min(timeout, _VERSION_SECONDS)),
+        node=_node((pi and pi.interpreter) or "node", min(timeout, _VERSION_SECONDS), project),
         npm=_npm(),
         siblings=_siblings(pi.package_dir) if pi and pi.package_dir and pi.kind != "binary" else (),
     )
 
 
-def _node(name: str, timeout: float) -> Program | None:
+def _node(name: str, timeout: float, project: str | None) -> Program | None:
     path = shutil.which(name)
     if not path:
         return None
     # A version manager's shim picks its Node by home and folder, so the stage needs the real file.
     real = Path(path).resolve()
     is_shim = real.stem not in ("node", "nodejs") or real.parent.name == "shims"
+    is_shim = is_shim or head_of(path).startswith("#!")
     question = ("-p", "process.version + ' ' + process.execPath") if is_shim else ("--version",)
-    answer = re.search(r"(?m)^v(\d+\.\d+\.\d+\S*) ?(.*)", output_of([path, *question], timeout))
+    folder = project if project and os.path.isdir(project) else None
+    printed = output_of([os.path.abspath(path), *question], timeout, cwd=folder, env=quiet_node())
+    answer = re.search(r"(?m)^v(\d+\.\d+\.\d+\S*) ?(.*)", printed)
     if not answer:
         return Program(path=path)
     return Program(path=answer[2].strip() or os.path.abspath(path), version=answer[1])

@@ -130,6 +130,8 @@ class Digest:
 
     def _stage_lacks(self, text: str) -> str | None:
         """The stage has no project files, home files, repository or real variables."""
+        if re.search(r"ENOSPC: no space|EDQUOT", text) and str(self.stage.root) in text:
+            return "free space"
         for path in re.findall(re.escape(str(self.stage.root)) + r"[^\s'\":,]*", text):
             if not os.path.exists(path) and os.path.exists(real := self.stage.unstaged(path)):
                 return real

@@ -7,11 +7,12 @@ from solpi_doctor.pi.processes import STAGE_VARIABLE
 from solpi_doctor.pi.toolchain import Program
 from solpi_doctor.stage.credentials import DUMMY
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.system.files import absolute
 from solpi_doctor.system.secrets import is_secret_name
 
 _KEPT = re.compile(
     r"PATH|PATHEXT|SYSTEMROOT|COMSPEC|PROGRAMFILES.*|LANG|LANGUAGE|LC_\w+|TZ|TERM|USER|LOGNAME|SHELL"
-    r"|LD_LIBRARY_PATH|NODE_PATH|PI_PACKAGE_DIR"
+    r"|LD_LIBRARY_PATH|NODE_PATH"
 )
 _NEVER = re.compile(r"GIT_\w+|SSH_\w+|XAUTHORITY|XDG_\w+|NODE_\w+|PI_STARTUP_BENCHMARK|\w+_DIR")
 # Part of a login without being a secret by name, such as AWS_PROFILE.
@@ -32,6 +33,8 @@ def staged_environment(stage: Stage, node: Program | None) -> dict[str, str]:
             variables[name] = value and DUMMY
         elif _SWITCH_NAME.fullmatch(name) and _SWITCH_VALUE.fullmatch(value):
             variables[name] = value
+    if package_dir := os.environ.get("PI_PACKAGE_DIR"):
+        variables["PI_PACKAGE_DIR"] = absolute(package_dir)
     folders = [os.path.dirname(node.path)] if node else []
     folders += [os.path.abspath(folder) for folder in os.get_exec_path()]
     home = stage.home

@@ -15,11 +15,14 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import STAGE_VARIABLE
 from solpi_doctor.pi.trust import SKILLS_FOLDER
 from solpi_doctor.system.files import is_within
+from solpi_doctor.system.limits import MIB
 from solpi_doctor.system.processes import child, kill_marked
 from solpi_doctor.system.signals import uninterrupted
 
+_ROOM_NEEDED = 2 * MIB
 # Its input ends only if the doctor is killed outright, when no clean-up of ours can run.
-_JANITOR = 'while read g; do all="$all -$g"; done; kill -s KILL -- $all; sleep 1; rm -rf -- "$0"'
+_JANITOR = 'while read g; do all="$all -$g"; done; "$@"; kill -s KILL -- $all'
+_CLEAR = f"import sys, {__name__} as folder; folder.clear(sys.argv[1])"
 
 
 @dataclass(frozen=True)
@@ -76,11 +79,13 @@ def empty_stage(real: Locations) -> Iterator[Stage]:
     try:
         with uninterrupted():
             root = Path(tempfile.mkdtemp(prefix="solpi-doctor-", dir=temp_parent(real)))
-            cleanup.callback(_remove, root)
-            cleanup.callback(kill_marked, STAGE_VARIABLE, str(root))
+            cleanup.callback(clear, str(root))
             stage = Stage(root, real, _janitor(root, cleanup))
         for folder in (stage.agent_dir, stage.project, stage.sessions, stage.temp):
             folder.mkdir(parents=True)
+        # On a disk that fills up later, Pi would fail and get the blame.
+        (root / "room").write_bytes(bytes(_ROOM_NEEDED))
+        (root / "room").unlink()
         yield stage
     finally:
         with uninterrupted():
@@ -94,7 +99,7 @@ def users_temp() -> str:
 
 def temp_parent(real: Locations) -> str:
     """Git and Pi both look upwards, and must find nothing of the user's above the stage."""
-    clear = [
+    free = [
         folder
         for folder in (Path(os.path.realpath(one)) for one in (users_temp(), "/tmp", "/var/tmp"))
         if not any(
@@ -103,10 +108,10 @@ def temp_parent(real: Locations) -> str:
             for marker in (".git", SKILLS_FOLDER)
         )
     ]
-    if not clear:
+    if not free:
         raise OSError("every temp folder lies inside a repository")
     return str(
-        min(clear, key=lambda folder: is_within(folder, real.project) and real.project != "/")
+        min(free, key=lambda folder: is_within(folder, real.project) and real.project != "/")
     )
 
 
@@ -114,12 +119,15 @@ def _janitor(root: Path, cleanup: ExitStack) -> "subprocess.Popen[bytes] | None"
     if sys.platform == "win32":
         return None
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    command = ["/bin/sh", "-c", _JANITOR, str(root)]
-    options = {"stdin": subprocess.PIPE, "bufsize": 0, "cwd": "/", "env": {"PATH": os.defpath}}
+    command = ["/bin/sh", "-c", _JANITOR, "janitor", sys.executable, "-Bc", _CLEAR, str(root)]
+    modules = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    options = {"stdin": subprocess.PIPE, "bufsize": 0, "cwd": "/", "env": modules}
     return cleanup.enter_context(child(command, **options, **quiet))
 
 
-def _remove(root: Path) -> None:
+def clear(root: str) -> None:
+    """End what still runs on this stage, and delete it."""
+    kill_marked(STAGE_VARIABLE, root)
     # An extension may leave a folder that its owner cannot list or change.
     for parent, folders, _ in os.walk(root):
         for folder in (Path(parent, name) for name in folders):

@@ -11,7 +11,7 @@ _COMMIT = r"[0-9a-f]{40,64}"
 def commit_of(checkout: str) -> str | None:
     own, shared = _git_folders(checkout)
     head = text_or_empty(os.path.join(own, "HEAD")).strip()
-    if branch := re.fullmatch(r"ref: (refs/[\w./+-]+)", head):
+    if branch := re.fullmatch(r"ref: (refs/\S+)", head):
         packed = text_or_empty(os.path.join(shared, "packed-refs"))
         listed = re.search(rf"(?m)^({_COMMIT}) {re.escape(branch[1])}$", packed)
         head = text_or_empty(os.path.join(shared, branch[1])).strip() or (
@@ -23,7 +23,7 @@ def commit_of(checkout: str) -> str | None:
 def origin_of(checkout: str) -> str | None:
     """The URL as written, which may hold a password."""
     config = text_or_empty(os.path.join(_git_folders(checkout)[1], "config"))
-    url = re.search(r'\[remote "origin"\][^\[]*?\burl\s*=\s*(\S+)', config)
+    url = re.search(r'(?m)^\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^\s"]+)', config)
     return url[1] if url else None
 
 

@@ -39,5 +39,5 @@ def uninterrupted() -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-        if held:
-            signal.raise_signal(held[0])
+        for arrived in held:
+            signal.raise_signal(arrived)
