@@ -15,7 +15,7 @@ _REMOTE = re.compile(
 )
 _SHORTHANDS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 # What can follow the repository in a GitHub address.
-_IN_GITHUB = ([], ["tree"])
+_IN_GITHUB: tuple[list[str], ...] = ([], ["tree"])
 
 
 @dataclass(frozen=True)

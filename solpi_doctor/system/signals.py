@@ -2,19 +2,26 @@
 
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 ENDING_SIGNALS = tuple(
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 )
+_CLEAN_UP_SECONDS = 5.0
 
 
 def exit_on_signals() -> None:
     """Turn each ending signal into SystemExit, so that clean-up code runs."""
+    deaf_until = 0.0
 
     def leave(number: int, _frame: object) -> None:
-        raise SystemExit(128 + number)
+        nonlocal deaf_until
+        # A second Ctrl-C would cut short the clean-up that the first one began.
+        if time.monotonic() >= deaf_until:
+            deaf_until = time.monotonic() + _CLEAN_UP_SECONDS
+            raise SystemExit(128 + number)
 
     for number in ENDING_SIGNALS:
         # Under nohup, a hang-up is meant to be ignored.

@@ -1,8 +1,10 @@
+import shutil
 import subprocess
 
 import pytest
 
 from solpi_doctor.system.git_checkout import commit_of, origin_of
+from tests.support.install import STAND_IN, write
 
 ORIGIN = "git@example.invalid:team/tool.git"
 
@@ -58,3 +60,11 @@ def test_a_url_in_a_comment_is_not_the_origin(checkout):
 def test_a_folder_that_is_no_checkout_has_neither(checkout):
     (checkout / "inner").mkdir()
     assert commit_of(str(checkout / "inner")) is origin_of(str(checkout / "inner")) is None
+
+
+def test_the_report_names_solpis_commit_and_repository(doctor, checkout):
+    shutil.copytree(STAND_IN, checkout, dirs_exist_ok=True)
+    write(doctor.agent / "settings.json", {"packages": [str(checkout)]})
+    (solpi,) = doctor.json("doctor", "--static").report["solpi"]
+    assert solpi["commit"] == git(checkout, "rev-parse", "HEAD")
+    assert solpi["repository"] == "example.invalid/team/tool"
