@@ -21,7 +21,7 @@ def spelled(place: Place) -> str:
 
 def name_of(facts: InstallFacts, path: str) -> str:
     extension = facts.inventory.find(path)
-    if not extension or not extension.package or extension.package in path:
+    if not extension or not extension.package or extension.package.removeprefix("~") in path:
         return printable(path)
     return printable(f"{extension.package} ({path})")
 

@@ -14,9 +14,9 @@ def diagram(report: GraphReport) -> Iterator[str]:
     if not nodes:
         yield f"  empty([{label('no extensions')}])"
     for number, extension in enumerate(report.extensions, 1):
-        shared = ", ".join(extension.hooks_shared_with_solpi)
-        text = label(f"{number}. {title_of(extension)}", shared and f"shares {shared}")
-        yield f"  {nodes[extension.path]}[{text}]"
+        yield f"  e{number}[{label(f'{number}. {title_of(extension)}')}]"
+        if shared := ", ".join(extension.hooks_shared_with_solpi):
+            yield f"  e{number} -.- h{number}[/{label('hooks shared with SoL-Pi', shared)}/]"
     wins = "wins" if report.basis == "observed" else "may win"
     for number, contest in enumerate(report.tools):
         losers = [nodes[path] for path in contest.losers if path in nodes]
