@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from pydantic import Field
+
 from solpi_doctor.pi.entry_points import discover, files_in, real_file
 from solpi_doctor.pi.locations import Locations, pi_path
 from solpi_doctor.pi.manifest import manifest_file, texts_at
@@ -34,7 +36,7 @@ class Package(Frozen):
     state: State
     listed_at: Place | None = None
     # Why the doctor did not read its package.json, when that is past a limit.
-    unread_manifest: str | None = None
+    unread_manifest: str | None = Field(None, exclude_if=lambda cause: cause is None)
 
 
 class Extension(Frozen):
