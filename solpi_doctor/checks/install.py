@@ -21,11 +21,11 @@ _EFFECTS = {
 
 
 def check_install(facts: InstallFacts) -> list[Finding]:
-    findings = [*map(broken_file, facts.settings.broken), *_packages(facts), *_duplicates(facts)]
+    broken = (*facts.settings.broken, *facts.inventory.unread)
+    findings = [*map(broken_file, broken), *_packages(facts), *_duplicates(facts)]
     # Broken settings are why nothing loads; saying so twice would send the user to reinstall.
     is_explained = any(file.path.endswith("settings.json") for file in facts.settings.broken)
-    is_explained |= any(package.unread_manifest for package in facts.inventory.packages)
-    if not facts.solpi and not is_explained:
+    if not facts.solpi and not (is_explained or facts.inventory.unread):
         findings.append(_not_installed(facts))
     others = [extension for extension in facts.withheld if not facts.is_solpi(extension.path)]
     if others and facts.trust.answer == "ask":
@@ -42,21 +42,16 @@ def check_install(facts: InstallFacts) -> list[Finding]:
 
 def broken_file(file: BrokenFile) -> Finding:
     problem = file.problem
-    name = "trust.json" if file.path.endswith("trust.json") else "settings.json"
+    name = os.path.basename(file.path)
     location = Location(path=file.path, line=problem.line, column=problem.column)
     if problem.kind == "too_large":
-        return _too_large(file.path, problem.cause)
+        message = f"The doctor did not read {name}: {problem.cause}."
+        return INPUT_TOO_LARGE.finding(name, message, location=location)
     effect = (
         "Pi exits whenever it consults the file." if name == "trust.json" else _EFFECTS[file.effect]
     )
     message = f"This Pi cannot read {name}: {problem.cause}. {effect}"
     return reasons.PI_SETTINGS_INVALID.finding(name, message, problem.remedy, location=location)
-
-
-def _too_large(path: str, cause: str) -> Finding:
-    name = os.path.basename(path)
-    message = f"The doctor did not read {name}: {cause}."
-    return INPUT_TOO_LARGE.finding(name, message, location=Location(path=path))
 
 
 def _not_installed(facts: InstallFacts) -> Finding:
@@ -87,9 +82,6 @@ def _not_installed(facts: InstallFacts) -> Finding:
 
 def _packages(facts: InstallFacts) -> Iterator[Finding]:
     for package in facts.inventory.packages:
-        if package.unread_manifest:
-            yield _too_large(os.path.join(package.path, "package.json"), package.unread_manifest)
-            continue
         if package.state not in ("missing", "out-of-range") or not package.listed_at:
             continue
         state = "is outside the listed range" if package.state == "out-of-range" else "is not there"

@@ -11,7 +11,7 @@ from solpi_doctor.pi.locations import Locations, pi_path
 from solpi_doctor.pi.manifest import manifest_file, texts_at
 from solpi_doctor.pi.packages import ListedPackage, Scope, State
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
-from solpi_doctor.pi.settings import Place, SettingsFile
+from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 
@@ -35,8 +35,6 @@ class Package(Frozen):
     path: str
     state: State
     listed_at: Place | None = None
-    # Why the doctor did not read its package.json, when that is past a limit.
-    unread_manifest: str | None = Field(None, exclude_if=lambda cause: cause is None)
 
 
 class Extension(Frozen):
@@ -53,6 +51,8 @@ class Extension(Frozen):
 class Inventory(Frozen):
     packages: tuple[Package, ...] = ()
     extensions: tuple[Extension, ...] = ()
+    # Each package.json that is past a limit, so that what it lists is unknown.
+    unread: tuple[BrokenFile, ...] = Field((), exclude_if=lambda files: not files)
 
     @property
     def loading(self) -> list[Extension]:
@@ -76,7 +76,18 @@ def take_inventory(
         if flags_only and extension.origin != "flag":
             extension = extension.model_copy(update={"enabled": False})
         by_file.setdefault(extension.real_path, extension)
-    return Inventory(packages=tuple(map(_fact_of, packages)), extensions=tuple(by_file.values()))
+    return Inventory(
+        packages=tuple(map(_fact_of, packages)),
+        extensions=tuple(by_file.values()),
+        unread=tuple(_oversized_manifests(packages)),
+    )
+
+
+def _oversized_manifests(packages: Sequence[ListedPackage]) -> Iterator[BrokenFile]:
+    for folder in dict.fromkeys(package.folder for package in packages):
+        problem = manifest_file(folder).problem
+        if problem and problem.kind == "too_large":
+            yield BrokenFile(path=os.path.join(folder, "package.json"), problem=problem)
 
 
 def loose_extensions(settings: SettingsFile, scope: Scope, locations: Locations) -> list[Extension]:
@@ -124,7 +135,6 @@ def _fact_of(package: ListedPackage) -> Package:
     source = scrub(package.spelled)
     # From a URL that it cannot parse Pi makes a path, password and all.
     is_safe = source == package.spelled or package.source.identity in source
-    problem = manifest_file(package.folder).problem
     return Package(
         source=source,
         scope=package.scope,
@@ -132,5 +142,4 @@ def _fact_of(package: ListedPackage) -> Package:
         path=package.folder if is_safe else source,
         state=package.state,
         listed_at=package.place,
-        unread_manifest=problem.cause if problem and problem.kind == "too_large" else None,
     )
