@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterator
 
 from solpi_doctor.checks.remedies import name_of, source_of, turn_off
 from solpi_doctor.checks.tool_surface import guessed_claims
+from solpi_doctor.pi.versions import BUILTIN_TOOLS
 from solpi_doctor.report.claims import BUILTIN, Contest
 from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.reasons import gates
 from solpi_doctor.stage.facts import Loaded
 from solpi_doctor.stage.install_facts import InstallFacts
-
-_PIS_OWN = ("read", "bash", "edit", "write", "grep", "find", "ls")
 
 
 def claims_of(facts: InstallFacts) -> list[Loaded]:
@@ -36,7 +35,7 @@ def contests(facts: InstallFacts) -> list[Contest]:
         Contest(
             tool=name,
             winner=paths[0],
-            losers=(*paths[1:], *[BUILTIN] * (name in _PIS_OWN)),
+            losers=(*paths[1:], *[BUILTIN] * (name in BUILTIN_TOOLS)),
             sent=_is_sent(facts, name),
         )
         for name, paths in claimants.items()

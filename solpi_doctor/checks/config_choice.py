@@ -13,12 +13,11 @@ from solpi_doctor.pi.trust import Trust
 from solpi_doctor.report.config_summary import ConfigSummary, OtherConfig
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons import config as reasons
-from solpi_doctor.solpi.config import MECHANISMS, ConfigFile, effective_config
+from solpi_doctor.solpi.config import DEFAULTS, MECHANISMS, REDUCER, ConfigFile, effective_config
 from solpi_doctor.solpi.config_choice import Configs
 from solpi_doctor.solpi.forks import Dialect
 from solpi_doctor.system.text import printable, shell_word
 
-_REDUCER = "evidencePreservingReducer"
 _STARTER = {"version": 1, "actionFusion": True, "observationPack": True}
 
 
@@ -33,6 +32,8 @@ def check_config_choice(
         findings += _project_ignored(configs, trust, locations, dialect)
     elif not file and not any(dialect.defaults.get(key) for key in MECHANISMS):
         findings.append(_not_found(configs))
+    if scope in ("global", "default"):
+        findings += _misplaced(configs)
     return findings
 
 
@@ -76,7 +77,9 @@ def summarise_config(configs: Configs, trust: Trust, dialect: Dialect) -> Config
 
 
 def _differences(theirs: dict[str, Any] | None, ours: dict[str, Any] | None) -> dict[str, Any]:
-    return {key: value for key, value in (theirs or {}).items() if value != (ours or {}).get(key)}
+    return {
+        key: value for key, value in (theirs or {}).items() if value != (ours or DEFAULTS).get(key)
+    }
 
 
 def _as_members(values: dict[str, Any]) -> list[str]:
@@ -98,15 +101,15 @@ def _project_in_effect(configs: Configs, trust: Trust, dialect: Dialect) -> Iter
             + "\n".join(f"  {member}," for member in _as_members(lost)),
             location=Location(path=project.path),
         )
-    if effective[_REDUCER] and trust.ground == "nothing-guarded":
+    if effective[REDUCER] and trust.ground == "nothing-guarded":
         yield reasons.CONFIG_TRUSTED_IMPLICITLY.finding(
-            _REDUCER,
+            REDUCER,
             "The project's file turns the reducer on, which sends build logs to "
-            f"{effective[_REDUCER + 'Provider']}. Pi never asks before it trusts a project that "
+            f"{effective[REDUCER + 'Provider']}. Pi never asks before it trusts a project that "
             "holds only sol-pi.json.",
             "If you agree, run /trust in Pi to record it. If not, start Pi with --no-approve or "
             "delete the file.",
-            location=Location(path=project.path, line=project.lines.get(_REDUCER)),
+            location=Location(path=project.path, line=project.lines.get(REDUCER)),
         )
 
 
@@ -132,11 +135,24 @@ def _project_ignored(
     )
 
 
+def _misplaced(configs: Configs) -> Iterator[Finding]:
+    for path in configs.misplaced:
+        message = f"{path} is not read: SoL-Pi looks only at {configs.project.path}, then at "
+        yield reasons.CONFIG_MISPLACED.finding(path, f"{message}{configs.user.path}.")
+    for path in configs.dangling:
+        message = f"{path} is a link to nothing, which counts as no file."
+        yield reasons.CONFIG_MISPLACED.finding(path, message, "Point the link at the file.")
+
+
 def _not_found(configs: Configs) -> Finding:
     path = configs.user.path
-    return reasons.CONFIG_NOT_FOUND.finding(
-        "sol-pi.json",
-        f"Neither {path} nor {configs.project.path} exists, so every mechanism is off.",
+    fix = (
         f"Create one, for example:\n  mkdir -p {shell_word(os.path.dirname(path))}\n"
-        f"  echo {shell_word(json.dumps(_STARTER))} > {shell_word(path)}",
+        f"  echo {shell_word(json.dumps(_STARTER))} > {shell_word(path)}"
     )
+    if configs.dangling:
+        fix = f"Repair the link {printable(configs.dangling[0])}, or put the file in its place."
+    elif configs.misplaced:
+        fix += f"\nIf {printable(configs.misplaced[0])} is the one that you meant, move it there."
+    message = f"Neither {path} nor {configs.project.path} exists, so every mechanism is off."
+    return reasons.CONFIG_NOT_FOUND.finding("sol-pi.json", message, fix)

@@ -8,11 +8,10 @@ from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons import reducer as reasons
 from solpi_doctor.report.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.report.reasons.inputs import NO_SESSION
+from solpi_doctor.solpi.config import OCC, PACK, REDUCER
 from solpi_doctor.solpi.known_bugs import NEEDS_SESSION
 from solpi_doctor.stage.facts import Route
 from solpi_doctor.stage.install_facts import InstallFacts
-
-PACK, REDUCER, OCC = "observationPack", "evidencePreservingReducer", "onlineContextCompact"
 
 
 def check_context(facts: InstallFacts) -> list[Finding]:
@@ -21,6 +20,14 @@ def check_context(facts: InstallFacts) -> list[Finding]:
 
 def lacks_storage(facts: InstallFacts) -> bool:
     return facts.flags.no_session and bool(facts.solpi and facts.solpi.has(NEEDS_SESSION))
+
+
+def is_reducer_hooked(facts: InstallFacts) -> bool | None:
+    """The reducer has no tool. Its hook on tool results is the only sign that it is there."""
+    if facts.probe.extensions is None or facts.probe.tools is None:
+        return None
+    ours = (one for one in facts.probe.extensions if facts.is_solpi(one.path))
+    return any("tool_result" in one.hooks for one in ours)
 
 
 def route_works(route: Route | None) -> bool | None:
@@ -54,6 +61,14 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
     is_users_choice = bool((facts.users_config or {}).get(REDUCER))
     if is_users_choice:
         yield reasons.REDUCER_SENDS_LOGS.finding(name, f"Build and test logs go to {name}.")
+    if facts.solpi and is_reducer_hooked(facts) is False:
+        yield reasons.REDUCER_DID_NOT_RUN.finding(
+            "reducer",
+            "The reducer is on, but SoL-Pi did not hook tool results at session start.",
+            "If a wrapper loads SoL-Pi, make it start SoL-Pi too. Otherwise update SoL-Pi.",
+            severity="error",
+            location=source_of(facts, facts.solpi.extension.path),
+        )
     if not route or route_works(route):
         return
     key = REDUCER + ("Provider" if route.model_known else "Model")

@@ -2,21 +2,17 @@
 
 from solpi_doctor.checks.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.config_file import check_config_file
-from solpi_doctor.checks.context import PACK, REDUCER, check_context, lacks_storage, route_works
+from solpi_doctor.checks.context import check_context, is_reducer_hooked, lacks_storage, route_works
+from solpi_doctor.checks.fidelity import is_verified, unverified
 from solpi_doctor.checks.fusion_backend import check_fusion_backend
 from solpi_doctor.checks.install import broken_file, check_install
-from solpi_doctor.checks.startup import (
-    check_startup,
-    is_stage_faithful,
-    solpi_failed_to_start,
-    unverified,
-)
+from solpi_doctor.checks.startup import check_startup, solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import MECHANISM_TOOLS, surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools, obstacle_of
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.finding import Finding
-from solpi_doctor.solpi.config import MECHANISMS
+from solpi_doctor.solpi.config import MECHANISMS, PACK, REDUCER
 from solpi_doctor.stage.install_facts import InstallFacts
 
 
@@ -47,7 +43,11 @@ def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
     """For `status` and `graph`, which also serve a machine that has no Pi or no SoL-Pi."""
     if facts.solpi and facts.toolchain.pi:
         toolchain = check_toolchain(facts.toolchain, facts.probe)
-        return [found for found in diagnose(facts) if found not in toolchain]
+        causes = (one for one in toolchain if one.severity == "error")
+        return [
+            *(cause.model_copy(update={"severity": "warning"}) for cause in causes),
+            *(found for found in diagnose(facts) if found not in toolchain),
+        ]
     file = facts.config_file
     why = "no SoL-Pi loads here" if facts.toolchain.pi else "no Pi was found"
     return [
@@ -72,7 +72,7 @@ def enabled(facts: InstallFacts) -> dict[str, bool | None]:
 
 
 def reachable(facts: InstallFacts) -> dict[str, bool | None]:
-    is_known = facts.probe.outcome == "answered" and is_stage_faithful(facts)
+    is_known = is_verified(facts)
     return {
         key: _is_reachable(facts, key) if is_known and is_on is not None else None
         for key, is_on in enabled(facts).items()
@@ -85,6 +85,6 @@ def _is_reachable(facts: InstallFacts, key: str) -> bool | None:
     if key in (PACK, REDUCER) and lacks_storage(facts):
         return False
     if key == REDUCER:
-        return route_works(facts.probe.route)
+        return is_reducer_hooked(facts) and route_works(facts.probe.route)
     surface = surface_of(facts)
     return not any(obstacle_of(facts, surface, name) for name in MECHANISM_TOOLS[key])

@@ -9,15 +9,14 @@ from solpi_doctor.pi import versions
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons import tools as reasons
 from solpi_doctor.report.reasons.fusion import THEN_RUN_FALSE_SUCCESS
+from solpi_doctor.solpi.config import FUSION
 from solpi_doctor.solpi.install import SolPiCopy
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS, IGNORES_SHELL
 from solpi_doctor.stage.install_facts import InstallFacts
 
-_FUSION = "actionFusion"
-
 
 def check_fusion_backend(facts: InstallFacts, surface: Surface) -> list[Finding]:
-    if not facts.is_on(_FUSION):
+    if not facts.is_on(FUSION):
         return []
     findings = [*_bash(facts, surface), *_guards(facts)]
     if facts.solpi:
@@ -41,7 +40,7 @@ def _bash(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
         "bash",
         f"{cause} then_run still runs its command in a plain shell on this machine, outside any "
         "sandbox or remote backend.",
-        f"To stop that, {set_false(facts, _FUSION)}\n{fix}",
+        f"To stop that, {set_false(facts, FUSION)}\n{fix}",
         basis=surface.basis,
         location=location,
     )
@@ -57,7 +56,7 @@ def _shell(facts: InstallFacts, solpi: SolPiCopy) -> Iterator[Finding]:
             f"bash obeys {' and '.join(keys)}; this SoL-Pi's then_run does not. The same command "
             "can pass in one and fail in the other.",
             "Update SoL-Pi to a version with action-fusion/shell-options.ts, delete the setting, "
-            f"or {set_false(facts, _FUSION)}",
+            f"or {set_false(facts, FUSION)}",
             basis="inferred",
             location=located(places[keys[0]]),
         )
@@ -71,7 +70,8 @@ def _false_success(facts: InstallFacts, solpi: SolPiCopy) -> Iterator[Finding]:
             f"On Pi {version} this SoL-Pi will record a failing then_run as succeeded, so the "
             "model is told that failing tests passed.",
             "Update SoL-Pi to a version with isErrorResult in action-fusion/then-run.ts, or "
-            f"{set_false(facts, _FUSION)} To see it happen:\n  solpi-doctor selftest",
+            f"{set_false(facts, FUSION)} To see it happen, run `selftest`, or "
+            "`preflight DIR --selftest` before you install.",
             basis="inferred",
             location=Location(path=solpi.entry),
         )
@@ -81,7 +81,7 @@ def _guards(facts: InstallFacts) -> Iterator[Finding]:
     if guards := facts.others_with_hook("tool_call"):
         yield reasons.THEN_RUN_BYPASSES_GUARD.finding(
             "then_run",
-            f"{', '.join(guards)} watches tool calls, and sees no bash call for then_run.",
+            f"Tool calls are watched by {', '.join(guards)}, but then_run raises no bash call.",
             basis="inferred",
             evidence=guards,
         )

@@ -5,9 +5,13 @@ from collections.abc import Collection
 from solpi_doctor.checks.candidate import check_candidate
 from solpi_doctor.checks.claims import check_claims
 from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.fidelity import is_verified
 from solpi_doctor.checks.install import broken_file
-from solpi_doctor.checks.startup import check_startup, is_stage_faithful
+from solpi_doctor.checks.remedies import source_of
+from solpi_doctor.checks.startup import check_startup
+from solpi_doctor.checks.tool_surface import surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
+from solpi_doctor.checks.tools import check_tools
 from solpi_doctor.checks.trust import trust_reason
 from solpi_doctor.pi.candidate import Candidate
 from solpi_doctor.report.finding import Finding
@@ -47,10 +51,15 @@ def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding
         *map(broken_file, facts.settings.broken),
         *check_startup(facts),
     ]
+    places = [source_of(facts, file) for file in files]
+    of_tools = check_tools(facts, surface_of(facts)) if facts.solpi else []
+    # A lost tool with no known culprit may be the candidate's doing too.
+    unexplained = [one for one in of_tools if one.severity == "error" and not one.location]
     caused = (
         found
         for found in diagnose(facts)
-        if found not in host and any(file in found.message for file in files)
+        if found not in host
+        and (found.location in places or found in unexplained or set(found.evidence) & set(files))
     )
     relevant = (found for found in host if found.code != toolchain.PI_VERSION_UNTESTED.code)
     return [*relevant, *caused, *check_claims(facts, files)]
@@ -63,7 +72,7 @@ def loaded_files(facts: InstallFacts, entry_points: Collection[str]) -> list[str
 
 def check_live_part(facts: InstallFacts, entry_points: Collection[str] | None) -> list[Finding]:
     fix = None
-    if facts.probe.outcome != "answered" or not is_stage_faithful(facts):
+    if not is_verified(facts):
         message = "The live part gave no full answer."
     elif entry_points is None:
         return []

@@ -48,7 +48,7 @@ def turn_off(facts: InstallFacts, path: str) -> str:
     if extension.origin == "flag":
         return f"start Pi without `-e` for {printable(path)}."
     if extension.package and not extension.listed_at:
-        return "do not install it."
+        return "leave it uninstalled."
     if extension.package:
         return "run:\n" + package_command(facts, "remove", extension.package, extension.scope)
     if extension.listed_at:
@@ -65,7 +65,7 @@ def set_false(facts: InstallFacts, key: str) -> str:
     if facts.all_mechanisms and not (facts.users_config or {}).get(key):
         return f'leave "{key}" off in sol-pi.json.'
     where = spelled(Place(path=file.path, line=file.lines.get(key))) if file else "sol-pi.json"
-    return f'set "{key}": false in {where}.'
+    return f'set "{key}": false ({where}).'
 
 
 def why_earlier(first: Extension | None, second: Extension | None) -> str:

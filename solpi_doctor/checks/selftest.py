@@ -8,7 +8,7 @@ from solpi_doctor.checks.startup import solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS, surface_of
 from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.reasons import archive, compaction, fusion, gates
-from solpi_doctor.solpi.config import MECHANISMS
+from solpi_doctor.solpi.config import FUSION, MECHANISMS
 from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.stage.selftest.scenario import Cast
 from solpi_doctor.stage.selftest.trial import Fault, Trial
@@ -21,7 +21,6 @@ _REASONS = {
     "not-resumed": compaction.OCC_NOT_RESUMED,
     None: gates.SELFTEST_FAILED,
 }
-_FOREIGN = "belongs to another extension"
 _MAY_BE_ALLOWED = ("edit", "write", "bash")
 
 
@@ -35,7 +34,7 @@ def cast_of(facts: InstallFacts, *, allow_foreign: bool) -> Cast:
         elif (
             owner and not facts.is_solpi(owner) and not (allow_foreign and name in _MAY_BE_ALLOWED)
         ):
-            barred[name] = f"{name} {_FOREIGN}"
+            barred[name] = f"{name} belongs to another extension"
     is_running = facts.solpi and not solpi_failed_to_start(facts)
     return Cast([key for key in MECHANISMS if is_running and facts.is_on(key)], barred)
 
@@ -44,27 +43,35 @@ def with_trials(
     findings: Sequence[Finding], facts: InstallFacts, trials: Sequence[Trial]
 ) -> list[Finding]:
     """What was seen replaces what `doctor` only infers."""
-    was_seen = any(one.name.startswith("failing") and one.result != "not-run" for one in trials)
+    of_fusion = [trial for trial in trials if trial.mechanism == FUSION]
+    was_seen = any(trial.fault == "false-success" for trial in of_fusion) or (
+        {trial.result for trial in of_fusion} == {"passed"}
+    )
     guess = fusion.THEN_RUN_FALSE_SUCCESS.code
     kept = [found for found in findings if not (was_seen and found.code == guess)]
     return [*kept, *_failures(facts, trials)]
 
 
-def check_completeness(trials: Sequence[Trial], degraded: Sequence[Trial]) -> list[Finding]:
+def check_completeness(
+    facts: InstallFacts, trials: Sequence[Trial], degraded: Sequence[Trial]
+) -> list[Finding]:
     if not trials:
         message = "No mechanism is on, so nothing was tried."
-        fix = "Turn one on in sol-pi.json, or run:\n  solpi-doctor selftest --all-mechanisms"
+        fix = "Turn one on in sol-pi.json, or add --all-mechanisms."
         return [gates.GATE_INCOMPLETE.finding("selftest", message, fix)]
     skipped = _untried(trials) or _untried(degraded)
     if not skipped:
         return []
     causes = "; ".join(dict.fromkeys(trial.detail for trial in skipped))
-    is_allowable = any(f"{name} {_FOREIGN}" in causes for name in _MAY_BE_ALLOWED)
+    run = "" if _untried(trials) else " in the second run, with --no-session"
+    clear_others, allow_foreign = gates.GATE_INCOMPLETE.steps
+    owners = (tool.owner for tool in facts.probe.tools or () if tool.name in _MAY_BE_ALLOWED)
+    is_allowable = any(owner and not facts.is_solpi(owner) for owner in owners)
     return [
         gates.GATE_INCOMPLETE.finding(
             ", ".join(dict.fromkeys(trial.mechanism for trial in skipped)),
-            f"Not everything was tried: {causes}.",
-            gates.GATE_INCOMPLETE.steps[is_allowable],
+            f"Not everything was tried{run}: {causes}.",
+            allow_foreign if is_allowable else clear_others,
         )
     ]
 

@@ -1,11 +1,12 @@
-"""Whether Pi started on the stage, and how much the live probe could therefore verify."""
+"""Whether Pi and its extensions started on the stage."""
 
 from collections.abc import Iterator
 
+from solpi_doctor.checks.fidelity import check_fidelity
 from solpi_doctor.checks.remedies import located, name_of, source_of, turn_off
-from solpi_doctor.report.finding import Finding
+from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons import install as reasons
-from solpi_doctor.report.reasons.tools import TOOL_SURFACE_UNVERIFIED
+from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 from solpi_doctor.stage.facts import ExtensionError
 from solpi_doctor.stage.install_facts import InstallFacts
 
@@ -15,23 +16,7 @@ def check_startup(facts: InstallFacts) -> list[Finding]:
     findings = [*_conflicts(facts, errors), *_load_failures(facts, errors)]
     if not findings:
         findings += _no_start(facts)
-    findings += _runtime_errors(facts, errors)
-    if gaps := list(_gaps(facts)):
-        findings.append(unverified("; ".join(gaps), _way_to_verify(facts)))
-    if names := facts.flags.not_applied:
-        message = f"Not applied on the stage: {', '.join(names)}."
-        findings.append(reasons.PI_FLAGS_NOT_APPLIED.finding("stage", message))
-    return findings
-
-
-def unverified(why: str, fix: str | None = None) -> Finding:
-    message = f"What the model is sent is not verified: {why}."
-    return TOOL_SURFACE_UNVERIFIED.finding("tools", message, fix)
-
-
-def is_stage_faithful(facts: InstallFacts) -> bool:
-    """False when extensions that a real start would load were kept off the stage."""
-    return not any(_left_off(facts))
+    return [*findings, *_runtime_errors(facts, errors), *check_fidelity(facts)]
 
 
 def solpi_failed_to_start(facts: InstallFacts) -> bool:
@@ -101,54 +86,16 @@ def _runtime_errors(facts: InstallFacts, errors: list[ExtensionError]) -> Iterat
         path, event = error.handler.path, error.handler.event
         is_solpi = facts.is_solpi(path)
         is_explained = (event == "session_start" and facts.config is None) or (
-            facts.flags.no_session and "persistent" in error.message
+            facts.flags.no_session and NO_SESSION_ERROR in error.message
         )
         if event and not (is_solpi and is_explained):
             name = "SoL-Pi" if is_solpi else name_of(facts, path)
+            is_harmless = is_solpi and HARMLESS_ERROR in error.message
+            fix = None if is_solpi else f"Update it. To turn it off, {turn_off(facts, path)}"
             yield reasons.EXTENSION_RUNTIME_ERROR.finding(
                 path,
                 f"{name} threw in {event}: {error.message}",
-                None if is_solpi else f"Update it. To turn it off, {turn_off(facts, path)}",
-                severity="error" if is_solpi and not _is_harmless(error) else "warning",
-                location=source_of(facts, path),
+                "This is known since Pi 0.87, and the run goes on." if is_harmless else fix,
+                severity="error" if is_solpi and not is_harmless else "warning",
+                location=Location(path=path),
             )
-
-
-def _is_harmless(error: ExtensionError) -> bool:
-    """Since Pi 0.87 OCC says this although the run goes on. A run that stops has its own code."""
-    return "continuation did not start" in error.message
-
-
-def _gaps(facts: InstallFacts) -> Iterator[str]:
-    probe = facts.probe
-    if probe.outcome != "answered":
-        yield "Pi did not start" if probe.outcome in ("timeout", "failed") else probe.why
-    if probe.tools is None:
-        return
-    yield from _left_off(facts)
-    for error in probe.errors:
-        if error.stage_lacks:
-            yield f"{error.handler.path} failed on the stage, which lacks {error.stage_lacks}"
-    if names := facts.flags.extension_flags:
-        yield f"{', '.join(names)} may change an extension's tools, and was not applied"
-
-
-def _left_off(facts: InstallFacts) -> Iterator[str]:
-    if facts.trust.headless and facts.withheld:
-        yield "an extension trusts this project, whose code the doctor does not run on that word"
-    for package in facts.inventory.packages:
-        if package.scope == "temporary" and package.kind != "local" and package.state == "missing":
-            yield f"-e {package.source} would have to be downloaded"
-
-
-def _way_to_verify(facts: InstallFacts) -> str | None:
-    pi, probe = facts.toolchain.pi, facts.probe
-    if facts.trust.headless and facts.withheld:
-        return "If you trust this project, run:\n  solpi-doctor doctor -- --approve"
-    if pi and pi.kind == "wrapper" and (pi.sets_own_folders or probe.outcome == "stage"):
-        return "Name Pi's own cli.js with --pi, and its folder with --agent-dir."
-    if "could not be set up" in probe.why:
-        return "Point TMPDIR at a writable folder with free space, outside any repository."
-    if probe.outcome in ("stage", "no-request", "answered"):
-        return TOOL_SURFACE_UNVERIFIED.steps[1]
-    return None

@@ -5,17 +5,18 @@ from fnmatch import fnmatchcase
 
 from solpi_doctor.pi import versions
 from solpi_doctor.report.finding import Basis
+from solpi_doctor.solpi.config import FUSION, OCC, PACK
 from solpi_doctor.stage.facts import Tool
 from solpi_doctor.stage.install_facts import InstallFacts
 
 MECHANISM_TOOLS = {
-    "actionFusion": ("edit", "write"),
-    "observationPack": ("obs_recall",),
-    "onlineContextCompact": ("update_plan",),
+    FUSION: ("edit", "write"),
+    PACK: ("obs_recall",),
+    OCC: ("update_plan",),
 }
 WATCHED_TOOLS = ("edit", "write", "bash", "obs_recall", "update_plan")
 
-_PIS_OWN = ("edit", "write", "bash")
+_ON_BY_DEFAULT = ("edit", "write", "bash")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def flag_against(facts: InstallFacts, name: str) -> str | None:
         return "--no-tools"
     return (
         "--no-builtin-tools"
-        if "--no-builtin-tools" in flags.switches and name in _PIS_OWN
+        if "--no-builtin-tools" in flags.switches and name in _ON_BY_DEFAULT
         else None
     )
 
@@ -66,7 +67,7 @@ def default_tools_omit(facts: InstallFacts, name: str) -> bool:
         return False
     if f"-{name}" in listed:
         return True
-    return name in _PIS_OWN and name not in listed and not _are_modifiers(facts, listed)
+    return name in _ON_BY_DEFAULT and name not in listed and not _are_modifiers(facts, listed)
 
 
 def _are_modifiers(facts: InstallFacts, entries: tuple[str, ...]) -> bool:

@@ -24,14 +24,15 @@ from solpi_doctor.report.finding import Finding, Location, Reason
 from solpi_doctor.report.reasons import tools as reasons
 from solpi_doctor.report.reasons.archive import RECALL_UNAVAILABLE
 from solpi_doctor.report.reasons.fusion import THEN_RUN_ARGUMENT_LOST
+from solpi_doctor.solpi.config import FUSION, OCC, PACK
 from solpi_doctor.stage.facts import Handler
 from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.system.text import shell_word
 
 _IMPACT = {
-    "actionFusion": "then_run cannot be used there.",
-    "observationPack": "Large outputs are still replaced, and the model cannot get them back.",
-    "onlineContextCompact": "No plan step can complete, so OCC never compacts.",
+    FUSION: "then_run cannot be used there.",
+    PACK: "Large outputs are still replaced, and the model cannot get them back.",
+    OCC: "No plan step can complete, so OCC never compacts.",
 }
 
 
@@ -61,7 +62,7 @@ def obstacle_of(facts: InstallFacts, surface: Surface, name: str) -> Obstacle | 
     if is_ours and not tool.owner:
         return Obstacle("unregistered")
     is_whole = tool.sent_then_run if tool.sent else tool.has_then_run
-    if name in MECHANISM_TOOLS["actionFusion"] and not is_whole:
+    if name in MECHANISM_TOOLS[FUSION] and not is_whole:
         return _by("stripped", tool.stripped_by)
     return None
 
@@ -84,8 +85,8 @@ def check_tools(facts: InstallFacts, surface: Surface) -> list[Finding]:
 
 
 def _reason_for(key: str, obstacle: Obstacle) -> Reason:
-    if key != "actionFusion":
-        return RECALL_UNAVAILABLE if key == "observationPack" else reasons.OCC_TOOL_UNAVAILABLE
+    if key != FUSION:
+        return RECALL_UNAVAILABLE if key == PACK else reasons.OCC_TOOL_UNAVAILABLE
     special = {"foreign": reasons.FUSION_TOOL_SHADOWED, "stripped": THEN_RUN_ARGUMENT_LOST}
     return special.get(obstacle.kind, reasons.FUSION_TOOL_INACTIVE)
 
@@ -100,7 +101,7 @@ def _blocked(
     else:
         cause, fix, location = describe_absence(facts, obstacle, names)
     impact = _IMPACT[key]
-    if key == "actionFusion" and obstacle.kind == "foreign":
+    if key == FUSION and obstacle.kind == "foreign":
         impact = "A then_run sent there never runs, and nothing says so."
     return _reason_for(key, obstacle).finding(
         ", ".join(names),
@@ -124,7 +125,10 @@ def _shadowed(facts: InstallFacts, surface: Surface, rival: str, tools: str) -> 
         first += f"move SoL-Pi's entry ({spelled(ours.listed_at)}) ahead of its entry."
     else:
         first += f"start Pi with this ahead of any other -e:\n  pi -e {shell_word(ours.path)}"
-    return cause, f"{first}\nTo turn that extension off altogether, {turn_off(facts, rival)}"
+    steps = [first, f"To turn that extension off altogether, {turn_off(facts, rival)}"]
+    # Its bash would still stand in fusion's way, so only turning it off settles both.
+    bash = surface.tools.get("bash")
+    return cause, "\n".join(reversed(steps) if bash and bash.owner == rival else steps)
 
 
 def describe_absence(
@@ -135,7 +139,7 @@ def describe_absence(
     if obstacle.kind == "flag":
         fix = f"Start Pi without {obstacle.name}."
         if obstacle.name == "--tools":
-            given, bash = facts.flags.tools or (), ["bash"] * facts.is_on("actionFusion")
+            given, bash = facts.flags.tools or (), ["bash"] * facts.is_on(FUSION)
             listed = ",".join(dict.fromkeys([*given, *bash, *solpis_tools(facts)]))
             if not any(one.startswith(("+", "-")) for one in given):
                 fix = f"Name all that SoL-Pi needs:\n  pi --tools {shell_word(listed)}"
@@ -168,8 +172,8 @@ def _taken(facts: InstallFacts) -> Iterator[Finding]:
             steps.append(f"To turn that extension off, {turn_off(facts, loaded.path)}")
             yield reasons.TOOL_TAKEN_BY_SOLPI.finding(
                 ", ".join(lost),
-                f"{name_of(facts, loaded.path)} loads after SoL-Pi, so its {' and '.join(lost)} "
-                "is never used.",
+                f"{name_of(facts, loaded.path)} loads after SoL-Pi, so it loses "
+                f"{' and '.join(lost)}.",
                 "\n".join(steps),
                 location=source_of(facts, loaded.path),
             )

@@ -26,7 +26,9 @@ def trust_fix(trust: Trust, locations: Locations) -> str:
         return "If you trust this project, start Pi without --no-approve."
     if trust.ground == "extension":
         return "If you trust this project, start Pi with --approve, which overrules extensions."
-    return (
-        "If you trust this project, run /trust in Pi, start Pi with --approve, or put this in "
-        f"{printable(store_path(locations))}:\n  {json.dumps({locations.project: True})}"
-    )
+    steps = "If you trust this project, run /trust in Pi, or start Pi with --approve."
+    # A bundle has only the short form of the path, which trust.json does not take.
+    if locations.project.startswith("~"):
+        return steps
+    member = f"{json.dumps(locations.project)}: true"
+    return f"{steps} Or add this to the object in {printable(store_path(locations))}:\n  {member}"

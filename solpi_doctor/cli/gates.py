@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_AllMechanisms = Annotated[
+    bool, Option("--all-mechanisms", help="Turn all four on, for this run alone.")
+]
 _AllowForeign = Annotated[
     bool,
     Option(
@@ -34,9 +37,7 @@ class _Scope(StrEnum):
 @targeting(*LIVE)
 def selftest(
     target: Target,
-    all_mechanisms: Annotated[
-        bool, Option("--all-mechanisms", help="Turn all four on, for this test alone.")
-    ] = False,
+    all_mechanisms: _AllMechanisms = False,
     allow_foreign_tools: _AllowForeign = False,
 ) -> "Report":
     """Do the mechanisms really work here?
@@ -70,6 +71,7 @@ def preflight(
     selftest: Annotated[
         bool, Option("--selftest", help="Also exercise the candidate's mechanisms.")
     ] = False,
+    all_mechanisms: _AllMechanisms = False,
     allow_foreign_tools: _AllowForeign = False,
 ) -> "Report":
     """Will this checkout load and coexist on this Pi?
@@ -85,5 +87,6 @@ def preflight(
         config=config,
         replace_installed=replace,
         selftest=selftest,
+        all_mechanisms=all_mechanisms,
         allow_foreign_tools=allow_foreign_tools,
     )

@@ -55,6 +55,8 @@ def _root(
 
 def normalised(words: list[str]) -> list[str]:
     """Name the default command, and keep Pi's flags apart from a command's own arguments."""
+    if words[:1] == ["help"]:
+        return [*words[1:2], "--help"]
     if not words or (words[0].startswith("-") and words[0] not in _ROOT_OPTIONS):
         words = ["doctor", *words]
     if "--" not in words or words[0] not in _TAKE_PI_FLAGS:

@@ -3,17 +3,14 @@
 import os
 
 from solpi_doctor.checks.archive import check_objects
-from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.commands.status import status_report
+from solpi_doctor.checks.diagnosis import diagnose, diagnose_for_listing
+from solpi_doctor.commands.status import gather_status, status_report
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.bundle.facts import BundleFacts
 from solpi_doctor.report.bundle.reading import FORMAT_VERSION
 from solpi_doctor.report.bundle.writing import write_bundle
 from solpi_doctor.report.bundle_written import BundleReport
-from solpi_doctor.solpi.activity.session_facts import gather_session
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
-from solpi_doctor.solpi.archive.gather import gather_evidence
-from solpi_doctor.stage.survey import Survey
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.text import counted
@@ -31,16 +28,22 @@ def bundle(
     path = absolute(out)
     if os.path.lexists(path):
         raise UsageError(f"{path} exists. --out takes a new file, and never overwrites.")
-    facts = gather_bundle(target, session, all_projects)
+    if out == "-":
+        raise UsageError("--out takes the name of a new file, not standard output.")
+    found, install, archive = gather_status(target, session, all_projects, verify=True)
+    facts = BundleFacts(install=install, session=found, archive=archive or ArchiveFacts())
     try:
         size = write_bundle(facts, path)
     except OSError as error:
         raise UsageError(f"No bundle was written: {path}: {error.strerror}.") from None
-    activity = facts.session.activity
-    of_session = status_report(facts.session, facts.install).findings if activity or session else ()
-    findings = (*diagnose(facts.install), *of_session, *check_objects(facts.archive))
+    findings = [*diagnose(install), *check_objects(facts.archive)]
+    of_install = diagnose_for_listing(install)
+    findings += (
+        one for one in status_report(found, install, None).findings if one not in of_install
+    )
+    activity = found.activity
     return BundleReport(
-        findings=tuple(dict.fromkeys(findings)),
+        findings=tuple(findings),
         path=path,
         bytes=size,
         format_version=FORMAT_VERSION,
@@ -48,15 +51,6 @@ def bundle(
         holds=_contents(facts),
         leaves_out=_LEFT_OUT,
     )
-
-
-def gather_bundle(target: Target, session: str | None, all_projects: bool) -> BundleFacts:
-    survey = Survey.of(target, needs_project=False)
-    locations = survey.host.locations
-    found = gather_session(locations, session, all_projects)
-    log = found.activity.session if found.activity else None
-    archive = gather_evidence(log, locations.agent_dir) if log else ArchiveFacts()
-    return BundleFacts(install=survey.facts(), session=found, archive=archive)
 
 
 def _contents(facts: BundleFacts) -> tuple[str, ...]:

@@ -24,7 +24,9 @@ def graph(path: str) -> GraphReport:
 
 
 def status(path: str) -> StatusReport:
-    return from_bundle(path, lambda facts: status_report(facts.session, facts.install))
+    return from_bundle(
+        path, lambda facts: status_report(facts.session, facts.install, facts.archive)
+    )
 
 
 def explain(path: str) -> ExplainReport:

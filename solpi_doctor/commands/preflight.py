@@ -34,6 +34,7 @@ def preflight(
     config: str | None = None,
     replace_installed: bool = False,
     selftest: bool = False,
+    all_mechanisms: bool = False,
     allow_foreign_tools: bool = False,
 ) -> PreflightReport:
     """Runs the candidate's code unless `target.static`. With no directory, judges the host."""
@@ -45,7 +46,7 @@ def preflight(
     is_solpi = entries is None or _holds_solpi(survey, entries)
     if (selftest and not (candidate and is_solpi)) or (config and not is_solpi):
         raise UsageError("--selftest and --config are for a checkout of SoL-Pi.")
-    survey = _with_config(survey, config) if is_solpi else survey
+    survey = _with_config(survey, config, all_mechanisms) if is_solpi else survey
     tested = exercise(survey, allow_foreign_tools) if selftest else None
     facts = tested.facts if tested else survey.facts()
     files = loaded_files(facts, entries or ())
@@ -73,7 +74,7 @@ def preflight(
 
 def _read(directory: str, survey: Survey) -> Candidate:
     if not os.path.exists(directory):
-        raise UsageError(f"There is no checkout at {directory}.")
+        raise UsageError(f"There is no checkout at {directory}. Clone or unpack the package first.")
     pi = survey.host.pi
     return read_candidate(
         directory, pi.package_dir if pi else None, package_entry_points(directory)
@@ -95,19 +96,19 @@ def _holds_solpi(survey: Survey, entries: set[str]) -> bool:
     return bool(find_copies(one for one in extensions if one.real_path in entries))
 
 
-def _with_config(survey: Survey, config: str | None) -> Survey:
+def _with_config(survey: Survey, config: str | None, all_mechanisms: bool) -> Survey:
     """With no config yet, all four mechanisms are judged."""
     configs = survey.configs.model_copy(
         update={"explicit": read_config(config) if config else None}
     )
     has_none = configs.chosen(survey.host.trust.headless)[1] is None
-    return replace(survey, configs=configs, all_mechanisms=has_none)
+    return replace(survey, configs=configs, all_mechanisms=all_mechanisms or has_none)
 
 
 def _entry(
     candidate: Candidate, is_solpi: bool, facts: InstallFacts, files: list[str]
 ) -> CandidateEntry:
-    was_asked = facts.probe.outcome != "not-run"
+    was_asked = facts.probe.outcome not in ("not-run", "static")
     started = facts.probe.tools is not None
     return CandidateEntry(
         path=candidate.directory,

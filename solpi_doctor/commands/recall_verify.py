@@ -18,6 +18,7 @@ from solpi_doctor.pi.session_store import (
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport
 from solpi_doctor.report.finding import Finding
+from solpi_doctor.report.reasons.inputs import NO_SESSION
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
 from solpi_doctor.solpi.archive.gather import gather_archive
 from solpi_doctor.solpi.archive.selection import Selection
@@ -122,4 +123,10 @@ def _folder(top: str, session: str | None) -> _Scope:
         for source in sources
         if source.session and source.session.lower().startswith(prefix)
     ]
-    return _Scope(chosen, f"session {prefix} in {top}", obstacles)
+    where = f"session {prefix} in {top}"
+    if chosen or obstacles:
+        return _Scope(chosen, where, obstacles)
+    absent = NO_SESSION.finding(
+        session, f"There is no {where}.", "Check the id, or leave --session out.", severity="error"
+    )
+    return _Scope((), where, no_session=absent)

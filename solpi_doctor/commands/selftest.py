@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from solpi_doctor.checks.context import OCC, REDUCER
 from solpi_doctor.checks.diagnosis import diagnose, mechanisms_of
+from solpi_doctor.checks.fidelity import is_verified
 from solpi_doctor.checks.selftest import cast_of, check_completeness, with_trials
-from solpi_doctor.checks.startup import is_stage_faithful
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.selftest import SelftestReport
+from solpi_doctor.solpi.config import OCC, REDUCER
 from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.stage.selftest.runs import Selftest, run_selftest
 from solpi_doctor.stage.selftest.trial import Trial
@@ -35,10 +35,10 @@ def exercise(survey: Survey, allow_foreign_tools: bool) -> Selftest:
 
 def selftest_report(result: Selftest, findings: Sequence[Finding]) -> SelftestReport:
     facts, trials = result.facts, result.trials
-    gaps = check_completeness(trials, result.without_session)
+    gaps = check_completeness(facts, trials, result.without_session)
     return SelftestReport(
         findings=(*with_trials(findings, facts, trials), *gaps),
-        complete=not gaps and is_stage_faithful(facts),
+        complete=not gaps and is_verified(facts),
         pi_version=facts.toolchain.pi_version,
         mechanisms={
             key: mechanism.model_copy(update={"ran": _worked(key, trials)})

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from solpi_doctor.checks.activity import check_activity
+from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose_for_listing, mechanisms_of
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.pi.target import Target
@@ -11,6 +12,7 @@ from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
 from solpi_doctor.report.status import MechanismStatus, StatusReport
 from solpi_doctor.solpi.activity.session_facts import SessionFacts, gather_session
+from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.stage.survey import Survey
 
@@ -18,17 +20,37 @@ from solpi_doctor.stage.survey import Survey
 def status(target: Target, session: str | None = None, all_projects: bool = False) -> StatusReport:
     """Report on `session`, an id or a log's path, or else on the latest one.
 
-    Runs the user's extensions on a stage, unless `target.static`.
+    Unless `target.static`, it runs the user's extensions on a stage and verifies the archive.
     """
+    facts = gather_status(target, session, all_projects, verify=not target.static)
+    return status_report(*facts)
+
+
+def gather_status(
+    target: Target, session: str | None, all_projects: bool, *, verify: bool
+) -> tuple[SessionFacts, InstallFacts, ArchiveFacts | None]:
     survey = Survey.of(target, needs_project=False)
-    return status_report(
-        gather_session(survey.host.locations, session, all_projects), survey.facts()
-    )
+    locations = survey.host.locations
+    found = gather_session(locations, session, all_projects)
+    if not (verify and found.activity):
+        return found, survey.facts(), None
+    from solpi_doctor.solpi.archive.gather import gather_evidence
+
+    return found, survey.facts(), gather_evidence(found.activity.session, locations.agent_dir)
 
 
-def status_report(facts: SessionFacts, install: InstallFacts) -> StatusReport:
+def status_report(
+    facts: SessionFacts, install: InstallFacts, archive: ArchiveFacts | None
+) -> StatusReport:
     """Reads nothing, so it serves a bundle too."""
-    return combined(facts, _states(install), diagnose_for_listing(install))
+    findings = diagnose_for_listing(install)
+    # A log that was sent without its `sol-pi` folder has lost nothing.
+    has_ledger = bool(facts.activity and facts.activity.has_archive)
+    is_at_hand = archive is not None and (has_ledger or any(one.sha256 for one in archive.objects))
+    if archive and is_at_hand:
+        findings += check_objects(archive)
+    report = combined(facts, _states(install), findings)
+    return report.model_copy(update={"archive_checked": is_at_hand})
 
 
 def combined(

@@ -13,7 +13,8 @@ from solpi_doctor.pi.versions import NODE_FLOOR, at_least
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.processes import output_of
 
-_VERSION_SECONDS = 5.0
+# However short the limit for Pi, a busy machine must not make Node look absent.
+_VERSION_SECONDS = 3.0
 
 
 class Program(Frozen):
@@ -52,20 +53,20 @@ class Toolchain(Frozen):
 
 
 def read_toolchain(
-    pi: PiExecutable | None, asked_for: str | None, timeout: float, project: str | None = None
+    pi: PiExecutable | None, asked_for: str | None, timeout: float, project: str
 ) -> Toolchain:
     others = (path for name in ("pi", "omp") for path in on_path(name))
     return Toolchain(
         pi=pi,
         pi_asked_for=asked_for,
         on_path=tuple(pi if pi and path == pi.path else describe(path) for path in others),
-        node=_node((pi and pi.interpreter) or "node", min(timeout, _VERSION_SECONDS), project),
+        node=_node((pi and pi.interpreter) or "node", max(timeout / 3, _VERSION_SECONDS), project),
         npm=_npm(),
         siblings=_siblings(pi.package_dir) if pi and pi.package_dir and pi.kind != "binary" else (),
     )
 
 
-def _node(name: str, timeout: float, project: str | None) -> Program | None:
+def _node(name: str, timeout: float, project: str) -> Program | None:
     path = shutil.which(name)
     if not path:
         return None
@@ -74,7 +75,7 @@ def _node(name: str, timeout: float, project: str | None) -> Program | None:
     is_shim = real.stem not in ("node", "nodejs") or real.parent.name == "shims"
     is_shim = is_shim or head_of(path).startswith("#!")
     question = ("-p", "process.version + ' ' + process.execPath") if is_shim else ("--version",)
-    folder = project if project and os.path.isdir(project) else None
+    folder = project if os.path.isdir(project) else None
     printed = output_of([os.path.abspath(path), *question], timeout, cwd=folder, env=quiet_node())
     answer = re.search(r"(?m)^v(\d+\.\d+\.\d+\S*) ?(.*)", printed)
     if not answer:

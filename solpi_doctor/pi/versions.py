@@ -19,6 +19,8 @@ HAS_TOOL_MODIFIERS = "0.99.0"
 HONOURS_SAVED_DISTRUST = "1.5.0"
 NORMALISES_TRUST_KEYS = "1.5.0"
 
+BUILTIN_TOOLS = ("read", "bash", "edit", "write", "grep", "find", "ls")
+
 # Providers whose models, or whose credentials, an offline Pi in a scratch home cannot see.
 ONLINE_CATALOGUES = ("radius", "llama.cpp")
 CLOUD_CREDENTIALS = ("amazon-bedrock", "google-vertex")

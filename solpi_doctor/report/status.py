@@ -16,4 +16,5 @@ class MechanismStatus(Mechanism):
 class StatusReport(Report):
     command: Literal["status"] = "status"
     session: SessionSummary | None = None
+    archive_checked: bool = False
     mechanisms: dict[str, MechanismStatus]

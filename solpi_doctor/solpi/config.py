@@ -22,12 +22,12 @@ from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 
-MECHANISMS = (
-    "actionFusion",
-    "observationPack",
-    "evidencePreservingReducer",
-    "onlineContextCompact",
-)
+CONFIG_NAME = "sol-pi.json"
+FUSION = "actionFusion"
+PACK = "observationPack"
+REDUCER = "evidencePreservingReducer"
+OCC = "onlineContextCompact"
+MECHANISMS = (FUSION, PACK, REDUCER, OCC)
 DEFAULTS: dict[str, Any] = {name: key.default for name, key in KEYS.items()}
 
 _MOST_LISTED = 50

@@ -70,10 +70,14 @@ def fork_with_ratio(value: object) -> str | None:
     return next((fork.name for fork in FORKS if value in fork.extra_ratios), None)
 
 
+def without_comments(source: str) -> str:
+    return re.sub(r"(?m)^[ \t]*(?:/?\*|//).*|[ \t]//.*", "", source)
+
+
 def dialect_of(source_url: str | None, loader_source_text: str | None) -> Dialect:
     """What the loader's text accepts. Only without that text does the repository's name decide."""
     named = next((fork for fork in FORKS if _is_source_of(fork, source_url or "")), UPSTREAM)
-    code = re.sub(r"(?m)^[ \t]*(?:/?\*|//).*|[ \t]//.*", "", loader_source_text or "")
+    code = without_comments(loader_source_text or "")
     if RATIO not in code:
         return named
     keys = _extra_keys(code)

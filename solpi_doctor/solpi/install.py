@@ -10,18 +10,17 @@ from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.manifest import nearest_package, text_at
 from solpi_doctor.pi.scripts.resolution import resolve_path
 from solpi_doctor.pi.sources import git_identity
-from solpi_doctor.solpi.forks import UPSTREAM, Dialect, dialect_of
+from solpi_doctor.solpi.config import CONFIG_NAME
+from solpi_doctor.solpi.forks import UPSTREAM, Dialect, dialect_of, without_comments
 from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, KnownBug
 from solpi_doctor.system.files import absolute, text_or_empty
 from solpi_doctor.system.git_checkout import commit_of, origin_of
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 
-_CONFIG_NAME = "sol-pi.json"
 _MECHANISM_FOLDERS = ("action-fusion", "observation-pack")
 _SOURCE_SUFFIXES = (".ts", ".js", ".mjs")
 _PATH_LITERAL = re.compile(r"""["'`](?:file://)?(\.{0,2}/[^"'`\n]{1,500})["'`]""")
-_COMMENT = re.compile(r"(?m)^[ \t]*(?:/?\*|//).*|[ \t]//.*")
 _MOST_SOURCES = 200
 
 
@@ -57,7 +56,7 @@ def is_entry(file: str) -> bool:
     code = _code_of(file)
     if "Unknown SoL-Pi config key" in code and "registerTool" in code:
         return True
-    if Path(name).stem != "index" or _CONFIG_NAME not in code + _loader_of(file):
+    if Path(name).stem != "index" or CONFIG_NAME not in code + _loader_of(file):
         return False
     if any(os.path.isdir(os.path.join(folder, "extensions", one)) for one in _MECHANISM_FOLDERS):
         return True
@@ -66,7 +65,7 @@ def is_entry(file: str) -> bool:
 
 
 def _code_of(file: str) -> str:
-    return _COMMENT.sub("", text_or_empty(file))
+    return without_comments(text_or_empty(file))
 
 
 def _loader_of(entry: str) -> str:

@@ -29,17 +29,21 @@ FALSE_SUCCESS = KnownBug(
 )
 IGNORES_SHELL = KnownBug(
     "ignores-shell-settings",
-    "then_run ignores shellPath and shellCommandPrefix",
+    "then_run ignores the shell settings",
     part="",
     fixed=r"\b(?:getS|s)hell(?:Path|CommandPrefix)\b",
 )
 NEEDS_SESSION = KnownBug(
     "needs-session",
-    "nothing is packed or reduced under --no-session",
+    "nothing is archived without a session",
     part="runtime-paths",
     fixed=r"\bmkdtemp",
 )
 KNOWN_BUGS = (FALSE_SUCCESS, IGNORES_SHELL, NEEDS_SESSION)
+
+# Parts of SoL-Pi's error messages. Since Pi 0.87 OCC raises the first although the run goes on.
+HARMLESS_ERROR = "continuation did not start"
+NO_SESSION_ERROR = "persistent"
 
 UPSTREAM_REPOSITORY = "github.com/NVlabs/SoL-Pi"
 RELEASES = {"f0e6c4ca68fb2cda6f256275c201aa7feba56daa": "first release"}

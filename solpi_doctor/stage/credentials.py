@@ -10,10 +10,10 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.system.files import text_or_empty
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.limits import TooLargeError
-from solpi_doctor.system.secrets import is_secret_name, scrub
+from solpi_doctor.system.secrets import is_secret_name, scrub, secret_variables
 
 DUMMY = "solpi-doctor-dummy"
-CREDENTIAL_FILES = ("auth.json", "oauth.json", "models.json", "mcp.json")
+CREDENTIAL_FILES = ("auth.json", "oauth.json", "mcp-auth.json", "models.json", "mcp.json")
 
 _NEVER_EXPIRES = 4_000_000_000_000
 _SHORTEST_SECRET = 8
@@ -37,7 +37,7 @@ def known_secrets(locations: Locations) -> set[str]:
         for folder in (locations.agent_dir, locations.project_dir)
         for name in (*CREDENTIAL_FILES, "settings.json")
     )
-    values = {value for name, value in os.environ.items() if is_secret_name(name)}
+    values = set(secret_variables())
     for file in files:
         values.update(_secrets_in(_read(file), is_secret=file.endswith("auth.json")))
     words = {word for value in values for word in (value, value.rpartition(" ")[2])}

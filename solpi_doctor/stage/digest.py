@@ -130,11 +130,16 @@ class Digest:
 
     def _stage_lacks(self, text: str) -> str | None:
         """The stage has no project files, home files, repository or real variables."""
+        if "lets no request reach a real model" in text:
+            return "a real model"
         if re.search(r"ENOSPC: no space|EDQUOT", text) and str(self.stage.root) in text:
             return "free space"
         for path in re.findall(re.escape(str(self.stage.root)) + r"[^\s'\":,]*", text):
-            if not os.path.exists(path) and os.path.exists(real := self.stage.unstaged(path)):
-                return real
+            for needed in (path, os.path.dirname(path)):
+                if not os.path.exists(needed) and os.path.exists(
+                    real := self.stage.unstaged(needed)
+                ):
+                    return real
         if re.search(r"ENOENT|[Nn]o such file", text):
             for name in re.findall(r"'([^'/\0][^'\0]{0,200})'", text):
                 if os.path.exists(real := os.path.join(self.stage.real.project, name)):

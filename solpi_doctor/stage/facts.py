@@ -11,9 +11,11 @@ Outcome = Literal[
     "no-request",
     "timeout",
     "failed",
-    # The stage could not be built, or may itself be why Pi failed.
+    # The stage may itself be why Pi failed.
     "stage",
+    "no-stage",
     "not-run",
+    "static",
 ]
 
 

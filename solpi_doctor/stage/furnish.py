@@ -31,6 +31,8 @@ _DROPPED_SETTINGS = ("sessionDir", "httpProxy", "npmCommand", "skills", "prompts
 def furnish(stage: Stage, host: Host, overrides: dict[str, Any]) -> None:
     """`overrides` are settings that win over the user's, on the stage alone."""
     real, trust = host.locations, host.trust
+    if os.path.isdir(real.project_dir):
+        stage.project_dir.mkdir()
     _copy_data(real.agent_dir, stage.agent_dir, real.agent_dir)
     _copy_data(real.project_dir, stage.project_dir, real.agent_dir)
     _write_json(stage.agent_dir / "settings.json", _settings(host, "user") | overrides)

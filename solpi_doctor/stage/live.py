@@ -12,8 +12,7 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.toolchain import Program, Toolchain
-from solpi_doctor.solpi.config import DEFAULTS
-from solpi_doctor.solpi.config_choice import CONFIG_NAME
+from solpi_doctor.solpi.config import CONFIG_NAME, DEFAULTS
 from solpi_doctor.stage.compile_cache import warmed
 from solpi_doctor.stage.conversation import PROBE_EXTENSION, Part, Record, converse
 from solpi_doctor.stage.credentials import known_secrets
@@ -80,7 +79,7 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
             )
         except OSError as error:
             why = f"the stage could not be set up ({error.strerror or error})"
-            run = Run(Probe(outcome="stage", why=why))
+            run = Run(Probe(outcome="no-stage", why=why))
         yield run
 
 

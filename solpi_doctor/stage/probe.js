@@ -6,11 +6,12 @@ import * as host from "@earendil-works/pi-coding-agent";
 
 const NAME = "solpi-doctor";
 const ANSWER = `${process.env.SOLPI_DOCTOR_STAGE}/answer.json`;
-const WATCHED = ["session_start", "before_agent_start", "agent_start", "turn_start", "input",
-  "context", "before_provider_request"];
+// In these an extension may pick tools by model, so it is shown the name of the user's.
+const BEFORE_REQUEST = ["input", "before_agent_start", "agent_start", "turn_start", "context",
+  "context_with_system", "before_provider_request"];
 
 const answer = { version: host.VERSION, node: process.versions.node, hiddenBy: {}, strippedBy: {} };
-let loaded, askDoctor, usersApi;
+let loaded, askDoctor, usersModel;
 
 function save() {
   if (loaded) {
@@ -30,13 +31,14 @@ const hasThenRun = (schema) => Boolean(schema?.properties?.then_run);
 
 // Payload hooks are written for one provider's format, so they get that of the user's model.
 function payloadOf(model, tools, messages) {
+  const isResponses = usersModel?.api?.endsWith("-responses");
   const declare = ({ name, description, parameters }) => {
-    if (usersApi === "anthropic-messages") return { name, description, input_schema: parameters };
-    if (usersApi?.endsWith("-responses")) return { type: "function", name, description, parameters };
+    if (usersModel?.api === "anthropic-messages") return { name, description, input_schema: parameters };
+    if (isResponses) return { type: "function", name, description, parameters };
     return { type: "function", function: { name, description, parameters } };
   };
   const turns = messages.map(({ role, text }) => ({ role, content: text }));
-  const key = usersApi?.endsWith("-responses") ? "input" : "messages";
+  const key = isResponses ? "input" : "messages";
   return JSON.parse(JSON.stringify({ model: model.id, [key]: turns, tools: tools.map(declare) }));
 }
 
@@ -46,7 +48,7 @@ function toolsIn(payload) {
     .map((tool) => [tool.name, hasThenRun(tool.parameters ?? tool.input_schema)]));
 }
 
-// Pi does not say who changed the tools. A mark ahead of each extension's handlers tells whose
+// Pi does not say who changed the tools. A mark on each side of an extension's handlers tells whose
 // turn it was when they changed, or when Pi hung.
 let lastActive, lastPayload;
 
@@ -65,17 +67,32 @@ function blame(pi, payload) {
   [lastActive, lastPayload, answer.running] = [active, sent, undefined];
 }
 
+// The scripted model under the user's model's name. Its `api` keeps any request in this process.
+function disguiseModel(ctx) {
+  const actual = Object.getOwnPropertyDescriptor(ctx, "model");
+  if (!actual?.get || !actual.configurable) return;
+  const get = () => {
+    const model = actual.get.call(ctx);
+    if (model?.provider !== NAME || !usersModel) return model;
+    return { ...model, provider: usersModel.provider, id: usersModel.id, name: usersModel.name };
+  };
+  Object.defineProperty(ctx, "model", { get });
+}
+
 function markHandlers(pi) {
   for (const extension of loaded?.extensions.slice(1) ?? []) {
-    for (const event of WATCHED) {
-      const handlers = extension.handlers.get(event);
-      if (!handlers?.length || handlers[0].isMark) continue;
-      const mark = ({ payload }) => {
+    for (const [event, handlers] of extension.handlers) {
+      const isMarked = handlers[0]?.isMark && handlers.at(-1).isMark;
+      if (isMarked || event === "project_trust") continue;
+      const mark = (running) => Object.assign(({ payload }, ctx) => {
+        if (running && BEFORE_REQUEST.includes(event)) disguiseModel(ctx);
+        if (answer.sent) return;
         blame(pi, payload);
-        answer.running = { path: extension.path, event };
-        if (!answer.sent) save();
-      };
-      handlers.unshift(Object.assign(mark, { isMark: true }));
+        answer.running = running;
+        save();
+      }, { isMark: true });
+      const own = handlers.filter((handler) => !handler.isMark);
+      extension.handlers.set(event, [mark({ path: extension.path, event }), ...own, mark()]);
     }
   }
 }
@@ -86,11 +103,13 @@ function refuse(model) {
 }
 
 // Every request, also one that an extension makes itself, is prepared here before it connects.
-function refuseOtherModels(runtime) {
+function refuseOtherModels(registry) {
+  const { runtime } = registry;
   const prepare = runtime?.prepareRequest;
   if (!prepare) return;
   runtime.prepareRequest = function (model, ...rest) {
     if (model.provider === NAME) return prepare.call(this, model, ...rest);
+    if (model.api === NAME) return prepare.call(this, registry.find(NAME, "main"), ...rest);
     refuse(model);
     return Promise.reject(new Error(`${NAME} lets no request reach a real model`));
   };
@@ -141,9 +160,8 @@ function streamReply(pi, model, context, options) {
 
 function registered(pi) {
   const active = pi.getActiveTools();
-  const tools = pi.getAllTools().map(({ name, parameters, sourceInfo, exposure }) => ({
+  const tools = pi.getAllTools().map(({ name, parameters, sourceInfo }) => ({
     name,
-    exposure,
     owner: sourceInfo?.source === "builtin" ? null : sourceInfo?.path,
     active: active.includes(name),
     thenRun: hasThenRun(parameters),
@@ -190,7 +208,7 @@ export default function probe(pi) {
 
   pi.on("session_start", (_event, ctx) => {
     answer.trusted = ctx.isProjectTrusted();
-    refuseOtherModels(ctx.modelRegistry.runtime);
+    refuseOtherModels(ctx.modelRegistry);
     askDoctor ??= ctx.ui.input.bind(ctx.ui);
     // No one answers a dialog here, and one that is awaited at start-up ends Pi without a word.
     const decline = (value) => async () => value;
@@ -199,7 +217,7 @@ export default function probe(pi) {
   });
 
   pi.on("before_provider_request", (_event, ctx) => {
-    if (ctx.model?.provider === NAME) return;
+    if (ctx.model?.api === NAME) return;
     refuse(ctx.model);
     ctx.abort();
   });
@@ -209,7 +227,7 @@ export default function probe(pi) {
     handler: async (route, ctx) => {
       blame(pi);
       markHandlers(pi);
-      usersApi = ctx.model?.api;
+      usersModel = ctx.model;
       Object.assign(answer, registered(pi), { route: routeOf(ctx.modelRegistry, JSON.parse(route)) });
       save();
       // An extension may pick tools by model. What it picked for the user's model must stay.

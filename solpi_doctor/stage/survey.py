@@ -37,7 +37,7 @@ class Survey:
         host = read_host(target)
         if needs_project:
             require_project(host.locations)
-        toolchain = read_toolchain(host.pi, target.pi, target.timeout)
+        toolchain = read_toolchain(host.pi, target.pi, target.timeout, host.locations.project)
         pi = host.pi
         if pi and not pi.version and not (target.static or pi.sets_own_folders or pi.is_oh_my_pi):
             from solpi_doctor.stage.live import ask_version
@@ -86,7 +86,7 @@ class Survey:
             copies=find_copies((*inventory.extensions, *withheld)),
             configs=self.configs,
             stale_pis=started_before_change(host.locations, *self.configs.chosen(trusted)),
-            probe=Probe(outcome="not-run", why=why_not or ""),
+            probe=Probe(outcome="static" if self.target.static else "not-run", why=why_not or ""),
             all_mechanisms=self.all_mechanisms,
         )
 

@@ -1,9 +1,14 @@
 """Removing credentials from free text while keeping the words that diagnose."""
 
+import os
 import re
 from collections.abc import Iterable
+from functools import cache
 
 REDACTED = "[redacted]"
+
+# A shorter value may be a user name or a plain word, which would vanish from every path.
+_SHORTEST_VARIABLE = 12
 
 _SECRET_WORD = r"key|token|secret|passw(?:or)?d|passphrase|credentials?|auth(?:orization)?|cookie"
 _QUOTED_OR_BARE = r"""(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"',;&)}]+)"""
@@ -18,6 +23,7 @@ _PATTERNS = (
     rf"{_LOGIN_START}{_USER}(?!\d+[/\s])(?:\S{{1,200}}?(?=@{_HOST}(?![\w.@-]))"
     rf"|.{{1,200}}?(?=@{_HOST}/))",
     r"(://)(?!git@)[^/\s]+(?=@)",
+    r"""(://[^\s?]{1,500}\?)[^\s"'#]+""",
     rf"((?<![\w/.-])git:){_USER}[^/\s]{{1,200}}(?=@)",
     r"(?i)(\b(?:bearer|basic)\s+)(?=[\w.~+/=-]*[\d=_-])[\w.~+/=-]{8,}",
     r"""(?i)(\b(?:authorization|cookie)["']?\s*[:=]\s*["']?)(?!bearer \[|basic \[)[^\n"']+""",
@@ -41,9 +47,16 @@ def is_secret_name(name: str) -> bool:
     return re.search(rf"(?i){_SECRET_WORD}|(?:^|_)(?:pat|pass|dsn)$", name) is not None
 
 
+@cache
+def secret_variables() -> tuple[str, ...]:
+    values = (value for name, value in os.environ.items() if is_secret_name(name))
+    return tuple(value for value in values if not os.path.isabs(value))
+
+
 def scrub(text: str, known: Iterable[str] = ()) -> str:
-    """Redact the `known` secrets, and whatever has the shape or the label of one."""
-    for secret in sorted(filter(None, known), key=len, reverse=True):
+    """Redact `known` secrets, the environment's, and whatever has the shape or label of one."""
+    unmistakable = (value for value in secret_variables() if len(value) >= _SHORTEST_VARIABLE)
+    for secret in sorted(filter(None, (*known, *unmistakable)), key=len, reverse=True):
         text = text.replace(secret, REDACTED)
     for pattern in _PATTERNS:
         text = re.sub(pattern, rf"\1{REDACTED}", text)

@@ -265,3 +265,10 @@ def test_a_signal_leaves_no_worker(doctor, tmp_path, store, number):
     assert (stdout, b"Traceback" in stderr) == (b"", False)
     if number != signal.SIGKILL:
         assert not any(worker.is_running() for worker in workers)
+
+
+def test_a_named_session_that_is_not_under_the_root_is_an_error(doctor):
+    result = doctor.json(
+        "recall-verify", "--all", "--root", REPOSITORY / "examples", "--session", "typo"
+    )
+    assert result.codes("error") == {"NO_SESSION"}

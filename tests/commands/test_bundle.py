@@ -28,8 +28,8 @@ HOSTILE = '[red]\x1b[2J\x00\ud83d\n::error::x `<b>` | "]; click'
     [
         ("doctor", {"FUSION_TOOL_SHADOWED"}),
         ("graph", {"FUSION_TOOL_SHADOWED"}),
-        ("status", {"FUSION_TOOL_SHADOWED"}),
-        ("explain", {"FUSION_TOOL_SHADOWED"}),
+        ("status", {"FUSION_TOOL_SHADOWED", "HASH_MISMATCH"}),
+        ("explain", {"FUSION_TOOL_SHADOWED", "HASH_MISMATCH"}),
         ("evidence", {"HASH_MISMATCH"}),
     ],
 )

@@ -105,6 +105,21 @@ def tools_hidden_at_request_time(install):
     install.loose("hider.ts", f'pi.on("before_agent_start", () => {{ {hide} }});')
 
 
+@fault("FUSION_TOOL_INACTIVE", names="picker.ts removes edit")
+def tool_hidden_from_the_users_model_alone(install):
+    install.env["ANTHROPIC_API_KEY"] = "a-key-for-this-test"
+    keep = "(name) => name != 'edit' || ctx.model.provider != 'anthropic'"
+    hide = f"pi.setActiveTools(pi.getActiveTools().filter({keep}))"
+    install.loose("picker.ts", f'pi.on("before_agent_start", (_, ctx) => {{ {hide} }});')
+
+
+@fault("REDUCER_DID_NOT_RUN", "REDUCER_ROUTE_UNAVAILABLE", names="wrapper")
+def wrapper_that_never_starts_solpi(install):
+    install.settings(packages=[])
+    write(install.agent / "sol-pi.json", {"version": 1, "evidencePreservingReducer": True})
+    install.loose("idle.ts", f"await import({json.dumps(str(install.solpi / ENTRY))});")
+
+
 @fault("RECALL_UNAVAILABLE", names="filter.ts removes obs_recall")
 def tool_dropped_from_the_payload(install):
     tools = "payload.tools.filter((tool) => (tool.function ?? tool).name != 'obs_recall')"

@@ -54,5 +54,5 @@ def test_completing_a_partial_project_config(one_install):
 def test_trusting_the_project(one_install):
     FAULTS["only_in_an_untrusted_project"].seed(one_install)
     (store,) = pasteable(one_install.json("doctor", "--static"), "SOLPI_NOT_INSTALLED")
-    write(one_install.agent / "trust.json", store)
+    write(one_install.agent / "trust.json", f"{{{store}}}")
     assert is_sound(one_install)

@@ -101,3 +101,13 @@ def test_a_pi_that_misbehaves(one_install, body, code):
     assert (result.codes("error"), result.codes("warning")) == ({code}, {UNVERIFIED})
     assert result.stderr == ""
     assert not list(one_install.temp.iterdir())
+
+
+def test_a_node_shim_is_asked_in_the_project_and_not_in_the_current_folder(one_install):
+    install, nodes = one_install, (CACHE / name / "bin/node" for name in ("node20", "node22"))
+    shim = '#!/bin/sh\n[ -e .nvmrc ] && exec {} "$@"\nexec {} "$@"\n'.format(*nodes)
+    write(install.root / "shims/node", shim).chmod(0o755)
+    write(install.project / ".nvmrc", "20")
+    install.env["PATH"] = f"{install.root / 'shims'}:{install.env['PATH']}"
+    result = install.json("status", "--project", install.project, cwd=install.root)
+    assert "NODE_TOO_OLD" in result.codes("warning")

@@ -64,7 +64,8 @@ def test_a_setting_of_the_wrong_type(tmp_path, values, named):
 def test_the_stage_does_not_hide_a_setting_that_crashes_pi(one_install):
     one_install.settings(packages=[str(one_install.solpi), None])
     result = one_install.json("doctor")
-    assert result.codes() == {INVALID}
+    assert result.codes() == {INVALID, "TOOL_SURFACE_UNVERIFIED"}
+    assert result.report["mechanisms"]["actionFusion"]["reachable"] is None
     assert result.report["mechanisms"]["actionFusion"]["reachable"] is False
 
 

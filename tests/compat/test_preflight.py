@@ -5,6 +5,7 @@ import pytest
 from tests.support.install import at_start, extension, snapshot, tool, write
 
 INCOMPLETE = "GATE_INCOMPLETE"
+SLOW_START = 'pi.on("before_agent_start", () => new Promise((done) => setTimeout(done, 50)));'
 
 
 @pytest.fixture
@@ -82,6 +83,14 @@ def test_a_candidate_answers_for_its_harm_to_solpi_and_for_no_other(one_install)
     one_install.settings(shellPath="/bin/sh")
     result = one_install.json("preflight", one_install.package("sandbox", tool("bash")))
     assert result.codes("error", "warning") == {"EXECUTION_BACKEND_UNSUPPORTED"}
+
+
+@pytest.mark.parametrize("when", ['pi.on("resources_discover", hide);', "LATER"])
+def test_a_candidate_that_hides_solpis_tools_does_not_pass(one_install, when):
+    later = 'pi.on("input", () => { setTimeout(hide); });' + SLOW_START
+    body = 'const hide = () => { pi.setActiveTools(["read", "bash"]); };'
+    candidate = one_install.package("hider", body + when.replace("LATER", later))
+    assert "FUSION_TOOL_INACTIVE" in one_install.json("preflight", candidate).codes("error")
 
 
 def test_with_no_checkout_the_host_is_judged(bare):

@@ -24,8 +24,14 @@ def test_no_secret_travels_and_the_diagnosis_survives(one_install, tmp_path):
     install.settings(
         httpProxy=f"http://me:{MARK}-setting@proxy.invalid",
         shellCommandPrefix=f"export X={MARK}-prefix",
-        packages=[str(install.solpi), f"https://me:{MARK}-url@example.invalid/team/tool.git"],
+        packages=[
+            str(install.solpi),
+            f"https://me:{MARK}-url@example.invalid/team/tool.git?t={MARK}-query",
+        ],
     )
+    write(install.project / ".pi/sol-pi.json", {"version": 1, "login": f"{MARK}-variable"})
+    rejected = install.run("check-config", "--json").stdout
+    (install.project / ".pi/sol-pi.json").unlink()
     origin = f'[remote "origin"]\nurl = https://{MARK}-origin@github.com/NVlabs/SoL-Pi.git\n'
     write(install.solpi / ".git/config", origin)
     files = json.dumps([str(auth), str(models), str(mcp)])
@@ -40,7 +46,7 @@ def test_no_secret_travels_and_the_diagnosis_survives(one_install, tmp_path):
 
     bundle = tmp_path / "bundle.json"
     flags = ["--", "--api-key", f"{MARK}-flag"]
-    outputs = [install.run("bundle", "--out", bundle, *flags).stdout, bundle.read_text()]
+    outputs = [rejected, install.run("bundle", "--out", bundle, *flags).stdout, bundle.read_text()]
     outputs += [
         install.run(name, "--json", *flags).stdout for name in ("doctor", "status", "graph")
     ]

@@ -104,11 +104,26 @@ def test_a_foreign_tool_is_called_only_when_a_flag_asks(one_install):
     assert called.exists()
 
 
+def test_pis_examples_that_touch_the_project_or_compact_raise_no_alarm(one_install):
+    (one_install.project / ".pi").mkdir()
+    for name in ("provider-payload.ts", "trigger-compact.ts"):
+        one_install.example(name)
+    assert one_install.untouched("selftest", "--strict").status == 0
+
+
 def test_tools_behind_codemode_are_tried_too(tmp_path):
     install = Install(tmp_path, NEWEST_PI)
     install.config(actionFusion=False)
     install.settings(defaultTools=["+codemode"], codemode={"mode": "only"})
     assert results(install.json("selftest").report["trials"]) == {(PACK, "passed"), (OCC, "passed")}
+
+
+def test_the_doctors_own_deadline_is_no_fault_of_occ(one_install):
+    one_install.config(actionFusion=False)
+    one_install.loose("slow.ts", 'pi.on("session_before_compact", () => new Promise(() => {}));')
+    result = one_install.json("selftest", "--timeout", "10")
+    assert (result.status, result.codes("error")) == (1, set())
+    assert "--timeout" in result.finding("GATE_INCOMPLETE")["message"]
 
 
 def test_a_gate_that_tried_nothing_does_not_pass(one_install):

@@ -87,6 +87,7 @@ def test_the_stage_holds_no_secret_link_or_project_file_and_runs_no_key_command(
         install.agent / "mcp.json", {"mcpServers": {"x": {"command": "touch", "args": [str(ran)]}}}
     )
     install.settings(httpProxy="http://u:hidden-4@proxy.invalid", apiKeys={"groq": "hidden-5"})
+    write(install.agent / "mcp-auth.json", {"x": {"tokens": {"access_token": "hidden-7"}}})
     write(install.project / "hidden-6.txt", "")
     write(install.project / ".pi/commands/old.md", "Pi would rename this folder.")
     listing = "cd .. && find . -type l -printf 'LINK ' ; find home project; grep -rh . home project"
@@ -98,14 +99,17 @@ def test_the_stage_holds_no_secret_link_or_project_file_and_runs_no_key_command(
     assert not ran.exists()
 
 
-@pytest.mark.parametrize("how", ["switches the model", "calls it directly"])
+@pytest.mark.parametrize("how", ["switches the model", "calls it directly", "calls the current"])
 def test_no_request_reaches_a_real_model(install, model_server, how):
     url, visits = model_server
     provider = {"baseUrl": url, "api": "openai-completions", "apiKey": "k", "models": [{"id": "m"}]}
     write(install.agent / "models.json", {"providers": {"mine": provider}})
     model = "ctx.modelRegistry.find('mine', 'm')"
     action = f"pi.setModel({model})"
-    if how == "calls it directly":
+    if how == "calls the current":
+        install.settings(defaultProvider="mine", defaultModel="m")
+        model = "ctx.model"
+    if how != "switches the model":
         action = f"ctx.modelRegistry.complete({model}, {{ messages: [] }})"
     install.loose(
         "router.ts", f'pi.on("before_agent_start", async (_, ctx) => {{ await {action}; }});'
@@ -145,7 +149,9 @@ def test_session_model_key_and_prompt_arguments_are_not_forwarded(one_install):
 
 def test_a_flag_of_an_extension_leaves_the_answer_in_doubt(one_install):
     one_install.example("plan-mode")
-    assert "--plan" in one_install.json("doctor", "--", "--plan").finding(UNVERIFIED)["message"]
+    result = one_install.json("selftest", "--", "--plan")
+    assert "--plan" in result.finding(UNVERIFIED)["message"]
+    assert (result.status, result.report["mechanisms"]["actionFusion"]["reachable"]) == (1, None)
 
 
 @pytest.mark.parametrize("granter", [False, True])
@@ -221,6 +227,7 @@ def test_load_order_from_files_equals_real_pis_and_the_stages(install):
     [
         (f"{FS}.readFileSync('notes.txt');", "notes.txt"),
         (f"{FS}.readFileSync(process.env.HOME + '/.toolrc');", ".toolrc"),
+        (at_start(f"{FS}.readFileSync('notes.txt');" + tool("edit")), "notes.txt"),
         ("if (!process.env.TEAM_URL) throw new Error('Set TEAM_URL');", "$TEAM_URL"),
     ],
 )
@@ -232,6 +239,7 @@ def test_a_failure_that_the_stage_causes_is_no_error(one_install, need, lacks):
     result = one_install.json("doctor")
     assert result.codes("error") == set()
     assert lacks in result.finding(UNVERIFIED)["message"]
+    assert result.report["mechanisms"]["actionFusion"]["reachable"] is None
 
 
 def test_static_runs_nothing_and_only_suspects(one_install):

@@ -1,4 +1,4 @@
-"""Archives to damage: copies of the recordings, and a tiny store written by hand."""
+"""Archives to damage: copies of the recordings, and a tiny store built in code."""
 
 import ctypes
 import hashlib

@@ -21,6 +21,8 @@ def _headline(report: DoctorReport) -> str:
     reached = sum(bool(one.reachable) for one in on)
     if not any(copy.loads for copy in report.solpi):
         return "SoL-Pi does not load"
+    if report.effective_config is None:
+        return "The config is rejected, so every mechanism is off"
     if not on:
         return "SoL-Pi is installed, and no mechanism is on"
     if all(one.reachable is None for one in on):
@@ -54,7 +56,11 @@ def _identity(copy: SolPiEntry) -> str:
     words += [f"({copy.release})"] if copy.release else []
     words += [f"(fork: {copy.fork})"] if copy.fork else []
     words += [] if copy.loads else ["(not loaded)"]
-    bugs = f"; known bugs: {', '.join(copy.known_bugs)}" if copy.known_bugs and copy.loads else ""
+    bugs = (
+        f"; known bugs: {', '.join(copy.known_bugs.values())}"
+        if copy.known_bugs and copy.loads
+        else ""
+    )
     return " ".join(words) + bugs
 
 

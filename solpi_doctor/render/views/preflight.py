@@ -19,7 +19,7 @@ def _headline(report: PreflightReport) -> str:
     candidate = report.candidate
     name = (candidate.name or short_name(candidate.path)) if candidate else "SoL-Pi"
     if not report.ok:
-        return f"Do not install {name} on {pi} yet"
+        return f"Do not install {name} on {pi} yet" if candidate else f"Not ready for SoL-Pi: {pi}"
     if report.static:
         return f"The files show nothing against {name} on {pi}"
     return f"{name} loads on {pi}" if candidate else f"{pi} is ready for SoL-Pi"

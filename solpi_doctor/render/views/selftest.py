@@ -12,7 +12,10 @@ _RESULTS = {"passed": "pass", "failed": "FAIL", "not-run": "not run"}
 def view(report: SelftestReport) -> View:
     passed = sum(trial.result == "passed" for trial in report.trials)
     host = f" on Pi {report.pi_version}" if report.pi_version else ""
-    return View(f"{passed} of {len(report.trials)} trials passed{host}", trial_sections(report))
+    score = (
+        f"{passed} of {len(report.trials)} trials passed" if report.trials else "Nothing was tried"
+    )
+    return View(score + host, trial_sections(report))
 
 
 def trial_sections(report: "SelftestReport | PreflightReport") -> list[Section]:

@@ -18,13 +18,18 @@ def view(report: StatusReport) -> View:
     session = report.session
     if session is None:
         return View("No session to report on", [table])
+    archive = "checked" if report.archive_checked else "not checked; see `solpi-doctor evidence`"
     work = [
         (MECHANISM_NAMES[key], _WORK[key](mechanism.counts))
         for key, mechanism in report.mechanisms.items()
     ]
     return View(
         f"Session {session.id}",
-        [table, Section("In this session", work), Section("Session", list(_facts(session)))],
+        [
+            table,
+            Section("In this session", work),
+            Section("Session", [*_facts(session), ("Archive", archive)]),
+        ],
     )
 
 
@@ -36,7 +41,6 @@ def _facts(session: SessionSummary) -> Iterator[tuple[str, str]]:
     if session.cwd:
         yield "Project", session.cwd
     yield "Log", session.path
-    yield "Archive", "not read here: `solpi-doctor evidence` verifies it"
     if session.parent:
         yield "Fork of", session.parent
 

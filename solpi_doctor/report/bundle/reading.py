@@ -24,9 +24,12 @@ def from_bundle(path: str, build: Callable[[BundleFacts], Built]) -> Built:
     facts = read_bundle(path)
     try:
         return build(facts)
-    except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError):
-        # Gathered facts always fit together. Edited ones can have every field and still not.
-        raise UsageError(f"The facts in {path} contradict each other. {_ASK_AGAIN}") from None
+    except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
+        # Edited facts can have every field and still not fit together.
+        raise UsageError(
+            f"The facts in {path} do not fit together ({type(error).__name__}). If no one has "
+            "edited the file, that is a fault in solpi-doctor."
+        ) from None
 
 
 def read_bundle(path: str) -> BundleFacts:

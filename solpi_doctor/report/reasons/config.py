@@ -86,6 +86,17 @@ CONFIG_NOT_FOUND = Reason(
     ),
     confirm=_CHECK,
 )
+CONFIG_MISPLACED = Reason(
+    code="CONFIG_MISPLACED",
+    severity="info",
+    title="A config lies where SoL-Pi does not look",
+    meaning="It is in a parent folder's `.pi`, outside `.pi`, beside the agent folder or under a "
+    "similar name, or its link points to nothing.",
+    impact="SoL-Pi uses another file, or none.",
+    detection="Those places are looked at when the project has no config of its own.",
+    steps=("Move the file to one of SoL-Pi's two places, or start Pi in the folder that has it.",),
+    confirm=_CHECK,
+)
 CONFIG_DUPLICATE_KEY = Reason(
     code="CONFIG_DUPLICATE_KEY",
     severity="warning",

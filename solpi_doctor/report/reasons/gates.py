@@ -10,8 +10,8 @@ SELFTEST_FAILED = Reason(
     impact="The mechanism is on, and does not work on this Pi with these extensions.",
     detection="Files that commands leave, the requests that the model gets, and the archive.",
     steps=(
-        "Try SoL-Pi alone with `solpi-doctor selftest -- --no-extensions -e PATH`. If that "
-        "passes, another extension interferes.",
+        "Try SoL-Pi alone: add `-- --no-extensions -e` and its folder. If that passes, another "
+        "extension interferes.",
         "Otherwise update SoL-Pi, or go back to a Pi on which the selftest passes.",
     ),
     confirm="solpi-doctor selftest",

@@ -8,9 +8,10 @@ _STATIC = "solpi-doctor doctor --static"
 PI_SETTINGS_INVALID = Reason(
     code="PI_SETTINGS_INVALID",
     severity="error",
-    title="Pi cannot parse settings.json or trust.json",
+    title="Pi cannot use settings.json or trust.json",
     meaning="The file is not strict JSON. Comments and trailing commas never pass, and a byte "
-    "order mark fails on Pi 0.84.2.",
+    "order mark fails on Pi 0.84.2. Or a value has a type that Pi cannot use, or Pi may not "
+    "write its lock in the file's folder.",
     impact="Pi takes a broken settings.json as empty, so it loads none of its packages. A broken "
     "trust.json makes Pi exit when it looks there.",
     detection="The file is parsed by the rules of the installed Pi.",

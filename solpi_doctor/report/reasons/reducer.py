@@ -128,7 +128,8 @@ REDUCER_DID_NOT_RUN = Reason(
     meaning="The command and the size pass the reducer's gates, and its journal says nothing. It "
     "was off or not loaded at the time, or it met a damaged archive file and gave up.",
     impact=_UNTOUCHED,
-    detection="Inferred by replaying the gates on the log.",
+    detection="Inferred by replaying the gates on the log. In `doctor` it is an error: the reducer "
+    "is on, and the running SoL-Pi has no hook on tool results.",
     steps=(
         "If you switched the reducer on while Pi was running, type `/reload` in Pi.",
         "Run `solpi-doctor recall-verify --all` to rule out a damaged archive.",

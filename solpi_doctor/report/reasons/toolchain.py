@@ -70,7 +70,7 @@ PI_VERSION_UNTESTED = Reason(
     title="SoL-Pi is not known to be tested on this Pi",
     meaning=f"SoL-Pi's authors are known to test on Pi {', '.join(TESTED_UPSTREAM)}.",
     impact="None by itself. Pi's releases have broken SoL-Pi without any message before.",
-    detection="Pi's version is not in that list.",
+    detection="Pi's version is not in that list, or a session log has a newer format.",
     steps=("Run `solpi-doctor selftest` to try the mechanisms on this Pi.",),
     confirm="solpi-doctor selftest",
 )

@@ -28,6 +28,8 @@ class Bench:
     barred: dict[str, str]
     has_session: bool
     trials: dict[tuple[str, str], Trial] = field(default_factory=dict)
+    # The trials of the mechanisms whose steps have all been played.
+    settled: tuple[Trial, ...] = ()
     last: Request = field(default_factory=lambda: Request("main", (), {}))
     _numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
+from solpi_doctor.solpi.config import FUSION
 from solpi_doctor.stage.script import Call
 from solpi_doctor.stage.selftest.bench import Bench, Steps
 from solpi_doctor.stage.selftest.trial import Fault, Result
 from solpi_doctor.system.files import text_or_empty
-
-KEY = "actionFusion"
 
 _ENDINGS = {"passing": "exit 0", "failing": "exit 3", "timed-out": "sleep 20"}
 # The second is for a machine so busy that the shell had not started when the first ran out.
@@ -31,20 +30,20 @@ def steps(bench: Bench) -> Steps[None]:
     for tool in ("edit", "write"):
         for case in cases:
             why = bench.barred.get(tool)
-            bench.score(KEY, f"{case} {tool}", "not-run", why or "Pi gave no result")
+            bench.score(FUSION, f"{case} {tool}", "not-run", why or "Pi gave no result")
             waiting += [] if why else [(tool, case)]
     for timeout in _TIMEOUTS:
         attempts = [_prepare(bench, tool, case, timeout) for tool, case in waiting]
         if attempts:
             yield from bench.run(*(attempt.call for attempt in attempts))
         for attempt in attempts:
-            bench.score(KEY, attempt.name, *_judge(bench, attempt))
+            bench.score(FUSION, attempt.name, *_judge(bench, attempt))
         waiting = [
             (attempt.call.name, attempt.case)
             for attempt in attempts
             if attempt.case == "timed-out"
             and bench.result(attempt.call).is_error
-            and bench.trials[KEY, attempt.name].fault == "lost"
+            and bench.trials[FUSION, attempt.name].fault == "lost"
         ]
 
 

@@ -2,12 +2,11 @@
 
 import re
 
+from solpi_doctor.solpi.config import PACK
 from solpi_doctor.solpi.observation import text_sha256
 from solpi_doctor.stage.script import Call
 from solpi_doctor.stage.selftest.bench import Bench, Steps, printing
 from solpi_doctor.system.text import counted
-
-KEY = "observationPack"
 
 _TRIALS = ("replaced", "recalled", "stored")
 # More than one page by bytes and by lines, with characters that a page's end could split.
@@ -20,14 +19,14 @@ _PAGE = re.compile(r"\[obs_recall .*?next_offset=(\d+) eof=(\w+).*\n.*\n((?s:.*)
 def steps(bench: Bench) -> Steps[None]:
     why = bench.barred.get("read") and bench.barred.get("bash")
     for name in _TRIALS:
-        bench.score(KEY, name, "not-run", why or "an earlier step did not pass")
+        bench.score(PACK, name, "not-run", why or "an earlier step did not pass")
     if why:
         return
     call = _show(bench, "large.txt", _OUTPUT)
     yield from bench.run(call)
     original = bench.result(call).text
     if _OUTPUT.strip() not in original:
-        bench.score(KEY, "replaced", "not-run", f"something else changed {call.name}'s output")
+        bench.score(PACK, "replaced", "not-run", f"something else changed {call.name}'s output")
         return
     for _ in range(_MOST_REQUESTS):
         if bench.result(call).text == original:
@@ -36,10 +35,10 @@ def steps(bench: Bench) -> Steps[None]:
     named = re.search(r"obs_[0-9a-f]{24}", placeholder)
     if not named or len(placeholder) >= len(original):
         detail = f"no placeholder took the output's place in {_MOST_REQUESTS + 1} requests"
-        bench.score(KEY, "replaced", "failed", detail)
+        bench.score(PACK, "replaced", "failed", detail)
         return
     sizes = f"{len(original.encode()):,} bytes became {len(placeholder.encode()):,}"
-    bench.score(KEY, "replaced", "passed", sizes)
+    bench.score(PACK, "replaced", "passed", sizes)
     yield from _recall(bench, named[0], original)
     _check_object(bench, named[0], original)
 
@@ -53,7 +52,7 @@ def _show(bench: Bench, name: str, text: str) -> Call:
 
 def _recall(bench: Bench, object_id: str, original: str) -> Steps[None]:
     if why := bench.barred.get("obs_recall"):
-        bench.score(KEY, "recalled", "not-run", why)
+        bench.score(PACK, "recalled", "not-run", why)
         return
     pages: list[str] = []
     offset, is_last = 0, False
@@ -63,24 +62,24 @@ def _recall(bench: Bench, object_id: str, original: str) -> Steps[None]:
         result = bench.result(call)
         page = None if result.is_error else _PAGE.match(result.text)
         if not page:
-            bench.score(KEY, "recalled", "failed", f"no page at byte {offset}", "unrecallable")
+            bench.score(PACK, "recalled", "failed", f"no page at byte {offset}", "unrecallable")
             return
         pages.append(page[3])
         offset, is_last = int(page[1]), page[2] == "true"
     if "".join(pages) == original and is_last:
-        bench.score(KEY, "recalled", "passed", f"{counted(len(pages), 'page')} equal the original")
+        bench.score(PACK, "recalled", "passed", f"{counted(len(pages), 'page')} equal the original")
     else:
-        bench.score(KEY, "recalled", "failed", "the pages differ from the original", "altered")
+        bench.score(PACK, "recalled", "failed", "the pages differ from the original", "altered")
 
 
 def _check_object(bench: Bench, object_id: str, original: str) -> None:
     if not bench.has_session:
-        del bench.trials[KEY, "stored"]
+        del bench.trials[PACK, "stored"]
         return
     stored = bench.archived(object_id)
     if not stored or stored.problem:
-        bench.score(KEY, "stored", "failed", "the object cannot be read", "unrecallable")
+        bench.score(PACK, "stored", "failed", "the object cannot be read", "unrecallable")
     elif stored.integrity == "verified" and stored.sha256 == text_sha256(original):
-        bench.score(KEY, "stored", "passed", f"verified by {' and '.join(stored.witnesses)}")
+        bench.score(PACK, "stored", "passed", f"verified by {' and '.join(stored.witnesses)}")
     else:
-        bench.score(KEY, "stored", "failed", "the object does not verify", "altered")
+        bench.score(PACK, "stored", "failed", "the object does not verify", "altered")

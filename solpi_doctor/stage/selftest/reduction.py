@@ -3,12 +3,11 @@
 import json
 import re
 
+from solpi_doctor.solpi.config import REDUCER
 from solpi_doctor.solpi.receipt import Receipt, find_receipt
 from solpi_doctor.stage.script import Reply, Request
 from solpi_doctor.stage.selftest.bench import Bench, Steps, printing
 from solpi_doctor.system.files import text_or_empty
-
-KEY = "evidencePreservingReducer"
 
 _FAILURE = "error: the selftest's build fails here"
 _LOG = "".join(f"compiling unit {number:03} of the build\n" for number in range(200))
@@ -32,7 +31,7 @@ def stand_in(request: Request) -> Reply:
 
 def steps(bench: Bench) -> Steps[None]:
     why = bench.barred.get("bash")
-    bench.score(KEY, _ID, "not-run", why or "Pi gave no result")
+    bench.score(REDUCER, _ID, "not-run", why or "Pi gave no result")
     if why:
         return
     bench.file("build.log").write_bytes(_LOG.encode())
@@ -42,14 +41,14 @@ def steps(bench: Bench) -> Steps[None]:
     result = bench.result(call)
     receipt = find_receipt(result.text)
     if not bench.file("build.ran").exists():
-        bench.score(KEY, _ID, "not-run", "bash did not run the command")
+        bench.score(REDUCER, _ID, "not-run", "bash did not run the command")
     elif not receipt or len(result.text) >= len(_LOG):
-        bench.score(KEY, _ID, "failed", "the log reached the model, and no receipt")
+        bench.score(REDUCER, _ID, "failed", "the log reached the model, and no receipt")
     elif flaw := _flaw(bench, receipt, result.is_error):
-        bench.score(KEY, _ID, "failed", flaw)
+        bench.score(REDUCER, _ID, "failed", flaw)
     else:
         sizes = f"{len(_LOG):,} bytes became {len(result.text.encode()):,}"
-        bench.score(KEY, _ID, "passed", sizes)
+        bench.score(REDUCER, _ID, "passed", sizes)
 
 
 def _flaw(bench: Bench, receipt: Receipt, is_error: bool) -> str | None:

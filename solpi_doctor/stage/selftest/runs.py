@@ -7,7 +7,7 @@ from solpi_doctor.solpi.config import MECHANISMS
 from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.stage.live import Plan, Run, staged_run
 from solpi_doctor.stage.selftest.scenario import STAGED_CONFIG, STAGED_SETTINGS, Cast, Scenario
-from solpi_doctor.stage.selftest.trial import Trial
+from solpi_doctor.stage.selftest.trial import UNPLAYED, Trial
 from solpi_doctor.stage.survey import Survey
 
 Casting = Callable[[InstallFacts], Cast]
@@ -28,7 +28,7 @@ def run_selftest(survey: Survey, casting: Casting) -> Selftest:
         return Selftest(facts, Scenario(has_session=True).finish(_enabled(facts)))
     plan = replace(plan, settings=STAGED_SETTINGS, no_session=survey.host.flags.no_session)
     facts, trials = _play(survey, from_files, plan, casting)
-    if plan.no_session or all(trial.result == "not-run" for trial in trials):
+    if plan.no_session or any(trial.name == UNPLAYED for trial in trials) or not trials:
         return Selftest(facts, trials)
     _, degraded = _play(survey, from_files, replace(plan, no_session=True), casting)
     return Selftest(facts, trials, degraded)

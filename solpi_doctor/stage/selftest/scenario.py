@@ -1,19 +1,23 @@
 """The scripted model that plays the mechanisms' steps, one after another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from solpi_doctor.solpi.config import FUSION, OCC, PACK, REDUCER
 from solpi_doctor.stage.conversation import Record
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.script import PROBE_NAME, REDUCER_MODEL, Reply, Request, Script
 from solpi_doctor.stage.selftest import compaction, fusion, packing, reduction
 from solpi_doctor.stage.selftest.bench import Bench, Steps
-from solpi_doctor.stage.selftest.trial import Trial
+from solpi_doctor.stage.selftest.trial import UNPLAYED, Trial
 
 # Compaction comes last, since it discards the results that the others look at.
 _STEPS: dict[str, Callable[[Bench], Steps[None]]] = {
-    module.KEY: module.steps for module in (fusion, packing, reduction, compaction)
+    FUSION: fusion.steps,
+    PACK: packing.steps,
+    REDUCER: reduction.steps,
+    OCC: compaction.steps,
 }
 
 STAGED_CONFIG: dict[str, Any] = {
@@ -61,15 +65,18 @@ class Scenario(Script):
 
     def finish(self, mechanisms: Sequence[str]) -> tuple[Trial, ...]:
         """Every trial so far, and one for each of these mechanisms that had none."""
+        bench = self._bench
+        if self._steps and bench and bench.record.ending == "timeout":
+            return (*bench.settled, *_out_of_time(bench, mechanisms))
         if self._steps:
             self._steps.close()
-        trials = list(self._bench.trials.values()) if self._bench else []
+        trials = list(bench.trials.values()) if bench else []
         tried = {trial.mechanism for trial in trials}
         why = "the run ended before this" if self._bench else "Pi made no request"
         untried = (key for key in mechanisms if key not in tried)
         return (
             *trials,
-            *(Trial(mechanism=k, name="all", result="not-run", detail=why) for k in untried),
+            *(Trial(mechanism=k, name=UNPLAYED, result="not-run", detail=why) for k in untried),
         )
 
 
@@ -77,3 +84,11 @@ def _all_steps(bench: Bench, mechanisms: Sequence[str]) -> Steps[None]:
     for key, steps in _STEPS.items():
         if key in mechanisms:
             yield from steps(bench)
+            bench.settled = tuple(bench.trials.values())
+
+
+def _out_of_time(bench: Bench, mechanisms: Sequence[str]) -> Iterator[Trial]:
+    """The doctor's own deadline is no fault of the mechanism that it happened to cut short."""
+    for key in mechanisms:
+        if all(trial.mechanism != key for trial in bench.settled):
+            yield Trial(mechanism=key, name=UNPLAYED, result="not-run", detail="--timeout ran out")

@@ -8,6 +8,9 @@ Result = Literal["passed", "failed", "not-run"]
 # The kinds of failure that have a reason code of their own.
 Fault = Literal["lost", "false-success", "unrecallable", "altered", "not-resumed"]
 
+# The name of the one trial that stands for a mechanism which the run never finished.
+UNPLAYED = "all"
+
 
 class Trial(Frozen):
     mechanism: str
