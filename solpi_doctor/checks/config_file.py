@@ -7,12 +7,18 @@ from difflib import get_close_matches
 from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.reasons import config as reasons
 from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
-from solpi_doctor.solpi.config import ConfigFile, ConfigProblem, DuplicateKey, Excerpt, is_accepted
+from solpi_doctor.solpi.config import (
+    CONFIG_NAME,
+    ConfigFile,
+    ConfigProblem,
+    DuplicateKey,
+    Excerpt,
+    is_accepted,
+)
 from solpi_doctor.solpi.config_rules import KEYS, RATIO
 from solpi_doctor.solpi.forks import STRAY_KEYS, UPSTREAM, Dialect, fork_with_key, fork_with_ratio
 from solpi_doctor.system.text import counted, shell_word
 
-_NAME = "sol-pi.json"
 _ALL_OFF = "SoL-Pi rejects the file and runs with everything off."
 # Other names for the mechanisms, in the form that `_folded` gives.
 _NICKNAMES = {
@@ -34,7 +40,7 @@ def check_config_file(file: ConfigFile, dialect: Dialect = UPSTREAM) -> list[Fin
     if file.unlisted:
         findings.append(
             reasons.CONFIG_UNKNOWN_KEY.finding(
-                _NAME,
+                CONFIG_NAME,
                 f"The file has {counted(file.unlisted, 'more problem')} than are listed.",
                 "Check that this is the file you meant.",
                 location=Location(path=file.path),
@@ -47,7 +53,7 @@ def check_config_file(file: ConfigFile, dialect: Dialect = UPSTREAM) -> list[Fin
 
 
 def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Finding:
-    subject = problem.key or _NAME
+    subject = problem.key or CONFIG_NAME
     fix: str | None = problem.remedy
     match problem.kind:
         case "too_large":
@@ -106,7 +112,10 @@ def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
     if file.by_schema:
         return _value(problem, file)
     if not problem.found_type:
-        return f'"version" is missing. {_ALL_OFF}', 'Add this as the first key:\n  "version": 1,'
+        message = f'"version" is missing. {_ALL_OFF}'
+        if file.lines or any(other.key not in ("", problem.key) for other in file.problems):
+            return message, 'Add this as the first key:\n  "version": 1,'
+        return message, 'Write:\n  {"version": 1}'
     if problem.found not in ("2", "2.0", '"2"'):
         return _value(problem, file)[0], 'Write:\n  "version": 1'
     backup = shell_word(f"{file.path}.v2.backup")
@@ -158,7 +167,7 @@ def _duplicate(duplicate: DuplicateKey, file: ConfigFile) -> Finding:
 def _fork_keys(accepted: list[ConfigProblem], file: ConfigFile, dialect: Dialect) -> Finding:
     named = ", ".join(f"{problem.key} {problem.found}".strip() for problem in accepted)
     return reasons.CONFIG_FORK_KEY.finding(
-        dialect.name or _NAME,
+        dialect.name or CONFIG_NAME,
         f"The installed fork accepts {named}. Upstream would reject the file.",
         location=_location(file, accepted[0].place),
         evidence=(problem.key for problem in accepted),

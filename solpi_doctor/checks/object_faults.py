@@ -19,7 +19,10 @@ _WITNESS_NAMES = {
 }
 # An object's id is derived from these two, so neither can have been changed to fit it.
 _BINDING: tuple[Witness, ...] = ("session", "name")
-_RESUME = "SoL-Pi writes it again while its result is still in the model's context"
+_RESUME = (
+    "resume the session and send a prompt; SoL-Pi then writes it again, if its result is still "
+    "in the model's context"
+)
 
 
 class Fault(NamedTuple):
@@ -63,9 +66,10 @@ def link_fault(problem: Problem) -> Fault:
 
 
 def unreadable_fault(problem: Problem, cost: str = "") -> Fault:
+    state = f"cannot be read: {problem.detail}" if problem.detail else "does not exist"
     return Fault(
         reasons.RECALL_UNAVAILABLE,
-        f"`{os.path.basename(problem.path)}` cannot be read: {problem.detail or 'it is missing'}.",
+        f"`{os.path.basename(problem.path)}` {state}.",
         problem.path,
         cost=cost,
         fix="Check what is there, and whether you may read it:",
@@ -83,7 +87,7 @@ def _unread(facts: ObjectFacts, problem: Problem) -> Fault:
         what = f"It is missing from the folder of session {facts.session}, where the log places it."
     fix = "If the log was moved or copied, bring the `sol-pi` folder that lay beside it. Otherwise "
     if _log_of(facts):
-        fix += f"resume the session; {_RESUME}:"
+        fix += f"{_RESUME}:"
     else:
         fix += _last_resort(facts)
     return Fault(
@@ -126,7 +130,7 @@ def _mismatch(facts: ObjectFacts) -> Fault:
         fix = "Keep the files as they are. Put the session's log back, which can settle it."
         return Fault(reason, what, facts.path, fix=fix)
     aside = f"mv -n {shell_word(facts.path)} {shell_word(facts.path + '.damaged')}"
-    then = f"resume the session; {_RESUME}" if _log_of(facts) else _last_resort(facts).rstrip(".")
+    then = _RESUME if _log_of(facts) else _last_resort(facts).rstrip(".")
     fix = f"Move the file aside, then {then}:"
     return Fault(reason, what, facts.path, None, _cost(facts), fix, (aside, *_resume(facts)))
 

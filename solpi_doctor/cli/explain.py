@@ -1,5 +1,7 @@
 """The command that explains codes and symptoms."""
 
+import os
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,9 +12,11 @@ from solpi_doctor.cli.reporting import reporting
 from solpi_doctor.cli.targeting import EVERYTHING, PROBE_HELP, only_from, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.text import shell_word
 
 if TYPE_CHECKING:
     from solpi_doctor.report.base import Report
+    from solpi_doctor.report.explain import ExplainReport
 
 app = typer.Typer()
 
@@ -37,31 +41,39 @@ def explain(
 ) -> "Report":
     """Explain a code, a symptom or a pasted error.
 
-    With no argument, explain what is unresolved in `status`, which starts your Pi.
+    With no argument, explain what is unresolved in `status`, which starts your Pi. With an
+    argument and --from, the bundle's findings that match it come first.
     """
-    if words or list_all:
-        if session is not None or bundle is not None:
-            raise UsageError(
-                "--session and --from go with `explain` alone, without a code or a text."
-            )
-        return _from_catalogue(words or [], list_all)
     if bundle is not None:
         from solpi_doctor.commands import from_bundle
+        from solpi_doctor.commands.explain import narrowed
 
+        if list_all:
+            raise UsageError("--list takes no --from.")
         only_from(target, session, all_projects)
-        return from_bundle.explain(bundle)
+        found = from_bundle.explain(bundle)
+        return narrowed(found, _from_catalogue(words, list_all)) if words else found
+    if words or list_all:
+        if session is not None:
+            raise UsageError("--session goes with `explain` alone, without a code or a text.")
+        return _from_catalogue(words or [], list_all)
     from solpi_doctor.commands.explain_status import explain_status
 
     return explain_status(target, session=session, all_projects=all_projects)
 
 
-def _from_catalogue(words: list[str], list_all: bool) -> "Report":
+def _from_catalogue(words: list[str], list_all: bool) -> "ExplainReport":
     from solpi_doctor.commands import explain as command
 
     if list_all and words:
         raise UsageError("--list takes no code or text.")
     if list_all:
         return command.list_codes()
+    if len(words) == 1 and _is_path(words[0]):
+        raise UsageError(
+            "That looks like a file. For a log, use `solpi-doctor explain - < "
+            f"{shell_word(words[0])}`; for a bundle, --from; for a session, --session."
+        )
     if words != ["-"]:
         return command.explain(" ".join(words))
     if sys.stdin is None:
@@ -69,3 +81,9 @@ def _from_catalogue(words: list[str], list_all: bool) -> "Report":
     if sys.stdin.isatty():
         print("Paste the text, then press Ctrl-D on an empty line.", file=sys.stderr)
     return command.explain_stream(sys.stdin.buffer)
+
+
+def _is_path(word: str) -> bool:
+    if re.fullmatch(r"[.~]*/[^\s:]+|\S+\.(?:log|txt|jsonl)", word):
+        return True
+    return re.search(r"[./\\]", word) is not None and os.path.isfile(word)

@@ -4,11 +4,12 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise, takewhile
-from typing import Literal
+from typing import Any, Literal
 
 import typer
 
 from solpi_doctor.cli.reporting import write, write_to
+from solpi_doctor.cli.targeting import PI_FLAG_OPTION
 from solpi_doctor.render.formats import Format, render
 from solpi_doctor.system.errors import UsageError
 
@@ -22,11 +23,51 @@ def exit_status_of(run: Callable[[], int | None], words: list[str]) -> int:
         _tell("usage", str(error), words)
         return 2
     except typer.TyperException as error:
-        _tell("usage", f"{error.format_message()} See --help.", words)
+        _tell("usage", _directed(error, words), words)
         return 2
     except Exception as error:
         _tell("internal", f"The doctor itself failed: {_described(error)}", words)
         return 3
+
+
+def _directed(error: typer.TyperException, words: list[str]) -> str:
+    """The parser's complaint as a sentence, and what to type instead."""
+    message = error.format_message()
+    if not message.endswith((".", "?")):
+        message += "."
+    context = getattr(error, "ctx", None)
+    if context is None:
+        return f"{message} See --help."
+    option = getattr(error, "option_name", None)
+    is_extra = "unexpected extra argument" in message
+    commands = context.find_root().command.commands
+    late = next((word for word in words[2:] if word in commands), None)
+    if (option or is_extra) and late and words[0] == "doctor" and words[1].startswith("-"):
+        return f"Options follow the command: `solpi-doctor {late} [OPTIONS]`."
+    if is_extra and words[0] == "check-config":
+        return f"{message} To check one file, use `--config FILE`."
+    if option and (flag := _flag_of_pi(option, words, context.command)):
+        return (
+            f"No such option: {flag}. Pi's flags go after `--`: "
+            f"`solpi-doctor {words[0]} -- {flag}`."
+        )
+    return f"{message} See --help."
+
+
+def _flag_of_pi(option: str, words: list[str], command: Any) -> str | None:
+    from solpi_doctor.pi.flags import parse_flags
+
+    takes_flags = any(PI_FLAG_OPTION in parameter.opts for parameter in command.params)
+    # These two are the doctor's own elsewhere, which is the likelier meaning.
+    if not takes_flags or option in ("--session", "--version"):
+        return None
+    is_long = option.startswith("--")
+    # The parser reads -ne as -n and -e.
+    flag = option if is_long else next((one for one in words if one.startswith(option)), option)
+    flags, _ = parse_flags([flag, "value"])
+    if is_long:
+        return None if flag in flags.extension_flags else flag
+    return flag if flag[1:].isalpha() and len(flag) < 5 and flag not in flags.not_applied else None
 
 
 def _described(error: Exception) -> str:

@@ -6,12 +6,21 @@ from typing import BinaryIO
 
 from solpi_doctor.checks.triage import triage
 from solpi_doctor.report.catalogue import CATALOGUE, look_up, nearest_code
-from solpi_doctor.report.explain import ExplainReport, page
+from solpi_doctor.report.explain import Advice, ExplainReport, Match, page
 from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import read_limited
 from solpi_doctor.system.limits import MIB, TooLargeError
 
 PASTED_BYTES = 16 * MIB
+_CODE = r"[A-Z]++_[A-Z_]++"
+# On a command line or as an action's input, then as each format marks an ignored finding.
+_IGNORING = re.compile(
+    r"(?i:(?:--ignore[\s=\\]+|\bignore: +)[\"']?\w++(?:, ?\w++)*+)"
+    rf"|\b{_CODE}(?:(?!\b{_CODE})[^\n]){{0,500}}?\(ignored\)"
+    rf'|"{_CODE}"(?:(?!"{_CODE}")[\s\S]){{0,5000}}?"ignored": ?true'
+    rf'|"{_CODE}[^">]*+"(?: \w++="[^">]*+"){{0,2}}>\s*<skipped message="Ignored'
+)
 
 
 def list_codes() -> ExplainReport:
@@ -34,8 +43,44 @@ def explain(text: str) -> ExplainReport:
 
 def explain_text(text: str) -> ExplainReport:
     matches, advice = triage(text)
+    matches = _ignored_last(matches, text)
     pages = tuple(page(match.code) for match in matches)
     return ExplainReport(asked="text", matches=matches, advice=advice, pages=pages)
+
+
+def _ignored_last(matches: tuple[Match, ...], text: str) -> tuple[Match, ...]:
+    """A code that a log names only in order to ignore it is not what failed."""
+    if not matches or "ignore" not in text.lower():
+        return matches
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)
+    waived = " ".join(_IGNORING.findall(text)).upper()
+    rest = _IGNORING.sub(" ", text).upper()
+    ignored = [one for one in matches if one.code in waived and one.code not in rest]
+    because = {"because": "The text names it, but as ignored."}
+    return (
+        *(one for one in matches if one not in ignored),
+        *(one.model_copy(update=because) for one in ignored),
+    )
+
+
+def narrowed(found: ExplainReport, question: ExplainReport) -> ExplainReport:
+    """`found`, with the pages of the findings that answer `question` first."""
+    asked = question.matches or [
+        Match(code=one.code, source="code", because="You named it.", confirm=one.confirm)
+        for one in question.pages
+    ]
+    present = {finding.code for finding in found.findings}
+    unresolved = [one.code for one in found.pages]
+    fitting = (match for match in asked if match.code in present)
+    matches = sorted(fitting, key=lambda match: match.code not in unresolved)
+    codes = dict.fromkeys([*(match.code for match in matches), *unresolved])
+    no_answer = Advice(symptom="What you asked", steps=("No finding here matches it.",))
+    return ExplainReport(
+        findings=(*found.findings, *question.findings),
+        pages=tuple(map(page, codes)),
+        matches=tuple(matches),
+        advice=question.advice if matches else (no_answer, *question.advice),
+    )
 
 
 def explain_stream(stream: BinaryIO) -> ExplainReport:
@@ -45,4 +90,7 @@ def explain_stream(stream: BinaryIO) -> ExplainReport:
         fix = "Pass the end of the log:\n  tail -c 16000000 FILE | solpi-doctor explain -"
         finding = INPUT_TOO_LARGE.finding("standard input", f"The text is {error}.", fix)
         return ExplainReport(asked="text", findings=(finding,))
-    return explain_text(data.decode(json.detect_encoding(data), "replace"))
+    text = data.decode(json.detect_encoding(data), "replace")
+    if not text.strip():
+        raise UsageError("Standard input was empty. To pipe in a program's errors, add 2>&1.")
+    return explain_text(text)

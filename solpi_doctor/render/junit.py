@@ -1,6 +1,8 @@
-"""The report as JUnit XML: one test case for the run, and one for each finding."""
+"""The report as JUnit XML: a test case for the run, for each trial and for each finding."""
 
+import re
 from collections import Counter
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from solpi_doctor.render import wording
@@ -8,6 +10,11 @@ from solpi_doctor.render.views import view_of
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.finding import Finding
 from solpi_doctor.system.text import printable
+
+if TYPE_CHECKING:
+    from solpi_doctor.stage.selftest.trial import Trial
+
+_FOLDERS = re.compile(r"(?<![\w.@:/\\~-])(?:~|[A-Za-z]:)?[/\\](?:[^,/\\]*+[/\\])*")
 
 
 def render(report: Report) -> str:
@@ -17,16 +24,24 @@ def render(report: Report) -> str:
     summary = _clean(wording.summary(report, view_of(report)))
     run = SubElement(suite, "testcase", classname=name, name="completed")
     if report.is_complete():
-        SubElement(run, "system-out").text = f"{wording.verdict(report)}  {summary}"
+        SubElement(run, "system-out").text = f"The command ran to its end. {summary}"
     else:
         SubElement(run, "error", message=summary, type="incomplete")
     seen: Counter[str] = Counter()
-    for finding in report.findings:
-        # CI servers merge test cases of one name.
-        title = _clean(f"{finding.code} {finding.subject}")
+
+    def case(title: str) -> Element:
+        # CI servers follow a case from runner to runner by its name, and merge those of one name.
+        title = _clean(_FOLDERS.sub("", title))
         seen[title] += 1
         title += f" ({seen[title]})" if seen[title] > 1 else ""
-        _fill(SubElement(suite, "testcase", classname=name, name=title), finding, report)
+        return SubElement(suite, "testcase", classname=name, name=title)
+
+    trials: tuple[Trial, ...] = getattr(report, "trials", ())
+    for trial in trials:
+        _fill_trial(case(f"{trial.mechanism}: {trial.name}"), trial, report)
+    for finding in report.findings:
+        if not any(_tells_of(finding, trial) for trial in trials):
+            _fill(case(f"{finding.code} {finding.subject}"), finding, report)
     counts = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for attribute, tag in counts.items():
         for element in (root, suite):
@@ -34,6 +49,22 @@ def render(report: Report) -> str:
     indent(root)
     # ASCII with character references is right whatever the encoding of stdout.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+
+
+def _tells_of(finding: Finding, trial: "Trial") -> bool:
+    is_named = finding.subject == trial.mechanism and trial.name in finding.evidence
+    return is_named and trial.result == "failed"
+
+
+def _fill_trial(case: Element, trial: "Trial", report: Report) -> None:
+    """A failed trial carries its finding, so that one fault counts once and --ignore holds."""
+    detail = _clean(trial.detail)
+    if finding := next((one for one in report.findings if _tells_of(one, trial)), None):
+        _fill(case, finding.model_copy(update={"message": trial.detail}), report)
+    elif trial.result == "passed":
+        SubElement(case, "system-out").text = detail
+    else:
+        SubElement(case, "failure" if trial.result == "failed" else "skipped", message=detail)
 
 
 def _fill(case: Element, finding: Finding, report: Report) -> None:

@@ -92,6 +92,19 @@ def _section(section: Section) -> Iterator[str]:
         cells = [list(map(printable, row)) for row in rows if row]
         yield fenced(line[2:] for lines in table(cells, 10_000, verbatim=True) for line in lines)
         return
+    if not section.headers:
+        if all(len(row) == 1 for row in section.rows):
+            yield from (prose(note) for (note,) in section.rows)
+        else:
+            yield "\n".join(f"- {item}" for item in map(_item, section.rows) if item)
+        return
     count = max(map(len, rows))
     headers, *body = ([*map(escaped, row), *[""] * (count - len(row))] for row in rows)
     yield grid(headers, body)
+
+
+def _item(row: Sequence[str]) -> str:
+    """The first cell labels the others, unless it is the terminal's own bullet."""
+    label = "" if row[0] == "-" else escaped(row[0])
+    rest = " - ".join(filter(None, map(prose, row[1:])))
+    return f"**{label}:** {rest}" if label and rest else label or rest

@@ -25,7 +25,10 @@ ERROR_TEXTS = (
         "Pi needs a function that this Node lacks.",
     ),
     ErrorText(
-        r"ebadengine.{0,200}pi-coding-agent", "NODE_TOO_OLD", "npm says Pi needs a newer Node."
+        r"(?:ebadengine|unsupported engine).{0,200}(?:pi-coding-agent|sol-pi|>= ?22\.19)"
+        r'|engine "node" is incompatible.{0,80}>= ?22\.19',
+        "NODE_TOO_OLD",
+        "The package manager says that a newer Node is needed.",
     ),
     ErrorText(
         r"env: .?node.?: no such file|\bnode: (?:command )?not found|command not found: node\b",

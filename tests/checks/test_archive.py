@@ -40,3 +40,13 @@ def test_a_link_is_reported_once_for_all_that_lies_behind_it():
     (finding,) = check_objects(ArchiveFacts(objects=objects, obstacles=(link,)))
     assert (finding.code, len(finding.evidence)) == ("SYMLINK_NOT_ALLOWED", 3)
     assert finding.message.count("symbolic link") == 1
+
+
+def test_the_repair_of_an_observation_needs_a_prompt():
+    (finding,) = check_objects(ArchiveFacts(objects=(damaged(1),)))
+    assert "resume the session and send a prompt" in finding.fix
+
+
+def test_a_folder_that_is_not_there(doctor):
+    result = doctor.json("recall-verify", "--all", "--root", "nope")
+    assert result.finding("RECALL_UNAVAILABLE")["message"] == "`nope` does not exist."

@@ -150,3 +150,11 @@ def test_each_code_through_the_command_line(doctor, path, text, code):
         path.write_text(text)
     result = doctor.json("check-config", "--config", path, "--strict")
     assert (result.status, result.codes()) == (1, {code})
+
+
+@pytest.mark.parametrize("text", ["{}", "{\n}", '{"actionFusion": true}', '{"typo": 1}'])
+def test_the_fix_for_a_missing_version_leaves_json(check, text):
+    (fix,) = (one.fix for one in check(text) if one.code == "CONFIG_VERSION_UNSUPPORTED")
+    order, line = fix.split("\n")
+    fixed = line if order == "Write:" else text.replace("{", "{" + line)
+    assert json.loads(fixed) == {"version": 1} | json.loads(text)

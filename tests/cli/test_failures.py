@@ -85,3 +85,24 @@ def test_the_document_does_not_depend_on_stderr(doctor, redirection):
     shell = ["/bin/sh", "-c", f'exec "$@" {redirection}', "sh", *COMMAND]
     ended = started(doctor, "--json", "--no-such-option", command=shell)
     assert (ended.returncode, json.loads(ended.stdout)["ok"]) == (2, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        ("--no-session", "--no-session. Pi's flags go after `--`: `solpi-doctor doctor -- --no-s"),
+        ("status --tools read", "`solpi-doctor status -- --tools`."),
+        ("selftest -ne", "`solpi-doctor selftest -- -ne`."),
+        ("--zzz", "No such option: --zzz. See --help."),
+        ("-z", "No such option: -z. See --help."),
+        ("sessions --no-tools", ". See --help."),
+        ("--json status", "Options follow the command: `solpi-doctor status [OPTIONS]`."),
+        ("--all recall-verify", "`solpi-doctor recall-verify [OPTIONS]`."),
+        ("check-config my.json", "use `--config FILE`."),
+        ("nonsense", ". See --help."),
+    ],
+)
+def test_wrong_usage_says_what_to_type(doctor, words, told):
+    result = doctor.run(*words.split())
+    assert result.status == 2
+    assert told in result.stderr

@@ -1,16 +1,24 @@
 import io
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from solpi_doctor.commands.explain import explain, explain_stream
+from solpi_doctor.render.formats import Format, render
 from solpi_doctor.report.catalogue import CATALOGUE
 from solpi_doctor.report.error_texts import ERROR_TEXTS
+from solpi_doctor.report.explain import ExplainReport
 from solpi_doctor.report.symptoms import SYMPTOMS
 from tests.support.paths import CACHE
 
+BUNDLE = Path(__file__).parents[1] / "fixtures" / "bundle-v1.json"
 ERRORS = {
+    "NODE_TOO_OLD": [
+        "npm warn EBADENGINE required: { node: '>=22.19.0' }, current: { node: 'v20.19.0' }",
+        'npm error notsup Unsupported engine: wanted: {"node":">=22.19.0"}',
+    ],
     "CONFIG_INVALID_JSON": [
         "Unable to read SoL-Pi config /a/sol-pi.json: Unexpected end of JSON input",
         "SoL-Pi configuration preflight failed: invalid JSON in config /a: Unexpected token",
@@ -205,3 +213,107 @@ def test_a_pasted_log_is_not_echoed(doctor):
 
 def test_a_log_past_the_limit_is_refused(doctor):
     assert doctor.json("explain", "-", stdin=b"x" * (17 << 20)).codes() == {"INPUT_TOO_LARGE"}
+
+
+COMPLAINTS = {
+    "PI_START_TIMEOUT": "pi hangs; Pi freezes on startup; it is stuck at launch; "
+    "pi takes forever to start; pi is not responding; sol-pi makes pi hang",
+    "CONFIG_NOT_FOUND": "nothing happens after install; I installed it and nothing changed; "
+    "installed sol-pi but see no difference; sol-pi doesn't seem to do anything; "
+    "token usage did not go down; my bill is the same as before; I am not saving any tokens; "
+    "costs are still high; all mechanisms are off",
+    "REDUCER_ROUTE_UNAVAILABLE": "logs are not being shortened; test output is never summarized; "
+    "build logs are still huge; I never get a receipt",
+    "THEN_RUN_ARGUMENT_LOST": "my tests did not run; the linter is skipped after an edit; "
+    "the edit went through but no tests were run",
+    "THEN_RUN_FALSE_SUCCESS": "the build is broken but it shows green",
+    "VALIDATION_TIMEOUT": "my tests hang; the build gets stuck after an edit",
+    "GATE_INCOMPLETE": "selftest says incomplete; the self test did not run; "
+    "preflight exits 1 with no errors; some trials were skipped",
+    "SELFTEST_FAILED": "the selftest failed; selftest does not pass; preflight is red in CI",
+    "NODE_TOO_OLD": "pi crashes on startup; pi no longer starts; does it work on node 20; "
+    "npm warn EBADENGINE Unsupported engine, node v20",
+    "REDUCER_CALL_FAILED": "the reducer times out",
+    "EXTENSION_LOAD_FAILED": "the extension failed to load",
+    "PI_NOT_FOUND": "my shell can't find pi",
+    "PI_API_MISSING": "everything broke after I upgraded pi",
+    "OCC_NO_BOUNDARY": "the context keeps growing; it never compacts",
+    "OCC_NOT_RESUMED": "pi stopped after compacting",
+    "RECALL_UNAVAILABLE": "the model cannot recall old output",
+    "REDUCER_SENDS_LOGS": "where are my logs going",
+    "CONFIG_PROJECT_IGNORED": "I changed sol-pi.json and nothing happened",
+}
+
+
+@pytest.mark.parametrize(
+    ("code", "complaint"),
+    [(code, one) for code, said in COMPLAINTS.items() for one in said.split("; ")],
+)
+def test_plain_words_lead_to_the_likeliest_code(code, complaint):
+    assert codes(explain(complaint))[:1] == [code]
+
+
+def test_an_ignored_config_may_be_misplaced():
+    assert "CONFIG_MISPLACED" in codes(explain("the config seems ignored"))
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        "+ solpi-doctor --ignore PI_TOO_OLD",
+        "Run solpi-doctor --ignore=no_session,pi_too_old --strict",
+        "solpi-doctor --ignore \\\n  'PI_TOO_OLD'",
+        "with:\n  ignore: PI_TOO_OLD",
+        "\x1b[2merror PI_TOO_OLD\x1b[0m  (ignored) Pi is old.",
+    ],
+)
+@pytest.mark.parametrize("error", ["error HASH_MISMATCH  obs_1", ERRORS["HASH_MISMATCH"][1]])
+def test_an_ignored_code_ranks_below_the_real_error(echo, error):
+    found = codes(explain(f"{echo}\n{error}"))
+    assert (found[0], found[-1]) == ("HASH_MISMATCH", "PI_TOO_OLD")
+
+
+@pytest.mark.parametrize("output", ["text", "json", "markdown", "github", "junit"])
+def test_each_format_marks_an_ignored_code_legibly(output):
+    findings = [CATALOGUE[code].finding("it", "Bad.") for code in ("PI_TOO_OLD", "HASH_MISMATCH")]
+    report = ExplainReport(findings=findings).judged(ignore=["PI_TOO_OLD"])
+    found = explain(render(report, Format(output)))
+    assert codes(found) == ["HASH_MISMATCH", "PI_TOO_OLD"]
+    assert ["ignored" in match.because for match in found.matches] == [False, True]
+
+
+def test_a_code_that_fails_another_step_keeps_its_rank():
+    log = "--ignore PI_TOO_OLD\nerror PI_TOO_OLD  pi\nerror HASH_MISMATCH  obs_1"
+    assert codes(explain(log))[0] == "PI_TOO_OLD"
+
+
+@pytest.mark.parametrize("path", ["/no/such/ci.log", "config-missing.log", "my run.out"])
+def test_a_path_is_sent_to_standard_input(doctor, path):
+    (doctor.project / "my run.out").touch()
+    result = doctor.run("explain", path)
+    assert result.status == 2
+    assert "explain - < " in result.stderr
+
+
+def test_empty_input_is_named(doctor):
+    result = doctor.run("explain", "-", stdin="\n")
+    assert result.status == 2
+    assert "was empty" in result.stderr
+
+
+def test_a_question_puts_a_bundles_matching_findings_first(doctor):
+    def asked(*words):
+        report = doctor.json("explain", *words, "--from", BUNDLE).report
+        return report, [page["code"] for page in report["pages"]]
+
+    whole, unresolved = asked()
+    assert len(unresolved) > 1
+    for question, first in (
+        ("tests did not run", "FUSION_TOOL_SHADOWED"),
+        (unresolved[-1], unresolved[-1]),
+    ):
+        report, pages = asked(question)
+        assert (pages[0], report["findings"]) == (first, whole["findings"])
+        assert {*pages} >= {*unresolved}
+    report, pages = asked("the printer is on fire")
+    assert (pages, report["advice"][0]["steps"]) == (unresolved, ["No finding here matches it."])

@@ -19,6 +19,8 @@ from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.base import Failure, FailureReport
 from solpi_doctor.report.explain import ExplainReport
 from solpi_doctor.report.finding import Finding, Location
+from solpi_doctor.report.selftest import SelftestReport
+from solpi_doctor.stage.selftest.trial import Trial
 from solpi_doctor.system.text import printable, shell_word
 from tests.support.cli import COMMAND
 
@@ -196,3 +198,64 @@ def test_colour_on_a_terminal(doctor, env, coloured):
     os.close(reader)
     assert b"NO_SESSION" in shown
     assert (b"\x1b[" in shown) == coloured
+
+
+def selftest_report(notes=("A note.",), detail="seen"):
+    results = {"runs": "passed", "fails": "failed", "waits": "not-run"}
+    return SelftestReport(
+        complete=True,
+        pi_version="1.0.0",
+        mechanisms={},
+        trials=[
+            Trial(mechanism="actionFusion", name=name, result=result, detail=detail)
+            for name, result in results.items()
+        ],
+        without_session=(),
+        notes=notes,
+        findings=[finding(subject="actionFusion", evidence=["fails"])],
+    )
+
+
+def test_junit_has_a_case_for_each_trial_and_counts_a_fault_once():
+    suite = junit_suite(selftest_report())
+    assert {case.name: [type(one).__name__ for one in case.result] for case in suite} == {
+        "completed": [],
+        "actionFusion: runs": [],
+        "actionFusion: fails": ["Failure"],
+        "actionFusion: waits": ["Skipped"],
+    }
+    assert "FAIL" not in next(iter(suite)).system_out
+    ignoring = junit_suite(selftest_report().judged(ignore=["A_CODE"]))
+    assert (ignoring.failures, ignoring.skipped) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("subject", "shown"),
+    [
+        ("/runner 7/work/a.ts", "a.ts"),
+        ("/r/a.ts, ~/r/b.ts", "a.ts, b.ts"),
+        ("C:\\r\\a.ts", "a.ts"),
+        ("npm:@scope/name", "npm:@scope/name"),
+        ("src/a.ts", "src/a.ts"),
+    ],
+)
+def test_a_case_has_the_same_name_on_every_runner(subject, shown):
+    _, case = junit_suite(report_of(finding(subject=subject)))
+    assert case.name == f"A_CODE {shown}"
+
+
+def test_markdown_has_no_table_without_headers():
+    document = render(selftest_report(), Format.MARKDOWN)
+    assert "|" not in document
+    assert "\n- **Action Fusion:** runs - pass - seen\n" in document
+    assert document.endswith("\n\nA note.\n")
+
+
+@pytest.mark.faults
+@given(HOSTILE)
+def test_no_text_becomes_markdown_in_a_list_or_a_note(words):
+    blocks = MARKDOWN.parse(render(selftest_report([words], words), Format.MARKDOWN))
+    assert {block.tag for block in blocks} <= {"h2", "h3", "p", "ul", "li", ""}
+    assert sum(block.type == "list_item_open" for block in blocks) == 3
+    spans = {span.type for block in blocks for span in block.children or ()}
+    assert spans <= {"text", "code_inline", "strong_open", "strong_close"}

@@ -24,13 +24,19 @@ def view(report: ExplainReport) -> View:
         case "text":
             return _matches(report)
         case "status":
-            sections = [
-                Section(f"{one.code}: {one.title}", _page_rows(one)) for one in report.pages
-            ]
-            unresolved = counted(len(report.pages), "reason")
-            return View(
-                f"{unresolved} to look at" if sections else "Nothing is unresolved", sections
-            )
+            return _unresolved(report)
+
+
+def _unresolved(report: ExplainReport) -> View:
+    pages = [Section(f"{one.code}: {one.title}", _page_rows(one)) for one in report.pages]
+    headline = f"{counted(len(pages), 'reason')} to look at" if pages else "Nothing is unresolved"
+    if report.matches:
+        headline += f". What you asked fits {', '.join(match.code for match in report.matches)}"
+    return View(headline, [*_advice(report), *pages])
+
+
+def _advice(report: ExplainReport) -> list[Section]:
+    return [Section(one.symptom, [("-", step) for step in one.steps]) for one in report.advice]
 
 
 def _page_rows(page: Page) -> list[tuple[str, str]]:
@@ -58,7 +64,7 @@ def _matches(report: ExplainReport) -> View:
     if not report.matches and not report.advice:
         headline = "No match: the text has no reason code, known error or known symptom."
         return View(headline, [Section("", _NO_MATCH)], listing=True)
-    sections = [Section(one.symptom, [("-", step) for step in one.steps]) for one in report.advice]
+    sections = _advice(report)
     for rank, (match, page) in enumerate(zip(report.matches, report.pages, strict=True), 1):
         why = [("Why", match.because)] if match.source != "symptom" else []
         title = f"{rank}. {page.code}: {page.title}"
