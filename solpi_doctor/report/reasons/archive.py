@@ -17,8 +17,7 @@ RECALL_UNAVAILABLE = Reason(
     steps=(
         "If the tool is missing, add `obs_recall` to `--tools`, or take it off `--exclude-tools`.",
         "If an observation is missing, resume its session and send a prompt: SoL-Pi writes it "
-        "again while its "
-        "result is still in the model's context.",
+        "again while its result is still in the model's context.",
         "If a reducer archive is missing, restore it from a backup, or run its command again.",
         "If the log was moved or copied, bring the `sol-pi` folder that lay beside it.",
     ),
@@ -37,8 +36,7 @@ HASH_MISMATCH = Reason(
     steps=(
         "Move the damaged file out of its folder and keep it. Do not edit it.",
         "For an observation, resume the session and send a prompt: SoL-Pi writes it again from "
-        "the log while its "
-        "result is still in the model's context.",
+        "the log while its result is still in the model's context.",
         "For a reducer archive, restore it from a backup, or run its command again.",
         "If other witnesses side with the object, restore the one that differs from a backup.",
     ),
