@@ -44,10 +44,12 @@ def preflight(
     if candidate:
         survey = _with_candidate(survey, candidate.directory, scope, replace_installed)
     is_solpi = entries is None or _holds_solpi(survey, entries)
-    if (selftest and not (candidate and is_solpi)) or (config and not is_solpi):
+    # A checkout with nothing to load gets its findings, whatever it was meant to be.
+    is_other = bool(entries) and not is_solpi
+    if (selftest and candidate is None) or (is_other and (selftest or config)):
         raise UsageError("--selftest and --config are for a checkout of SoL-Pi.")
     survey = _with_config(survey, config, all_mechanisms) if is_solpi else survey
-    tested = exercise(survey, allow_foreign_tools) if selftest else None
+    tested = exercise(survey, allow_foreign_tools) if selftest and is_solpi else None
     facts = tested.facts if tested else survey.facts()
     files = loaded_files(facts, entries or ())
     findings = check_for_solpi(facts) if is_solpi else check_for_other(facts, files)

@@ -66,7 +66,6 @@ def test_the_stage_does_not_hide_a_setting_that_crashes_pi(one_install):
     result = one_install.json("doctor")
     assert result.codes() == {INVALID, "TOOL_SURFACE_UNVERIFIED"}
     assert result.report["mechanisms"]["actionFusion"]["reachable"] is None
-    assert result.report["mechanisms"]["actionFusion"]["reachable"] is False
 
 
 @pytest.mark.parametrize("text", ['{"/a": true,}', '{"/a": "yes"}', "[]", ""])

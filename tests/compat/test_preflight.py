@@ -134,6 +134,13 @@ def test_a_bad_checkout_gets_a_code_and_stays_unchanged(bare, files, code, statu
     assert snapshot(checkout) == before
 
 
+def test_a_selftest_of_a_checkout_with_a_broken_manifest_gives_the_finding(bare):
+    write(bare.solpi / "package.json", "{,}")
+    result = bare.json("preflight", bare.solpi, "--selftest")
+    assert (result.status, result.report["complete"]) == (1, False)
+    assert "MANIFEST_INVALID" in result.codes("error")
+
+
 def test_static_runs_none_of_the_candidate(bare):
     ran = bare.root / "ran"
     body = f"(await import('node:fs')).writeFileSync({json.dumps(str(ran))}, '');"
