@@ -28,15 +28,10 @@ def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Findi
     if not (facts.solpi or before_install) or solpi_failed_to_start(facts):
         return findings
     surface = surface_of(facts)
-    mechanisms = [
-        *check_tools(facts, surface),
-        *check_fusion_backend(facts, surface),
-        *check_context(facts),
-    ]
     # Guesses about tools are noise beside the error that kept Pi from starting.
-    if facts.probe.outcome in ("timeout", "failed") and surface.basis == "inferred":
-        mechanisms = check_context(facts)
-    return findings + mechanisms
+    if surface.basis == "observed" or facts.probe.outcome not in ("timeout", "failed"):
+        findings += [*check_tools(facts, surface), *check_fusion_backend(facts, surface)]
+    return findings + check_context(facts)
 
 
 def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:

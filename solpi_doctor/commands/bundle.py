@@ -3,8 +3,8 @@
 import os
 
 from solpi_doctor.checks.archive import check_objects
-from solpi_doctor.checks.diagnosis import diagnose, diagnose_for_listing
-from solpi_doctor.commands.status import gather_status, status_report
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.commands.status import gather_status, session_findings
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.bundle.facts import BundleFacts
 from solpi_doctor.report.bundle.reading import FORMAT_VERSION
@@ -36,14 +36,14 @@ def bundle(
         size = write_bundle(facts, path)
     except OSError as error:
         raise UsageError(f"No bundle was written: {path}: {error.strerror}.") from None
-    findings = [*diagnose(install), *check_objects(facts.archive)]
-    of_install = diagnose_for_listing(install)
-    findings += (
-        one for one in status_report(found, install, None).findings if one not in of_install
+    findings = (
+        *diagnose(install),
+        *check_objects(facts.archive),
+        *session_findings(found, install),
     )
     activity = found.activity
     return BundleReport(
-        findings=tuple(findings),
+        findings=findings,
         path=path,
         bytes=size,
         format_version=FORMAT_VERSION,

@@ -57,10 +57,7 @@ def combined(
     facts: SessionFacts, states: Mapping[str, Mechanism], of_install: Sequence[Finding]
 ) -> StatusReport:
     activity = facts.activity
-    if activity:
-        seen = check_activity(activity, {key: state.enabled for key, state in states.items()})
-    else:
-        seen = [no_session(facts.locations, facts.asked_for, facts.all_projects)]
+    seen = _of_session(facts, states)
     # What the log shows needs no prediction beside it.
     shown = {found.code for found in seen if found.severity != "info"}
     kept = (one for one in of_install if one.basis == "observed" or one.code not in shown)
@@ -79,6 +76,17 @@ def combined(
             for key, state in states.items()
         },
     )
+
+
+def session_findings(facts: SessionFacts, install: InstallFacts) -> list[Finding]:
+    """The part of `status` that comes from the log."""
+    return _of_session(facts, _states(install))
+
+
+def _of_session(facts: SessionFacts, states: Mapping[str, Mechanism]) -> list[Finding]:
+    if facts.activity:
+        return check_activity(facts.activity, {key: state.enabled for key, state in states.items()})
+    return [no_session(facts.locations, facts.asked_for, facts.all_projects)]
 
 
 def _states(install: InstallFacts) -> dict[str, Mechanism]:

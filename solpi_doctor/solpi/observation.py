@@ -51,11 +51,6 @@ def text_blocks(message: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def result_text(message: Mapping[str, Any]) -> str:
-    """A tool result's text as SoL-Pi sees it: the text blocks, empty ones too, joined by LF."""
-    return "\n".join(text_blocks(message))
-
-
 def packable_bytes(message: Mapping[str, Any]) -> bytes | None:
     """What ObservationPack would archive for this message, or None if it is not eligible."""
     if message.get("role") != "toolResult" or message.get("isError"):
