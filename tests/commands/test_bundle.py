@@ -16,6 +16,7 @@ from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.schemas import load_schema
 from tests.support.cli import Doctor
 from tests.support.paths import CAPTURED_PROJECT, CAPTURES, REPOSITORY
+from tests.support.session_logs import Log
 
 FORMAT_1 = REPOSITORY / "tests" / "fixtures" / "bundle-v1.json"
 SCHEMA = load_schema("bundle.v1")
@@ -68,6 +69,16 @@ def test_a_bundle_gives_the_answers_of_the_machine_that_made_it(doctor, tmp_path
         here, there = doctor.json(command, *where), support.json(command, "--from", bundle)
         assert there.report[key] == here.report[key]
         assert there.codes() == here.codes()
+
+
+@pytest.mark.parametrize(("below", "folder"), [(".", "--~--"), ("work/app", "--~-work-app--")])
+def test_a_session_folder_does_not_spell_the_home(doctor, tmp_path, below, folder):
+    project, bundle = doctor.home / below, tmp_path / "bundle.json"
+    project.mkdir(parents=True, exist_ok=True)
+    log = Log.of_project(doctor, project=project)
+    doctor.json("bundle", "--out", bundle, "--project", project)
+    assert f"~/.pi/agent/sessions/{folder}/{log.path.name}" in bundle.read_text()
+    assert log.path.parent.name not in bundle.read_text()
 
 
 def test_bundle_never_overwrites(doctor, tmp_path):

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from solpi_doctor import __version__
+from solpi_doctor.pi.session_store import project_folder_name
 from solpi_doctor.report.bundle.allow_list import allowed
 from solpi_doctor.report.bundle.facts import BundleFacts
 from solpi_doctor.report.bundle.reading import FORMAT, FORMAT_VERSION
@@ -39,8 +40,12 @@ def write_bundle(facts: BundleFacts, path: str) -> int:
 
 
 def _home_pattern(homes: set[str]) -> re.Pattern[str]:
-    spelled = [re.escape(home) for home in sorted(homes, key=len, reverse=True) if len(home) > 1]
-    return re.compile(rf"(?<![\w.~-])(?:{'|'.join(spelled) or '(?!)'})(?![\w-]|\.\w)")
+    """Home as a path, and as Pi spells it in the name of a session folder."""
+    spellings = []
+    for home in sorted((home for home in homes if len(home) > 1), key=len, reverse=True):
+        spellings.append(rf"(?<![\w.~-]){re.escape(home)}(?![\w-]|\.\w)")
+        spellings.append(rf"(?<=[/\\]--){re.escape(project_folder_name(home)[2:-2])}(?=-)")
+    return re.compile("|".join(spellings) or "(?!)")
 
 
 def _without_home(value: Any, home: re.Pattern[str]) -> Any:
