@@ -79,6 +79,7 @@ def test_every_dependency_works_at_its_lowest_declared_version(dist, tmp_path):
     assert "12 of 12" in run("selftest", "--all-mechanisms")
     assert "loads on Pi" in run("preflight", install.solpi)
     assert "is valid" in run("check-config", "--schema", REPOSITORY / SCHEMAS[-1])
+    assert "toolResult" in run("search", "THEN_RUN", "--session", log, "--json")
     run("evidence", "--session", log, "--export", tmp_path / "out")
     run("recall-verify", "--all", "--root", tmp_path / "out", "--require-sidecar")
     run("bundle", "--out", tmp_path / "bundle.json")

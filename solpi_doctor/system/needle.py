@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
+# Ten times as quick as `in` or a pattern, which is what keeps `search` near grep.
+from stringzilla import contains
+
 from solpi_doctor.system.errors import UsageError
 
 # Small enough for the lower-cased copy to stay in the processor's cache.
@@ -34,8 +37,7 @@ class Needle:
         self._overlap = _LONGEST_SPELLING * len(text)
 
     def may_be_in(self, json: bytes) -> bool:
-        has_characters = self._has_characters(json) or self._escape.search(json) is not None
-        return has_characters and self._has_run(json)
+        return (self._has_characters(json) or self._has_escape(json)) and self._has_run(json)
 
     def may_be_in_file(self, descriptor: int, size: int) -> bool:
         return any(map(self.may_be_in, self._windows(descriptor, size)))
@@ -61,14 +63,13 @@ class Needle:
         return None
 
     def _has_characters(self, data: bytes) -> bool:
-        for cases in self._characters:
-            # One byte is found many times faster than several.
-            if not any(case[0] in data and case in data for case in cases):
-                return False
-        return True
+        return all(any(contains(data, case) for case in cases) for cases in self._characters)
+
+    def _has_escape(self, json: bytes) -> bool:
+        return contains(json, rb"\u") and self._escape.search(json) is not None
 
     def _has_run(self, data: bytes) -> bool:
-        return not self._run or self._run in data.lower()
+        return not self._run or contains(data.lower(), self._run)
 
     def _windows(self, descriptor: int, size: int) -> Iterator[bytes]:
         """They overlap, so that any match lies whole in one of them, however it is escaped."""
