@@ -14,13 +14,17 @@ class SessionTree:
 
     def __init__(self) -> None:
         self.parents = [ROOT]
+        self.has_lost_entries = False
         self._nodes: dict[str, int] = {}
 
     def add(self, entry: Fields) -> int:
         node = len(self.parents)
         parent_id, entry_id = entry.get("parentId", ""), entry.get("id")
-        # An unknown parent was on a damaged line, which most likely followed the last entry.
-        parent = ROOT if parent_id is None else self._nodes.get(str(parent_id), node - 1)
+        parent = ROOT if parent_id is None else self._nodes.get(str(parent_id))
+        if parent is None:
+            # It was on a damaged line, which most likely followed the last entry.
+            parent = node - 1
+            self.has_lost_entries |= bool(parent_id)
         self.parents.append(parent)
         if isinstance(entry_id, str):
             self._nodes[entry_id] = node

@@ -20,6 +20,7 @@ from tests.support.session_logs import (
     RECORDED_LOGS,
     WROTE,
     Log,
+    events_of,
     recorded_log,
     scenario_of,
     session_status,
@@ -170,3 +171,20 @@ def test_damage_to_any_one_line_is_reported_and_invents_no_error(tmp_path):
         report = session_status(copy)
         assert report.ok
         assert f"line {number + 1}:" in report.findings[0].message
+
+
+@pytest.mark.faults
+@pytest.mark.parametrize("scenario", ["action-fusion", "reducer"])
+@pytest.mark.parametrize("in_its_place", [[], [b"\0"]], ids=["deleted", "damaged"])
+def test_the_loss_of_any_one_line_makes_no_run_a_success(tmp_path, scenario, in_its_place):
+    def successes(path):
+        return {run.call.id for run in events_of(path, "then_run") if run.outcome == "succeeded"}
+
+    log = recorded_log(f"1.10.0/{scenario}")
+    # Without its archive, only the tool list tells that this Pi can lose a failure.
+    copy = tmp_path / log.name
+    shutil.copy(log, copy)
+    lines, true_successes = log.read_bytes().split(b"\n"), successes(copy)
+    for number in range(len(lines)):
+        copy.write_bytes(b"\n".join([*lines[:number], *in_its_place, *lines[number + 1 :]]))
+        assert successes(copy) <= true_successes, number + 1

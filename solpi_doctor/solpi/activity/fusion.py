@@ -37,8 +37,9 @@ _LARGEST_ARCHIVE = 2 * MIB
 
 
 class FusionReader:
-    def __init__(self, roots: Sequence[Place]) -> None:
+    def __init__(self, roots: Sequence[Place], tree: SessionTree) -> None:
         self._roots = roots
+        self._tree = tree
         self._events: list[Event] = []
         self._successes: dict[int | None, list[int]] = {}
         self._on_old_pi: list[Event] = []
@@ -63,6 +64,8 @@ class FusionReader:
         receipt: Receipt | None,
         tools: ToolList | None,
     ) -> tuple[Event, Marked | None]:
+        # A Pi that logs no tool list is older than false successes, but the list may be lost.
+        is_old_pi = tools is None and not self._tree.has_lost_entries
         marked = find_marker(call, blocks, is_error) if call.has_then_run else None
         if not call.has_then_run:
             verdict = Verdict("not_requested")
@@ -71,12 +74,12 @@ class FusionReader:
         elif receipt is None:
             verdict = judge_output(marked, is_error)
         else:
-            verdict = self._judge_reduced(marked, is_error, receipt, tools)
+            verdict = self._judge_reduced(marked, is_error, receipt, is_old_pi)
         if tools and verdict.outcome in ("lost", "not_requested", "invalid"):
             offered = tools.then_run.get(call.tool)
             verdict = verdict._replace(detail="offered" if offered else "not_offered")
         event = self.event(at, call, verdict)
-        if tools is None:
+        if is_old_pi:
             self._on_old_pi.append(event)
             self._old_pi_marks_failures |= verdict.outcome == "failed" and bool(verdict.exit_code)
         return event, marked
@@ -107,7 +110,7 @@ class FusionReader:
         self._events.append(event)
         return event
 
-    def finish(self, tree: SessionTree) -> None:
+    def finish(self) -> None:
         for event in self._on_old_pi:
             # This Pi cannot lose a failure, so the command printed the exit line itself.
             if event.outcome == "false_success" and self._old_pi_marks_failures:
@@ -115,7 +118,7 @@ class FusionReader:
         for event in self._events:
             if event.outcome == "succeeded" and event.call:
                 self.succeeded(event.call.command, event.call.at.node)
-        self._mark_resolved(tree)
+        self._mark_resolved(self._tree)
 
     def _mark_resolved(self, tree: SessionTree) -> None:
         """A failure on the branch that Pi would resume needs its success on that branch too."""
@@ -133,7 +136,7 @@ class FusionReader:
             event.is_resolved = first < len(places[key]) and places[key][first] in below
 
     def _judge_reduced(
-        self, marked: Marked, is_error: bool, receipt: Receipt, tools: ToolList | None
+        self, marked: Marked, is_error: bool, receipt: Receipt, is_old_pi: bool
     ) -> Verdict:
         """The receipt only mirrors the marker. Pi's status line is at the end of the archive."""
         output = self._archived_output(receipt)
@@ -143,8 +146,7 @@ class FusionReader:
             and (receipt.source_bytes or 0) <= _PI_OUTPUT_BYTES
             and len(output.removesuffix("\n").split("\n")) <= _PI_OUTPUT_LINES
         )
-        # A Pi that logs no tool list is older than the fault.
-        if verdict.outcome != "succeeded" or is_whole or tools is None:
+        if verdict.outcome != "succeeded" or is_whole or is_old_pi:
             return verdict
         if any(quote.kind in ("fatal", "failure") for quote in receipt.quotes):
             return Verdict("unconfirmed", "quotes_failure")

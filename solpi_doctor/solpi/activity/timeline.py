@@ -66,7 +66,7 @@ class _Reader:
         self._events: list[Event] = []
         self._folds_routine = fold_routine
         self._folded: dict[tuple[str, str, str], Event] = {}
-        self._fusion = FusionReader(roots)
+        self._fusion = FusionReader(roots, self._tree)
         self._packing = PackingReader(session, roots)
         self._has_occ_state = False
 
@@ -104,7 +104,7 @@ class _Reader:
             for call in chain.from_iterable(turn.calls.values()):
                 if call in turn.waiting:
                     self._record(self._unanswered(call, turn))
-        self._fusion.finish(self._tree)
+        self._fusion.finish()
         self._packing.finish(self._tools[-1])
         for event in self._events:
             if event.outcome == "not_resumed" and not self._tree.is_active(event.at.node):
