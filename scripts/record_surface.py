@@ -1,4 +1,4 @@
-"""Print what this tree offers to other programs. A release's copy lives in tests/fixtures/released."""
+"""Print what this tree offers to other programs, as tests/fixtures/released records it."""
 
 import inspect
 import json
@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.cli.main import command_tree
-from solpi_doctor.report.catalogue import CATALOGUE
 from solpi_doctor.system.schemas import load_schema
 
 REPOSITORY = Path(__file__).parent.parent

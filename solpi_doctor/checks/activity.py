@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.compaction import OCC_NO_BOUNDARY
 from solpi_doctor.checks.activity_wording import RESOLUTIONS, WORDINGS
 from solpi_doctor.checks.session_files import check_damage, check_log
-from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.outcomes import OUTCOMES, severity_of
-from solpi_doctor.report.reasons.compaction import OCC_NO_BOUNDARY
 from solpi_doctor.solpi.activity.summary import BOUNDARIES, SessionActivity, Tally
 from solpi_doctor.system.text import counted, shell_word
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from solpi_doctor.checks.object_faults import Fault, faults_of, link_fault, unreadable_fault
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import archive as reasons
+from solpi_doctor.checks.object_faults import ObjectFault, faults_of, link_fault, unreadable_fault
 from solpi_doctor.checks.session_files import check_damage, check_log
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import archive as reasons
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from solpi_doctor.solpi.storage import OBJECT_ID
 from solpi_doctor.system.text import counted, shortened
@@ -17,7 +17,7 @@ _TOLD = 3
 _COMMANDS = 5
 _LONGEST_ID = 80
 
-_Case = tuple[str | None, Fault]
+_Case = tuple[str | None, ObjectFault]
 
 
 def check_objects(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list[Finding]:
@@ -119,7 +119,7 @@ def _label(ids: Sequence[str]) -> str:
     return f"{ids[0]} and {len(ids) - 1:,} more: " if len(ids) > 1 else f"{ids[0]}: "
 
 
-def _commands(faults: Sequence[Fault]) -> list[str]:
+def _commands(faults: Sequence[ObjectFault]) -> list[str]:
     """Every fault's first step, then every second step: one resume rebuilds many objects."""
     distinct = list(dict.fromkeys(fault.commands for fault in faults if fault.commands))
     steps = (command for step in zip_longest(*distinct[:_COMMANDS]) for command in step if command)

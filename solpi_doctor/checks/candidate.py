@@ -4,14 +4,14 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.pi.candidate import Candidate, Declared
+from solpi_doctor.catalogue.finding import Finding, Location, Severity
+from solpi_doctor.catalogue.reasons import candidate as reasons
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.pi.npm_range import satisfies
-from solpi_doctor.pi.scripts.resolution import is_path, package_of
-from solpi_doctor.pi.source_faults import SourceFault
+from solpi_doctor.pi.source.candidate import Candidate, Declared
+from solpi_doctor.pi.source.faults import SourceFault
+from solpi_doctor.pi.source.resolution import is_path, package_of
 from solpi_doctor.pi.versions import ACCEPTS_BOM, PI_PACKAGE, at_least
-from solpi_doctor.report.finding import Finding, Location, Severity
-from solpi_doctor.report.reasons import candidate as reasons
-from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.system.text import shell_word
 
 _MANIFEST = "package.json"

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterator
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons import gates
 from solpi_doctor.checks.remedies import name_of, source_of, turn_off
 from solpi_doctor.checks.tool_surface import guessed_claims
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Loaded
 from solpi_doctor.pi.versions import BUILTIN_TOOLS
 from solpi_doctor.report.claims import BUILTIN, Contest
-from solpi_doctor.report.finding import Finding
-from solpi_doctor.report.reasons import gates
-from solpi_doctor.stage.facts import Loaded
-from solpi_doctor.stage.install_facts import InstallFacts
 
 
 def claims_of(facts: InstallFacts) -> list[Loaded]:

@@ -5,17 +5,23 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.trust import trust_fix, trust_reason
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import RunningPi
 from solpi_doctor.pi.trust import Trust
 from solpi_doctor.report.config_summary import ConfigSummary, OtherConfig
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import config as reasons
-from solpi_doctor.solpi.config import DEFAULTS, MECHANISMS, REDUCER, ConfigFile, effective_config
-from solpi_doctor.solpi.config_choice import Configs
-from solpi_doctor.solpi.forks import Dialect
+from solpi_doctor.solpi.config.choice import Configs
+from solpi_doctor.solpi.config.file import (
+    DEFAULTS,
+    MECHANISMS,
+    REDUCER,
+    ConfigFile,
+    effective_config,
+)
+from solpi_doctor.solpi.config.forks import Dialect
 from solpi_doctor.system.text import printable, shell_word
 
 _STARTER = {"version": 1, "actionFusion": True, "observationPack": True}

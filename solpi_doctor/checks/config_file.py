@@ -4,10 +4,10 @@ import json
 import re
 from difflib import get_close_matches
 
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import config as reasons
-from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
-from solpi_doctor.solpi.config import (
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import config as reasons
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.solpi.config.file import (
     CONFIG_NAME,
     ConfigFile,
     ConfigProblem,
@@ -15,8 +15,14 @@ from solpi_doctor.solpi.config import (
     Excerpt,
     is_accepted,
 )
-from solpi_doctor.solpi.config_rules import KEYS, RATIO
-from solpi_doctor.solpi.forks import STRAY_KEYS, UPSTREAM, Dialect, fork_with_key, fork_with_ratio
+from solpi_doctor.solpi.config.forks import (
+    STRAY_KEYS,
+    UPSTREAM,
+    Dialect,
+    fork_with_key,
+    fork_with_ratio,
+)
+from solpi_doctor.solpi.config.rules import KEYS, RATIO
 from solpi_doctor.system.text import counted, shell_word
 
 _ALL_OFF = "SoL-Pi rejects the file and runs with everything off."

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import reducer as reasons
+from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
+from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.checks.remedies import name_of, set_false, source_of, turn_off
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Route
 from solpi_doctor.pi import versions
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import reducer as reasons
-from solpi_doctor.report.reasons.compaction import CONTEXT_MANAGER_CONFLICT
-from solpi_doctor.report.reasons.inputs import NO_SESSION
-from solpi_doctor.solpi.config import OCC, PACK, REDUCER
+from solpi_doctor.solpi.config.file import OCC, PACK, REDUCER
 from solpi_doctor.solpi.known_bugs import NEEDS_SESSION
-from solpi_doctor.stage.facts import Route
-from solpi_doctor.stage.install_facts import InstallFacts
 
 
 def check_context(facts: InstallFacts) -> list[Finding]:

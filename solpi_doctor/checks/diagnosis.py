@@ -1,5 +1,6 @@
 """Every check of an install, and the two answers that they give for each mechanism."""
 
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.context import check_context, is_reducer_hooked, lacks_storage, route_works
@@ -10,10 +11,9 @@ from solpi_doctor.checks.startup import check_startup, solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import MECHANISM_TOOLS, surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools, obstacle_of
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.doctor import Mechanism
-from solpi_doctor.report.finding import Finding
-from solpi_doctor.solpi.config import MECHANISMS, PACK, REDUCER
-from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.solpi.config.file import MECHANISMS, PACK, REDUCER
 
 
 def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Finding]:

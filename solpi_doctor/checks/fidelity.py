@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from solpi_doctor.report.finding import Finding
-from solpi_doctor.report.reasons.install import PI_FLAGS_NOT_APPLIED
-from solpi_doctor.report.reasons.tools import TOOL_SURFACE_UNVERIFIED
-from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
+from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
+from solpi_doctor.install.facts import InstallFacts
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
 _RUN_AGAIN = "Clear the cause, which has a finding of its own, and run this again."

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import tools as reasons
+from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
 from solpi_doctor.checks.remedies import located, name_of, set_false, source_of, turn_off
 from solpi_doctor.checks.tool_surface import Surface
 from solpi_doctor.checks.tools import describe_absence, obstacle_of
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import tools as reasons
-from solpi_doctor.report.reasons.fusion import THEN_RUN_FALSE_SUCCESS
-from solpi_doctor.solpi.config import FUSION
-from solpi_doctor.solpi.install import SolPiCopy
+from solpi_doctor.solpi.config.file import FUSION
+from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS, IGNORES_SHELL
-from solpi_doctor.stage.install_facts import InstallFacts
 
 
 def check_fusion_backend(facts: InstallFacts, surface: Surface) -> list[Finding]:

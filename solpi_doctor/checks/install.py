@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import install as reasons
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.remedies import located, name_of, package_command, spelled, turn_off
 from solpi_doctor.checks.trust import trust_fix
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.settings import BrokenFile
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import install as reasons
-from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
-from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.system.text import counted, printable
 
 _EFFECTS = {

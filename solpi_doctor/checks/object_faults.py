@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from solpi_doctor.report.finding import Reason
-from solpi_doctor.report.reasons import archive as reasons
-from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.catalogue.finding import Reason
+from solpi_doctor.catalogue.reasons import archive as reasons
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness
 from solpi_doctor.solpi.storage import STORE
 from solpi_doctor.system.text import shell_word
@@ -25,7 +25,7 @@ _RESUME = (
 )
 
 
-class Fault(NamedTuple):
+class ObjectFault(NamedTuple):
     """Faults with the same `reason`, `cost` and `fix` become one finding.
 
     `commands` follow the fix, to be pasted in order.
@@ -40,7 +40,7 @@ class Fault(NamedTuple):
     commands: tuple[str, ...] = ()
 
 
-def faults_of(facts: ObjectFacts, *, require_sidecar: bool = False) -> Iterator[Fault]:
+def faults_of(facts: ObjectFacts, *, require_sidecar: bool = False) -> Iterator[ObjectFault]:
     if facts.problem:
         yield _unread(facts, facts.problem)
         return
@@ -49,14 +49,14 @@ def faults_of(facts: ObjectFacts, *, require_sidecar: bool = False) -> Iterator[
     yield from (_sidecar_fault(facts, problem) for problem in facts.sidecar_problems)
     is_unrecognised = all(problem.cause == "unrecognised" for problem in facts.sidecar_problems)
     if require_sidecar and "sidecar" not in facts.witnesses and is_unrecognised:
-        yield Fault(reasons.SIDECAR_MISSING, "It has no sidecar with a hash.", facts.path)
+        yield ObjectFault(reasons.SIDECAR_MISSING, "It has no sidecar with a hash.", facts.path)
     elif facts.integrity == "unverified":
         what = "It can be read, but no sidecar, ledger row or session log has its hash."
-        yield Fault(reasons.INTEGRITY_UNVERIFIED, what, facts.path)
+        yield ObjectFault(reasons.INTEGRITY_UNVERIFIED, what, facts.path)
 
 
-def link_fault(problem: Problem) -> Fault:
-    return Fault(
+def link_fault(problem: Problem) -> ObjectFault:
+    return ObjectFault(
         reasons.SYMLINK_NOT_ALLOWED,
         f"`{os.path.basename(problem.path)}` is a symbolic link, so nothing behind it was read.",
         problem.path,
@@ -65,9 +65,9 @@ def link_fault(problem: Problem) -> Fault:
     )
 
 
-def unreadable_fault(problem: Problem, cost: str = "") -> Fault:
+def unreadable_fault(problem: Problem, cost: str = "") -> ObjectFault:
     state = f"cannot be read: {problem.detail}" if problem.detail else "does not exist"
-    return Fault(
+    return ObjectFault(
         reasons.RECALL_UNAVAILABLE,
         f"`{os.path.basename(problem.path)}` {state}.",
         problem.path,
@@ -77,7 +77,7 @@ def unreadable_fault(problem: Problem, cost: str = "") -> Fault:
     )
 
 
-def _unread(facts: ObjectFacts, problem: Problem) -> Fault:
+def _unread(facts: ObjectFacts, problem: Problem) -> ObjectFault:
     if problem.cause == "unreadable":
         return unreadable_fault(problem, _cost(facts))
     if problem.cause != "missing":
@@ -90,33 +90,33 @@ def _unread(facts: ObjectFacts, problem: Problem) -> Fault:
         fix += f"{_RESUME}:"
     else:
         fix += _last_resort(facts)
-    return Fault(
+    return ObjectFault(
         reasons.RECALL_UNAVAILABLE, what, facts.path, None, _cost(facts), fix, _resume(facts)
     )
 
 
-def _unsafe(problem: Problem, noun: str) -> Fault:
+def _unsafe(problem: Problem, noun: str) -> ObjectFault:
     if problem.cause == "link":
         return link_fault(problem)
     if problem.cause == "too_large":
-        return Fault(INPUT_TOO_LARGE, f"{noun} is {problem.detail}.", problem.path)
+        return ObjectFault(INPUT_TOO_LARGE, f"{noun} is {problem.detail}.", problem.path)
     what = f"{noun} changed while it was being read, so there is no verdict on it."
     fix = " ".join(reasons.SOURCE_CHANGED_DURING_READ.steps)
-    return Fault(reasons.SOURCE_CHANGED_DURING_READ, what, problem.path, fix=fix)
+    return ObjectFault(reasons.SOURCE_CHANGED_DURING_READ, what, problem.path, fix=fix)
 
 
-def _sidecar_fault(facts: ObjectFacts, problem: Problem) -> Fault:
+def _sidecar_fault(facts: ObjectFacts, problem: Problem) -> ObjectFault:
     if problem.cause == "unrecognised":
         what = "Its sidecar has neither `contentHash` nor `sha256`, so it is no witness."
-        return Fault(reasons.METADATA_UNRECOGNISED, what, problem.path)
+        return ObjectFault(reasons.METADATA_UNRECOGNISED, what, problem.path)
     if problem.cause not in ("invalid", "unreadable"):
         return _unsafe(problem, "Its sidecar")
     state = "is malformed" if problem.cause == "invalid" else "cannot be read"
     what = f"Its sidecar {state}: {problem.detail}. {_sides(facts)}"
-    return Fault(reasons.METADATA_INVALID, what, problem.path, problem.line)
+    return ObjectFault(reasons.METADATA_INVALID, what, problem.path, problem.line)
 
 
-def _mismatch(facts: ObjectFacts) -> Fault:
+def _mismatch(facts: ObjectFacts) -> ObjectFault:
     by_hash = [difference for difference in facts.differences if difference.field == "sha256"]
     first = (by_hash or facts.differences)[0]
     reason = reasons.HASH_MISMATCH if by_hash else reasons.METADATA_MISMATCH
@@ -125,14 +125,14 @@ def _mismatch(facts: ObjectFacts) -> Fault:
     if _is_sound(facts, by_hash):
         cost = "The object's bytes are sound, and the record is wrong."
         fix = f"Keep the object as it is. Restore {_names(facts.disagreeing)} from a backup."
-        return Fault(reason, what, first.path, first.line, cost, fix)
+        return ObjectFault(reason, what, first.path, first.line, cost, fix)
     if facts.agreeing and not any(difference.witness in _BINDING for difference in by_hash):
         fix = "Keep the files as they are. Put the session's log back, which can settle it."
-        return Fault(reason, what, facts.path, fix=fix)
+        return ObjectFault(reason, what, facts.path, fix=fix)
     aside = f"mv -n {shell_word(facts.path)} {shell_word(facts.path + '.damaged')}"
     then = _RESUME if _log_of(facts) else _last_resort(facts).rstrip(".")
     fix = f"Move the file aside, then {then}:"
-    return Fault(reason, what, facts.path, None, _cost(facts), fix, (aside, *_resume(facts)))
+    return ObjectFault(reason, what, facts.path, None, _cost(facts), fix, (aside, *_resume(facts)))
 
 
 def _is_sound(facts: ObjectFacts, by_hash: Sequence[Difference]) -> bool:

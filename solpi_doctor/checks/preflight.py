@@ -2,6 +2,9 @@
 
 from collections.abc import Collection
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
+from solpi_doctor.catalogue.reasons.candidate import SOURCE_SYNTAX_ERROR
 from solpi_doctor.checks.candidate import check_candidate
 from solpi_doctor.checks.claims import check_claims
 from solpi_doctor.checks.diagnosis import diagnose
@@ -13,11 +16,8 @@ from solpi_doctor.checks.tool_surface import surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools
 from solpi_doctor.checks.trust import trust_reason
-from solpi_doctor.pi.candidate import Candidate
-from solpi_doctor.report.finding import Finding
-from solpi_doctor.report.reasons import config, gates, install, toolchain
-from solpi_doctor.report.reasons.candidate import SOURCE_SYNTAX_ERROR
-from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.source.candidate import Candidate
 
 _EXPECTED_BEFORE_INSTALL = (install.SOLPI_NOT_INSTALLED.code, config.CONFIG_NOT_FOUND.code)
 

@@ -4,10 +4,10 @@ import json
 import os
 from pathlib import Path
 
+from solpi_doctor.catalogue.finding import Location
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.settings import Place
-from solpi_doctor.report.finding import Location
-from solpi_doctor.stage.install_facts import InstallFacts
 from solpi_doctor.system.text import printable, shell_word
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons import archive, compaction, fusion, gates
 from solpi_doctor.checks.context import lacks_storage
 from solpi_doctor.checks.remedies import set_false
 from solpi_doctor.checks.startup import solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS, surface_of
-from solpi_doctor.report.finding import Finding
-from solpi_doctor.report.reasons import archive, compaction, fusion, gates
-from solpi_doctor.solpi.config import FUSION, MECHANISMS
-from solpi_doctor.stage.install_facts import InstallFacts
-from solpi_doctor.stage.selftest.scenario import Cast
-from solpi_doctor.stage.selftest.trial import Fault, Trial
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.trial import Trial, TrialFault
+from solpi_doctor.solpi.config.file import FUSION, MECHANISMS
+from solpi_doctor.trials.scenario import Cast
 
 _REASONS = {
     "lost": fusion.THEN_RUN_ARGUMENT_LOST,
@@ -83,7 +83,7 @@ def _untried(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def _failures(facts: InstallFacts, trials: Sequence[Trial]) -> Iterator[Finding]:
-    groups: dict[tuple[str, Fault | None], list[Trial]] = {}
+    groups: dict[tuple[str, TrialFault | None], list[Trial]] = {}
     for trial in trials:
         if trial.result == "failed":
             groups.setdefault((trial.mechanism, trial.fault), []).append(trial)

@@ -1,11 +1,11 @@
 """Findings about sessions that are absent, and logs that could not be read whole."""
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
+from solpi_doctor.catalogue.reasons.toolchain import PI_VERSION_UNTESTED
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.session_log import LogDamage, SkippedLines
-from solpi_doctor.pi.session_store import KNOWN_VERSION, SessionFile, sessions_folder
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
-from solpi_doctor.report.reasons.toolchain import PI_VERSION_UNTESTED
+from solpi_doctor.pi.sessions.log import LogDamage, SkippedLines
+from solpi_doctor.pi.sessions.store import KNOWN_VERSION, SessionFile, sessions_folder
 from solpi_doctor.system.limits import JSON_DEPTH, MIB, SESSION_LINE_BYTES
 from solpi_doctor.system.text import counted
 

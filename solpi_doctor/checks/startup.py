@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.checks.fidelity import check_fidelity
 from solpi_doctor.checks.remedies import located, name_of, source_of, turn_off
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import install as reasons
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
-from solpi_doctor.stage.facts import ExtensionError
-from solpi_doctor.stage.install_facts import InstallFacts
 
 
 def check_startup(facts: InstallFacts) -> list[Finding]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from solpi_doctor.catalogue.finding import Basis
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Tool
 from solpi_doctor.pi import versions
-from solpi_doctor.report.finding import Basis
-from solpi_doctor.solpi.config import FUSION, OCC, PACK
-from solpi_doctor.stage.facts import Tool
-from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.solpi.config.file import FUSION, OCC, PACK
 
 MECHANISM_TOOLS = {
     FUSION: ("edit", "write"),

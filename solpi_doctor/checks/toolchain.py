@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons import toolchain as reasons
+from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.toolchain import Toolchain
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons import toolchain as reasons
-from solpi_doctor.stage.facts import Probe
 
 _INSTALL_PI = f"  npm install -g {versions.PI_PACKAGE}"
 

@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from solpi_doctor.catalogue.finding import Finding, Location, Reason
+from solpi_doctor.catalogue.reasons import tools as reasons
+from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE
+from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_ARGUMENT_LOST
 from solpi_doctor.checks.remedies import (
     located,
     name_of,
@@ -20,13 +24,9 @@ from solpi_doctor.checks.tool_surface import (
     flag_against,
     solpis_tools,
 )
-from solpi_doctor.report.finding import Finding, Location, Reason
-from solpi_doctor.report.reasons import tools as reasons
-from solpi_doctor.report.reasons.archive import RECALL_UNAVAILABLE
-from solpi_doctor.report.reasons.fusion import THEN_RUN_ARGUMENT_LOST
-from solpi_doctor.solpi.config import FUSION, OCC, PACK
-from solpi_doctor.stage.facts import Handler
-from solpi_doctor.stage.install_facts import InstallFacts
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Handler
+from solpi_doctor.solpi.config.file import FUSION, OCC, PACK
 from solpi_doctor.system.text import shell_word
 
 _IMPACT = {

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import islice
 
-from solpi_doctor.report.catalogue import CATALOGUE
-from solpi_doctor.report.error_texts import ERROR_TEXTS
+from solpi_doctor.catalogue.codes import CATALOGUE
+from solpi_doctor.catalogue.error_texts import ERROR_TEXTS
+from solpi_doctor.catalogue.symptoms import SYMPTOMS, Symptom
 from solpi_doctor.report.explain import Advice, Match, Source
-from solpi_doctor.report.symptoms import SYMPTOMS, Symptom
 
 # A longer text is a log, in which everyday words such as "test" and "not" mean nothing.
 _COMPLAINT_CHARACTERS = 400

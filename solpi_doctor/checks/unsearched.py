@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons.archive import RECALL_UNAVAILABLE, SYMLINK_NOT_ALLOWED
-from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE, SYMLINK_NOT_ALLOWED
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.archive.facts import Problem
 from solpi_doctor.system.text import counted
 

@@ -64,7 +64,7 @@ def reporting(command: Callable[..., "Report"]) -> Callable[..., None]:
 def _known_codes(typed: Collection[str]) -> set[str]:
     if not typed:
         return set()
-    from solpi_doctor.report.catalogue import look_up
+    from solpi_doctor.catalogue.codes import look_up
 
     return {look_up(code).code for codes in typed for code in codes.split(",")}
 

@@ -2,13 +2,13 @@
 
 import os
 
+from solpi_doctor.bundle.facts import BundleFacts
+from solpi_doctor.bundle.reading import FORMAT_VERSION
+from solpi_doctor.bundle.writing import write_bundle
 from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.commands.status import gather_status, session_findings
 from solpi_doctor.pi.target import Target
-from solpi_doctor.report.bundle.facts import BundleFacts
-from solpi_doctor.report.bundle.reading import FORMAT_VERSION
-from solpi_doctor.report.bundle.writing import write_bundle
 from solpi_doctor.report.bundle_written import BundleReport
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from solpi_doctor.system.errors import UsageError

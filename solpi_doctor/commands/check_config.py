@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.reasons.config import MECHANISM_DISABLED
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.check_config import CheckConfigReport
 from solpi_doctor.report.config_summary import ConfigSummary
-from solpi_doctor.report.finding import Finding, Location
-from solpi_doctor.report.reasons.config import MECHANISM_DISABLED
-from solpi_doctor.solpi.config import MECHANISMS, ConfigFile, effective_config, read_config
+from solpi_doctor.solpi.config.file import MECHANISMS, ConfigFile, effective_config, read_config
 
 
 def check_config(
@@ -39,9 +39,9 @@ def _effective(
     from solpi_doctor.checks.install import broken_file
     from solpi_doctor.pi.host import read_host
     from solpi_doctor.pi.locations import require_project
-    from solpi_doctor.solpi.config_choice import read_configs, started_before_change
-    from solpi_doctor.solpi.forks import UPSTREAM
-    from solpi_doctor.solpi.install import find_copies
+    from solpi_doctor.solpi.config.choice import read_configs, started_before_change
+    from solpi_doctor.solpi.config.forks import UPSTREAM
+    from solpi_doctor.solpi.copies import find_copies
 
     host = read_host(target)
     require_project(host.locations)

@@ -6,6 +6,8 @@ from solpi_doctor.checks.config_choice import summarise_config
 from solpi_doctor.checks.diagnosis import diagnose, mechanisms_of
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.trust import trust_reason
+from solpi_doctor.examine.survey import Survey
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.toolchain import Toolchain
@@ -17,10 +19,8 @@ from solpi_doctor.report.doctor import (
     ToolEntry,
     TrustEntry,
 )
-from solpi_doctor.solpi.install import SolPiCopy
+from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, RELEASES
-from solpi_doctor.stage.install_facts import InstallFacts
-from solpi_doctor.stage.survey import Survey
 
 
 def doctor(target: Target) -> DoctorReport:

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.archive import EXPORT_FAILED
 from solpi_doctor.checks.archive import check_archive
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.pi.locations import locate
-from solpi_doctor.pi.session_store import find_sessions
+from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, EvidenceReport, Export
-from solpi_doctor.report.finding import Finding
-from solpi_doctor.report.reasons.archive import EXPORT_FAILED
 from solpi_doctor.solpi.archive.export import export
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts
 from solpi_doctor.solpi.archive.gather import gather_evidence

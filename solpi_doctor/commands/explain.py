@@ -4,10 +4,10 @@ import json
 import re
 from typing import BinaryIO
 
+from solpi_doctor.catalogue.codes import CATALOGUE, look_up, nearest_code
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.triage import triage
-from solpi_doctor.report.catalogue import CATALOGUE, look_up, nearest_code
 from solpi_doctor.report.explain import Advice, ExplainReport, Match, page
-from solpi_doctor.report.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import read_limited
 from solpi_doctor.system.limits import MIB, TooLargeError

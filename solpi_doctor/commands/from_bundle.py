@@ -1,5 +1,7 @@
 """`--from FILE`: the reports of another machine, by today's checks."""
 
+from solpi_doctor.bundle.facts import BundleFacts
+from solpi_doctor.bundle.reading import from_bundle
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence_report
@@ -7,8 +9,6 @@ from solpi_doctor.commands.explain_status import explanation_of
 from solpi_doctor.commands.graph import graph_report
 from solpi_doctor.commands.status import status_report
 from solpi_doctor.report.archive import EvidenceReport
-from solpi_doctor.report.bundle.facts import BundleFacts
-from solpi_doctor.report.bundle.reading import from_bundle
 from solpi_doctor.report.doctor import DoctorReport
 from solpi_doctor.report.explain import ExplainReport
 from solpi_doctor.report.graph import GraphReport

@@ -3,11 +3,11 @@
 from solpi_doctor.checks.claims import claims_of, contests
 from solpi_doctor.checks.diagnosis import diagnose_for_listing
 from solpi_doctor.checks.startup import check_startup
+from solpi_doctor.examine.survey import Survey
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Loaded
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.graph import GraphExtension, GraphReport
-from solpi_doctor.stage.facts import Loaded
-from solpi_doctor.stage.install_facts import InstallFacts
-from solpi_doctor.stage.survey import Survey
 
 
 def graph(target: Target) -> GraphReport:

@@ -14,14 +14,14 @@ from solpi_doctor.checks.preflight import (
     loaded_files,
 )
 from solpi_doctor.commands.selftest import exercise, selftest_report
-from solpi_doctor.pi.candidate import Candidate, read_candidate
+from solpi_doctor.examine.survey import Survey
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.entry_points import package_entry_points
+from solpi_doctor.pi.source.candidate import Candidate, read_candidate
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.preflight import CandidateEntry, PreflightReport
-from solpi_doctor.solpi.config import read_config
-from solpi_doctor.solpi.install import find_copies
-from solpi_doctor.stage.install_facts import InstallFacts
-from solpi_doctor.stage.survey import Survey
+from solpi_doctor.solpi.config.file import read_config
+from solpi_doctor.solpi.copies import find_copies
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 

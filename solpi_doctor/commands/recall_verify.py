@@ -5,10 +5,12 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.checks.archive import check_answered, check_archive
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.pi.locations import Locations, locate
-from solpi_doctor.pi.session_store import (
+from solpi_doctor.pi.sessions.store import (
     find_sessions,
     pasted_id,
     project_folder_name,
@@ -17,8 +19,6 @@ from solpi_doctor.pi.session_store import (
 )
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport
-from solpi_doctor.report.finding import Finding
-from solpi_doctor.report.reasons.inputs import NO_SESSION
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
 from solpi_doctor.solpi.archive.gather import gather_archive
 from solpi_doctor.solpi.archive.selection import Selection

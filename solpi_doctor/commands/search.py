@@ -6,7 +6,7 @@ from functools import partial
 from solpi_doctor.checks.session_files import check_damage, no_session
 from solpi_doctor.checks.unsearched import check_unsearched
 from solpi_doctor.pi.locations import locate
-from solpi_doctor.pi.session_store import SessionFile, find_sessions
+from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.search import Hit, SearchReport
 from solpi_doctor.solpi.activity.timeline import read_timeline

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.diagnosis import diagnose, mechanisms_of
 from solpi_doctor.checks.fidelity import is_verified
 from solpi_doctor.checks.selftest import cast_of, check_completeness, with_trials
+from solpi_doctor.examine.selftest import Selftest, run_selftest
+from solpi_doctor.examine.survey import Survey
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.target import Target
-from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.selftest import SelftestReport
-from solpi_doctor.solpi.config import OCC, REDUCER
-from solpi_doctor.stage.install_facts import InstallFacts
-from solpi_doctor.stage.selftest.runs import Selftest, run_selftest
-from solpi_doctor.stage.selftest.trial import Trial
-from solpi_doctor.stage.survey import Survey
+from solpi_doctor.solpi.config.file import OCC, REDUCER
 from solpi_doctor.system.errors import UsageError
 
 

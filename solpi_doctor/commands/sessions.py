@@ -7,8 +7,8 @@ from itertools import islice
 from solpi_doctor.checks.session_files import check_log, no_session
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.processes import running_pis
-from solpi_doctor.pi.running_sessions import likely_sessions
-from solpi_doctor.pi.session_store import find_sessions
+from solpi_doctor.pi.sessions.running import likely_sessions
+from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.session_summary import count_errors, mechanism_counts
 from solpi_doctor.report.sessions import ListedSession, Process, SessionsReport

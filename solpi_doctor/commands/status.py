@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.activity import check_activity
 from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose_for_listing, mechanisms_of
 from solpi_doctor.checks.session_files import no_session
+from solpi_doctor.examine.survey import Survey
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import Mechanism
-from solpi_doctor.report.finding import Finding
 from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
 from solpi_doctor.report.status import MechanismStatus, StatusReport
 from solpi_doctor.solpi.activity.session_facts import SessionFacts, gather_session
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
-from solpi_doctor.stage.install_facts import InstallFacts
-from solpi_doctor.stage.survey import Survey
 
 
 def status(target: Target, session: str | None = None, all_projects: bool = False) -> StatusReport:

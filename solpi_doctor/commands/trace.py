@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from solpi_doctor.checks.session_files import check_damage, check_log, no_session, not_in_sessions
 from solpi_doctor.commands.trace_selection import Filter, chosen_logs
 from solpi_doctor.pi.locations import locate
-from solpi_doctor.pi.session_log import Entry, JsonLines
-from solpi_doctor.pi.session_store import SessionFile
+from solpi_doctor.pi.sessions.log import Entry, JsonLines
+from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.outcomes import OUTCOMES, severity_of
 from solpi_doctor.report.session_summary import SessionSummary

@@ -6,8 +6,8 @@ from typing import Self
 
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import running_pis
-from solpi_doctor.pi.running_sessions import likely_sessions
-from solpi_doctor.pi.session_store import SessionFile, find_sessions
+from solpi_doctor.pi.sessions.running import likely_sessions
+from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.report.outcomes import OUTCOMES
 from solpi_doctor.solpi.activity.content import contents
 from solpi_doctor.solpi.activity.event import TOOL_EVENTS, Event

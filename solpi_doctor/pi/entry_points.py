@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from solpi_doctor.pi.manifest import read_manifest, texts_at
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
-from solpi_doctor.pi.scripts.resolution import resolve_path
+from solpi_doctor.pi.source.resolution import resolve_path
 from solpi_doctor.system.files import absolute, text_or_empty
 
 _RESOURCES = ("extensions", "skills", "prompts", "themes")

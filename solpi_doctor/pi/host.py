@@ -8,9 +8,9 @@ from solpi_doctor.pi.executables import PiExecutable, chosen_pi
 from solpi_doctor.pi.flags import PiFlags, parse_flags
 from solpi_doctor.pi.inventory import Extension, Inventory, loose_extensions, take_inventory
 from solpi_doctor.pi.locations import Locations, locate_for
+from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
 from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summarise
-from solpi_doctor.pi.sources import parse_source
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
 

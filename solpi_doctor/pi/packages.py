@@ -11,9 +11,9 @@ from solpi_doctor.pi.executables import quiet_node
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.manifest import read_manifest, text_at, texts_at
 from solpi_doctor.pi.npm_range import satisfies
+from solpi_doctor.pi.package_spec import PackageSpec, parse_source
 from solpi_doctor.pi.patterns import is_enabled, last_word
 from solpi_doctor.pi.settings import Place, SettingsFile
-from solpi_doctor.pi.sources import Source, parse_source
 from solpi_doctor.system.processes import output_of
 
 Scope = Literal["temporary", "project", "user"]
@@ -26,7 +26,7 @@ _NPM_SECONDS = 5.0
 class ListedPackage:
     spelled: str
     scope: Scope
-    source: Source
+    source: PackageSpec
     folder: str
     place: Place | None = None
     # The object form of the entry, which can filter the package.
@@ -101,7 +101,7 @@ def _global_npm_root() -> str:
     return output_of(["npm", "root", "-g", *silent], _NPM_SECONDS, env=quiet_node()).strip()
 
 
-def _state_of(source: Source, folder: str) -> State:
+def _state_of(source: PackageSpec, folder: str) -> State:
     if not os.path.exists(folder):
         return "missing"
     if source.kind != "npm":

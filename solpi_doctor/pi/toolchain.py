@@ -8,7 +8,7 @@ from pathlib import Path
 from solpi_doctor.pi.executables import PiExecutable, describe, head_of, on_path, quiet_node
 from solpi_doctor.pi.manifest import nearest_package, read_manifest, text_at, value_at
 from solpi_doctor.pi.npm_range import satisfies
-from solpi_doctor.pi.scripts.resolution import find_package
+from solpi_doctor.pi.source.resolution import find_package
 from solpi_doctor.pi.versions import NODE_FLOOR, at_least
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.processes import output_of

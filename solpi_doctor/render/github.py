@@ -3,10 +3,10 @@
 import os
 from pathlib import PurePath
 
+from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.render import wording
 from solpi_doctor.render.views import view_of
 from solpi_doctor.report.base import Report
-from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.text import printable
 

@@ -5,14 +5,14 @@ from collections import Counter
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.render import wording
 from solpi_doctor.render.views import view_of
 from solpi_doctor.report.base import Report
-from solpi_doctor.report.finding import Finding
 from solpi_doctor.system.text import printable
 
 if TYPE_CHECKING:
-    from solpi_doctor.stage.selftest.trial import Trial
+    from solpi_doctor.install.trial import Trial
 
 _FOLDERS = re.compile(r"(?<![\w.@:/\\~-])(?:~|[A-Za-z]:)?[/\\](?:[^,/\\]*+[/\\])*")
 

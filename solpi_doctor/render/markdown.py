@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.render import wording
 from solpi_doctor.render.layout import caret_offset, table
 from solpi_doctor.render.view import Section
 from solpi_doctor.render.views import view_of
 from solpi_doctor.report.base import Report
-from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.system.text import printable
 
 # Markup anywhere, underscores at the edge of a word, bare links, emoji, and a list's bullet.

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.render import wording
 from solpi_doctor.render.layout import caret_offset, table, wrapped
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views import view_of
 from solpi_doctor.report.base import Report
-from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.system.text import printable
 
 _NARROWEST, _WIDEST = 40, 140

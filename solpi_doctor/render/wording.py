@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.render.view import View
 from solpi_doctor.report.base import FailureReport, Report
-from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.system.text import counted, printable
 
 PASTEABLE = "  "

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import computed_field, field_validator
 
-from solpi_doctor.report.finding import WORST_FIRST, Finding
+from solpi_doctor.catalogue.finding import WORST_FIRST, Finding
 from solpi_doctor.system.model import Frozen
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any, Self
 
-from solpi_doctor.solpi.config import MECHANISMS, ConfigFile
-from solpi_doctor.solpi.config_choice import ConfigScope
+from solpi_doctor.solpi.config.choice import ConfigScope
+from solpi_doctor.solpi.config.file import MECHANISMS, ConfigFile
 from solpi_doctor.system.model import Frozen
 
 

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
+from solpi_doctor.install.probe import ProbeOutcome
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.config_summary import ConfigSummary
-from solpi_doctor.stage.facts import Outcome
 from solpi_doctor.system.model import Frozen
 
 
@@ -51,7 +51,7 @@ class ToolEntry(Frozen):
 
 
 class ProbeEntry(Frozen):
-    outcome: Outcome
+    outcome: ProbeOutcome
     reason: str
     flags_applied: tuple[str, ...]
     flags_not_applied: tuple[str, ...]

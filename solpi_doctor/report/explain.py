@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Literal
 
+from solpi_doctor.catalogue.codes import CATALOGUE, SUBJECTS
+from solpi_doctor.catalogue.finding import WORST_FIRST, Finding, Severity
 from solpi_doctor.report.base import Report
-from solpi_doctor.report.catalogue import CATALOGUE, SUBJECTS
-from solpi_doctor.report.finding import WORST_FIRST, Finding, Severity
 from solpi_doctor.system.model import Frozen
 
 Source = Literal["code", "error_text", "symptom"]

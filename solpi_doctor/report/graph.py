@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from solpi_doctor.catalogue.finding import Basis
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.claims import Contest
-from solpi_doctor.report.finding import Basis
 from solpi_doctor.system.model import Frozen
 
 

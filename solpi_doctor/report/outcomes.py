@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from solpi_doctor.report.finding import Reason, Severity
-from solpi_doctor.report.reasons import archive, compaction, fusion, reducer
+from solpi_doctor.catalogue.finding import Reason, Severity
+from solpi_doctor.catalogue.reasons import archive, compaction, fusion, reducer
 
 
 class Outcome(NamedTuple):

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
+from solpi_doctor.install.trial import Trial
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.claims import Contest
 from solpi_doctor.report.doctor import Mechanism
-from solpi_doctor.stage.selftest.trial import Trial
 from solpi_doctor.system.model import Frozen
 
 

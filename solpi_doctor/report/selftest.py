@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from solpi_doctor.install.trial import Trial
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.doctor import Mechanism
-from solpi_doctor.stage.selftest.trial import Trial
 
 
 class SelftestReport(Report):

@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
+from solpi_doctor.catalogue.finding import Severity
 from solpi_doctor.report.base import Report
-from solpi_doctor.report.finding import Severity
 from solpi_doctor.report.session_summary import SessionSummary
 from solpi_doctor.solpi.activity.event import EventType
 from solpi_doctor.system.model import Frozen

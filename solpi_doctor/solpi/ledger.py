@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from solpi_doctor.pi.entry_fields import Fields, string_at, time_of
-from solpi_doctor.pi.session_log import JsonLines, LogDamage
+from solpi_doctor.pi.sessions.entry_fields import Fields, string_at, time_of
+from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
 from solpi_doctor.solpi.storage import LEDGER, OBSERVATION_ID, Place
 from solpi_doctor.system.nofollow import LinkError
 

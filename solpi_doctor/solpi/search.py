@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
 
-from solpi_doctor.pi.entry_fields import name_at, object_at, time_of
-from solpi_doctor.pi.session_log import JsonLines, LogDamage
-from solpi_doctor.pi.session_store import SessionFile
-from solpi_doctor.pi.transcript import entry_text
+from solpi_doctor.pi.sessions.entry_fields import name_at, object_at, time_of
+from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
+from solpi_doctor.pi.sessions.store import SessionFile
+from solpi_doctor.pi.sessions.transcript import entry_text
 from solpi_doctor.solpi.archive.facts import Problem, problem_of
 from solpi_doctor.solpi.archive.measure import refuse_huge_object
 from solpi_doctor.solpi.archive.shelves import list_shelves

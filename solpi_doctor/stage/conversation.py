@@ -21,7 +21,7 @@ _GRACE_SECONDS = 1.0
 
 
 @dataclass
-class Record:
+class RunRecord:
     ending: Literal["finished", "timeout", "exited", "probe-absent"] = "finished"
     exit_status: int | None = None
     stderr: str = ""
@@ -36,7 +36,7 @@ class Part:
 
     script: Script
     route: tuple[str, str]
-    at_first_request: Callable[[Record], None]
+    at_first_request: Callable[[RunRecord], None]
 
 
 def converse(
@@ -45,9 +45,9 @@ def converse(
     environment: dict[str, str],
     part: Part,
     deadline: float,
-) -> Record:
+) -> RunRecord:
     """Raises OSError when Pi cannot be executed."""
-    record = Record()
+    record = RunRecord()
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 
     def listen(message: Message) -> None:
@@ -84,7 +84,7 @@ def _answer(stage: Stage) -> dict[str, Any]:
     return read_json_file(stage.root / "answer.json").value or {}
 
 
-def _drive(rpc: Rpc, part: Part, record: Record) -> None:
+def _drive(rpc: Rpc, part: Part, record: RunRecord) -> None:
     listed = (rpc.call("get_commands").get("data") or {}).get("commands", ())
     # Pi sends an unknown slash command to the user's model as a prompt.
     if not any(command.get("name") == PROBE_NAME for command in listed):

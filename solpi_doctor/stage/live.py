@@ -8,19 +8,19 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.toolchain import Program, Toolchain
-from solpi_doctor.solpi.config import CONFIG_NAME, DEFAULTS
+from solpi_doctor.solpi.config.file import CONFIG_NAME, DEFAULTS
 from solpi_doctor.stage.compile_cache import warmed
-from solpi_doctor.stage.conversation import PROBE_EXTENSION, Part, Record, converse
+from solpi_doctor.stage.contents import furnish
+from solpi_doctor.stage.conversation import PROBE_EXTENSION, Part, RunRecord, converse
 from solpi_doctor.stage.credentials import known_secrets
-from solpi_doctor.stage.digest import Digest
 from solpi_doctor.stage.environment import staged_environment
-from solpi_doctor.stage.facts import Probe
 from solpi_doctor.stage.folder import Stage, empty_stage
-from solpi_doctor.stage.furnish import furnish
+from solpi_doctor.stage.reading import Digest
 from solpi_doctor.stage.script import Script
 from solpi_doctor.system.processes import output_of
 
@@ -50,7 +50,7 @@ class Run:
     probe: Probe
     imports: dict[str, list[str]] = field(default_factory=dict)
     stage: Stage | None = None
-    record: Record | None = None
+    record: RunRecord | None = None
 
 
 @contextmanager
@@ -58,11 +58,11 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
     deadline = time.monotonic() + plan.timeout
     secrets = known_secrets(host.locations)
 
-    def digested(record: Record) -> Run:
+    def digested(record: RunRecord) -> Run:
         digest = Digest(record, stage, environment, secrets)
         return Run(digest.probe(plan.route), digest.imports(), stage, record)
 
-    def begin(record: Record) -> None:
+    def begin(record: RunRecord) -> None:
         if plan.at_first_request:
             plan.at_first_request(digested(record))
 

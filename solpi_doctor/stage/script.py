@@ -8,7 +8,7 @@ REDUCER_MODEL = "reducer"
 
 
 @dataclass(frozen=True)
-class Turn:
+class ModelMessage:
     role: str
     text: str
     call_id: str | None
@@ -19,21 +19,23 @@ class Turn:
 class Request:
     # "side" is any other use of the main model, such as a compaction's summary.
     kind: Literal["main", "reducer", "side"]
-    turns: tuple[Turn, ...]
+    turns: tuple[ModelMessage, ...]
     # Each tool in the final payload, and whether it has `then_run`.
     sent: dict[str, bool]
 
     @classmethod
     def of(cls, asked: dict[str, Any]) -> "Request":
         turns = (
-            Turn(turn["role"], turn["text"], turn.get("toolCallId"), bool(turn.get("isError")))
+            ModelMessage(
+                turn["role"], turn["text"], turn.get("toolCallId"), bool(turn.get("isError"))
+            )
             for turn in asked["messages"]
         )
         return cls(asked["kind"], tuple(turns), asked["sent"])
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     id: str
     name: str
     arguments: dict[str, Any]
@@ -42,7 +44,7 @@ class Call:
 @dataclass(frozen=True)
 class Reply:
     text: str = ""
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
     # The size of the context that the reply reports.
     tokens: int = 100
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solpi_doctor.checks.candidate import check_candidate
-from solpi_doctor.pi.candidate import Candidate, read_candidate
 from solpi_doctor.pi.entry_points import discover, package_entry_points
+from solpi_doctor.pi.source.candidate import Candidate, read_candidate
 from tests.support.json_texts import damaged
 from tests.support.paths import CACHE, NODE
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import validate
 
+from solpi_doctor.bundle.allow_list import allowed
+from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.commands import from_bundle
 from solpi_doctor.render.formats import Format, render
-from solpi_doctor.report.bundle.allow_list import allowed
-from solpi_doctor.report.bundle.facts import BundleFacts
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.schemas import load_schema
 from tests.support.cli import Doctor

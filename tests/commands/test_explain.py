@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from solpi_doctor.catalogue.codes import CATALOGUE
+from solpi_doctor.catalogue.error_texts import ERROR_TEXTS
+from solpi_doctor.catalogue.symptoms import SYMPTOMS
 from solpi_doctor.commands.explain import explain, explain_stream
 from solpi_doctor.render.formats import Format, render
-from solpi_doctor.report.catalogue import CATALOGUE
-from solpi_doctor.report.error_texts import ERROR_TEXTS
 from solpi_doctor.report.explain import ExplainReport
-from solpi_doctor.report.symptoms import SYMPTOMS
 from tests.support.paths import CACHE
 
 BUNDLE = Path(__file__).parents[1] / "fixtures" / "bundle-v1.json"

@@ -5,7 +5,7 @@ import pytest
 
 from solpi_doctor.checks.archive import check_archive
 from solpi_doctor.commands.recall_verify import recall_verify
-from solpi_doctor.pi.session_store import session_at
+from solpi_doctor.pi.sessions.store import session_at
 from solpi_doctor.pi.target import Target
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from solpi_doctor.solpi.archive.gather import gather_evidence

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from solpi_doctor.pi.extension_api import ExtensionApi
+from solpi_doctor.pi.source.extension_api import ExtensionApi
 from tests.support.paths import CACHE, NODE
 
 VERSIONS = ("0.84.2", "0.85.1", "1.10.0")

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import RunningPi
-from solpi_doctor.pi.running_sessions import likely_sessions
+from solpi_doctor.pi.sessions.running import likely_sessions
 from tests.support.session_logs import Log
 
 

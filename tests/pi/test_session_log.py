@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from solpi_doctor.pi import session_log
-from solpi_doctor.pi.session_log import JsonLines
+from solpi_doctor.pi.sessions import log as session_log
+from solpi_doctor.pi.sessions.log import JsonLines
 from solpi_doctor.system.limits import MIB
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.session_store import find_sessions
+from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.system.errors import UsageError
 from tests.support.session_logs import Log
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solpi_doctor.pi.session_tree import SessionTree
+from solpi_doctor.pi.sessions.tree import SessionTree
 
 
 @pytest.mark.faults

@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
+from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.install.trial import Trial
 from solpi_doctor.render import markdown, text, wording
 from solpi_doctor.render.formats import Format, render
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.base import Failure, FailureReport
 from solpi_doctor.report.explain import ExplainReport
-from solpi_doctor.report.finding import Finding, Location
 from solpi_doctor.report.selftest import SelftestReport
-from solpi_doctor.stage.selftest.trial import Trial
 from solpi_doctor.system.text import printable, shell_word
 from tests.support.cli import COMMAND
 

@@ -1,6 +1,6 @@
 import pytest
 
-from solpi_doctor.solpi.forks import UNKNOWN_FORK, UPSTREAM, dialect_of
+from solpi_doctor.solpi.config.forks import UNKNOWN_FORK, UPSTREAM, dialect_of
 
 
 def loader(keys="", more=""):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from solpi_doctor.report.catalogue import CATALOGUE
+from solpi_doctor.catalogue.codes import CATALOGUE
 from tests.support.cli import RAISED_CODES
 
 _seen = set()

@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 from solpi_doctor.commands.status import combined
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.session_store import project_folder_name, session_at
+from solpi_doctor.pi.sessions.store import project_folder_name, session_at
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.solpi.activity.session_facts import gather_session
 from solpi_doctor.solpi.activity.timeline import read_timeline
-from solpi_doctor.solpi.config import MECHANISMS
+from solpi_doctor.solpi.config.file import MECHANISMS
 from tests.support.paths import CAPTURES
 
 RECORDED_LOGS = sorted(CAPTURES.glob("*/*/agent/sessions/*/*.jsonl"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.check_config import CheckConfigReport
 from solpi_doctor.report.config_summary import ConfigSummary
-from solpi_doctor.solpi.config import MECHANISMS
+from solpi_doctor.solpi.config.file import MECHANISMS
 
 
 def view(report: CheckConfigReport) -> View:

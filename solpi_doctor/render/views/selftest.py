@@ -1,10 +1,10 @@
 from collections.abc import Iterator, Sequence
 
+from solpi_doctor.install.trial import Trial
 from solpi_doctor.render.install_words import MECHANISM_NAMES
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.preflight import PreflightReport
 from solpi_doctor.report.selftest import SelftestReport
-from solpi_doctor.stage.selftest.trial import Trial
 
 _RESULTS = {"passed": "pass", "failed": "FAIL", "not-run": "not run"}
 

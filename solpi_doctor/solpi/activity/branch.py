@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, objects_at
+from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, objects_at
 from solpi_doctor.solpi.activity.compaction import Boundary
 from solpi_doctor.solpi.activity.event import Call, Event
 

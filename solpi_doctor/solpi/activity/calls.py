@@ -3,7 +3,7 @@
 import re
 import sys
 
-from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, string_at
+from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, string_at
 from solpi_doctor.solpi.activity.event import Call, Position
 from solpi_doctor.solpi.storage import OBSERVATION_ID
 

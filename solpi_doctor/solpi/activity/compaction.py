@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from solpi_doctor.pi.entry_fields import Fields, string_at
+from solpi_doctor.pi.sessions.entry_fields import Fields, string_at
 from solpi_doctor.solpi.activity.event import Event, Position
 
 STATE_TYPE = "sol-pi-online-context-state-v1"

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from solpi_doctor.pi.session_log import JsonLines
-from solpi_doctor.pi.transcript import call_text, entry_text
+from solpi_doctor.pi.sessions.log import JsonLines
+from solpi_doctor.pi.sessions.transcript import call_text, entry_text
 from solpi_doctor.solpi.activity.event import TOOL_EVENTS, Event
 
 

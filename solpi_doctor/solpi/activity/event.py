@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from solpi_doctor.pi.entry_fields import as_time
+from solpi_doctor.pi.sessions.entry_fields import as_time
 
 EventType = Literal[
     "prompt", "request", "call", "then_run", "pack", "recall", "reducer", "plan", "compaction"

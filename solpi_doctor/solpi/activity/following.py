@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.pi.session_store import pasted_id, refuse_several
+from solpi_doctor.pi.sessions.store import pasted_id, refuse_several
 from solpi_doctor.solpi.activity.event import Event
 from solpi_doctor.system.errors import UsageError
 

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 
-from solpi_doctor.pi.entry_fields import Fields, objects_at, string_at
-from solpi_doctor.pi.session_tree import SessionTree
+from solpi_doctor.pi.sessions.entry_fields import Fields, objects_at, string_at
+from solpi_doctor.pi.sessions.tree import SessionTree
 from solpi_doctor.solpi.activity.branch import ToolList
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, read_call
 from solpi_doctor.solpi.activity.event import Call, Event, Position

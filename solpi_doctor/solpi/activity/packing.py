@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from solpi_doctor.pi.entry_fields import Fields, count_at, object_at
-from solpi_doctor.pi.session_log import LogDamage
-from solpi_doctor.pi.session_store import SessionFile, project_folder_name
+from solpi_doctor.pi.sessions.entry_fields import Fields, count_at, object_at
+from solpi_doctor.pi.sessions.log import LogDamage
+from solpi_doctor.pi.sessions.store import SessionFile, project_folder_name
 from solpi_doctor.solpi.activity.branch import ToolList
 from solpi_doctor.solpi.activity.event import Call, Event, Position
 from solpi_doctor.solpi.activity.sends import Sends, count_sends

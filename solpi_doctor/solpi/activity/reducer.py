@@ -2,7 +2,7 @@
 
 import re
 
-from solpi_doctor.pi.entry_fields import Fields, count_at, name_at, object_at, string_at
+from solpi_doctor.pi.sessions.entry_fields import Fields, count_at, name_at, object_at, string_at
 from solpi_doctor.solpi.activity.branch import Turn
 from solpi_doctor.solpi.activity.event import Call, Event, Position
 from solpi_doctor.solpi.observation import utf8

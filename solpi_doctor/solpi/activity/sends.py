@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from solpi_doctor.pi.entry_fields import count_at
-from solpi_doctor.pi.session_log import LogDamage
+from solpi_doctor.pi.sessions.entry_fields import count_at
+from solpi_doctor.pi.sessions.log import LogDamage
 from solpi_doctor.solpi.ledger import Ledger, LedgerRow
 from solpi_doctor.solpi.storage import OBSERVATION_PACK, Place
 

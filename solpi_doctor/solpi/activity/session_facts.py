@@ -1,7 +1,7 @@
 """Where a session was looked for, and what it showed if there was one."""
 
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.session_store import find_sessions
+from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
 from solpi_doctor.system.model import Frozen
 

@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 
-from solpi_doctor.pi.session_log import LogDamage
-from solpi_doctor.pi.session_store import KNOWN_VERSION, SessionFile
+from solpi_doctor.pi.sessions.log import LogDamage
+from solpi_doctor.pi.sessions.store import KNOWN_VERSION, SessionFile
 from solpi_doctor.solpi.activity.event import Event, EventType
 from solpi_doctor.solpi.activity.reducer import REPLAYED
 from solpi_doctor.solpi.activity.then_run import proves_fusion
 from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
-from solpi_doctor.system.garbage import collection_paused
+from solpi_doctor.system.collector import collection_paused
 from solpi_doctor.system.model import Frozen
 
 BOUNDARIES = ("undecided", "compacted", "skipped", "not_resumed")

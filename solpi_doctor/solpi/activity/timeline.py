@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import chain
 
-from solpi_doctor.pi.entry_fields import (
+from solpi_doctor.pi.sessions.entry_fields import (
     Fields,
     count_at,
     name_at,
@@ -13,9 +13,9 @@ from solpi_doctor.pi.entry_fields import (
     objects_at,
     string_at,
 )
-from solpi_doctor.pi.session_log import JsonLines, LogDamage
-from solpi_doctor.pi.session_store import SessionFile
-from solpi_doctor.pi.session_tree import ROOT, SessionTree
+from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
+from solpi_doctor.pi.sessions.store import SessionFile
+from solpi_doctor.pi.sessions.tree import ROOT, SessionTree
 from solpi_doctor.solpi.activity import compaction, reducer
 from solpi_doctor.solpi.activity.branch import ToolList, Turn, patched
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, command_key, read_call
@@ -27,7 +27,7 @@ from solpi_doctor.solpi.activity.then_run import Verdict
 from solpi_doctor.solpi.archive.sources import roots_of
 from solpi_doctor.solpi.observation import SURELY_SMALL_CHARS, text_blocks
 from solpi_doctor.solpi.receipt import journal_data, receipt_of
-from solpi_doctor.system.garbage import collection_paused
+from solpi_doctor.system.collector import collection_paused
 
 
 @dataclass(frozen=True)

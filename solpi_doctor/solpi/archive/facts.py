@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
 
-from solpi_doctor.pi.session_log import LogDamage
-from solpi_doctor.pi.session_store import SessionFile
+from solpi_doctor.pi.sessions.log import LogDamage
+from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.solpi.storage import Kind, kind_of
 from solpi_doctor.system.limits import TooLargeError
 from solpi_doctor.system.model import Frozen

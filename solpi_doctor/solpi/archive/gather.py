@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from solpi_doctor.pi.session_store import SessionFile
+from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, Problem
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.sources import Source, sources_of

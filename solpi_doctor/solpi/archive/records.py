@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from solpi_doctor.pi.entry_fields import Fields, name_at, object_at, string_at, time_of
-from solpi_doctor.pi.session_log import JsonLines
+from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, string_at, time_of
+from solpi_doctor.pi.sessions.log import JsonLines
 from solpi_doctor.solpi.archive.facts import Citation
 from solpi_doctor.solpi.archive.statements import Statement
 from solpi_doctor.solpi.ledger import Ledger

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from solpi_doctor.pi.session_store import pasted_id, refuse_several
+from solpi_doctor.pi.sessions.store import pasted_id, refuse_several
 from solpi_doctor.system.errors import UsageError
 
 

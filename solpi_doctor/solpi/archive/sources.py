@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from solpi_doctor.pi.session_store import SessionFile, project_folder_name, session_at
+from solpi_doctor.pi.sessions.store import SessionFile, project_folder_name, session_at
 from solpi_doctor.solpi.archive.facts import Problem, problem_of
 from solpi_doctor.solpi.archive.shelves import ARCHIVE_FILE
 from solpi_doctor.solpi.storage import (

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from solpi_doctor.pi.session_log import JsonLines, LogDamage
-from solpi_doctor.pi.session_store import session_at
+from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
+from solpi_doctor.pi.sessions.store import session_at
 from solpi_doctor.solpi.archive.facts import DamagedLog, ObjectFacts, Problem, problem_of
 from solpi_doctor.solpi.archive.records import Record, Records
 from solpi_doctor.solpi.archive.selection import Selection

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from solpi_doctor.pi.session_store import session_at
+from solpi_doctor.pi.sessions.store import session_at
 from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
 from tests.support.session_logs import (
     RECORDED_LOGS,

@@ -3,7 +3,7 @@ import tracemalloc
 import pytest
 
 from scripts.benchmark.store import build_log_of_short_lines
-from solpi_doctor.pi.session_store import session_at
+from solpi_doctor.pi.sessions.store import session_at
 from solpi_doctor.solpi.activity.summary import read_activity, summarise
 from solpi_doctor.solpi.activity.timeline import read_timeline
 from tests.support.session_logs import RECORDED_LOGS, WROTE, Log, events_of, scenario_of

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from solpi_doctor.pi.session_log import JsonLines
+from solpi_doctor.pi.sessions.log import JsonLines
 from solpi_doctor.solpi.ledger import Ledger
 from solpi_doctor.solpi.storage import Place
 from tests.support.archive import OBJECT, Recording, Tiny, codes, verdicts

@@ -1,0 +1,12 @@
+"""The facts that a bundle carries, in today's internal shape."""
+
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.solpi.activity.session_facts import SessionFacts
+from solpi_doctor.solpi.archive.facts import ArchiveFacts
+from solpi_doctor.system.model import Frozen
+
+
+class BundleFacts(Frozen):
+    install: InstallFacts
+    session: SessionFacts
+    archive: ArchiveFacts

@@ -1,0 +1,58 @@
+"""From facts to a new bundle file."""
+
+import json
+import os
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from solpi_doctor import __version__
+from solpi_doctor.bundle.allow_list import allowed
+from solpi_doctor.bundle.facts import BundleFacts
+from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
+from solpi_doctor.pi.sessions.store import project_folder_name
+from solpi_doctor.system.schemas import load_schema
+from solpi_doctor.system.signals import uninterrupted
+
+
+def write_bundle(facts: BundleFacts, path: str) -> int:
+    """The size in bytes. Raises OSError, also when `path` exists, and then leaves no file."""
+    schema = load_schema(f"bundle.v{FORMAT_VERSION}")
+    document = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "doctor_version": __version__,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        **facts.model_dump(),
+    }
+    homes = {facts.install.locations.home, os.path.realpath(facts.install.locations.home)}
+    shareable = _without_home(allowed(document, schema, schema["$defs"]), _home_pattern(homes))
+    data = json.dumps(shareable, indent=1).encode() + b"\n"
+    with uninterrupted():
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(data)
+        except OSError:
+            os.unlink(path)
+            raise
+    return len(data)
+
+
+def _home_pattern(homes: set[str]) -> re.Pattern[str]:
+    """Home as a path, and as Pi spells it in the name of a session folder."""
+    spellings = []
+    for home in sorted((home for home in homes if len(home) > 1), key=len, reverse=True):
+        spellings.append(rf"(?<![\w.~-]){re.escape(home)}(?![\w-]|\.\w)")
+        spellings.append(rf"(?<=[/\\]--){re.escape(project_folder_name(home)[2:-2])}(?=-)")
+    return re.compile("|".join(spellings) or "(?!)")
+
+
+def _without_home(value: Any, home: re.Pattern[str]) -> Any:
+    if isinstance(value, str):
+        return home.sub("~", value)
+    if isinstance(value, list):
+        return [_without_home(item, home) for item in value]
+    if isinstance(value, dict):
+        return {key: _without_home(item, home) for key, item in value.items()}
+    return value

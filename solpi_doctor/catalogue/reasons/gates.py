@@ -1,0 +1,53 @@
+"""Reasons that only the two gates, selftest and preflight, can give."""
+
+from solpi_doctor.catalogue.finding import Reason
+
+SELFTEST_FAILED = Reason(
+    code="SELFTEST_FAILED",
+    severity="error",
+    title="A mechanism did not have its effect",
+    meaning="The scripted model exercised the mechanism, and what should follow did not.",
+    impact="The mechanism is on, and does not work on this Pi with these extensions.",
+    detection="Files that commands leave, the requests that the model gets, and the archive.",
+    steps=(
+        "Try SoL-Pi alone: add `-- --no-extensions -e` and its folder. If that passes, another "
+        "extension interferes.",
+        "Otherwise update SoL-Pi, or go back to a Pi on which the selftest passes.",
+    ),
+    confirm="solpi-doctor selftest",
+)
+GATE_INCOMPLETE = Reason(
+    code="GATE_INCOMPLETE",
+    severity="warning",
+    title="A live check that was asked for did not run",
+    meaning="Pi did not start, no mechanism is on, the candidate did not load, or a tool that a "
+    "trial needs is missing or another extension's.",
+    impact="The gate exits 1, even with `--ignore`: what was not tried has not passed.",
+    detection="Each trial, and the loading of the candidate, is accounted for.",
+    steps=(
+        "Clear the other findings, then run the gate again.",
+        "To call another extension's tool, which may act on a remote machine, add "
+        "`--allow-foreign-tools`.",
+    ),
+    confirm="solpi-doctor doctor",
+)
+CANDIDATE_LOSES_TOOL = Reason(
+    code="CANDIDATE_LOSES_TOOL",
+    severity="warning",
+    title="The candidate would lose a tool",
+    meaning="An extension that loads earlier claims the same tool, and Pi would say nothing.",
+    impact="The candidate's version of that tool would never run.",
+    detection="`preflight` loads it where `pi install` would put it, and lists every claim.",
+    steps=("Turn the other extension off, or do without that tool of the candidate.",),
+    confirm="solpi-doctor preflight DIR",
+)
+CANDIDATE_TAKES_TOOL = Reason(
+    code="CANDIDATE_TAKES_TOOL",
+    severity="warning",
+    title="The candidate would take another extension's tool",
+    meaning="It would load before an extension that claims the same tool.",
+    impact="That extension's tool would stop running, with no message.",
+    detection="`preflight` loads it where `pi install` would put it, and lists every claim.",
+    steps=("Install it for the user and not for the project, or accept the loss.",),
+    confirm="solpi-doctor preflight DIR",
+)

@@ -1,0 +1,1 @@
+"""The experiments: from a setup to its facts."""

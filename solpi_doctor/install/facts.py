@@ -1,0 +1,79 @@
+"""All that is known of an install: what its files say, and what the staged Pi showed."""
+
+from typing import Any
+
+from solpi_doctor.install.probe import Loaded, Probe
+from solpi_doctor.pi.flags import PiFlags
+from solpi_doctor.pi.inventory import Extension, Inventory
+from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.processes import RunningPi
+from solpi_doctor.pi.settings import Settings
+from solpi_doctor.pi.toolchain import Toolchain
+from solpi_doctor.pi.trust import Trust
+from solpi_doctor.solpi.config.choice import Configs
+from solpi_doctor.solpi.config.file import DEFAULTS, MECHANISMS, ConfigFile, effective_config
+from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect
+from solpi_doctor.solpi.copies import SolPiCopy
+from solpi_doctor.system.model import Frozen
+
+
+class InstallFacts(Frozen):
+    platform: str = "linux"
+    toolchain: Toolchain
+    locations: Locations
+    flags: PiFlags
+    settings: Settings
+    trust: Trust
+    inventory: Inventory
+    # The extensions that an untrusted project would add.
+    withheld: tuple[Extension, ...] = ()
+    # Every SoL-Pi that was found, whether it loads or not.
+    copies: tuple[SolPiCopy, ...] = ()
+    configs: Configs
+    # The gates can turn all four on, on the stage alone.
+    all_mechanisms: bool = False
+    stale_pis: tuple[RunningPi, ...] = ()
+    probe: Probe
+    # With no live answer: the tools that each extension's source seems to claim.
+    suspected: tuple[Loaded, ...] = ()
+
+    @property
+    def loading_copies(self) -> list[SolPiCopy]:
+        loading = {extension.path for extension in self.inventory.loading}
+        return [copy for copy in self.copies if copy.extension.path in loading]
+
+    @property
+    def solpi(self) -> SolPiCopy | None:
+        """The copy that gets the tools."""
+        return next(iter(self.loading_copies), None)
+
+    def is_solpi(self, path: str | None) -> bool:
+        extensions = (copy.extension for copy in self.copies)
+        return any(path in (extension.path, extension.real_path) for extension in extensions)
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.solpi.dialect if self.solpi else UPSTREAM
+
+    @property
+    def config_file(self) -> ConfigFile | None:
+        return self.configs.chosen(self.trust.headless)[1]
+
+    @property
+    def users_config(self) -> dict[str, Any] | None:
+        """None when SoL-Pi rejects the file."""
+        return effective_config(self.config_file, self.dialect)
+
+    @property
+    def config(self) -> dict[str, Any] | None:
+        if not self.all_mechanisms:
+            return self.users_config
+        return (self.users_config or DEFAULTS) | dict.fromkeys(MECHANISMS, True)
+
+    def is_on(self, mechanism: str) -> bool:
+        return bool((self.config or {}).get(mechanism))
+
+    def others_with_hook(self, event: str) -> list[str]:
+        """The user's extensions, other than SoL-Pi, that handle this event."""
+        others = (one for one in self.probe.extensions or () if not one.builtin)
+        return [one.path for one in others if event in one.hooks and not self.is_solpi(one.path)]

@@ -1,0 +1,80 @@
+"""What a run of the staged Pi showed. Paths are the real ones, and free text is scrubbed."""
+
+from typing import Literal
+
+from solpi_doctor.pi.settings import Place
+from solpi_doctor.system.model import Frozen
+
+ProbeOutcome = Literal[
+    "answered",
+    # Pi started, but no request reached the scripted model.
+    "no-request",
+    "timeout",
+    "failed",
+    # The stage may itself be why Pi failed.
+    "stage",
+    "no-stage",
+    "not-run",
+    "static",
+]
+
+
+class Handler(Frozen):
+    path: str
+    # None while the extension is being loaded.
+    event: str | None = None
+
+
+class Tool(Frozen):
+    name: str
+    # The extension's path, or None for Pi's own.
+    owner: str | None = None
+    active: bool = True
+    has_then_run: bool = False
+    sent: bool | None = None
+    sent_then_run: bool | None = None
+    hidden_by: Handler | None = None
+    stripped_by: Handler | None = None
+
+
+class Loaded(Frozen):
+    path: str
+    builtin: bool = False
+    tools: tuple[str, ...] = ()
+    hooks: tuple[str, ...] = ()
+
+
+class ExtensionError(Frozen):
+    handler: Handler
+    message: str
+    place: Place | None = None
+    # Set when two extensions claim one tool while they load.
+    conflict_tool: str | None = None
+    conflict_with: str | None = None
+    # What the extension missed that exists for real, but not on the stage.
+    stage_lacks: str | None = None
+
+
+class Route(Frozen):
+    provider: str
+    model: str
+    model_known: bool
+    has_credentials: bool
+    from_extension: bool = False
+
+
+class Probe(Frozen):
+    outcome: ProbeOutcome
+    # A clause that says why there is no answer.
+    why: str = ""
+    culprit: Handler | None = None
+    pi_version: str | None = None
+    node_version: str | None = None
+    trusted: bool | None = None
+    tools: tuple[Tool, ...] | None = None
+    extensions: tuple[Loaded, ...] | None = None
+    errors: tuple[ExtensionError, ...] = ()
+    route: Route | None = None
+
+    def tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools or () if tool.name == name), None)

@@ -1,0 +1,1 @@
+"""Pi's session logs: finding them, and reading their entries."""

@@ -1,0 +1,1 @@
+"""sol-pi.json: its rules, its forks, and which file takes effect."""

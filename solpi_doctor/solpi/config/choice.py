@@ -1,0 +1,77 @@
+"""The two places where sol-pi.json can be, and which of them a Pi reads."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.processes import RunningPi, running_pis
+from solpi_doctor.solpi.config.file import CONFIG_NAME, ConfigFile, read_config
+from solpi_doctor.system.model import Frozen
+
+ConfigScope = Literal["explicit", "project", "global", "default"]
+
+_NEAR_NAMES = ("solpi.json", "sol_pi.json", "SoL-Pi.json", "sol-pi.jsonc", "sol-pi.json.txt")
+# psutil can date a start this much too early, and Pi reads the file only once it is up.
+_START_SLACK_SECONDS = 1.0
+
+
+class Configs(Frozen):
+    project: ConfigFile
+    user: ConfigFile
+    explicit: ConfigFile | None = None
+    # Files that look meant for SoL-Pi, where it does not look; and its own paths as broken links.
+    misplaced: tuple[str, ...] = ()
+    dangling: tuple[str, ...] = ()
+
+    def chosen(self, trusted: bool) -> tuple[ConfigScope, ConfigFile | None]:
+        if self.explicit:
+            return "explicit", self.explicit
+        if trusted and self.project.exists:
+            return "project", self.project
+        return ("global", self.user) if self.user.exists else ("default", None)
+
+
+def read_configs(locations: Locations, schema: str | None = None) -> Configs:
+    project, user = (
+        read_config(os.path.join(locations.base(scope), CONFIG_NAME), schema)
+        for scope in ("project", "user")
+    )
+    return Configs(
+        project=project,
+        user=user,
+        misplaced=() if project.exists else tuple(_misplaced(locations, has_global=user.exists)),
+        dangling=tuple(f.path for f in (project, user) if not f.exists and os.path.islink(f.path)),
+    )
+
+
+def _misplaced(locations: Locations, *, has_global: bool) -> Iterator[str]:
+    above = (str(folder / locations.config_dir_name) for folder in Path(locations.project).parents)
+    paths = [os.path.join(folder, CONFIG_NAME) for folder in (*above, locations.project)]
+    paths += (os.path.join(locations.project_dir, name) for name in _NEAR_NAMES)
+    if not has_global:
+        paths.append(os.path.join(os.path.dirname(locations.agent_dir), CONFIG_NAME))
+        paths += (os.path.join(locations.agent_dir, name) for name in _NEAR_NAMES)
+    in_use = os.path.join(locations.agent_dir, CONFIG_NAME)
+    return (path for path in dict.fromkeys(paths) if path != in_use and os.path.isfile(path))
+
+
+def started_before_change(
+    locations: Locations, scope: ConfigScope, file: ConfigFile | None
+) -> tuple[RunningPi, ...]:
+    """The running Pis that would read `file`, and have been up since before it was last saved."""
+
+    def reads_it(pi: RunningPi) -> bool:
+        if pi.cwd == locations.project and scope == "project":
+            return True
+        has_own = os.path.exists(os.path.join(pi.cwd, locations.config_dir_name, CONFIG_NAME))
+        is_ours = os.path.realpath(pi.agent_dir) == os.path.realpath(locations.agent_dir)
+        return scope == "global" and is_ours and (pi.cwd == locations.project or not has_own)
+
+    with suppress(OSError):
+        if file:
+            cutoff = os.stat(file.path).st_mtime - _START_SLACK_SECONDS
+            return tuple(pi for pi in running_pis() if pi.started < cutoff and reads_it(pi))
+    return ()
