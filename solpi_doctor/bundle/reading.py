@@ -1,35 +1,19 @@
 """Opening a bundle. It is a stranger's file: nothing that it names is opened or run."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from pydantic import ValidationError
 
 from solpi_doctor.bundle.facts import BundleFacts
+from solpi_doctor.bundle.migration import migrated
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.json_file import read_json_file
 from solpi_doctor.system.limits import BUNDLE_BYTES
 
 FORMAT = "solpi-doctor-bundle"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-Built = TypeVar("Built")
 
 _ASK_AGAIN = "Ask for a new one, made with `solpi-doctor bundle --out FILE`."
-
-
-def from_bundle(path: str, build: Callable[[BundleFacts], Built]) -> Built:
-    """Run today's checks on a bundle. Raises UsageError for a file that cannot serve."""
-    facts = read_bundle(path)
-    try:
-        return build(facts)
-    except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
-        # Edited facts can have every field and still not fit together.
-        raise UsageError(
-            f"The facts in {path} do not fit together ({type(error).__name__}). If no one has "
-            "edited the file, that is a fault in solpi-doctor."
-        ) from None
 
 
 def read_bundle(path: str) -> BundleFacts:
@@ -49,9 +33,8 @@ def read_bundle(path: str) -> BundleFacts:
             f"{path} has bundle format {version}, and this doctor reads up to {FORMAT_VERSION}. "
             "Upgrade solpi-doctor."
         )
-    # Format 1 has the shape of today's facts. When they move on, its migration goes here.
     try:
-        return BundleFacts.model_validate(document)
+        return BundleFacts.model_validate(migrated(document))
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         raise UsageError(f"{path} is damaged at {field[:100]}. {_ASK_AGAIN}") from None

@@ -7,17 +7,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from solpi_doctor import __version__
-from solpi_doctor.bundle.allow_list import allowed
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
 from solpi_doctor.pi.sessions.store import project_folder_name
-from solpi_doctor.system.schemas import load_schema
 from solpi_doctor.system.signals import uninterrupted
 
 
 def write_bundle(facts: BundleFacts, path: str) -> int:
     """The size in bytes. Raises OSError, also when `path` exists, and then leaves no file."""
-    schema = load_schema(f"bundle.v{FORMAT_VERSION}")
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -26,7 +23,7 @@ def write_bundle(facts: BundleFacts, path: str) -> int:
         **facts.model_dump(),
     }
     homes = {facts.install.locations.home, os.path.realpath(facts.install.locations.home)}
-    shareable = _without_home(allowed(document, schema, schema["$defs"]), _home_pattern(homes))
+    shareable = _without_home(document, _home_pattern(homes))
     data = json.dumps(shareable, indent=1).encode() + b"\n"
     with uninterrupted():
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
@@ -51,7 +48,7 @@ def _home_pattern(homes: set[str]) -> re.Pattern[str]:
 def _without_home(value: Any, home: re.Pattern[str]) -> Any:
     if isinstance(value, str):
         return home.sub("~", value)
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_without_home(item, home) for item in value]
     if isinstance(value, dict):
         return {key: _without_home(item, home) for key, item in value.items()}

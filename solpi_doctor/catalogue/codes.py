@@ -9,6 +9,7 @@ from solpi_doctor.catalogue.reasons import (
     candidate,
     compaction,
     config,
+    doctor,
     fusion,
     gates,
     inputs,
@@ -36,6 +37,7 @@ SUBJECTS = {
     "Reducer": _reasons_in(reducer),
     "Compaction": _reasons_in(compaction),
     "Sessions and input": _reasons_in(inputs),
+    "The doctor itself": _reasons_in(doctor),
 }
 CATALOGUE = {reason.code: reason for reasons in SUBJECTS.values() for reason in reasons}
 

@@ -1,9 +1,12 @@
-"""A finding, and the catalogue entry that it is an instance of."""
+"""A finding, its remedies, and the catalogue entry that it is an instance of."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import computed_field
+
+from solpi_doctor.install.changes import Change
 from solpi_doctor.system.model import Frozen
 
 Severity = Literal["error", "warning", "info"]
@@ -22,18 +25,66 @@ class Location(Frozen):
     excerpt_column: int | None = None
 
 
-class Finding(Frozen):
-    """One cause and its fix. In `fix`, a line that starts with two spaces is there to be pasted."""
+class Remedy(Frozen):
+    """One way to clear a finding. Pure advice has only its text."""
 
+    text: str
+    # For a shell, in this order.
+    commands: tuple[str, ...] = ()
+    # Lines for the file that the text names.
+    snippet: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+    # Whether it cleared the finding on the stage. Null when it was not tried.
+    tried: bool | None = None
+
+    @property
+    def pasteable(self) -> tuple[str, ...]:
+        return (*self.snippet, *self.commands)
+
+
+class Culprit(Frozen):
+    """An extension that a finding blames. `name` is its package's, or else its file's."""
+
+    name: str
+    path: str
+    version: str | None = None
+
+
+class Finding(Frozen):
+    """One cause and its remedies, the cheapest first."""
+
+    # The same in every run that meets this cause, however many times it does.
+    id: str
     code: str
     severity: Severity
     basis: Basis
     subject: str
     message: str
-    fix: str
+    remedies: tuple[Remedy, ...]
+    culprits: tuple[Culprit, ...] = ()
     location: Location | None = None
     evidence: tuple[str, ...] = ()
     ignored: bool = False
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def fix(self) -> str:
+        """The remedies as text. A line that starts with two spaces is there to be pasted."""
+        lines = []
+        for remedy in self.remedies:
+            lines += [remedy.text, *(f"  {line}" for line in remedy.pasteable)]
+        return "\n".join(lines)
+
+
+Fix = str | Remedy | Sequence[Remedy]
+
+
+def run_this(text: str, *commands: str) -> Remedy:
+    return Remedy(text=text, commands=commands)
+
+
+def write_this(text: str, *lines: str) -> Remedy:
+    return Remedy(text=text, snippet=lines)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,23 +104,33 @@ class Reason:
         self,
         subject: str,
         message: str,
-        fix: str | None = None,
+        fix: Fix | None = None,
         *,
         basis: Basis = "observed",
         severity: Severity | None = None,
         location: Location | None = None,
         evidence: Iterable[str] = (),
+        culprits: Iterable[Culprit] = (),
+        about: str | None = None,
     ) -> Finding:
+        """`about` takes the subject's place in the id, for a subject that varies between runs."""
         severity = severity or self.severity
         if basis == "inferred" and severity == "error":
             severity = "warning"
+        fix = fix or self.steps[0]
+        if isinstance(fix, str):
+            fix = Remedy(text=fix)
+        culprits = tuple(culprits)
+        blamed = (f"@{name}" for name in sorted({culprit.name for culprit in culprits}))
         return Finding(
+            id=f"{self.code}:{subject if about is None else about}{''.join(blamed)}",
             code=self.code,
             severity=severity,
             basis=basis,
             subject=subject,
             message=message,
-            fix=fix or self.steps[0],
+            remedies=(fix,) if isinstance(fix, Remedy) else tuple(fix),
+            culprits=culprits,
             location=location,
             evidence=tuple(evidence),
         )

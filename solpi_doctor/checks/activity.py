@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.compaction import OCC_NO_BOUNDARY
 from solpi_doctor.checks.activity_wording import RESOLUTIONS, WORDINGS
 from solpi_doctor.checks.session_files import check_damage, check_log
@@ -90,11 +90,12 @@ def _finding(key: tuple[str, ...], tallies: list[Tally], log: str) -> Finding:
         details=", ".join(sorted({tally.detail for tally in tallies})[:10]),
         exit_codes=f" (exit {', '.join(map(str, codes[:10]))})" if codes else "",
     )
-    fix = wording.fix.format(log=shell_word(log)) if wording.fix else reason.steps[0]
+    commands = [wording.command.format(log=shell_word(log))] if wording.command else []
+    fix = run_this(wording.fix or reason.steps[0], *commands)
     if first.is_resolved:
-        message, fix = f"{message} {RESOLUTIONS[first.type]}", "Nothing needs fixing."
-    elif first.outcome in _WORTH_READING and calls and "\n" not in fix:
-        fix += f" To read the error:\n  {_trace_command(calls[-1], log)}"
+        message, fix = f"{message} {RESOLUTIONS[first.type]}", Remedy(text="Nothing needs fixing.")
+    elif first.outcome in _WORTH_READING and calls and not commands:
+        fix = run_this(f"{fix.text} To read the error:", _trace_command(calls[-1], log))
     return reason.finding(
         _SUBJECTS.get(first.type) or ", ".join(sorted({tally.tool for tally in tallies})),
         message,

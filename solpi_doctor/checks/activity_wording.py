@@ -8,6 +8,7 @@ class Wording(NamedTuple):
 
     message: str
     fix: str | None = None
+    command: str | None = None
     is_inferred: bool = False
 
 
@@ -16,7 +17,8 @@ _UNCONFIRMED = (
     "The then_run of {calls} is marked succeeded, as some SoL-Pi versions mark a failure on this "
     "Pi. Its output was reduced, and "
 )
-_WHO_OWNS = "See whether Action Fusion is on and who owns the tool:\n  solpi-doctor doctor"
+_WHO_OWNS = "See whether Action Fusion is on and who owns the tool:"
+_DOCTOR = "solpi-doctor doctor"
 _RUN_THEM = "Run the lost commands yourself. "
 _STOPPED = "OCC stopped the run after {steps} to compact it, and "
 _NOT_COMPACTED = "No compaction followed {steps}: "
@@ -25,8 +27,10 @@ _OFFER_RECALL = (
     "Add `obs_recall` to `--tools`, or take it off `--exclude-tools`. If you cannot, set "
     '`"observationPack": false` in sol-pi.json.'
 )
-_RESUME = "Resume the session and tell the model to go on:\n  pi --session {log}"
-_VERIFY = "See what became of the archive:\n  solpi-doctor recall-verify --all --session {log}"
+_RESUME = "Resume the session and tell the model to go on:"
+_PI_SESSION = "pi --session {log}"
+_VERIFY = "See what became of the archive:"
+_RECALL_VERIFY = "solpi-doctor recall-verify --all --session {log}"
 
 # By type and outcome, and by detail where it changes the cause.
 WORDINGS: dict[tuple[str, ...], Wording] = {
@@ -34,16 +38,19 @@ WORDINGS: dict[tuple[str, ...], Wording] = {
         _LOST + "It was dropped at the tool: Action Fusion was off or not loaded, or another "
         "extension owned the tool. This Pi's log does not say which.",
         _RUN_THEM + _WHO_OWNS,
+        _DOCTOR,
     ),
     ("then_run", "lost", "not_offered"): Wording(
         _LOST + "It was dropped at the tool, whose schema in the log has no then_run: Action "
         "Fusion was off or not loaded, or another extension owned the tool.",
         _RUN_THEM + _WHO_OWNS,
+        _DOCTOR,
     ),
     ("then_run", "lost", "offered"): Wording(
         _LOST + "The schema in the log has then_run, so it was dropped between the call and its "
         "result: by an extension that wraps the tool, or that rewrites its arguments or result.",
-        _RUN_THEM + "See which extensions handle tool calls:\n  solpi-doctor graph",
+        _RUN_THEM + "See which extensions handle tool calls:",
+        "solpi-doctor graph",
     ),
     ("then_run", "false_success"): Wording(
         "{calls} had a then_run that failed{exit_codes}, and the model was told that it succeeded."
@@ -70,6 +77,7 @@ WORDINGS: dict[tuple[str, ...], Wording] = {
     ("then_run", "invalid", "not_offered"): Wording(
         "{calls} with a then_run did not fit the tool's schema, which has no then_run.",
         _WHO_OWNS,
+        _DOCTOR,
     ),
     ("then_run", "unconfirmed", "nested"): Wording(
         "{calls} with a then_run came from a codemode script, for which Pi logs no result. The "
@@ -95,6 +103,7 @@ WORDINGS: dict[tuple[str, ...], Wording] = {
     ("then_run", "not_requested", "not_offered"): Wording(
         "{calls} came without a then_run, which the model was not offered.",
         _WHO_OWNS,
+        _DOCTOR,
     ),
     ("call", "changed_files"): Wording(
         "{calls} changed files through another extension's tool, which is never fused.",
@@ -108,8 +117,12 @@ WORDINGS: dict[tuple[str, ...], Wording] = {
     ("recall", "unavailable", "no_tool"): Wording(
         _UNRECALLED + "Pi had no active obs_recall.", _OFFER_RECALL
     ),
-    ("recall", "unavailable", "no_object"): Wording(_UNRECALLED + "the file was missing.", _VERIFY),
-    ("recall", "unavailable"): Wording(_UNRECALLED + "obs_recall gave an error.", _VERIFY),
+    ("recall", "unavailable", "no_object"): Wording(
+        _UNRECALLED + "the file was missing.", _VERIFY, _RECALL_VERIFY
+    ),
+    ("recall", "unavailable"): Wording(
+        _UNRECALLED + "obs_recall gave an error.", _VERIFY, _RECALL_VERIFY
+    ),
     ("reducer", "no_route", "no-credentials"): Wording(
         "The reducer's provider had no credentials, so {outputs} went unreduced."
     ),
@@ -150,14 +163,16 @@ WORDINGS: dict[tuple[str, ...], Wording] = {
         _STOPPED + "no compaction followed: the summary request failed, or Pi found nothing to "
         "compact (unless it is compacting right now).",
         _RESUME,
+        _PI_SESSION,
     ),
     ("plan", "not_resumed", "no_reminder"): Wording(
         _STOPPED + "did not restart it after the compaction. Most likely Pi's automatic "
         "compaction got there first.",
         "To prevent it, set `compaction.reserveTokens` to 4096 in Pi's settings.json. " + _RESUME,
+        _PI_SESSION,
     ),
     ("plan", "not_resumed", "no_request"): Wording(
-        _STOPPED + "asked for it to go on, but no request followed.", _RESUME
+        _STOPPED + "asked for it to go on, but no request followed.", _RESUME, _PI_SESSION
     ),
 }
 RESOLUTIONS = {

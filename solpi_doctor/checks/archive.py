@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import archive as reasons
 from solpi_doctor.checks.object_faults import ObjectFault, faults_of, link_fault, unreadable_fault
 from solpi_doctor.checks.session_files import check_damage, check_log
@@ -57,8 +57,10 @@ def check_answered(
                 ", ".join(ids[:_TOLD]),
                 f"There is no object with {'this id' if len(ids) == 1 else 'these ids'} in "
                 f"{where}, and no record of one. A model can ask for an id that it made up.",
-                "Look wider with `--all-projects` or `--root DIR`, or list the ids:\n"
-                "  solpi-doctor evidence",
+                run_this(
+                    "Look wider with `--all-projects` or `--root DIR`, or list the ids:",
+                    "solpi-doctor evidence",
+                ),
                 evidence=ids,
             )
         ]
@@ -87,11 +89,11 @@ def _cases(facts: ArchiveFacts, require_sidecar: bool) -> Iterator[_Case]:
 def _finding(cases: Sequence[_Case]) -> Finding:
     first = cases[0][1]
     ids = list(dict.fromkeys(object_id for object_id, _ in cases if object_id))
-    commands = _commands([fault for _, fault in cases])
     return first.reason.finding(
         ids[0] if len(ids) == 1 else counted(len(ids), "object") if ids else "archive",
         f"{_told(cases)} {first.cost}".rstrip(),
-        "\n".join([first.fix, *commands]),
+        _remedy([fault for _, fault in cases]),
+        about="archive",
         location=Location(path=first.path, line=first.line),
         evidence=ids,
     )
@@ -119,14 +121,14 @@ def _label(ids: Sequence[str]) -> str:
     return f"{ids[0]} and {len(ids) - 1:,} more: " if len(ids) > 1 else f"{ids[0]}: "
 
 
-def _commands(faults: Sequence[ObjectFault]) -> list[str]:
+def _remedy(faults: Sequence[ObjectFault]) -> list[Remedy]:
     """Every fault's first step, then every second step: one resume rebuilds many objects."""
     distinct = list(dict.fromkeys(fault.commands for fault in faults if fault.commands))
     steps = (command for step in zip_longest(*distinct[:_COMMANDS]) for command in step if command)
-    lines = [f"  {command}" for command in dict.fromkeys(steps)]
-    if len(distinct) > _COMMANDS:
-        lines.append(f"Do the same for {len(distinct) - _COMMANDS:,} more; `--json` lists them.")
-    return lines
+    remedies = [run_this(faults[0].fix or faults[0].reason.steps[0], *dict.fromkeys(steps))]
+    if (more := len(distinct) - _COMMANDS) > 0:
+        remedies.append(Remedy(text=f"Do the same for {more:,} more; `--json` lists them."))
+    return remedies
 
 
 def _orphans(paths: Sequence[str], require_sidecar: bool) -> Finding:
@@ -134,6 +136,7 @@ def _orphans(paths: Sequence[str], require_sidecar: bool) -> Finding:
     return reasons.SIDECAR_ORPHANED.finding(
         ids[0] if len(ids) == 1 else counted(len(ids), "object"),
         "A sidecar describes an object that is not beside it.",
+        about="archive",
         severity="error" if require_sidecar else None,
         location=Location(path=paths[0]),
         evidence=ids,

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.catalogue.finding import Finding, Location, Severity
+from solpi_doctor.catalogue.finding import Finding, Location, Severity, run_this
 from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.pi.npm_range import satisfies
@@ -101,7 +101,7 @@ def _dependencies(candidate: Candidate) -> Iterator[Finding]:
     yield reasons.DEPENDENCY_MISSING.finding(
         missing[0],
         message,
-        f"{caution}Install the dependencies:\n  npm install --prefix {shell_word(root)}",
+        run_this(f"{caution}Install the dependencies:", f"npm install --prefix {shell_word(root)}"),
         severity=_severity(faults[0]) if faults else "warning",
         location=_at(faults[0])
         if faults

@@ -63,7 +63,7 @@ def check_claims(facts: InstallFacts, files: Collection[str]) -> Iterator[Findin
             yield gates.CANDIDATE_LOSES_TOOL.finding(
                 contest.tool,
                 f"{name_of(facts, contest.winner)} loads earlier, and would keep {contest.tool}.",
-                f"To turn that extension off, {turn_off(facts, contest.winner)}",
+                turn_off(facts, contest.winner),
                 location=source_of(facts, contest.winner),
             )
     for contest in taken_by(facts, files):

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this, write_this
 from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.trust import trust_fix, trust_reason
@@ -103,8 +103,10 @@ def _project_in_effect(configs: Configs, trust: Trust, dialect: Dialect) -> Iter
             ", ".join(lost),
             f"The project's file replaces {user.path} whole; nothing is merged. It leaves out "
             f"{', '.join(_as_members(lost))}, so the defaults apply.",
-            f"To keep them, add this after the opening brace of {printable(project.path)}:\n"
-            + "\n".join(f"  {member}," for member in _as_members(lost)),
+            write_this(
+                f"To keep them, add this after the opening brace of {printable(project.path)}:",
+                *(f"{member}," for member in _as_members(lost)),
+            ),
             location=Location(path=project.path),
         )
     if effective[REDUCER] and trust.ground == "nothing-guarded":
@@ -152,13 +154,18 @@ def _misplaced(configs: Configs) -> Iterator[Finding]:
 
 def _not_found(configs: Configs) -> Finding:
     path = configs.user.path
-    fix = (
-        f"Create one, for example:\n  mkdir -p {shell_word(os.path.dirname(path))}\n"
-        f"  echo {shell_word(json.dumps(_STARTER))} > {shell_word(path)}"
-    )
+    fix = [
+        run_this(
+            "Create one, for example:",
+            f"mkdir -p {shell_word(os.path.dirname(path))}",
+            f"echo {shell_word(json.dumps(_STARTER))} > {shell_word(path)}",
+        )
+    ]
     if configs.dangling:
-        fix = f"Repair the link {printable(configs.dangling[0])}, or put the file in its place."
+        link = printable(configs.dangling[0])
+        fix = [Remedy(text=f"Repair the link {link}, or put the file in its place.")]
     elif configs.misplaced:
-        fix += f"\nIf {printable(configs.misplaced[0])} is the one that you meant, move it there."
+        stray = printable(configs.misplaced[0])
+        fix.append(Remedy(text=f"If {stray} is the one that you meant, move it there."))
     message = f"Neither {path} nor {configs.project.path} exists, so every mechanism is off."
     return reasons.CONFIG_NOT_FOUND.finding("sol-pi.json", message, fix)

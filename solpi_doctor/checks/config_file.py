@@ -4,7 +4,7 @@ import json
 import re
 from difflib import get_close_matches
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Fix, Location, run_this, write_this
 from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.config.file import (
@@ -60,7 +60,7 @@ def check_config_file(file: ConfigFile, dialect: Dialect = UPSTREAM) -> list[Fin
 
 def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Finding:
     subject = problem.key or CONFIG_NAME
-    fix: str | None = problem.remedy
+    fix: Fix | None = problem.remedy
     match problem.kind:
         case "too_large":
             reason, message = INPUT_TOO_LARGE, f"The file was not judged: {problem.cause}."
@@ -114,26 +114,28 @@ def _folded(key: str) -> str:
     return re.sub(r"[\W_]", "", key).lower()
 
 
-def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
+def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
     if file.by_schema:
         return _value(problem, file)
     if not problem.found_type:
         message = f'"version" is missing. {_ALL_OFF}'
         if file.lines or any(other.key not in ("", problem.key) for other in file.problems):
-            return message, 'Add this as the first key:\n  "version": 1,'
-        return message, 'Write:\n  {"version": 1}'
+            return message, write_this("Add this as the first key:", '"version": 1,')
+        return message, write_this("Write:", '{"version": 1}')
     if problem.found not in ("2", "2.0", '"2"'):
-        return _value(problem, file)[0], 'Write:\n  "version": 1'
+        return _value(problem, file)[0], write_this("Write:", '"version": 1')
     backup = shell_word(f"{file.path}.v2.backup")
     return (
         f"This is a version 2 file, which only one fork reads. {_ALL_OFF}",
-        "Keep the original, and never overwrite a backup:\n"
-        f"  cp -n {shell_word(file.path)} {backup}\n"
-        "Then write a version 1 file in its place: changing the number converts nothing.",
+        run_this(
+            "Write a version 1 file in its place: changing the number converts nothing. First keep "
+            "the original, and never overwrite a backup:",
+            f"cp -n {shell_word(file.path)} {backup}",
+        ),
     )
 
 
-def _value(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
+def _value(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
     found = problem.found or f"an {problem.found_type}"
     message = f"{problem.key or 'The file'} {problem.cause}"
     message += f", and is {found}." if problem.found_type else "."
@@ -141,13 +143,15 @@ def _value(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
         return message, "Change the file to meet the schema."
     message += f" {_ALL_OFF}"
     if problem.key not in KEYS:
-        return message, 'Write one object, such as:\n  {"version": 1, "actionFusion": true}'
+        return message, write_this(
+            "Write one object, such as:", '{"version": 1, "actionFusion": true}'
+        )
     key = KEYS[problem.key]
     value = json.loads(problem.found or "[]")
     if problem.key == RATIO and (fork := fork_with_ratio(value)):
         message += f" Only the fork {fork} accepts {found}."
     if (meant := _meant(value)) is not None and key.rule.accepts(meant):
-        return message, f'Write:\n  "{problem.key}": {json.dumps(meant)}'
+        return message, write_this("Write:", f'"{problem.key}": {json.dumps(meant)}')
     default = json.dumps(key.default)
     return message, f"Set it to {key.rule.expected}, or remove the key to get {default}."
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons import reducer as reasons
 from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
@@ -58,7 +58,7 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
         return
     name = f"{config[REDUCER + 'Provider']}/{config[REDUCER + 'Model']}"
     # A gate can turn the reducer on where the user has not. Nothing is amiss then, yet.
-    is_users_choice = bool((facts.users_config or {}).get(REDUCER))
+    is_users_choice = not facts.is_assumed_on(REDUCER)
     if is_users_choice:
         yield reasons.REDUCER_SENDS_LOGS.finding(name, f"Build and test logs go to {name}.")
     if facts.solpi and is_reducer_hooked(facts) is False:
@@ -79,7 +79,7 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
         message = f"The stage finds {lack}, but cannot see all that this provider has."
         yield reasons.REDUCER_ROUTE_UNVERIFIED.finding(name, message, location=location)
         return
-    choose = f'set "{REDUCER}Provider" and "{REDUCER}Model" to a pair from:\n  pi --list-models'
+    choose = f'set "{REDUCER}Provider" and "{REDUCER}Model" to a pair from:'
     login = (
         f"Run /login in Pi and choose {route.provider}, or "
         if route.model_known
@@ -89,7 +89,7 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
     yield reasons.REDUCER_ROUTE_UNAVAILABLE.finding(
         name,
         f"Pi has {lack}, so {effect}.",
-        login + choose,
+        run_this(login + choose, "pi --list-models"),
         severity=None if is_users_choice else "info",
         location=location,
     )
@@ -113,8 +113,10 @@ def _rivals(facts: InstallFacts) -> Iterator[Finding]:
             yield CONTEXT_MANAGER_CONFLICT.finding(
                 path,
                 f"{name_of(facts, path)} {effect}.",
-                f"Keep one of the two. To keep it, {set_false(facts, key)}\n"
-                f"To turn it off, {turn_off(facts, path)}",
+                [
+                    set_false(facts, key, "Keep one of the two. To keep it"),
+                    turn_off(facts, path, "To turn it off"),
+                ],
                 basis="inferred",
                 location=source_of(facts, path),
             )

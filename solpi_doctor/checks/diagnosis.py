@@ -1,12 +1,13 @@
 """Every check of an install, and the two answers that they give for each mechanism."""
 
-from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.finding import Finding, run_this
 from solpi_doctor.checks.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.context import check_context, is_reducer_hooked, lacks_storage, route_works
 from solpi_doctor.checks.fidelity import is_verified, unverified
 from solpi_doctor.checks.fusion_backend import check_fusion_backend
 from solpi_doctor.checks.install import broken_file, check_install
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.startup import check_startup, solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import MECHANISM_TOOLS, surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
@@ -16,22 +17,30 @@ from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.solpi.config.file import MECHANISMS, PACK, REDUCER
 
 
-def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Finding]:
-    """With `before_install`, a host without SoL-Pi is judged as a home for it."""
-    findings = [
-        *check_toolchain(facts.toolchain, facts.probe),
-        *check_install(facts),
+def _toolchain(facts: InstallFacts) -> list[Finding]:
+    return check_toolchain(facts.toolchain, facts.probe)
+
+
+def _config(facts: InstallFacts) -> list[Finding]:
+    return [
         *check_config_choice(facts.configs, facts.trust, facts.locations, facts.dialect),
         *check_restart(facts.stale_pis, facts.config_file),
-        *check_startup(facts),
     ]
-    if not (facts.solpi or before_install) or solpi_failed_to_start(facts):
-        return findings
-    surface = surface_of(facts)
-    # Guesses about tools are noise beside the error that kept Pi from starting.
-    if surface.basis == "observed" or facts.probe.outcome not in ("timeout", "failed"):
-        findings += [*check_tools(facts, surface), *check_fusion_backend(facts, surface)]
-    return findings + check_context(facts)
+
+
+_OF_ANY_INSTALL = (_toolchain, check_install, _config, check_startup)
+_OF_SOLPIS_TOOLS = (check_tools, check_fusion_backend)
+
+
+def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Finding]:
+    """With `before_install`, a host without SoL-Pi is judged as a home for it."""
+    checks = list(_OF_ANY_INSTALL)
+    if (facts.solpi or before_install) and not solpi_failed_to_start(facts):
+        # Guesses about tools are noise beside the error that kept Pi from starting.
+        if facts.probe.tools is not None or facts.probe.outcome not in ("timeout", "failed"):
+            checks += _OF_SOLPIS_TOOLS
+        checks.append(check_context)
+    return [finding for check in checks for finding in run_check(check, facts)]
 
 
 def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
@@ -48,7 +57,9 @@ def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
     return [
         *(check_config_file(file, facts.dialect) if file else ()),
         *map(broken_file, facts.settings.broken),
-        unverified(why, "If SoL-Pi is meant to run on this machine, see:\n  solpi-doctor doctor"),
+        unverified(
+            why, run_this("If SoL-Pi is meant to run on this machine, see:", "solpi-doctor doctor")
+        ),
     ]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.finding import Finding, Fix, run_this
 from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.install.facts import InstallFacts
@@ -14,7 +14,7 @@ _RUN_AGAIN = "Clear the cause, which has a finding of its own, and run this agai
 
 class _Gap(NamedTuple):
     why: str
-    fix: str
+    fix: Fix
 
 
 def check_fidelity(facts: InstallFacts) -> list[Finding]:
@@ -31,7 +31,7 @@ def is_verified(facts: InstallFacts) -> bool:
     return not any(_gaps(facts))
 
 
-def unverified(why: str, fix: str) -> Finding:
+def unverified(why: str, fix: Fix) -> Finding:
     message = f"What the model is sent is not verified: {why}."
     return TOOL_SURFACE_UNVERIFIED.finding("tools", message, fix)
 
@@ -65,7 +65,7 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
     if facts.trust.headless and facts.withheld:
         yield _Gap(
             "an extension trusts this project, whose code the doctor does not run on that word",
-            "If you trust this project, run:\n  solpi-doctor doctor -- --approve",
+            run_this("If you trust this project, run:", "solpi-doctor doctor -- --approve"),
         )
     for package in facts.inventory.packages:
         if package.scope == "temporary" and package.kind != "local" and package.state == "missing":

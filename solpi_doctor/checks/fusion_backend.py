@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
 from solpi_doctor.checks.remedies import located, name_of, set_false, source_of, turn_off
-from solpi_doctor.checks.tool_surface import Surface
+from solpi_doctor.checks.tool_surface import Surface, surface_of
 from solpi_doctor.checks.tools import describe_absence, obstacle_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
@@ -15,10 +15,10 @@ from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS, IGNORES_SHELL
 
 
-def check_fusion_backend(facts: InstallFacts, surface: Surface) -> list[Finding]:
+def check_fusion_backend(facts: InstallFacts) -> list[Finding]:
     if not facts.is_on(FUSION):
         return []
-    findings = [*_bash(facts, surface), *_guards(facts)]
+    findings = [*_bash(facts, surface_of(facts)), *_guards(facts)]
     if facts.solpi:
         findings += [*_shell(facts, facts.solpi), *_false_success(facts, facts.solpi)]
     return findings
@@ -32,7 +32,7 @@ def _bash(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
     if obstacle.kind == "foreign" and obstacle.name:
         verb = "owns" if surface.basis == "observed" else "possibly owns"
         cause = f"{name_of(facts, obstacle.name)} {verb} bash."
-        fix = f"To go back to Pi's own bash, {turn_off(facts, obstacle.name)}"
+        fix = [turn_off(facts, obstacle.name, "To go back to Pi's own bash")]
         location = source_of(facts, obstacle.name)
     else:
         cause, fix, location = describe_absence(facts, obstacle, ["bash"])
@@ -40,7 +40,7 @@ def _bash(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
         "bash",
         f"{cause} then_run still runs its command in a plain shell on this machine, outside any "
         "sandbox or remote backend.",
-        f"To stop that, {set_false(facts, FUSION)}\n{fix}",
+        [set_false(facts, FUSION, "To stop that"), *fix],
         basis=surface.basis,
         location=location,
     )
@@ -55,8 +55,10 @@ def _shell(facts: InstallFacts, solpi: SolPiCopy) -> Iterator[Finding]:
             ", ".join(keys),
             f"bash obeys {' and '.join(keys)}; this SoL-Pi's then_run does not. The same command "
             "can pass in one and fail in the other.",
-            "Update SoL-Pi to a version with action-fusion/shell-options.ts, delete the setting, "
-            f"or {set_false(facts, FUSION)}",
+            [
+                Remedy(text="Update SoL-Pi, or delete the setting."),
+                set_false(facts, FUSION),
+            ],
             basis="inferred",
             location=located(places[keys[0]]),
         )
@@ -69,9 +71,10 @@ def _false_success(facts: InstallFacts, solpi: SolPiCopy) -> Iterator[Finding]:
             "then_run",
             f"On Pi {version} this SoL-Pi will record a failing then_run as succeeded, so the "
             "model is told that failing tests passed.",
-            "Update SoL-Pi to a version with isErrorResult in action-fusion/then-run.ts, or "
-            f"{set_false(facts, FUSION)} To see it happen, run `selftest`, or "
-            "`preflight DIR --selftest` before you install.",
+            [
+                Remedy(text="Update SoL-Pi to a version with isErrorResult in then-run.ts."),
+                set_false(facts, FUSION),
+            ],
             basis="inferred",
             location=Location(path=solpi.entry),
         )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Fix, Location, run_this
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.remedies import located, name_of, package_command, spelled, turn_off
@@ -57,7 +57,7 @@ def broken_file(file: BrokenFile) -> Finding:
 def _not_installed(facts: InstallFacts) -> Finding:
     copy = next(iter(facts.copies), None)
     message = "None of the extensions that Pi would load is SoL-Pi."
-    fix = f"Install it:\n  pi install git:{UPSTREAM_REPOSITORY}"
+    fix: Fix = run_this("Install it:", f"pi install git:{UPSTREAM_REPOSITORY}")
     place = copy.extension.listed_at if copy else None
     missing = [
         package
@@ -85,7 +85,9 @@ def _packages(facts: InstallFacts) -> Iterator[Finding]:
         if package.state not in ("missing", "out-of-range") or not package.listed_at:
             continue
         state = "is outside the listed range" if package.state == "out-of-range" else "is not there"
-        fix = "Install it:\n" + package_command(facts, "install", package.source, package.scope)
+        fix: Fix = run_this(
+            "Install it:", package_command(facts, "install", package.source, package.scope)
+        )
         if package.kind == "local":
             base = printable(facts.locations.base(package.scope))
             fix = f"Correct or delete the entry. A relative path counts from {base}."
@@ -104,6 +106,6 @@ def _duplicates(facts: InstallFacts) -> Iterator[Finding]:
             "SoL-Pi",
             f"{len(paths)} copies load: {' and '.join(name_of(facts, path) for path in paths)}. "
             "The first gets the tools, and the hooks of all of them run.",
-            "\n".join(f"To keep only the first, {turn_off(facts, path)}" for path in paths[1:]),
+            [turn_off(facts, path, "To keep only the first") for path in paths[1:]],
             evidence=paths,
         )

@@ -12,7 +12,6 @@ from solpi_doctor.checks.fidelity import is_verified
 from solpi_doctor.checks.install import broken_file
 from solpi_doctor.checks.remedies import source_of
 from solpi_doctor.checks.startup import check_startup
-from solpi_doctor.checks.tool_surface import surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools
 from solpi_doctor.checks.trust import trust_reason
@@ -52,7 +51,7 @@ def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding
         *check_startup(facts),
     ]
     places = [source_of(facts, file) for file in files]
-    of_tools = check_tools(facts, surface_of(facts)) if facts.solpi else []
+    of_tools = check_tools(facts) if facts.solpi else []
     # A lost tool with no known culprit may be the candidate's doing too.
     unexplained = [one for one in of_tools if one.severity == "error" and not one.location]
     caused = (

@@ -1,11 +1,12 @@
 """How findings name an extension, and the exact steps that several of them share."""
 
 import json
-import os
-from pathlib import Path
+from pathlib import PurePath
 
-from solpi_doctor.catalogue.finding import Location
+from solpi_doctor.catalogue.finding import Culprit, Location, Remedy
+from solpi_doctor.install.changes import DisableExtension, InstallCheckout, RemovePackage, SetKey
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.turning_off import turning_off
 from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.system.text import printable, shell_word
@@ -37,35 +38,56 @@ def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> 
     for package in facts.inventory.packages:
         if (package.source, package.scope, package.kind) == (source, scope, "local"):
             source = package.path
-    return f"  pi {verb} {shell_word(source)}" + (" -l" if scope == "project" else "")
+    return f"pi {verb} {shell_word(source)}" + (" -l" if scope == "project" else "")
 
 
-def turn_off(facts: InstallFacts, path: str) -> str:
-    """Follows "To ..., "."""
+def culprit_of(facts: InstallFacts, path: str) -> Culprit:
+    extension = facts.inventory.find(path)
+    file = PurePath(path)
+    own_name = file.parent.name if file.stem in ("index", "main") else file.name
+    return Culprit(name=(extension and extension.package) or own_name, path=path)
+
+
+def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension off") -> Remedy:
     extension = facts.inventory.find(path)
     if extension is None:
-        return f"remove {printable(path)}."
+        return Remedy(text=f"{lead}, remove {printable(path)}.")
+    change = turning_off(extension, facts.inventory, facts.locations)
+    settings = facts.locations.settings_path(extension.scope)
     if extension.origin == "flag":
-        return f"start Pi without `-e` for {printable(path)}."
-    if extension.package and not extension.listed_at:
-        return "leave it uninstalled."
+        return Remedy(
+            text=f"{lead}, start Pi without `-e` for {printable(path)}.", changes=(change,)
+        )
+    if extension.package and any(
+        isinstance(assumed, InstallCheckout) and assumed.folder == extension.package
+        for assumed in facts.assumed
+    ):
+        return Remedy(text=f"{lead}, leave it uninstalled.")
     if extension.package:
-        return "run:\n" + package_command(facts, "remove", extension.package, extension.scope)
-    if extension.listed_at:
-        return f'delete its entry from "extensions" at {spelled(extension.listed_at)}.'
-    settings = printable(facts.locations.settings_path(extension.scope))
-    relative = Path(os.path.relpath(extension.path, facts.locations.base(extension.scope)))
-    return f'add this to the "extensions" list in {settings}:\n  ' + json.dumps(
-        f"-{relative.as_posix()}"
+        return Remedy(
+            text=f"{lead}, run:",
+            commands=(package_command(facts, "remove", extension.package, extension.scope),),
+            changes=(RemovePackage(file=settings, package=extension.package),),
+        )
+    assert isinstance(change, DisableExtension)
+    return Remedy(
+        text=f'{lead}, add this to the "extensions" list in {printable(settings)}:',
+        snippet=(json.dumps(f"-{change.entry}"),),
+        changes=(change,),
     )
 
 
-def set_false(facts: InstallFacts, key: str) -> str:
+def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mechanism") -> Remedy:
     file = facts.config_file
-    if facts.all_mechanisms and not (facts.users_config or {}).get(key):
-        return f'leave "{key}" off in sol-pi.json.'
-    where = spelled(Place(path=file.path, line=file.lines.get(key))) if file else "sol-pi.json"
-    return f'set "{key}": false ({where}).'
+    if facts.is_assumed_on(key):
+        return Remedy(text=f'{lead}, leave "{key}" off in sol-pi.json.')
+    if file is None:
+        return Remedy(text=f'{lead}, set "{key}": false (sol-pi.json).')
+    where = spelled(Place(path=file.path, line=file.lines.get(key)))
+    return Remedy(
+        text=f'{lead}, set "{key}": false ({where}).',
+        changes=(SetKey(file=file.path, keys=(key,), value=False),),
+    )
 
 
 def why_earlier(first: Extension | None, second: Extension | None) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons import archive, compaction, fusion, gates
 from solpi_doctor.checks.context import lacks_storage
 from solpi_doctor.checks.remedies import set_false
@@ -96,7 +96,7 @@ def _failures(facts: InstallFacts, trials: Sequence[Trial]) -> Iterator[Finding]
         yield reason.finding(
             key,
             f"On the stage, {details}.",
-            f"{fix}\nUntil then, {set_false(facts, key)}",
+            [Remedy(text=fix), set_false(facts, key, "Until then")],
             severity="error",
             evidence=(trial.name for trial in group),
         )

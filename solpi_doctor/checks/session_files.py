@@ -1,6 +1,6 @@
 """Findings about sessions that are absent, and logs that could not be read whole."""
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
 from solpi_doctor.catalogue.reasons.toolchain import PI_VERSION_UNTESTED
 from solpi_doctor.pi.locations import Locations
@@ -23,14 +23,14 @@ def no_session(
         return NO_SESSION.finding(
             f"pid {pid}",
             "No Pi that you may inspect has this pid, or it has written no log since it started.",
-            "List the running Pis:\n  solpi-doctor sessions --all-projects",
+            run_this("List the running Pis:", "solpi-doctor sessions --all-projects"),
             severity="error",
         )
     if session is not None:
         return NO_SESSION.finding(
             session,
             f"There is no such file, and no session with this id{where}.",
-            "List the sessions:\n  solpi-doctor sessions --all-projects",
+            run_this("List the sessions:", "solpi-doctor sessions --all-projects"),
             severity="error",
         )
     return NO_SESSION.finding(

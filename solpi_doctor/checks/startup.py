@@ -38,8 +38,10 @@ def _conflicts(facts: InstallFacts, errors: list[ExtensionError]) -> Iterator[Fi
             ", ".join(names),
             f"{name_of(facts, first)} and {name_of(facts, second)} both claim "
             f"{', '.join(names)} while they load, so Pi refuses to start.",
-            f"To turn off the first, {turn_off(facts, first)}\n"
-            f"To turn off the second, {turn_off(facts, second)}",
+            [
+                turn_off(facts, first, "To turn off the first"),
+                turn_off(facts, second, "To turn off the second"),
+            ],
             location=source_of(facts, second),
             evidence=(first, second),
         )
@@ -52,7 +54,7 @@ def _load_failures(facts: InstallFacts, errors: list[ExtensionError]) -> Iterato
             yield reasons.EXTENSION_LOAD_FAILED.finding(
                 path,
                 f"Pi refuses to start, because {name_of(facts, path)} fails: {error.message}",
-                f"Repair or update it. To turn it off, {turn_off(facts, path)}",
+                turn_off(facts, path, "Repair or update it. To turn it off"),
                 location=located(error.place) or source_of(facts, path),
             )
 
@@ -76,7 +78,7 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
     yield reason.finding(
         path,
         f"{probe.why}. It was {doing} {name_of(facts, path)}.",
-        f"To turn that extension off, {turn_off(facts, path)}",
+        turn_off(facts, path),
         location=source_of(facts, path),
     )
 
@@ -91,7 +93,7 @@ def _runtime_errors(facts: InstallFacts, errors: list[ExtensionError]) -> Iterat
         if event and not (is_solpi and is_explained):
             name = "SoL-Pi" if is_solpi else name_of(facts, path)
             is_harmless = is_solpi and HARMLESS_ERROR in error.message
-            fix = None if is_solpi else f"Update it. To turn it off, {turn_off(facts, path)}"
+            fix = None if is_solpi else turn_off(facts, path, "Update it. To turn it off")
             yield reasons.EXTENSION_RUNTIME_ERROR.finding(
                 path,
                 f"{name} threw in {event}: {error.message}",

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Fix, Location, run_this
 from solpi_doctor.catalogue.reasons import toolchain as reasons
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.toolchain import Toolchain
 
-_INSTALL_PI = f"  npm install -g {versions.PI_PACKAGE}"
+_INSTALL_PI = f"npm install -g {versions.PI_PACKAGE}"
 
 
 def check_toolchain(toolchain: Toolchain, probe: Probe) -> list[Finding]:
@@ -29,9 +29,13 @@ def _node(toolchain: Toolchain, probe: Probe) -> Iterator[Finding]:
     if is_guess and probe.node_version:
         return
     wanted, major = _node_wanted(pi.node_range if pi else None)
-    fix = f"Install Node {wanted} and put it first on PATH. With nvm:\n  nvm install {major}"
+    fix = run_this(
+        f"Install Node {wanted} and put it first on PATH. With nvm:", f"nvm install {major}"
+    )
     if pi and pi.interpreter not in (None, "node"):
-        fix = f"Pi's first line names {pi.interpreter}. With Node {wanted}, run:\n{_INSTALL_PI}"
+        fix = run_this(
+            f"Pi's first line names {pi.interpreter}. With Node {wanted}, run:", _INSTALL_PI
+        )
     if node and node.version:
         reason = reasons.NODE_TOO_OLD
         message = f"Pi would run on Node {node.version} ({node.path}), and needs {wanted}."
@@ -55,7 +59,7 @@ def _pi(toolchain: Toolchain) -> Iterator[Finding]:
     if not pi:
         asked = toolchain.pi_asked_for
         message = f"{asked} is not a program that can be run." if asked else "No pi is on PATH."
-        fix = "Correct the path after --pi." if asked else f"Install Pi:\n{_INSTALL_PI}"
+        fix: Fix = "Correct the path after --pi." if asked else run_this("Install Pi:", _INSTALL_PI)
         yield reasons.PI_NOT_FOUND.finding("pi", message, fix)
     host = pi or next(iter(toolchain.on_path), None)
     if host and host.is_oh_my_pi:
@@ -73,12 +77,12 @@ def _too_old(pi: PiExecutable, toolchain: Toolchain) -> Finding:
     commands = [f"{_INSTALL_PI}@latest"]
     if pi.package == versions.RETIRED_PACKAGE:
         message += f" It is the retired package {pi.package}, which gets no updates."
-        commands.insert(0, f"  npm uninstall -g {pi.package}")
+        commands.insert(0, f"npm uninstall -g {pi.package}")
     lead = "Run:"
     if toolchain.node and not versions.at_least(toolchain.node.version, versions.NODE_FLOOR):
         message += f" Node {toolchain.node.version} holds it back: newer releases do not run on it."
         lead = f"Move to Node {versions.NODE_FLOOR} or later, then run:"
-    return reasons.PI_TOO_OLD.finding("pi", message, "\n".join([lead, *commands]))
+    return reasons.PI_TOO_OLD.finding("pi", message, run_this(lead, *commands))
 
 
 def _rivals_on_path(toolchain: Toolchain) -> Iterator[Finding]:
@@ -105,5 +109,5 @@ def _siblings(toolchain: Toolchain, probe: Probe) -> Iterator[Finding]:
         yield reasons.PI_PACKAGES_MIXED.finding(
             "pi",
             f"Pi {toolchain.pi_version} finds {listed}.",
-            f"Install Pi afresh:\n  npm uninstall -g {versions.PI_PACKAGE}\n{_INSTALL_PI}",
+            run_this("Install Pi afresh:", f"npm uninstall -g {versions.PI_PACKAGE}", _INSTALL_PI),
         )

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from solpi_doctor.catalogue.finding import Finding, Location, Reason
+from solpi_doctor.catalogue.finding import Finding, Location, Reason, Remedy, run_this
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_ARGUMENT_LOST
 from solpi_doctor.checks.remedies import (
+    culprit_of,
     located,
     name_of,
     set_false,
@@ -23,6 +24,7 @@ from solpi_doctor.checks.tool_surface import (
     default_tools_omit,
     flag_against,
     solpis_tools,
+    surface_of,
 )
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Handler
@@ -71,7 +73,8 @@ def _by(kind: Literal["hidden", "stripped"], handler: Handler | None) -> Obstacl
     return Obstacle(kind, handler.path, handler.event) if handler else Obstacle(kind)
 
 
-def check_tools(facts: InstallFacts, surface: Surface) -> list[Finding]:
+def check_tools(facts: InstallFacts) -> list[Finding]:
+    surface = surface_of(facts)
     findings = []
     for key, names in MECHANISM_TOOLS.items():
         blocked: dict[Obstacle, list[str]] = {}
@@ -106,58 +109,75 @@ def _blocked(
     return _reason_for(key, obstacle).finding(
         ", ".join(names),
         f"{cause} {impact}",
-        f"{fix}\nTo do without the mechanism, {set_false(facts, key)}",
+        [*fix, set_false(facts, key)],
+        culprits=[culprit_of(facts, obstacle.name)]
+        if obstacle.name and obstacle.kind != "flag"
+        else [],
         basis=surface.basis,
         location=location,
     )
 
 
-def _shadowed(facts: InstallFacts, surface: Surface, rival: str, tools: str) -> tuple[str, str]:
+def _shadowed(
+    facts: InstallFacts, surface: Surface, rival: str, tools: str
+) -> tuple[str, list[Remedy]]:
     if not facts.solpi:
         cause = f"{name_of(facts, rival)} owns {tools}, and would load before a new package."
-        return cause, f"To turn that extension off, {turn_off(facts, rival)}"
+        return cause, [turn_off(facts, rival)]
     theirs, ours = facts.inventory.find(rival), facts.solpi.extension
     verb = "owns" if surface.basis == "observed" else "possibly owns"
     cause = f"{name_of(facts, rival)} {verb} {tools}: {why_earlier(theirs, ours)}."
-    first = f"To let SoL-Pi win, which costs that extension its {tools}, "
+    lead = f"To let SoL-Pi win, which costs that extension its {tools}, "
     is_same_list = theirs and (theirs.origin, theirs.scope) == (ours.origin, ours.scope)
     if theirs and is_same_list and theirs.listed_at and ours.listed_at:
-        first += f"move SoL-Pi's entry ({spelled(ours.listed_at)}) ahead of its entry."
+        first = Remedy(
+            text=f"{lead}move SoL-Pi's entry ({spelled(ours.listed_at)}) ahead of its entry."
+        )
     else:
-        first += f"start Pi with this ahead of any other -e:\n  pi -e {shell_word(ours.path)}"
-    steps = [first, f"To turn that extension off altogether, {turn_off(facts, rival)}"]
+        first = run_this(
+            f"{lead}start Pi with this ahead of any other -e:", f"pi -e {shell_word(ours.path)}"
+        )
+    steps = [first, turn_off(facts, rival, "To turn that extension off altogether")]
     # Its bash would still stand in fusion's way, so only turning it off settles both.
     bash = surface.tools.get("bash")
-    return cause, "\n".join(reversed(steps) if bash and bash.owner == rival else steps)
+    return cause, steps[::-1] if bash and bash.owner == rival else steps
 
 
 def describe_absence(
     facts: InstallFacts, obstacle: Obstacle, names: list[str]
-) -> tuple[str, str, Location | None]:
+) -> tuple[str, list[Remedy], Location | None]:
     """The cause, the fix and the place."""
     tools, place = " and ".join(names), facts.settings.default_tools_at
     if obstacle.kind == "flag":
-        fix = f"Start Pi without {obstacle.name}."
+        fix = Remedy(text=f"Start Pi without {obstacle.name}.")
         if obstacle.name == "--tools":
             given, bash = facts.flags.tools or (), ["bash"] * facts.is_on(FUSION)
             listed = ",".join(dict.fromkeys([*given, *bash, *solpis_tools(facts)]))
             if not any(one.startswith(("+", "-")) for one in given):
-                fix = f"Name all that SoL-Pi needs:\n  pi --tools {shell_word(listed)}"
-        return f"Pi's flag {obstacle.name} leaves out {tools}.", fix, None
+                fix = run_this("Name all that SoL-Pi needs:", f"pi --tools {shell_word(listed)}")
+        return f"Pi's flag {obstacle.name} leaves out {tools}.", [fix], None
     if obstacle.kind == "setting" and place:
         cause = f"The setting defaultTools leaves out {tools}."
         if all(one.startswith("+") for one in facts.settings.default_tools or ("",)):
             cause += " This Pi does not know the + form, and turns all its own tools off."
-        return cause, f'List {tools} in "defaultTools" at {spelled(place)}.', located(place)
+        return (
+            cause,
+            [Remedy(text=f'List {tools} in "defaultTools" at {spelled(place)}.')],
+            located(place),
+        )
     if obstacle.kind == "unregistered":
-        return f"SoL-Pi loaded, but registered no {tools}.", "Update SoL-Pi.", None
+        return f"SoL-Pi loaded, but registered no {tools}.", [Remedy(text="Update SoL-Pi.")], None
     what = f"then_run from {tools}" if obstacle.kind == "stripped" else tools
     if not obstacle.name:
         cause = f"Something between Pi's tool list and the request removes {what}."
-        return cause, "Find the extension with `solpi-doctor graph`, and turn it off.", None
+        return (
+            cause,
+            [Remedy(text="Find the extension with `solpi-doctor graph`, and turn it off.")],
+            None,
+        )
     return (
         f"{name_of(facts, obstacle.name)} removes {what} in its {obstacle.event} handler.",
-        f"Leave the mode in which it does so. To turn it off, {turn_off(facts, obstacle.name)}",
+        [turn_off(facts, obstacle.name, "Leave the mode in which it does so. To turn it off")],
         source_of(facts, obstacle.name),
     )
 
@@ -168,13 +188,14 @@ def _taken(facts: InstallFacts) -> Iterator[Finding]:
         lost = [name for name in loaded.tools if name in ours]
         if lost and not loaded.builtin and not facts.is_solpi(loaded.path):
             keys = [key for key, names in MECHANISM_TOOLS.items() if set(names) & set(lost)]
-            steps = [f"To give it back, {set_false(facts, key)}" for key in keys]
-            steps.append(f"To turn that extension off, {turn_off(facts, loaded.path)}")
+            steps = [set_false(facts, key, "To give it back") for key in keys]
+            steps.append(turn_off(facts, loaded.path))
             yield reasons.TOOL_TAKEN_BY_SOLPI.finding(
                 ", ".join(lost),
                 f"{name_of(facts, loaded.path)} loads after SoL-Pi, so it loses "
                 f"{' and '.join(lost)}.",
-                "\n".join(steps),
+                steps,
+                culprits=[culprit_of(facts, loaded.path)],
                 location=source_of(facts, loaded.path),
             )
 

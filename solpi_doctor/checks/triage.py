@@ -8,7 +8,7 @@ from itertools import islice
 from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.catalogue.error_texts import ERROR_TEXTS
 from solpi_doctor.catalogue.symptoms import SYMPTOMS, Symptom
-from solpi_doctor.report.explain import Advice, Match, Source
+from solpi_doctor.report.explain import Advice, CodeMatch, MatchedBy
 
 # A longer text is a log, in which everyday words such as "test" and "not" mean nothing.
 _COMPLAINT_CHARACTERS = 400
@@ -19,7 +19,7 @@ _TYPO_LIKENESS = 0.9
 _COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[0-9;]*[a-zA-Z]")
 
 
-def triage(text: str) -> tuple[tuple[Match, ...], tuple[Advice, ...]]:
+def triage(text: str) -> tuple[tuple[CodeMatch, ...], tuple[Advice, ...]]:
     """Codes that the text names come first, then those of known errors, then those of symptoms."""
     flat = _flattened(text)
     matches = [*_named_codes(flat), *_known_errors(flat)]
@@ -29,7 +29,7 @@ def triage(text: str) -> tuple[tuple[Match, ...], tuple[Advice, ...]]:
     symptoms = _symptoms(flat) if is_complaint and not matches else []
     for symptom in symptoms:
         matches += (_match(code, "symptom", symptom.title) for code in symptom.codes.split())
-    first_of_each: dict[str, Match] = {}
+    first_of_each: dict[str, CodeMatch] = {}
     for match in matches:
         first_of_each.setdefault(match.code, match)
     advice = (Advice(symptom=each.title, steps=each.advice) for each in symptoms if each.advice)
@@ -45,7 +45,7 @@ def _flattened(text: str) -> str:
     return re.sub(r"\s*\n[\s>]*|\s\s+|[^\S ]", " ", text)
 
 
-def _named_codes(flat: str) -> Iterator[Match]:
+def _named_codes(flat: str) -> Iterator[CodeMatch]:
     words = dict.fromkeys(word.upper() for word in re.findall(r"\b[a-z]++_[a-z_]++\b", flat))
     yield from (_match(word, "code", "The text names it.") for word in words if word in CATALOGUE)
     for word in islice((word for word in words if word not in CATALOGUE), _MOST_TYPOS_TRIED):
@@ -53,7 +53,7 @@ def _named_codes(flat: str) -> Iterator[Match]:
             yield _match(code, "code", "The text has a word that is nearly this code.")
 
 
-def _known_errors(flat: str) -> Iterator[Match]:
+def _known_errors(flat: str) -> Iterator[CodeMatch]:
     for error in ERROR_TEXTS:
         if re.search(error.pattern, flat):
             yield from (_match(code, "error_text", error.meaning) for code in error.codes.split())
@@ -64,5 +64,5 @@ def _symptoms(flat: str) -> list[Symptom]:
     return list(islice(fitting, _MOST_SYMPTOMS))
 
 
-def _match(code: str, source: Source, because: str) -> Match:
-    return Match(code=code, source=source, because=because, confirm=CATALOGUE[code].confirm)
+def _match(code: str, source: MatchedBy, because: str) -> CodeMatch:
+    return CodeMatch(code=code, source=source, because=because, confirm=CATALOGUE[code].confirm)

@@ -2,6 +2,7 @@
 
 import json
 
+from solpi_doctor.catalogue.finding import Fix, write_this
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.trust import Trust, store_path
 from solpi_doctor.system.text import printable
@@ -21,7 +22,7 @@ def trust_reason(trust: Trust) -> str:
     return f"Pi {'trusts' if is_trusted else 'does not trust'} it, as {because}"
 
 
-def trust_fix(trust: Trust, locations: Locations) -> str:
+def trust_fix(trust: Trust, locations: Locations) -> Fix:
     if trust.ground == "flag":
         return "If you trust this project, start Pi without --no-approve."
     if trust.ground == "extension":
@@ -31,4 +32,6 @@ def trust_fix(trust: Trust, locations: Locations) -> str:
     if locations.project.startswith("~"):
         return steps
     member = f"{json.dumps(locations.project)}: true"
-    return f"{steps} Or add this to the object in {printable(store_path(locations))}:\n  {member}"
+    return write_this(
+        f"{steps} Or add this to the object in {printable(store_path(locations))}:", member
+    )

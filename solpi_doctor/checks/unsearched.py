@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE, SYMLINK_NOT_ALLOWED
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.archive.facts import Problem
@@ -19,6 +19,6 @@ def check_unsearched(problems: Sequence[Problem]) -> Iterator[Finding]:
             "archive",
             f"{counted(len(others) + 1, 'file or folder', 'files or folders')} of the archive "
             f"could not be searched: {why}.",
-            "See what is wrong with the archive:\n  solpi-doctor recall-verify --all",
+            run_this("See what is wrong with the archive:", "solpi-doctor recall-verify --all"),
             location=Location(path=first.path),
         )

@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,10 +11,8 @@ from solpi_doctor.cli.reporting import reporting, write
 from solpi_doctor.cli.targeting import SESSIONS, only_from, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.formats import Format
+from solpi_doctor.render.view import Shown, shown
 from solpi_doctor.system.errors import UsageError
-
-if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
 
 app = typer.Typer()
 
@@ -48,17 +46,20 @@ def evidence(
     ] = None,
     all_projects: options.AllProjects = False,
     bundle: options.Bundle = None,
-) -> "Report":
+) -> Shown:
     """List a session's archived objects and their integrity."""
+    from solpi_doctor.render.views.evidence import view
+
     if bundle is not None:
         from solpi_doctor.commands import from_bundle
 
         only_from(target, session, all_projects, export)
-        return from_bundle.evidence(bundle, limit)
+        return shown(from_bundle.evidence(bundle, limit), view)
     from solpi_doctor.commands.evidence import evidence
 
-    return evidence(
-        target, session=session, all_projects=all_projects, limit=limit, export_to=export
+    return shown(
+        evidence(target, session=session, all_projects=all_projects, limit=limit, export_to=export),
+        view,
     )
 
 
@@ -80,22 +81,27 @@ def recall_verify(
     ] = False,
     session: options.Session = None,
     all_projects: options.AllProjects = False,
-) -> "Report":
+) -> Shown:
     """Are archived observations and reducer logs intact?"""
+    from solpi_doctor.render.views.recall_verify import view
+
     if bool(ids) == everything:
         raise UsageError("Give either the ids of objects or --all.")
     from solpi_doctor.cli.progress import progress_line
     from solpi_doctor.commands.recall_verify import recall_verify
 
     with progress_line("Verifying session") as progress:
-        return recall_verify(
-            target,
-            ids or (),
-            session=session,
-            all_projects=all_projects,
-            root=root,
-            require_sidecar=require_sidecar,
-            progress=progress,
+        return shown(
+            recall_verify(
+                target,
+                ids or (),
+                session=session,
+                all_projects=all_projects,
+                root=root,
+                require_sidecar=require_sidecar,
+                progress=progress,
+            ),
+            view,
         )
 
 
@@ -114,25 +120,26 @@ def recall(
     root: _Root = None,
     session: options.Session = None,
     all_projects: options.AllProjects = False,
-) -> "Report":
+) -> Shown:
     """Print the page that obs_recall would return.
 
     An object that has failed verification is refused.
     """
     from solpi_doctor.commands.recall import recall
+    from solpi_doctor.render.views.recall import view
 
     report = recall(
         target, object_id, offset=offset, session=session, all_projects=all_projects, root=root
     )
     if context.params["as_json"] or context.params["output_format"] != Format.TEXT:
-        return report
+        return shown(report, view)
     if report.page:
         _print_page(report.page.text)
         if not report.findings:
             raise typer.Exit
         report = report.model_copy(update={"page": report.page.model_copy(update={"text": ""})})
     context.with_resource(redirect_stdout(sys.stderr))
-    return report
+    return shown(report, view)
 
 
 def _print_page(text: str) -> None:

@@ -1,15 +1,13 @@
 """The command that checks sol-pi.json."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from solpi_doctor.cli.reporting import reporting
 from solpi_doctor.cli.targeting import FILES, PI_FLAGS_HELP, targeting
 from solpi_doctor.pi.target import Target
-
-if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
+from solpi_doctor.render.view import Shown, shown
 
 app = typer.Typer()
 
@@ -28,11 +26,14 @@ def check_config(
     schema: Annotated[
         str | None, typer.Option(metavar="FILE", help="Judge by this JSON Schema instead.")
     ] = None,
-) -> "Report":
+) -> Shown:
     """Is sol-pi.json valid, and what takes effect?
 
     Needs neither Node nor Pi.
     """
     from solpi_doctor.commands.check_config import check_config
+    from solpi_doctor.render.views.check_config import view
 
-    return check_config(target, config, require_all_enabled=require_all_enabled, schema=schema)
+    return shown(
+        check_config(target, config, require_all_enabled=require_all_enabled, schema=schema), view
+    )

@@ -11,11 +11,11 @@ from solpi_doctor.cli import options
 from solpi_doctor.cli.reporting import reporting
 from solpi_doctor.cli.targeting import EVERYTHING, PROBE_HELP, only_from, targeting
 from solpi_doctor.pi.target import Target
+from solpi_doctor.render.view import Shown, shown
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.text import shell_word
 
 if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
     from solpi_doctor.report.explain import ExplainReport
 
 app = typer.Typer()
@@ -38,12 +38,14 @@ def explain(
     session: options.Session = None,
     all_projects: options.AllProjects = False,
     bundle: options.Bundle = None,
-) -> "Report":
+) -> Shown:
     """Explain a code, a symptom or a pasted error.
 
     With no argument, explain what is unresolved in `status`, which starts your Pi. With an
     argument and --from, the bundle's findings that match it come first.
     """
+    from solpi_doctor.render.views.explain import view
+
     if bundle is not None:
         from solpi_doctor.commands import from_bundle
         from solpi_doctor.commands.explain import narrowed
@@ -52,14 +54,14 @@ def explain(
             raise UsageError("--list takes no --from.")
         only_from(target, session, all_projects)
         found = from_bundle.explain(bundle)
-        return narrowed(found, _from_catalogue(words, list_all)) if words else found
+        return shown(narrowed(found, _from_catalogue(words, list_all)) if words else found, view)
     if words or list_all:
         if session is not None:
             raise UsageError("--session goes with `explain` alone, without a code or a text.")
-        return _from_catalogue(words or [], list_all)
+        return shown(_from_catalogue(words or [], list_all), view)
     from solpi_doctor.commands.explain_status import explain_status
 
-    return explain_status(target, session=session, all_projects=all_projects)
+    return shown(explain_status(target, session=session, all_projects=all_projects), view)
 
 
 def _from_catalogue(words: list[str], list_all: bool) -> "ExplainReport":

@@ -9,9 +9,10 @@ from typing import Any, Literal
 import typer
 
 from solpi_doctor.cli.reporting import write, write_to
-from solpi_doctor.cli.targeting import PI_FLAG_OPTION
+from solpi_doctor.cli.targeting import takes_pi_flags
 from solpi_doctor.render.formats import Format, render
-from solpi_doctor.system.errors import UsageError
+from solpi_doctor.render.view import View, shown
+from solpi_doctor.system.errors import UsageError, described
 
 _DOCUMENTS = (Format.JSON, Format.JUNIT, Format.GITHUB, Format.MARKDOWN)
 
@@ -26,7 +27,7 @@ def exit_status_of(run: Callable[[], int | None], words: list[str]) -> int:
         _tell("usage", _directed(error, words), words)
         return 2
     except Exception as error:
-        _tell("internal", f"The doctor itself failed: {_described(error)}", words)
+        _tell("internal", f"The doctor itself failed: {described(error)}", words)
         return 3
 
 
@@ -57,9 +58,8 @@ def _directed(error: typer.TyperException, words: list[str]) -> str:
 def _flag_of_pi(option: str, words: list[str], command: Any) -> str | None:
     from solpi_doctor.pi.flags import parse_flags
 
-    takes_flags = any(PI_FLAG_OPTION in parameter.opts for parameter in command.params)
     # These two are the doctor's own elsewhere, which is the likelier meaning.
-    if not takes_flags or option in ("--session", "--version"):
+    if not takes_pi_flags(command) or option in ("--session", "--version"):
         return None
     is_long = option.startswith("--")
     # The parser reads -ne as -n and -e.
@@ -68,16 +68,6 @@ def _flag_of_pi(option: str, words: list[str], command: Any) -> str | None:
     if is_long:
         return None if flag in flags.extension_flags else flag
     return flag if flag[1:].isalpha() and len(flag) < 5 and flag not in flags.not_applied else None
-
-
-def _described(error: Exception) -> str:
-    """Enough for a bug report. Other errors' own text can quote a log, so it stays out."""
-    import traceback
-
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    detail = f" ({error.strerror})" if isinstance(error, OSError) else ""
-    module = frame.filename.rpartition("solpi_doctor")[2]
-    return f"{type(error).__name__}{detail} in {frame.name}, {module}:{frame.lineno}."
 
 
 def _tell(kind: Literal["usage", "internal"], message: str, words: list[str]) -> None:
@@ -93,7 +83,7 @@ def _tell(kind: Literal["usage", "internal"], message: str, words: list[str]) ->
     with suppress(Exception):
         if output_format := _document_asked_for(words):
             report = FailureReport(command=words[0], error=Failure(kind=kind, message=message))
-            write(render(report, output_format))
+            write(render(shown(report, lambda _: View(message)), output_format))
 
 
 def _document_asked_for(words: list[str]) -> Format | None:

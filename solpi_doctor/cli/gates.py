@@ -1,7 +1,7 @@
 """The two gates. Each exits 1 when a live check that was asked for could not run."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -9,9 +9,7 @@ from typer import Argument, Option
 from solpi_doctor.cli.reporting import reporting
 from solpi_doctor.cli.targeting import LIVE, NO_SANDBOX, PI_FLAGS_HELP, PROBE, targeting
 from solpi_doctor.pi.target import Target
-
-if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
+from solpi_doctor.render.view import Shown, shown
 
 app = typer.Typer()
 
@@ -39,14 +37,18 @@ def selftest(
     target: Target,
     all_mechanisms: _AllMechanisms = False,
     allow_foreign_tools: _AllowForeign = False,
-) -> "Report":
+) -> Shown:
     """Do the mechanisms really work here?
 
     A scripted model exercises them on your own Pi and SoL-Pi, with no key and no network.
     """
     from solpi_doctor.commands.selftest import selftest
+    from solpi_doctor.render.views.selftest import view
 
-    return selftest(target, all_mechanisms=all_mechanisms, allow_foreign_tools=allow_foreign_tools)
+    return shown(
+        selftest(target, all_mechanisms=all_mechanisms, allow_foreign_tools=allow_foreign_tools),
+        view,
+    )
 
 
 @app.command(epilog=f"{NO_SANDBOX}\n\n{PI_FLAGS_HELP}")
@@ -73,20 +75,24 @@ def preflight(
     ] = False,
     all_mechanisms: _AllMechanisms = False,
     allow_foreign_tools: _AllowForeign = False,
-) -> "Report":
+) -> Shown:
     """Will this checkout load and coexist on this Pi?
 
     The live part runs the candidate's code, with your rights. --static runs none.
     """
     from solpi_doctor.commands.preflight import preflight
+    from solpi_doctor.render.views.preflight import view
 
-    return preflight(
-        target,
-        directory,
-        scope="project" if scope is _Scope.PROJECT else "user",
-        config=config,
-        replace_installed=replace,
-        selftest=selftest,
-        all_mechanisms=all_mechanisms,
-        allow_foreign_tools=allow_foreign_tools,
+    return shown(
+        preflight(
+            target,
+            directory,
+            scope="project" if scope is _Scope.PROJECT else "user",
+            config=config,
+            replace_installed=replace,
+            selftest=selftest,
+            all_mechanisms=all_mechanisms,
+            allow_foreign_tools=allow_foreign_tools,
+        ),
+        view,
     )

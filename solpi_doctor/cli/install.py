@@ -1,16 +1,13 @@
 """Commands about the install as it is now."""
 
-from typing import TYPE_CHECKING, Annotated
-
 import typer
 
-from solpi_doctor.cli.options import AllProjects, Bundle, Session
-from solpi_doctor.cli.reporting import reporting
-from solpi_doctor.cli.targeting import EVERYTHING, PROBE, PROBE_HELP, only_from, targeting
+from solpi_doctor.cli.bundles import doctor_from
+from solpi_doctor.cli.options import Bundle, Bundles
+from solpi_doctor.cli.reporting import drawing, reporting
+from solpi_doctor.cli.targeting import PROBE, PROBE_HELP, only_from, targeting
 from solpi_doctor.pi.target import Target
-
-if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
+from solpi_doctor.render.view import Shown, shown
 
 app = typer.Typer()
 
@@ -18,47 +15,30 @@ app = typer.Typer()
 @app.command(epilog=PROBE_HELP)
 @reporting
 @targeting(*PROBE)
-def doctor(target: Target, bundle: Bundle = None) -> "Report":
+def doctor(target: Target, bundles: Bundles = None) -> Shown:
     """Is this install sound now? (the default command)"""
-    if bundle is not None:
-        from solpi_doctor.commands import from_bundle
-
+    if bundles:
         only_from(target)
-        return from_bundle.doctor(bundle)
+        return doctor_from(bundles)
     from solpi_doctor.commands.doctor import doctor
+    from solpi_doctor.render.views.doctor import view
 
-    return doctor(target)
+    return shown(doctor(target), view)
 
 
 @app.command(epilog=PROBE_HELP)
-@reporting
+@drawing
 @targeting(*PROBE)
-def graph(target: Target, bundle: Bundle = None) -> "Report":
+def graph(target: Target, bundle: Bundle = None) -> Shown:
     """Show the load order, and who wins each tool."""
+    from solpi_doctor.render.diagrams.graph import diagram
+    from solpi_doctor.render.views.graph import view
+
     if bundle is not None:
         from solpi_doctor.commands import from_bundle
 
         only_from(target)
-        return from_bundle.graph(bundle)
+        return shown(from_bundle.graph(bundle), view, diagram)
     from solpi_doctor.commands.graph import graph
 
-    return graph(target)
-
-
-@app.command(epilog=PROBE_HELP)
-@reporting
-@targeting(*EVERYTHING)
-def bundle(
-    target: Target,
-    out: Annotated[str, typer.Option(metavar="FILE", help="The file to create.")],
-    session: Session = None,
-    all_projects: AllProjects = False,
-) -> "Report":
-    """Write one redacted file for support.
-
-    doctor, status, explain, evidence and graph read it with --from. It is written whatever the
-    findings are, and the exit status is that of the findings.
-    """
-    from solpi_doctor.commands.bundle import bundle
-
-    return bundle(target, out, session, all_projects)
+    return shown(graph(target), view, diagram)

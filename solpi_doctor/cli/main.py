@@ -1,7 +1,5 @@
 """The entry point: the table of commands, and the words that reach it."""
 
-import atexit
-import gc
 import sys
 from functools import partial
 from typing import Annotated, Any
@@ -9,29 +7,19 @@ from typing import Annotated, Any
 import typer
 
 from solpi_doctor import __version__
-from solpi_doctor.cli import archive, config, explain, gates, install, sessions
+from solpi_doctor.cli import archive, bundles, config, explain, gates, install, sessions
 from solpi_doctor.cli.failures import exit_status_of
-from solpi_doctor.cli.targeting import NO_SANDBOX, PI_FLAG_OPTION
+from solpi_doctor.cli.targeting import NO_SANDBOX, PI_FLAG_OPTION, takes_pi_flags
+from solpi_doctor.system.collector import tune_for_a_short_run
 from solpi_doctor.system.signals import exit_on_signals
 
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--show-completion")
-_TAKE_PI_FLAGS = [
-    "doctor",
-    "status",
-    "explain",
-    "check-config",
-    "selftest",
-    "preflight",
-    "graph",
-    "bundle",
-]
-
 app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (install, config, gates, sessions, archive, explain):
+for group in (install, config, gates, bundles, sessions, archive, explain):
     app.add_typer(group.app)
 
 
@@ -53,13 +41,13 @@ def _root(
     """
 
 
-def normalised(words: list[str]) -> list[str]:
+def normalised(words: list[str], root: Any) -> list[str]:
     """Name the default command, and keep Pi's flags apart from a command's own arguments."""
     if words[:1] == ["help"]:
         return [*words[1:2], "--help"]
     if not words or (words[0].startswith("-") and words[0] not in _ROOT_OPTIONS):
         words = ["doctor", *words]
-    if "--" not in words or words[0] not in _TAKE_PI_FLAGS:
+    if "--" not in words or not takes_pi_flags(root.commands.get(words[0])):
         return words
     split = words.index("--")
     return [*words[:split], *(f"{PI_FLAG_OPTION}={word}" for word in words[split + 1 :])]
@@ -74,9 +62,8 @@ def command_tree() -> Any:
 
 def main() -> None:
     exit_on_signals()
-    # Start-up makes many objects and no garbage; collecting it, also at exit, only costs time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    words = normalised(sys.argv[1:])
-    run = partial(command_tree(), words, prog_name="solpi-doctor", standalone_mode=False)
+    tune_for_a_short_run()
+    root = command_tree()
+    words = normalised(sys.argv[1:], root)
+    run = partial(root, words, prog_name="solpi-doctor", standalone_mode=False)
     sys.exit(exit_status_of(run, words))

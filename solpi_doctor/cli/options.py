@@ -15,3 +15,7 @@ Bundle = Annotated[
     str | None,
     Option("--from", metavar="FILE", help="Read the facts from a bundle, not from this machine."),
 ]
+Bundles = Annotated[
+    list[str] | None,
+    Option("--from", metavar="FILE", help="Read the facts from a bundle, not from this machine."),
+]

@@ -4,18 +4,14 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
 
 from solpi_doctor.cli.signatures import with_parameters
 from solpi_doctor.render.formats import Format, render
+from solpi_doctor.render.view import Shown
 from solpi_doctor.system.errors import UsageError
-
-if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
-
-_DRAWN = ("graph", "trace")
 
 
 def _output_options(
@@ -39,20 +35,29 @@ def _output_options(
     """Only the signature is used."""
 
 
-def reporting(command: Callable[..., "Report"]) -> Callable[..., None]:
+def reporting(command: Callable[..., Shown]) -> Callable[..., None]:
     """Add the output options to `command`, print its report, and exit with its verdict."""
+    return _with_output(command, has_diagram=False)
 
+
+def drawing(command: Callable[..., Shown]) -> Callable[..., None]:
+    """The same for a command that also has `--format mermaid`."""
+    return _with_output(command, has_diagram=True)
+
+
+def _with_output(command: Callable[..., Shown], *, has_diagram: bool) -> Callable[..., None]:
     def run(
         output_format: Format, as_json: bool, strict: bool, ignore: list[str] | None, **own: Any
     ) -> None:
         if as_json and output_format not in (Format.TEXT, Format.JSON):
             raise UsageError(f"--json contradicts --format {output_format}.")
-        if output_format is Format.MERMAID and command.__name__ not in _DRAWN:
+        if output_format is Format.MERMAID and not has_diagram:
             raise UsageError("Only graph and trace have --format mermaid.")
         ignored = _known_codes(ignore or ())
-        report = command(**own).judged(strict=strict, ignore=ignored)
-        write(render(report, Format.JSON if as_json else output_format))
-        raise typer.Exit(0 if report.ok else 1)
+        result = command(**own)
+        report = result.report.judged(strict=strict, ignore=ignored)
+        write(render(result.of(report), Format.JSON if as_json else output_format))
+        raise typer.Exit(3 if report.failure() else int(not report.ok))
 
     parameters = [
         *inspect.signature(command).parameters.values(),

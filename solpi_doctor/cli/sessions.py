@@ -1,17 +1,15 @@
 """Commands that read session logs."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from solpi_doctor.cli.options import AllProjects, Bundle, Session
-from solpi_doctor.cli.reporting import reporting
+from solpi_doctor.cli.reporting import drawing, reporting
 from solpi_doctor.cli.targeting import EVERYTHING, PROBE_HELP, SESSIONS, only_from, targeting
 from solpi_doctor.pi.target import Target
-
-if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
+from solpi_doctor.render.view import Shown, shown
 
 app = typer.Typer()
 
@@ -26,16 +24,18 @@ def status(
     session: Session = None,
     all_projects: AllProjects = False,
     bundle: Bundle = None,
-) -> "Report":
+) -> Shown:
     """What did each mechanism do in the latest session?"""
+    from solpi_doctor.render.views.status import view
+
     if bundle is not None:
         from solpi_doctor.commands import from_bundle
 
         only_from(target, session, all_projects)
-        return from_bundle.status(bundle)
+        return shown(from_bundle.status(bundle), view)
     from solpi_doctor.commands.status import status
 
-    return status(target, session, all_projects)
+    return shown(status(target, session, all_projects), view)
 
 
 @app.command()
@@ -53,23 +53,27 @@ def sessions(
     model: Annotated[
         str | None, Option(metavar="NAME", help="Only those with a model whose name has this.")
     ] = None,
-) -> "Report":
+) -> Shown:
     """List sessions, the latest first, and running Pis."""
     from solpi_doctor.commands.sessions import sessions
+    from solpi_doctor.render.views.sessions import view
 
-    return sessions(
-        target,
-        session=session,
-        all_projects=all_projects,
-        limit=limit,
-        offset=offset,
-        only_errors=only_errors,
-        model=model,
+    return shown(
+        sessions(
+            target,
+            session=session,
+            all_projects=all_projects,
+            limit=limit,
+            offset=offset,
+            only_errors=only_errors,
+            model=model,
+        ),
+        view,
     )
 
 
 @app.command()
-@reporting
+@drawing
 @targeting(*SESSIONS)
 def trace(
     target: Target,
@@ -98,20 +102,26 @@ def trace(
     content: Annotated[
         bool, Option("--content", help="Show the transcript; with --json, the raw entries too.")
     ] = False,
-) -> "Report":
+) -> Shown:
     """Show a session's timeline, or follow one id through it."""
     from solpi_doctor.commands.trace import trace
+    from solpi_doctor.render.diagrams.trace import diagram
+    from solpi_doctor.render.views.trace import view
 
-    return trace(
-        target,
-        evidence,
-        session=session,
-        pid=pid,
-        all_projects=all_projects,
-        types=types or (),
-        search=search,
-        limit=limit,
-        content=content,
+    return shown(
+        trace(
+            target,
+            evidence,
+            session=session,
+            pid=pid,
+            all_projects=all_projects,
+            types=types or (),
+            search=search,
+            limit=limit,
+            content=content,
+        ),
+        view,
+        diagram,
     )
 
 
@@ -124,8 +134,11 @@ def search(
     session: Session = None,
     all_projects: AllProjects = False,
     limit: Annotated[int, Option(min=1, max=_MOST, metavar="N", help="Stop at N hits.")] = 50,
-) -> "Report":
+) -> Shown:
     """Search transcripts and archived objects. The excerpts are content: mind where they go."""
     from solpi_doctor.commands.search import search
+    from solpi_doctor.render.views.search import view
 
-    return search(target, text, session=session, all_projects=all_projects, limit=limit)
+    return shown(
+        search(target, text, session=session, all_projects=all_projects, limit=limit), view
+    )

@@ -74,6 +74,10 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
     return decorate
 
 
+def takes_pi_flags(command: Any) -> bool:
+    return any(PI_FLAG_OPTION in parameter.opts for parameter in getattr(command, "params", ()))
+
+
 def only_from(target: Target, *others: object) -> None:
     """A bundle's facts are fixed, so an option that would change them must not pass unnoticed."""
     if replace(target, static=False, timeout=PROBE_SECONDS) != Target() or any(others):

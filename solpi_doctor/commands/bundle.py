@@ -7,6 +7,7 @@ from solpi_doctor.bundle.reading import FORMAT_VERSION
 from solpi_doctor.bundle.writing import write_bundle
 from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.commands.status import gather_status, session_findings
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.bundle_written import BundleReport
@@ -14,6 +15,8 @@ from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.text import counted
+
+__all__ = ["bundle"]
 
 _LEFT_OUT = (
     "prompts, commands, tool output and file contents",
@@ -38,7 +41,7 @@ def bundle(
         raise UsageError(f"No bundle was written: {path}: {error.strerror}.") from None
     findings = (
         *diagnose(install),
-        *check_objects(facts.archive),
+        *run_check(check_objects, facts.archive),
         *session_findings(found, install),
     )
     activity = found.activity

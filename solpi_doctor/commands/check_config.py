@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, write_this
 from solpi_doctor.catalogue.reasons.config import MECHANISM_DISABLED
 from solpi_doctor.checks.config_file import check_config_file
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.check_config import CheckConfigReport
 from solpi_doctor.report.config_summary import ConfigSummary
 from solpi_doctor.solpi.config.file import MECHANISMS, ConfigFile, effective_config, read_config
+
+__all__ = ["check_config"]
 
 
 def check_config(
@@ -25,7 +28,7 @@ def check_config(
     else:
         file = read_config(config, schema)
         summary = ConfigSummary.of("explicit", file, effective_config(file), "it was named")
-        findings = check_config_file(file)
+        findings = run_check(check_config_file, file)
     if require_all_enabled:
         findings += _disabled(summary, file)
     return CheckConfigReport(**dict(summary), findings=tuple(findings))
@@ -65,6 +68,6 @@ def _disabled(summary: ConfigSummary, file: ConfigFile | None) -> Iterator[Findi
             yield MECHANISM_DISABLED.finding(
                 key,
                 f"{key} is off, and --require-all-enabled was given.",
-                f'Set this in sol-pi.json:\n  "{key}": true',
+                write_this("Set this in sol-pi.json:", f'"{key}": true'),
                 location=Location(path=file.path, line=file.lines.get(key)) if file else None,
             )

@@ -22,6 +22,8 @@ from solpi_doctor.report.doctor import (
 from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, RELEASES
 
+__all__ = ["doctor"]
+
 
 def doctor(target: Target) -> DoctorReport:
     """Runs the user's extensions on a stage, unless `target.static`."""

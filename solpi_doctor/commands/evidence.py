@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import EXPORT_FAILED
 from solpi_doctor.checks.archive import check_archive
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import find_sessions
@@ -16,6 +17,8 @@ from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts
 from solpi_doctor.solpi.archive.gather import gather_evidence
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
+
+__all__ = ["evidence"]
 
 
 def evidence(
@@ -49,7 +52,7 @@ def evidence_report(
 ) -> EvidenceReport:
     """Opens no file. The findings cover every object, whatever the `limit`."""
     return EvidenceReport(
-        findings=(*findings, *check_archive(facts)),
+        findings=(*findings, *run_check(check_archive, facts)),
         session=next(iter(facts.sessions), None),
         total=len(facts.objects),
         objects=tuple(map(ArchivedObject.of, _newest(facts, limit))),

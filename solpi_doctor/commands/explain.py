@@ -5,12 +5,15 @@ import re
 from typing import BinaryIO
 
 from solpi_doctor.catalogue.codes import CATALOGUE, look_up, nearest_code
+from solpi_doctor.catalogue.finding import run_this
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.triage import triage
-from solpi_doctor.report.explain import Advice, ExplainReport, Match, page
+from solpi_doctor.report.explain import Advice, CodeMatch, ExplainReport, page
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import read_limited
 from solpi_doctor.system.limits import MIB, TooLargeError
+
+__all__ = ["explain"]
 
 PASTED_BYTES = 16 * MIB
 _CODE = r"[A-Z]++_[A-Z_]++"
@@ -48,7 +51,7 @@ def explain_text(text: str) -> ExplainReport:
     return ExplainReport(asked="text", matches=matches, advice=advice, pages=pages)
 
 
-def _ignored_last(matches: tuple[Match, ...], text: str) -> tuple[Match, ...]:
+def _ignored_last(matches: tuple[CodeMatch, ...], text: str) -> tuple[CodeMatch, ...]:
     """A code that a log names only in order to ignore it is not what failed."""
     if not matches or "ignore" not in text.lower():
         return matches
@@ -66,7 +69,7 @@ def _ignored_last(matches: tuple[Match, ...], text: str) -> tuple[Match, ...]:
 def narrowed(found: ExplainReport, question: ExplainReport) -> ExplainReport:
     """`found`, with the pages of the findings that answer `question` first."""
     asked = question.matches or [
-        Match(code=one.code, source="code", because="You named it.", confirm=one.confirm)
+        CodeMatch(code=one.code, source="code", because="You named it.", confirm=one.confirm)
         for one in question.pages
     ]
     present = {finding.code for finding in found.findings}
@@ -87,7 +90,7 @@ def explain_stream(stream: BinaryIO) -> ExplainReport:
     try:
         data = read_limited(stream, PASTED_BYTES)
     except TooLargeError as error:
-        fix = "Pass the end of the log:\n  tail -c 16000000 FILE | solpi-doctor explain -"
+        fix = run_this("Pass the end of the log:", "tail -c 16000000 FILE | solpi-doctor explain -")
         finding = INPUT_TOO_LARGE.finding("standard input", f"The text is {error}.", fix)
         return ExplainReport(asked="text", findings=(finding,))
     text = data.decode(json.detect_encoding(data), "replace")

@@ -1,7 +1,6 @@
 """`--from FILE`: the reports of another machine, by today's checks."""
 
-from solpi_doctor.bundle.facts import BundleFacts
-from solpi_doctor.bundle.reading import from_bundle
+from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence_report
@@ -14,19 +13,20 @@ from solpi_doctor.report.explain import ExplainReport
 from solpi_doctor.report.graph import GraphReport
 from solpi_doctor.report.status import StatusReport
 
+__all__ = ["doctor", "evidence", "explain", "graph", "status"]
+
 
 def doctor(path: str) -> DoctorReport:
-    return from_bundle(path, lambda facts: doctor_report(facts.install))
+    return doctor_report(read_bundle(path).install)
 
 
 def graph(path: str) -> GraphReport:
-    return from_bundle(path, lambda facts: graph_report(facts.install))
+    return graph_report(read_bundle(path).install)
 
 
 def status(path: str) -> StatusReport:
-    return from_bundle(
-        path, lambda facts: status_report(facts.session, facts.install, facts.archive)
-    )
+    facts = read_bundle(path)
+    return status_report(facts.session, facts.install, facts.archive)
 
 
 def explain(path: str) -> ExplainReport:
@@ -34,11 +34,7 @@ def explain(path: str) -> ExplainReport:
 
 
 def evidence(path: str, limit: int | None = None) -> EvidenceReport:
-    def build(facts: BundleFacts) -> EvidenceReport:
-        asked = facts.session
-        absent = no_session(asked.locations, asked.asked_for, asked.all_projects)
-        return evidence_report(
-            facts.archive, limit=limit, findings=[] if asked.activity else [absent]
-        )
-
-    return from_bundle(path, build)
+    facts = read_bundle(path)
+    asked = facts.session
+    absent = no_session(asked.locations, asked.asked_for, asked.all_projects)
+    return evidence_report(facts.archive, limit=limit, findings=[] if asked.activity else [absent])

@@ -9,6 +9,8 @@ from solpi_doctor.install.probe import Loaded
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.graph import GraphExtension, GraphReport
 
+__all__ = ["graph"]
+
 
 def graph(target: Target) -> GraphReport:
     """Runs the user's extensions on a stage, unless `target.static`."""

@@ -25,6 +25,8 @@ from solpi_doctor.solpi.copies import find_copies
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 
+__all__ = ["preflight"]
+
 
 def preflight(
     target: Target,

@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from solpi_doctor.checks.archive import check_archive, check_objects
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.commands.recall_verify import find_and_verify
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallReport
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, problem_of
 from solpi_doctor.solpi.archive.page import read_page
 from solpi_doctor.system.errors import UsageError
+
+__all__ = ["recall"]
 
 
 def recall(
@@ -25,7 +28,7 @@ def recall(
     chosen = _best_copy(facts.objects)
     if chosen is None:
         failed = next((each for each in facts.objects if each.integrity == "failed"), None)
-        findings = (*check_archive(facts), *unanswered)
+        findings = (*run_check(check_archive, facts), *unanswered)
         return RecallReport(findings=findings, object=ArchivedObject.of(failed) if failed else None)
     if not 0 <= offset <= (chosen.bytes or 0):
         raise UsageError(f"Offset {offset} is outside the object, which has {chosen.bytes} bytes.")
@@ -36,10 +39,13 @@ def recall(
     others = [each for each in facts.objects if each.integrity == "failed"]
     warnings = (
         found.model_copy(update={"severity": "warning", "subject": "another copy"})
-        for found in check_objects(ArchiveFacts(objects=tuple(others)))
+        for found in run_check(check_objects, ArchiveFacts(objects=tuple(others)))
     )
     return RecallReport(
-        findings=(*check_archive(facts.model_copy(update={"objects": (chosen,)})), *warnings),
+        findings=(
+            *run_check(check_archive, facts.model_copy(update={"objects": (chosen,)})),
+            *warnings,
+        ),
         object=ArchivedObject.of(chosen),
         page=page,
     )

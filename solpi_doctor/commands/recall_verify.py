@@ -8,6 +8,7 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.checks.archive import check_answered, check_archive
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.sessions.store import (
@@ -33,6 +34,8 @@ from solpi_doctor.system.files import absolute
 from solpi_doctor.system.parallel import Progress
 from solpi_doctor.system.text import counted
 
+__all__ = ["recall_verify"]
+
 
 class _Scope(NamedTuple):
     sources: Sequence[Source]
@@ -56,7 +59,7 @@ def recall_verify(
         target, ids, session, all_projects, root, require_sidecar, progress
     )
     return RecallVerifyReport(
-        findings=(*check_archive(facts, require_sidecar=require_sidecar), *unanswered),
+        findings=(*run_check(check_archive, facts, require_sidecar=require_sidecar), *unanswered),
         scope="ids" if ids else "all",
         sessions_searched=len(facts.sessions),
         objects=tuple(map(ArchivedObject.of, facts.objects)),
@@ -81,7 +84,7 @@ def find_and_verify(
     else:
         scope = _folder(absolute(root), session)
     facts = gather_archive(scope.sources, selection, obstacles=scope.obstacles, progress=progress)
-    unanswered = check_answered(facts, scope.where, require_sidecar=require_sidecar)
+    unanswered = run_check(check_answered, facts, scope.where, require_sidecar=require_sidecar)
     if scope.no_session is None:
         return facts, unanswered
     # The missing session is the cause; the other finding is kept only to make the run fail.

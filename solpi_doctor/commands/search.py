@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import check_damage, no_session
 from solpi_doctor.checks.unsearched import check_unsearched
 from solpi_doctor.pi.locations import locate
@@ -13,6 +14,8 @@ from solpi_doctor.solpi.activity.timeline import read_timeline
 from solpi_doctor.solpi.search import Match, search_session
 from solpi_doctor.system.needle import Needle
 from solpi_doctor.system.parallel import in_processes
+
+__all__ = ["search"]
 
 
 def search(
@@ -34,12 +37,12 @@ def search(
         for found in searches:
             searched += 1
             hits += _hits(found.session, found.matches)
-            findings += check_damage(found.damage) if found.damage else ()
+            findings += run_check(check_damage, found.damage) if found.damage else ()
             problems += found.problems
             if len(hits) > limit:
                 break
     return SearchReport(
-        findings=(*findings, *check_unsearched(problems)),
+        findings=(*findings, *run_check(check_unsearched, problems)),
         sessions_searched=searched,
         truncated=len(hits) > limit,
         hits=tuple(hits[:limit]),

@@ -17,6 +17,8 @@ from solpi_doctor.report.selftest import SelftestReport
 from solpi_doctor.solpi.config.file import OCC, REDUCER
 from solpi_doctor.system.errors import UsageError
 
+__all__ = ["selftest"]
+
 
 def selftest(
     target: Target, *, all_mechanisms: bool = False, allow_foreign_tools: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import check_log, no_session
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.processes import running_pis
@@ -14,6 +15,8 @@ from solpi_doctor.report.session_summary import count_errors, mechanism_counts
 from solpi_doctor.report.sessions import ListedSession, Process, SessionsReport
 from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
 from solpi_doctor.system.parallel import in_processes, map_in_processes
+
+__all__ = ["sessions"]
 
 
 def sessions(
@@ -41,7 +44,7 @@ def sessions(
     findings = [
         finding
         for activity in page
-        for finding in check_log(activity.session, activity.damage, is_empty=False)
+        for finding in run_check(check_log, activity.session, activity.damage, is_empty=False)
     ]
     return SessionsReport(
         findings=tuple(findings) if logs else (no_session(locations, session, all_projects),),

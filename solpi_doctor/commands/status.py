@@ -6,6 +6,7 @@ from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.activity import check_activity
 from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose_for_listing, mechanisms_of
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.examine.survey import Survey
 from solpi_doctor.install.facts import InstallFacts
@@ -15,6 +16,8 @@ from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
 from solpi_doctor.report.status import MechanismStatus, StatusReport
 from solpi_doctor.solpi.activity.session_facts import SessionFacts, gather_session
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
+
+__all__ = ["status"]
 
 
 def status(target: Target, session: str | None = None, all_projects: bool = False) -> StatusReport:
@@ -48,7 +51,7 @@ def status_report(
     has_ledger = bool(facts.activity and facts.activity.has_archive)
     is_at_hand = archive is not None and (has_ledger or any(one.sha256 for one in archive.objects))
     if archive and is_at_hand:
-        findings += check_objects(archive)
+        findings += run_check(check_objects, archive)
     report = combined(facts, _states(install), findings)
     return report.model_copy(update={"archive_checked": is_at_hand})
 
@@ -85,7 +88,9 @@ def session_findings(facts: SessionFacts, install: InstallFacts) -> list[Finding
 
 def _of_session(facts: SessionFacts, states: Mapping[str, Mechanism]) -> list[Finding]:
     if facts.activity:
-        return check_activity(facts.activity, {key: state.enabled for key, state in states.items()})
+        return run_check(
+            check_activity, facts.activity, {key: state.enabled for key, state in states.items()}
+        )
     return [no_session(facts.locations, facts.asked_for, facts.all_projects)]
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
+from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import check_damage, check_log, no_session, not_in_sessions
 from solpi_doctor.commands.trace_selection import Filter, chosen_logs
 from solpi_doctor.pi.locations import locate
@@ -20,6 +21,8 @@ from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.sources import sources_of
 from solpi_doctor.solpi.archive.survey import survey
+
+__all__ = ["trace"]
 
 
 def trace(
@@ -54,9 +57,9 @@ def _report(timeline: Timeline, events: list[Event], wanted: Filter, content: bo
     activity = summarise(timeline)
     matched = wanted.apply(events, activity)
     shown = matched[-wanted.limit :] if wanted.limit else matched
-    findings = check_log(timeline.session, timeline.damage, is_empty=not timeline.events)
+    findings = run_check(check_log, timeline.session, timeline.damage, is_empty=not timeline.events)
     if timeline.ledger_damage:
-        findings += check_damage(timeline.ledger_damage, "ledger")
+        findings += run_check(check_damage, timeline.ledger_damage, "ledger")
     is_whole = events is timeline.events and wanted == Filter()
     return TraceReport(
         findings=tuple(findings),

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from pydantic import Field
+
+from solpi_doctor.install.changes import Change
 from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.pi.flags import PiFlags
 from solpi_doctor.pi.inventory import Extension, Inventory
@@ -32,6 +35,8 @@ class InstallFacts(Frozen):
     configs: Configs
     # The gates can turn all four on, on the stage alone.
     all_mechanisms: bool = False
+    # How this install differs from the one on disk.
+    assumed: tuple[Change, ...] = Field(default=(), exclude=True)
     stale_pis: tuple[RunningPi, ...] = ()
     probe: Probe
     # With no live answer: the tools that each extension's source seems to claim.
@@ -72,6 +77,9 @@ class InstallFacts(Frozen):
 
     def is_on(self, mechanism: str) -> bool:
         return bool((self.config or {}).get(mechanism))
+
+    def is_assumed_on(self, mechanism: str) -> bool:
+        return self.all_mechanisms and not (self.users_config or {}).get(mechanism)
 
     def others_with_hook(self, event: str) -> list[str]:
         """The user's extensions, other than SoL-Pi, that handle this event."""

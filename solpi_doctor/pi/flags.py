@@ -7,6 +7,7 @@ from typing import Any
 
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.model import Frozen
+from solpi_doctor.system.secrets import scrub
 
 _SHORT = {
     "-a": "--approve",
@@ -91,6 +92,22 @@ def parse_flags(arguments: Sequence[str]) -> tuple[PiFlags, list[str]]:
     unique = dict.fromkeys
     flags = PiFlags(switches=tuple(unique(switches)), not_applied=tuple(unique(skipped)), **fields)
     return flags, extensions
+
+
+def without_flag(arguments: Sequence[str], flag: str, value: str | None = None) -> list[str]:
+    """`arguments` less this flag in any spelling, or less only its use with this value."""
+    flag = _SHORT.get(flag, flag)
+    takes_value = flag in ("--extension", *_TOOL_LISTS, *_FOLDERS, *_SKIPPED_WITH_VALUE)
+    words, kept = deque(arguments), []
+    while words:
+        word = words.popleft()
+        if _SHORT.get(word, word) != flag:
+            kept.append(word)
+        elif takes_value and words:
+            given = words.popleft()
+            if value not in (None, scrub(given)):
+                kept += [word, given]
+    return kept
 
 
 def _value_of(flag: str, words: deque[str]) -> str:

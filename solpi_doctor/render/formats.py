@@ -1,11 +1,10 @@
 """The output formats, each loaded only when it is asked for."""
 
 from enum import StrEnum
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from solpi_doctor.report.base import Report
+    from solpi_doctor.render.view import Shown
 
 
 class Format(StrEnum):
@@ -17,7 +16,28 @@ class Format(StrEnum):
     MERMAID = "mermaid"
 
 
-def render(report: "Report", output_format: Format) -> str:
-    module = "json_document" if output_format is Format.JSON else output_format.value
-    rendered: str = import_module(f"solpi_doctor.render.{module}").render(report)
-    return rendered
+def render(shown: "Shown", output_format: Format) -> str:
+    report = shown.report
+    match output_format:
+        case Format.TEXT:
+            from solpi_doctor.render import text
+
+            return text.render(report, shown.view())
+        case Format.JSON:
+            from solpi_doctor.render import json_document
+
+            return json_document.render(report)
+        case Format.MARKDOWN:
+            from solpi_doctor.render import markdown
+
+            return markdown.render(report, shown.view())
+        case Format.GITHUB:
+            from solpi_doctor.render import github
+
+            return github.render(report, shown.view())
+        case Format.JUNIT:
+            from solpi_doctor.render import junit
+
+            return junit.render(report, shown.view())
+        case Format.MERMAID:
+            return "".join(f"{line}\n" for line in shown.diagram())

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.render import wording
-from solpi_doctor.render.views import view_of
+from solpi_doctor.render.view import View
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.text import printable
@@ -14,9 +14,9 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(report: Report) -> str:
+def render(report: Report, view: View) -> str:
     name = printable(f"solpi-doctor {report.command}")
-    summary = wording.inert(printable(wording.summary(report, view_of(report))))
+    summary = wording.inert(printable(wording.summary(report, view)))
     lines = [_annotation(finding, report) for finding in report.findings]
     if not report.is_complete():
         lines.insert(0, _command("error", {"title": name}, summary))

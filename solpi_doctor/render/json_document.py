@@ -9,6 +9,8 @@ from solpi_doctor.report.base import Report
 def render(report: Report) -> str:
     fields = report.model_dump()
     document = {key: fields.pop(key) for key in ("schema_version", "command", "ok")} | fields
+    if failure := report.failure():
+        document["error"] = failure.model_dump()
     # Pydantic's own encoder refuses the lone surrogates that logs and file names can hold.
     # json.dumps would hold every fragment at once, which is 50 MB more for a large archive.
     text = io.StringIO()

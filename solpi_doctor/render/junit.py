@@ -2,26 +2,22 @@
 
 import re
 from collections import Counter
-from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.render import wording
-from solpi_doctor.render.views import view_of
+from solpi_doctor.render.view import Case, View
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.text import printable
-
-if TYPE_CHECKING:
-    from solpi_doctor.install.trial import Trial
 
 _FOLDERS = re.compile(r"(?<![\w.@:/\\~-])(?:~|[A-Za-z]:)?[/\\](?:[^,/\\]*+[/\\])*")
 
 
-def render(report: Report) -> str:
+def render(report: Report, view: View) -> str:
     root = Element("testsuites")
     name = _clean(f"solpi-doctor.{report.command}")
     suite = SubElement(root, "testsuite", name=name)
-    summary = _clean(wording.summary(report, view_of(report)))
+    summary = _clean(wording.summary(report, view))
     run = SubElement(suite, "testcase", classname=name, name="completed")
     if report.is_complete():
         SubElement(run, "system-out").text = f"The command ran to its end. {summary}"
@@ -36,11 +32,12 @@ def render(report: Report) -> str:
         title += f" ({seen[title]})" if seen[title] > 1 else ""
         return SubElement(suite, "testcase", classname=name, name=title)
 
-    trials: tuple[Trial, ...] = getattr(report, "trials", ())
-    for trial in trials:
-        _fill_trial(case(f"{trial.mechanism}: {trial.name}"), trial, report)
+    by_id = {finding.id: finding for finding in report.findings}
+    for own in view.cases:
+        _fill_case(case(own.name), own, by_id.get(own.finding_id or ""), report)
+    told = {own.finding_id for own in view.cases}
     for finding in report.findings:
-        if not any(_tells_of(finding, trial) for trial in trials):
+        if finding.id not in told:
             _fill(case(f"{finding.code} {finding.subject}"), finding, report)
     counts = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for attribute, tag in counts.items():
@@ -51,20 +48,15 @@ def render(report: Report) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}\n'
 
 
-def _tells_of(finding: Finding, trial: "Trial") -> bool:
-    is_named = finding.subject == trial.mechanism and trial.name in finding.evidence
-    return is_named and trial.result == "failed"
-
-
-def _fill_trial(case: Element, trial: "Trial", report: Report) -> None:
-    """A failed trial carries its finding, so that one fault counts once and --ignore holds."""
-    detail = _clean(trial.detail)
-    if finding := next((one for one in report.findings if _tells_of(one, trial)), None):
-        _fill(case, finding.model_copy(update={"message": trial.detail}), report)
-    elif trial.result == "passed":
+def _fill_case(case: Element, own: Case, finding: Finding | None, report: Report) -> None:
+    """A failed case carries its finding, so that one fault counts once and --ignore holds."""
+    detail = _clean(own.detail)
+    if finding:
+        _fill(case, finding.model_copy(update={"message": own.detail}), report)
+    elif own.result == "passed":
         SubElement(case, "system-out").text = detail
     else:
-        SubElement(case, "failure" if trial.result == "failed" else "skipped", message=detail)
+        SubElement(case, "failure" if own.result == "failed" else "skipped", message=detail)
 
 
 def _fill(case: Element, finding: Finding, report: Report) -> None:

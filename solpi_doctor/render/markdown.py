@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.render import wording
 from solpi_doctor.render.layout import caret_offset, table
-from solpi_doctor.render.view import Section
-from solpi_doctor.render.views import view_of
+from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.text import printable
 
@@ -19,8 +17,7 @@ _ACTIVE = re.compile(
 _CODE_SPAN = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
 
 
-def render(report: Report) -> str:
-    view = view_of(report)
+def render(report: Report, view: View) -> str:
     verdict = "" if view.listing and report.ok else f": {wording.verdict(report)}"
     blocks = [
         f"## solpi-doctor {escaped(report.command)}{verdict}",
@@ -65,15 +62,10 @@ def _finding(finding: Finding) -> Iterator[str]:
         yield fenced(_location(finding.location))
     if finding.evidence:
         yield f"**Evidence:** {escaped(wording.evidence(finding))}"
-    lead = "**Fix:** "
-    lines = finding.fix.split("\n")
-    for pasteable, group in groupby(lines, lambda line: line.startswith(wording.PASTEABLE)):
-        if pasteable:
-            yield lead.strip()
-            yield fenced(wording.inert(line).removeprefix(wording.PASTEABLE) for line in group)
-        else:
-            yield lead + "\n\n".join(map(prose, group))
-        lead = ""
+    for number, remedy in enumerate(finding.remedies):
+        yield ("" if number else "**Fix:** ") + prose(remedy.text)
+        if remedy.pasteable:
+            yield fenced(map(wording.inert_command, remedy.pasteable))
 
 
 def _location(location: Location) -> Iterator[str]:

@@ -10,7 +10,6 @@ from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.render import wording
 from solpi_doctor.render.layout import caret_offset, table, wrapped
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.render.views import view_of
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.text import printable
 
@@ -20,9 +19,9 @@ _STYLES = {"FAIL": _RED, "WARN": _YELLOW, "OK": _GREEN}
 _STYLES |= {"error": _RED, "warning": _YELLOW, "info": _CYAN}
 
 
-def render(report: Report) -> str:
+def render(report: Report, view: View) -> str:
     width = min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
-    return Screen(width, _wants_colour()).draw(report, view_of(report))
+    return Screen(width, _wants_colour()).draw(report, view)
 
 
 def _wants_colour() -> bool:
@@ -71,17 +70,13 @@ class Screen:
             yield from wrapped(
                 _prose(wording.evidence(finding)), self.width, "  Evidence: ", " " * 4
             )
-        lead = "  Fix: "
-        if finding.fix.startswith(wording.PASTEABLE):
-            yield self._styled(lead.rstrip(), _BOLD)
-            lead = "  "
-        for line in finding.fix.split("\n"):
-            if line.startswith(wording.PASTEABLE):
-                yield "  " + self._styled(printable(line), _CYAN)
-            else:
-                lines = wrapped(_prose(line), self.width, lead, "  ")
-                yield from self._lead_styled(lines, "  Fix:", _BOLD)
-            lead = "  "
+        for number, remedy in enumerate(finding.remedies):
+            lines = wrapped(_prose(remedy.text), self.width, "  " if number else "  Fix: ", "  ")
+            yield from self._lead_styled(lines, "  Fix:", _BOLD)
+            yield from map(self._pasteable, remedy.pasteable)
+
+    def _pasteable(self, line: str) -> str:
+        return "    " + self._styled(wording.inert_command(printable(line)), _CYAN)
 
     def _note(self, finding: Finding) -> list[str]:
         named = finding.subject in finding.message

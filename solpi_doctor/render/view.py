@@ -1,7 +1,13 @@
-"""The layout-free body of a report, which text and Markdown both draw."""
+"""The layout-free body of a report, which every format but JSON draws."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+if TYPE_CHECKING:
+    from solpi_doctor.report.base import Report
+
+AnyReport = TypeVar("AnyReport", bound="Report")
 
 
 @dataclass(frozen=True)
@@ -18,9 +24,47 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Case:
+    """A test case for JUnit. One that a finding tells of names it, so that it counts once."""
+
+    name: str
+    result: Literal["passed", "failed", "not-run"]
+    detail: str = ""
+    finding_id: str | None = None
+
+
+@dataclass(frozen=True)
 class View:
     """`headline` follows the verdict. A listing passes no judgement, so it shows no verdict."""
 
     headline: str
     sections: Sequence[Section] = ()
     listing: bool = False
+    cases: Sequence[Case] = ()
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A report with the functions that draw it. `shown` makes one, and checks that they fit."""
+
+    report: "Report"
+    _view: Callable[[Any], View]
+    _diagram: Callable[[Any], Iterable[str]] | None
+
+    def view(self) -> View:
+        return self._view(self.report)
+
+    def diagram(self) -> Iterable[str]:
+        assert self._diagram
+        return self._diagram(self.report)
+
+    def of(self, report: "Report") -> "Shown":
+        return replace(self, report=report)
+
+
+def shown(
+    report: AnyReport,
+    view: Callable[[AnyReport], View],
+    diagram: Callable[[AnyReport], Iterable[str]] | None = None,
+) -> Shown:
+    return Shown(report, view, diagram)

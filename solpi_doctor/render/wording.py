@@ -9,8 +9,8 @@ from solpi_doctor.render.view import View
 from solpi_doctor.report.base import FailureReport, Report
 from solpi_doctor.system.text import counted, printable
 
-PASTEABLE = "  "
 _MOST_IDS = 4
+_RUNNER_MARK = r"(?<=#)#(?=\w*\[)"
 
 
 def verdict(report: Report) -> str:
@@ -56,8 +56,10 @@ def plain_lines(finding: Finding) -> Iterator[str]:
         lines.append(f"At {place(finding.location)}")
     if finding.evidence:
         lines.append(f"Evidence: {evidence(finding)}")
-    lines += f"Fix:{chr(10) if finding.fix.startswith(PASTEABLE) else ' '}{finding.fix}".split("\n")
-    return (inert(printable(line)) for line in lines)
+    yield from (inert(printable(line)) for line in lines)
+    for number, remedy in enumerate(finding.remedies):
+        yield inert(printable(remedy.text if number else f"Fix: {remedy.text}"))
+        yield from (f"  {inert_command(printable(line))}" for line in remedy.pasteable)
 
 
 def with_tilde(text: str) -> str:
@@ -69,7 +71,11 @@ def with_tilde(text: str) -> str:
 
 def inert(line: str) -> str:
     """A line that no CI runner takes for a command: `::error::`, `##[error]`, `##vso[...]`."""
-    # In a shell word these characters are always quoted, and both spellings mean the same there.
-    in_plain_quotes = line.startswith(PASTEABLE) and "'" in line and "$'" not in line
-    line = re.sub(r"(?<=#)#(?=\w*\[)", "''#" if in_plain_quotes else r"\\x23", line)
+    line = re.sub(_RUNNER_MARK, r"\\x23", line)
     return re.sub(r"^(\s*):(?=:)", r"\1\\x3a", line)
+
+
+def inert_command(line: str) -> str:
+    """The same for a shell's line, where the mark is always quoted and must keep its meaning."""
+    in_plain_quotes = "'" in line and "$'" not in line
+    return inert(re.sub(_RUNNER_MARK, "''#", line) if in_plain_quotes else line)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from solpi_doctor.report.base import Report
 from solpi_doctor.solpi.archive.facts import Citation, Integrity, ObjectFacts, Witness
-from solpi_doctor.solpi.archive.page import Page
+from solpi_doctor.solpi.archive.page import RecallPage
 from solpi_doctor.solpi.storage import Kind
 from solpi_doctor.system.model import Frozen
 
@@ -78,7 +78,7 @@ class EvidenceReport(Report):
 class RecallReport(Report):
     command: Literal["recall"] = "recall"
     object: ArchivedObject | None = None
-    page: Page | None = None
+    page: RecallPage | None = None
 
     def is_complete(self) -> bool:
         return self.page is not None

@@ -6,7 +6,13 @@ from typing import Literal, Self
 from pydantic import computed_field, field_validator
 
 from solpi_doctor.catalogue.finding import WORST_FIRST, Finding
+from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
 from solpi_doctor.system.model import Frozen
+
+
+class Failure(Frozen):
+    kind: Literal["usage", "internal"]
+    message: str
 
 
 class Report(Frozen):
@@ -23,7 +29,14 @@ class Report(Frozen):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def ok(self) -> bool:
-        return self.is_complete() and not any(map(self.fails_on, self.findings))
+        if self.failure() or not self.is_complete():
+            return False
+        return not any(map(self.fails_on, self.findings))
+
+    def failure(self) -> Failure | None:
+        """Set when the doctor itself failed, even if only in one check."""
+        failed = (found for found in self.findings if found.code == DOCTOR_CHECK_FAILED.code)
+        return next((Failure(kind="internal", message=found.message) for found in failed), None)
 
     def is_complete(self) -> bool:
         """False when a gate could not run what it was asked to, which no `--ignore` excuses."""
@@ -42,15 +55,13 @@ class Report(Frozen):
         return self.model_copy(update={"strict": strict, "findings": findings})
 
 
-class Failure(Frozen):
-    kind: Literal["usage", "internal"]
-    message: str
-
-
 class FailureReport(Report):
     """The document for wrong usage, or for a fault in the doctor itself."""
 
     error: Failure
+
+    def failure(self) -> Failure:
+        return self.error
 
     def is_complete(self) -> bool:
         return False

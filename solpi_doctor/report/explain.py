@@ -9,10 +9,10 @@ from solpi_doctor.catalogue.finding import WORST_FIRST, Finding, Severity
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.model import Frozen
 
-Source = Literal["code", "error_text", "symptom"]
+MatchedBy = Literal["code", "error_text", "symptom"]
 
 
-class Page(Frozen):
+class ReasonPage(Frozen):
     code: str
     subject: str
     severity: Severity
@@ -24,11 +24,11 @@ class Page(Frozen):
     confirm: str
 
 
-class Match(Frozen):
+class CodeMatch(Frozen):
     """A code that a text points to. `because` is in the doctor's words, never the text's."""
 
     code: str
-    source: Source
+    source: MatchedBy
     because: str
     confirm: str
 
@@ -43,18 +43,18 @@ class ExplainReport(Report):
 
     command: Literal["explain"] = "explain"
     asked: Literal["status", "code", "list", "text"] = "status"
-    pages: tuple[Page, ...] = ()
-    matches: tuple[Match, ...] = ()
+    pages: tuple[ReasonPage, ...] = ()
+    matches: tuple[CodeMatch, ...] = ()
     advice: tuple[Advice, ...] = ()
 
 
-def page(code: str) -> Page:
+def page(code: str) -> ReasonPage:
     reason = CATALOGUE[code]
     subject = next(name for name, reasons in SUBJECTS.items() if reason in reasons)
-    return Page(subject=subject, **asdict(reason))
+    return ReasonPage(subject=subject, **asdict(reason))
 
 
-def pages_for(findings: Iterable[Finding]) -> tuple[Page, ...]:
+def pages_for(findings: Iterable[Finding]) -> tuple[ReasonPage, ...]:
     """One page for each code among the findings, the worst first."""
     ranked = sorted(findings, key=lambda finding: WORST_FIRST.index(finding.severity))
     return tuple(map(page, dict.fromkeys(finding.code for finding in ranked)))

@@ -1,8 +1,15 @@
-"""Pausing Python's cycle collector."""
+"""All tuning of Python's cycle collector."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def tune_for_a_short_run() -> None:
+    """Start-up makes many objects and no cycles. Scanning them, also at exit, only costs time."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

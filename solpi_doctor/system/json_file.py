@@ -67,6 +67,10 @@ def read_json_file(
         return JsonFile(problem=JsonProblem(kind="unreadable", cause=cause, remedy=remedy))
     except TooLargeError as error:
         return _too_large(error)
+    return parse_json_file(data, allow_bom=allow_bom)
+
+
+def parse_json_file(data: bytes, *, allow_bom: bool = False) -> JsonFile:
     file = _parsed(data.decode("utf-8-sig" if allow_bom else "utf-8", "replace"))
     if file.problem and (mistake := wrong_encoding(data)):
         return _invalid(file.text, mistake, 0)

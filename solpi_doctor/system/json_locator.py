@@ -14,6 +14,7 @@ class Member:
 
     start: int
     value_start: int
+    end: int
     children: "dict[str | int, Member] | None" = None
 
 
@@ -42,23 +43,24 @@ class Outline:
 def outline(text: str) -> Outline:
     document: dict[str | int, Member] = {}
     duplicates = []
-    open_containers = [("[", document)]
+    open_containers = [("[", document, Member(0, 0, 0))]
     key: re.Match[str] | None = None
     for token in _TOKEN.finditer(text):
-        bracket, siblings = open_containers[-1]
+        bracket, siblings, container = open_containers[-1]
         if token[0] in "]}":
+            container.end = token.end()
             open_containers.pop()
         elif bracket == "{" and key is None:
             key = token
         else:
-            member = Member((key or token).start(), token.start())
+            member = Member((key or token).start(), token.start(), token.end())
             name = json.loads(key[0]) if key else len(siblings)
             if name in siblings:
                 duplicates.append(Duplicate(str(name), siblings[name].start, member.start))
             siblings[name], key = member, None
             if token[0] in "[{":
                 member.children = {}
-                open_containers.append((token[0], member.children))
+                open_containers.append((token[0], member.children, member))
     return Outline(document[0], duplicates)
 
 

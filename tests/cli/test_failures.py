@@ -7,7 +7,10 @@ import sys
 
 import pytest
 
-from tests.support.cli import COMMAND
+from tests.support.cli import COMMAND, RAISED_CODES
+from tests.support.paths import REPOSITORY
+
+FORMAT_1 = REPOSITORY / "tests" / "fixtures" / "bundle-v1.json"
 
 
 def started(doctor, *arguments, command=COMMAND, **streams):
@@ -106,3 +109,16 @@ def test_wrong_usage_says_what_to_type(doctor, words, told):
     result = doctor.run(*words.split())
     assert result.status == 2
     assert told in result.stderr
+
+
+@pytest.mark.parametrize("source", [[], ["--from", FORMAT_1]])
+def test_a_check_that_throws_costs_that_check_alone(doctor, source):
+    command = broken_in("solpi_doctor.checks.install", "_packages")
+    words = ["--json", "--ignore", "DOCTOR_CHECK_FAILED", *source]
+    ended = started(doctor, *words, command=command)
+    report = json.loads(ended.stdout)
+    assert (ended.returncode, report["ok"], report["error"]["kind"]) == (3, False, "internal")
+    codes = {finding["code"] for finding in report["findings"]}
+    assert {"DOCTOR_CHECK_FAILED", "FUSION_TOOL_SHADOWED" if source else "PI_NOT_FOUND"} <= codes
+    assert "a prompt" not in ended.stdout + ended.stderr
+    RAISED_CODES.update(codes)

@@ -8,18 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import validate
 
-from solpi_doctor.bundle.allow_list import allowed
 from solpi_doctor.bundle.facts import BundleFacts
+from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.commands import from_bundle
-from solpi_doctor.render.formats import Format, render
+from solpi_doctor.render.formats import Format
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.schemas import load_schema
 from tests.support.cli import Doctor
+from tests.support.drawing import render
 from tests.support.paths import CAPTURED_PROJECT, CAPTURES, REPOSITORY
 from tests.support.session_logs import Log
 
 FORMAT_1 = REPOSITORY / "tests" / "fixtures" / "bundle-v1.json"
-SCHEMA = load_schema("bundle.v1")
+SCHEMA = load_schema("bundle.v2")
 COMMANDS = ("doctor", "status", "explain", "evidence", "graph")
 HOSTILE = '[red]\x1b[2J\x00\ud83d\n::error::x `<b>` | "]; click'
 
@@ -38,22 +39,37 @@ def test_a_bundle_of_format_1_opens(doctor, command, errors):
     assert doctor.json(command, "--from", FORMAT_1).codes("error") >= errors
 
 
-def test_a_bundle_of_format_1_opens_whole():
-    stored = json.loads(FORMAT_1.read_text())
-    validate(stored, SCHEMA)
-    kept = allowed(BundleFacts.model_validate(stored).model_dump(), SCHEMA, SCHEMA["$defs"])
-    assert kept == {key: stored[key] for key in ("install", "session", "archive")}
+@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_1.parent / "released/9716115/bundle.json"])
+def test_a_bundle_of_format_1_opens_whole(path):
+    stored = json.loads(path.read_text())
+    validate(stored, load_schema("bundle.v1"))
+    kept = read_bundle(str(path)).model_dump(mode="json")
+    assert leaves({key: stored[key] for key in kept}) - leaves(kept) <= NEVER_SET_IN_FORMAT_1
 
 
-def test_the_allow_list_names_every_fact_and_lets_no_other_through():
+# Only the gates set these, and they wrote no bundle.
+NEVER_SET_IN_FORMAT_1 = {("/install/all_mechanisms", False), ("/install/configs/explicit", None)}
+
+
+def leaves(value, path=""):
+    if not isinstance(value, dict | list):
+        return {(path, value)}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {leaf for key, item in items for leaf in leaves(item, f"{path}/{key}")}
+
+
+def test_a_bundle_holds_only_what_its_schema_names(tmp_path):
     def fields(schema):
-        return {name: set(model["properties"]) for name, model in schema["$defs"].items()}
+        return {
+            name: set(model["properties"])
+            for name, model in schema["$defs"].items()
+            if "properties" in model
+        }
 
-    # A new fact needs a decision: add it to the published schema, or exclude it here.
-    assert fields(BundleFacts.model_json_schema()) == fields(SCHEMA)
+    assert fields(BundleFacts.model_json_schema(mode="serialization")) == fields(SCHEMA)
     stored = json.loads(FORMAT_1.read_text())
     stored["install"]["probe"]["tools"][0]["description"] = "not for support"
-    assert "not for support" not in json.dumps(allowed(stored, SCHEMA, SCHEMA["$defs"]))
+    assert "not for support" not in BundleFacts.model_validate(stored).model_dump_json()
 
 
 @pytest.mark.parametrize("scenario", ["damaged-objects", "action-fusion", "occ-compaction-fails"])
@@ -94,7 +110,7 @@ def test_bundle_never_overwrites(doctor, tmp_path):
     ("change", "refusal"),
     [
         (lambda text: text[: len(text) // 2], "cut short"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Upgrade"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "Upgrade"),
         (lambda text: '{"version": 1}', "not a solpi-doctor bundle"),
         (lambda text: "[" * 400_000, "limit"),
         (lambda text: text.replace('"answered"', '"other"', 1), "damaged at install.probe.outcome"),

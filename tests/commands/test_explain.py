@@ -9,8 +9,9 @@ from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.catalogue.error_texts import ERROR_TEXTS
 from solpi_doctor.catalogue.symptoms import SYMPTOMS
 from solpi_doctor.commands.explain import explain, explain_stream
-from solpi_doctor.render.formats import Format, render
+from solpi_doctor.render.formats import Format
 from solpi_doctor.report.explain import ExplainReport
+from tests.support.drawing import render
 from tests.support.paths import CACHE
 
 BUNDLE = Path(__file__).parents[1] / "fixtures" / "bundle-v1.json"

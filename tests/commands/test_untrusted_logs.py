@@ -15,7 +15,8 @@ from solpi_doctor.commands.search import search
 from solpi_doctor.commands.sessions import sessions
 from solpi_doctor.commands.trace import trace
 from solpi_doctor.pi.target import Target
-from solpi_doctor.render.formats import Format, render
+from solpi_doctor.render.formats import Format
+from tests.support.drawing import render
 from tests.support.session_logs import (
     RECORDED_LOGS,
     WROTE,

@@ -13,16 +13,17 @@ from hypothesis import strategies as st
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.render import markdown, text, wording
-from solpi_doctor.render.formats import Format, render
+from solpi_doctor.render.formats import Format
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.base import Failure, FailureReport
 from solpi_doctor.report.explain import ExplainReport
 from solpi_doctor.report.selftest import SelftestReport
 from solpi_doctor.system.text import printable, shell_word
 from tests.support.cli import COMMAND
+from tests.support.drawing import render
 
 PIECES = [
     *"\n\r\0\x1b\x85\u2028\u202e\ud800\uffff`*_|\\<>&%,: #-[]()!~$\u6f22x1.",
@@ -44,9 +45,10 @@ def finding(severity="error", **fields):
         "basis": "observed",
         "subject": "it",
         "message": "Bad.",
-        "fix": "Do.",
+        "remedies": [Remedy(text="Do.")],
     }
-    return Finding(severity=severity, **plain | fields)
+    fields = plain | fields
+    return Finding(id=f"{fields['code']}:{fields['subject']}", severity=severity, **fields)
 
 
 def report_of(*findings, **fields):
@@ -55,7 +57,12 @@ def report_of(*findings, **fields):
 
 def hostile_report(words):
     location = Location(path=words, line=1, column=1, excerpt=words, excerpt_column=2)
-    fields = {"subject": words, "message": words, "fix": f"{words}\n  {words}", "evidence": [words]}
+    fields = {
+        "subject": words,
+        "message": words,
+        "remedies": [run_this(words, words)],
+        "evidence": [words],
+    }
     return report_of(*(finding(kind, location=location, **fields) for kind in ("error", "info")))
 
 
@@ -131,7 +138,7 @@ def test_no_text_becomes_markdown(words):
 
 @pytest.mark.parametrize("path", ["/a/##[error]b", "/a/##vso[x]\n'b"])
 def test_a_pasteable_line_means_the_same_once_inert(path):
-    line = wording.inert(f"  printf %s {shell_word(path)}")
+    line = wording.inert_command(f"printf %s {shell_word(path)}")
     assert "##" not in line
     assert subprocess.run(["bash", "-c", line], capture_output=True).stdout.decode() == path
 
@@ -158,7 +165,7 @@ def test_the_text_report(monkeypatch):
             basis="inferred",
             location=location,
             evidence=list("abcdef"),
-            fix=f"Move it:\n  mv {shell_word(path)} /tmp",
+            remedies=[run_this("Move it:", f"mv {shell_word(path)} /tmp")],
         ),
     )
     rows = [("\u6f22\u5b57", "7", "wide"), ("b", "1,200", "words that go on past the edge of it")]

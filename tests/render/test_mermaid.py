@@ -3,8 +3,9 @@ import pytest
 from solpi_doctor.commands.trace import trace
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.diagrams import label
-from solpi_doctor.render.mermaid import render
+from solpi_doctor.render.formats import Format
 from solpi_doctor.system.text import printable
+from tests.support.drawing import render
 from tests.support.mermaid import parse_diagrams
 from tests.support.session_logs import RECORDED_LOGS, Log, recorded_log
 
@@ -16,7 +17,7 @@ HOSTILE = [
 
 
 def diagram_of(path, **options):
-    return render(trace(Target(), session=str(path), **options))
+    return render(trace(Target(), session=str(path), **options), Format.MERMAID)
 
 
 @pytest.fixture(scope="module")

@@ -85,5 +85,7 @@ class Doctor:
         assert result.status != 3, result.report
         assert result.report["ok"] == (result.status == 0)
         report_validator(command, "error" in result.report).validate(result.report)
+        remedies = (remedy for found in result.report["findings"] for remedy in found["remedies"])
+        assert not any("\n" in remedy["text"] for remedy in remedies)
         RAISED_CODES.update(result.codes())
         return result

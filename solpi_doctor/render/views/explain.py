@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.report.explain import ExplainReport, Page
+from solpi_doctor.report.explain import ExplainReport, ReasonPage
 from solpi_doctor.system.text import counted
 
 _NO_MATCH = (
@@ -39,7 +39,7 @@ def _advice(report: ExplainReport) -> list[Section]:
     return [Section(one.symptom, [("-", step) for step in one.steps]) for one in report.advice]
 
 
-def _page_rows(page: Page) -> list[tuple[str, str]]:
+def _page_rows(page: ReasonPage) -> list[tuple[str, str]]:
     return [
         ("Meaning", page.meaning),
         ("Impact", page.impact),

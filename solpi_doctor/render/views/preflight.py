@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from solpi_doctor.render.install_words import mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.render.views.selftest import trial_sections
+from solpi_doctor.render.views.selftest import trial_cases, trial_sections
 from solpi_doctor.report.claims import BUILTIN
 from solpi_doctor.report.preflight import PreflightReport
 from solpi_doctor.system.files import is_within
@@ -11,7 +11,8 @@ from solpi_doctor.system.text import counted
 
 def view(report: PreflightReport) -> View:
     sections = [mechanism_table(report.mechanisms), Section("", list(_rows(report)))]
-    return View(_headline(report), [*sections, *trial_sections(report)])
+    cases = trial_cases(report.trials, report)
+    return View(_headline(report), [*sections, *trial_sections(report)], cases=cases)
 
 
 def _headline(report: PreflightReport) -> str:

@@ -2,7 +2,8 @@ from collections.abc import Iterator, Sequence
 
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.render.install_words import MECHANISM_NAMES
-from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.view import Case, Section, View
+from solpi_doctor.report.base import Report
 from solpi_doctor.report.preflight import PreflightReport
 from solpi_doctor.report.selftest import SelftestReport
 
@@ -15,7 +16,20 @@ def view(report: SelftestReport) -> View:
     score = (
         f"{passed} of {len(report.trials)} trials passed" if report.trials else "Nothing was tried"
     )
-    return View(score + host, trial_sections(report))
+    return View(score + host, trial_sections(report), cases=trial_cases(report.trials, report))
+
+
+def trial_cases(trials: Sequence[Trial], report: Report) -> list[Case]:
+    def finding_of(trial: Trial) -> str | None:
+        for finding in report.findings if trial.result == "failed" else ():
+            if finding.subject == trial.mechanism and trial.name in finding.evidence:
+                return finding.id
+        return None
+
+    return [
+        Case(f"{trial.mechanism}: {trial.name}", trial.result, trial.detail, finding_of(trial))
+        for trial in trials
+    ]
 
 
 def trial_sections(report: "SelftestReport | PreflightReport") -> list[Section]:

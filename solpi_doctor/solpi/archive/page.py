@@ -9,7 +9,7 @@ PAGE_BYTES = 15872
 PAGE_LINES = 398
 
 
-class Page(Frozen):
+class RecallPage(Frozen):
     """`text` is the whole result of `obs_recall`: two header lines, then the bytes."""
 
     id: str
@@ -21,7 +21,7 @@ class Page(Frozen):
     text: str
 
 
-def read_page(facts: ObjectFacts, offset: int) -> Page:
+def read_page(facts: ObjectFacts, offset: int) -> RecallPage:
     """Raises OSError unless the object still is as it was verified."""
     window = bytearray()
     position = 0
@@ -36,7 +36,7 @@ def read_page(facts: ObjectFacts, offset: int) -> Page:
     return page_of(facts.id, bytes(window), offset)
 
 
-def page_of(object_id: str, rest: bytes, offset: int) -> Page:
+def page_of(object_id: str, rest: bytes, offset: int) -> RecallPage:
     """`rest` is the object from `offset` on: all of it, or more than a page."""
     *whole_lines, after = rest[:PAGE_BYTES].split(b"\n", PAGE_LINES)
     end = min(len(rest), PAGE_BYTES) - (len(after) if len(whole_lines) == PAGE_LINES else 0)
@@ -49,7 +49,7 @@ def page_of(object_id: str, rest: bytes, offset: int) -> Page:
         f"eof={str(eof).lower()}]\n"
         f"[chunk_bytes={end} chunk_lines={lines}; use next_offset to continue]\n"
     )
-    return Page(
+    return RecallPage(
         id=object_id,
         offset=offset,
         next_offset=offset + end,

@@ -1,0 +1,20 @@
+"""Running checks so that one that throws costs only its own findings."""
+
+from collections.abc import Callable, Iterable
+from typing import ParamSpec
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
+from solpi_doctor.system.errors import described
+
+Facts = ParamSpec("Facts")
+
+
+def run_check(
+    check: Callable[Facts, Iterable[Finding]], *facts: Facts.args, **named: Facts.kwargs
+) -> list[Finding]:
+    try:
+        return list(check(*facts, **named))
+    except Exception as error:
+        message = f"The doctor's check {check.__name__} failed: {described(error)}"
+        return [DOCTOR_CHECK_FAILED.finding(check.__name__, message)]

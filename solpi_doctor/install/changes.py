@@ -1,0 +1,240 @@
+"""The ways in which an install can be made different. Each knows its words and its edit."""
+
+import json
+import os
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from solpi_doctor.pi.flags import without_flag
+from solpi_doctor.pi.package_spec import parse_source
+from solpi_doctor.pi.target import Target
+from solpi_doctor.system import json_edit
+from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.model import Frozen
+from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.text import shell_word
+
+
+class FileEdit(Frozen):
+    needs_old_text: ClassVar[bool] = True
+    file: str
+
+    @abstractmethod
+    def edited(self, text: str) -> str:
+        """The new text. Raises LookupError or ValueError when the file cannot take the edit."""
+
+    @abstractmethod
+    def words(self) -> str: ...
+
+    def command(self) -> str | None:
+        return None
+
+
+class SetKey(FileEdit):
+    kind: Literal["set-key"] = "set-key"
+    keys: tuple[str, ...]
+    value: bool | int | float | str | tuple[str, ...] | None
+
+    def edited(self, text: str) -> str:
+        return json_edit.with_value(_document(text), self.keys, self.value)
+
+    def words(self) -> str:
+        return f'set "{".".join(self.keys)}": {json.dumps(self.value)}'
+
+
+class RenameKey(FileEdit):
+    kind: Literal["rename-key"] = "rename-key"
+    keys: tuple[str, ...]
+    name: str
+
+    def edited(self, text: str) -> str:
+        return json_edit.with_key_renamed(_document(text), self.keys, self.name)
+
+    def words(self) -> str:
+        return f'rename "{".".join(self.keys)}" to "{self.name}"'
+
+
+class RemoveKey(FileEdit):
+    kind: Literal["remove-key"] = "remove-key"
+    keys: tuple[str | int, ...]
+
+    def edited(self, text: str) -> str:
+        return json_edit.without_member(_document(text), self.keys)
+
+    def words(self) -> str:
+        return f'delete "{".".join(map(str, self.keys))}"'
+
+
+class WriteFile(FileEdit):
+    needs_old_text: ClassVar[bool] = False
+    kind: Literal["write-file"] = "write-file"
+    text: str
+
+    def edited(self, text: str) -> str:
+        return self.text
+
+    def words(self) -> str:
+        return f"write {self.text.strip()}"
+
+
+class DisableExtension(FileEdit):
+    """`entry` counts from the package's root, or with no package from the settings' folder."""
+
+    kind: Literal["disable-extension"] = "disable-extension"
+    entry: str
+    package: str | None = None
+
+    def edited(self, text: str) -> str:
+        text = _document(text)
+        if self.package is None:
+            return json_edit.with_item(text, ["extensions"], f"-{self.entry}")
+        index, listed = _package_entry(text, self.package)
+        if isinstance(listed, str):
+            filtered = {"source": listed, "extensions": [f"-{self.entry}"]}
+            return json_edit.with_value(text, ["packages", index], filtered)
+        return json_edit.with_item(text, ["packages", index, "extensions"], f"-{self.entry}")
+
+    def words(self) -> str:
+        return f"turn off {self.entry}" + (f" of {self.package}" if self.package else "")
+
+
+class MovePackage(FileEdit):
+    kind: Literal["move-package"] = "move-package"
+    package: str
+    before: str
+
+    def edited(self, text: str) -> str:
+        index, _ = _package_entry(text, self.package)
+        other, _ = _package_entry(text, self.before)
+        return json_edit.with_item_moved(text, ["packages"], index, min(index, other))
+
+    def words(self) -> str:
+        return f"move {self.package} ahead of {self.before}"
+
+
+class RemovePackage(FileEdit):
+    kind: Literal["remove-package"] = "remove-package"
+    package: str
+
+    def edited(self, text: str) -> str:
+        index, _ = _package_entry(text, self.package)
+        return json_edit.without_member(text, ["packages", index])
+
+    def words(self) -> str:
+        return f'delete {self.package} from "packages"'
+
+
+class InstallCheckout(FileEdit):
+    """What `pi install FOLDER` does: a package that is new to the file goes last."""
+
+    kind: Literal["install-checkout"] = "install-checkout"
+    folder: str
+
+    def edited(self, text: str) -> str:
+        text, base = _document(text), os.path.dirname(self.file)
+        listed = (parse_source(_source(entry), base).identity for entry in _packages(text))
+        if self.folder in listed:
+            return text
+        return json_edit.with_item(text, ["packages"], self.folder)
+
+    def words(self) -> str:
+        return f"install {self.folder}"
+
+    def command(self) -> str:
+        return f"pi install {shell_word(self.folder)}"
+
+
+class CopyFile(Frozen):
+    """`source` is tried in the place of `file`, and findings point to `source`."""
+
+    kind: Literal["copy-file"] = "copy-file"
+    file: str
+    source: str
+
+    def words(self) -> str:
+        return f"use {self.source}"
+
+    def command(self) -> str | None:
+        return None
+
+
+class SetFlags(Frozen):
+    """Each of `drop` is a flag, alone or with the one value that it is dropped for."""
+
+    kind: Literal["set-flags"] = "set-flags"
+    add: tuple[str, ...] = ()
+    drop: tuple[tuple[str, ...], ...] = ()
+
+    def retargeted(self, target: Target) -> Target:
+        flags = list(target.pi_flags)
+        for dropped in self.drop:
+            flags = without_flag(flags, *dropped)
+        return replace(target, pi_flags=(*self.add, *flags))
+
+    def words(self) -> str:
+        parts = [f"without {' '.join(dropped)}" for dropped in self.drop]
+        if self.add:
+            parts.append(f"with {' '.join(self.add)}")
+        return f"start Pi {' and '.join(parts)}"
+
+    def command(self) -> str | None:
+        return f"pi {' '.join(map(shell_word, self.add))}" if self.add else None
+
+
+class UsePi(Frozen):
+    kind: Literal["use-pi"] = "use-pi"
+    path: str
+
+    def retargeted(self, target: Target) -> Target:
+        return replace(target, pi=self.path)
+
+    def words(self) -> str:
+        return f"use the Pi at {self.path}"
+
+    def command(self) -> str:
+        return shell_word(self.path)
+
+
+Change = Annotated[
+    SetKey
+    | RenameKey
+    | RemoveKey
+    | WriteFile
+    | CopyFile
+    | DisableExtension
+    | MovePackage
+    | RemovePackage
+    | InstallCheckout
+    | SetFlags
+    | UsePi,
+    Field(discriminator="kind"),
+]
+
+
+def _document(text: str) -> str:
+    """Pi takes a file that is absent or empty for an empty object."""
+    if not text:
+        return "{}\n"
+    parse_json(text)
+    return text
+
+
+def _packages(text: str) -> list[object]:
+    document = parse_json(text)
+    listed = document.get("packages") if isinstance(document, dict) else None
+    return listed if isinstance(listed, list) else []
+
+
+def _source(entry: object) -> str:
+    return str(entry.get("source") if isinstance(entry, dict) else entry)
+
+
+def _package_entry(text: str, package: str) -> tuple[int, object]:
+    """Facts name a package by its scrubbed source, so that is what is compared."""
+    for index, entry in enumerate(_packages(text)):
+        if scrub(_source(entry)) == package:
+            return index, entry
+    raise LookupError(f"{package} is not listed")
