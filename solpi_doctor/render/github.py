@@ -35,13 +35,21 @@ def _annotation(finding: Finding, report: Report) -> str:
 
 def _file_properties(location: Location | None) -> dict[str, object]:
     """GitHub can place an annotation only on a path relative to the workspace."""
-    workspace = os.environ.get("GITHUB_WORKSPACE") or os.getcwd()
-    for root in (workspace, os.path.realpath(workspace)):
+    for root in _workspace_paths():
         if location and is_within(location.path, root):
             file = PurePath(location.path).relative_to(root).as_posix()
             properties = {"file": file, "line": location.line, "col": location.column}
             return {key: value for key, value in properties.items() if value}
     return {}
+
+
+def _workspace_paths() -> tuple[str, ...]:
+    try:
+        workspace = os.environ.get("GITHUB_WORKSPACE") or os.getcwd()
+        return workspace, os.path.realpath(workspace)
+    except FileNotFoundError:
+        # The current folder was deleted, so no file lies in it.
+        return ()
 
 
 def _command(level: str, properties: dict[str, object], message: str) -> str:

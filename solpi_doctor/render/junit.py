@@ -1,4 +1,7 @@
-"""The report as JUnit XML: a test case for the run, for each trial and for each finding."""
+"""The report as JUnit XML: a test case for the run, the view's own, and one for each finding.
+
+It keeps to Jenkins's junit-10.xsd, which refuses any attribute that it does not name.
+"""
 
 import re
 from collections import Counter
@@ -39,10 +42,10 @@ def render(report: Report, view: View) -> str:
     for finding in report.findings:
         if finding.id not in told:
             _fill(case(f"{finding.code} {finding.subject}"), finding, report)
-    counts = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
-    for attribute, tag in counts.items():
-        for element in (root, suite):
-            element.set(attribute, str(len(list(suite.iter(tag)))))
+    for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+        root.set(attribute, _count(suite, tag))
+        suite.set(attribute, _count(suite, tag))
+    suite.set("skipped", _count(suite, "skipped"))
     indent(root)
     # ASCII with character references is right whatever the encoding of stdout.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}\n'
@@ -52,7 +55,7 @@ def _fill_case(case: Element, own: Case, finding: Finding | None, report: Report
     """A failed case carries its finding, so that one fault counts once and --ignore holds."""
     detail = _clean(own.detail)
     if finding:
-        _fill(case, finding.model_copy(update={"message": own.detail}), report)
+        _fill(case, finding.model_copy(update={"message": own.detail or finding.message}), report)
     elif own.result == "passed":
         SubElement(case, "system-out").text = detail
     else:
@@ -60,10 +63,6 @@ def _fill_case(case: Element, own: Case, finding: Finding | None, report: Report
 
 
 def _fill(case: Element, finding: Finding, report: Report) -> None:
-    if finding.location:
-        case.set("file", _clean(finding.location.path))
-        if finding.location.line:
-            case.set("line", str(finding.location.line))
     heading = f"{finding.severity} {wording.marks(finding)}".strip()
     body = "\n".join([heading, *wording.plain_lines(finding)])
     if report.fails_on(finding):
@@ -73,6 +72,10 @@ def _fill(case: Element, finding: Finding, report: Report) -> None:
     if finding.ignored:
         SubElement(case, "skipped", message="Ignored with --ignore.")
     SubElement(case, "system-out").text = body
+
+
+def _count(suite: Element, tag: str) -> str:
+    return str(len(list(suite.iter(tag))))
 
 
 def _clean(text: str) -> str:
