@@ -24,7 +24,7 @@ def check_objects(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list
     """Everything but damage to logs and ledgers, for a caller that has read those itself."""
     groups: defaultdict[object, list[_Case]] = defaultdict(list)
     for object_id, fault in _cases(facts, require_sidecar):
-        groups[fault.reason.code, fault.cost, fault.fix].append((object_id, fault))
+        groups[fault.reason.code, fault.about].append((object_id, fault))
     findings = [_finding(cases) for cases in groups.values()]
     if facts.orphaned_sidecars:
         findings.append(_orphans(facts.orphaned_sidecars, require_sidecar))
@@ -62,6 +62,7 @@ def check_answered(
                     "solpi-doctor evidence",
                 ),
                 evidence=ids,
+                about="unknown id",
             )
         ]
     if facts.objects or facts.obstacles or facts.orphaned_sidecars:
@@ -77,10 +78,10 @@ def check_answered(
 
 def _cases(facts: ArchiveFacts, require_sidecar: bool) -> Iterator[_Case]:
     explained = set()
-    for each in facts.objects:
-        for fault in faults_of(each, require_sidecar=require_sidecar):
+    for copy in facts.objects:
+        for fault in faults_of(copy, require_sidecar=require_sidecar):
             explained.add(fault.path)
-            yield each.id, fault
+            yield copy.id, fault
     for obstacle in facts.obstacles:
         if obstacle.path not in explained:
             yield None, (link_fault if obstacle.cause == "link" else unreadable_fault)(obstacle)
@@ -93,7 +94,7 @@ def _finding(cases: Sequence[_Case]) -> Finding:
         ids[0] if len(ids) == 1 else counted(len(ids), "object") if ids else "archive",
         f"{_told(cases)} {first.cost}".rstrip(),
         _remedy([fault for _, fault in cases]),
-        about="archive",
+        about=first.about,
         location=Location(path=first.path, line=first.line),
         evidence=ids,
     )

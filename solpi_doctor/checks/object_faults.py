@@ -23,10 +23,21 @@ _RESUME = (
     "resume the session and send a prompt; SoL-Pi then writes it again, if its result is still "
     "in the model's context"
 )
+_COSTS = {
+    "logged observation": "No text is lost: an observation can be rebuilt from the session log.",
+    "observation": "No session log with the text was found, so nothing here can rebuild it.",
+    "unused reducer archive": (
+        "No receipt replaced this output, so the log keeps what the model saw. The archive "
+        "is the only copy of whatever Pi cut from it."
+    ),
+    "reducer archive": (
+        "A reducer archive is the only copy of its output: the log keeps just the receipt."
+    ),
+}
 
 
 class ObjectFault(NamedTuple):
-    """Faults with the same `reason`, `cost` and `fix` become one finding.
+    """Faults with the same `reason` and `about` have one cost and one fix, and become one finding.
 
     `commands` follow the fix, to be pasted in order.
     """
@@ -38,6 +49,7 @@ class ObjectFault(NamedTuple):
     cost: str = ""
     fix: str = ""
     commands: tuple[str, ...] = ()
+    about: str = "archive"
 
 
 def faults_of(facts: ObjectFacts, *, require_sidecar: bool = False) -> Iterator[ObjectFault]:
@@ -65,21 +77,21 @@ def link_fault(problem: Problem) -> ObjectFault:
     )
 
 
-def unreadable_fault(problem: Problem, cost: str = "") -> ObjectFault:
+def unreadable_fault(problem: Problem) -> ObjectFault:
     state = f"cannot be read: {problem.detail}" if problem.detail else "does not exist"
     return ObjectFault(
         reasons.RECALL_UNAVAILABLE,
         f"`{os.path.basename(problem.path)}` {state}.",
         problem.path,
-        cost=cost,
         fix="Check what is there, and whether you may read it:",
         commands=(f"ls -ld {shell_word(problem.path)}",),
     )
 
 
 def _unread(facts: ObjectFacts, problem: Problem) -> ObjectFault:
+    loss = _loss(facts)
     if problem.cause == "unreadable":
-        return unreadable_fault(problem, _cost(facts))
+        return unreadable_fault(problem)._replace(cost=_COSTS[loss], about=f"unreadable {loss}")
     if problem.cause != "missing":
         return _unsafe(problem, "It")
     what = "It is missing."
@@ -91,7 +103,13 @@ def _unread(facts: ObjectFacts, problem: Problem) -> ObjectFault:
     else:
         fix += _last_resort(facts)
     return ObjectFault(
-        reasons.RECALL_UNAVAILABLE, what, facts.path, None, _cost(facts), fix, _resume(facts)
+        reasons.RECALL_UNAVAILABLE,
+        what,
+        facts.path,
+        cost=_COSTS[loss],
+        fix=fix,
+        commands=_resume(facts),
+        about=f"missing {loss}",
     )
 
 
@@ -125,14 +143,23 @@ def _mismatch(facts: ObjectFacts) -> ObjectFault:
     if _is_sound(facts, by_hash):
         cost = "The object's bytes are sound, and the record is wrong."
         fix = f"Keep the object as it is. Restore {_names(facts.disagreeing)} from a backup."
-        return ObjectFault(reason, what, first.path, first.line, cost, fix)
+        about = f"wrong {' and '.join(facts.disagreeing)}"
+        return ObjectFault(reason, what, first.path, first.line, cost, fix, about=about)
     if facts.agreeing and not any(difference.witness in _BINDING for difference in by_hash):
         fix = "Keep the files as they are. Put the session's log back, which can settle it."
-        return ObjectFault(reason, what, facts.path, fix=fix)
+        return ObjectFault(reason, what, facts.path, fix=fix, about="disputed object")
     aside = f"mv -n {shell_word(facts.path)} {shell_word(facts.path + '.damaged')}"
     then = _RESUME if _log_of(facts) else _last_resort(facts).rstrip(".")
-    fix = f"Move the file aside, then {then}:"
-    return ObjectFault(reason, what, facts.path, None, _cost(facts), fix, (aside, *_resume(facts)))
+    loss = _loss(facts)
+    return ObjectFault(
+        reason,
+        what,
+        facts.path,
+        cost=_COSTS[loss],
+        fix=f"Move the file aside, then {then}:",
+        commands=(aside, *_resume(facts)),
+        about=f"damaged {loss}",
+    )
 
 
 def _is_sound(facts: ObjectFacts, by_hash: Sequence[Difference]) -> bool:
@@ -145,7 +172,8 @@ def _is_sound(facts: ObjectFacts, by_hash: Sequence[Difference]) -> bool:
 
 def _hash_differs(facts: ObjectFacts, by_hash: Sequence[Difference]) -> str:
     names = _names([difference.witness for difference in by_hash])
-    due = next((each.claimed for each in facts.differences if each.field == "bytes"), None)
+    sizes = (difference.claimed for difference in facts.differences if difference.field == "bytes")
+    due = next(sizes, None)
     size = ""
     if isinstance(due, int) and facts.bytes is not None:
         size = f"It has {facts.bytes:,} bytes, not {due:,}. "
@@ -179,17 +207,11 @@ def _names(witnesses: Sequence[Witness]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _cost(facts: ObjectFacts) -> str:
-    if facts.in_log:
-        return "No text is lost: an observation can be rebuilt from the session log."
+def _loss(facts: ObjectFacts) -> str:
+    """What would be lost with this object: a key of `_COSTS`."""
     if facts.kind == "observation":
-        return "No session log with the text was found, so nothing here can rebuild it."
-    if facts.cited_by and not facts.reduced:
-        return (
-            "No receipt replaced this output, so the log keeps what the model saw. The archive "
-            "is the only copy of whatever Pi cut from it."
-        )
-    return "A reducer archive is the only copy of its output: the log keeps just the receipt."
+        return "logged observation" if facts.in_log else "observation"
+    return "unused reducer archive" if facts.cited_by and not facts.reduced else "reducer archive"
 
 
 def _last_resort(facts: ObjectFacts) -> str:

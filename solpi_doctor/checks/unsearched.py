@@ -21,4 +21,5 @@ def check_unsearched(problems: Sequence[Problem]) -> Iterator[Finding]:
             f"could not be searched: {why}.",
             run_this("See what is wrong with the archive:", "solpi-doctor recall-verify --all"),
             location=Location(path=first.path),
+            about=f"unsearched, {cause}",
         )

@@ -61,14 +61,14 @@ def evidence_report(
 
 
 def _newest(facts: ArchiveFacts, limit: int | None) -> list[ObjectFacts]:
-    def cited_at(each: ObjectFacts) -> tuple[str, int]:
-        return (each.cited_by.time or "", each.cited_by.line) if each.cited_by else ("", 0)
+    def cited_at(copy: ObjectFacts) -> tuple[str, int]:
+        return (copy.cited_by.time or "", copy.cited_by.line) if copy.cited_by else ("", 0)
 
     return sorted(facts.objects, key=cited_at, reverse=True)[:limit]
 
 
 def _export(objects: Sequence[ObjectFacts], folder: str) -> Export | Finding:
-    verified = [each for each in objects if each.integrity == "verified"]
+    verified = [copy for copy in objects if copy.integrity == "verified"]
     if not verified:
         fix = "Choose a session with intact evidence, with `--session`."
         return EXPORT_FAILED.finding("export", "There is no verified object to export.", fix)
@@ -77,5 +77,5 @@ def _export(objects: Sequence[ObjectFacts], folder: str) -> Export | Finding:
     except OSError as error:
         cause = f"{error.filename or folder}: {(error.strerror or str(error)).lower()}"
         return EXPORT_FAILED.finding("export", f"Nothing was exported. {cause}.")
-    left_out = tuple(each.id for each in objects if each.integrity != "verified")
+    left_out = tuple(copy.id for copy in objects if copy.integrity != "verified")
     return Export(path=folder, objects=copied, left_out=left_out)

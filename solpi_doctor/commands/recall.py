@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.archive import check_archive, check_objects
 from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.commands.recall_verify import find_and_verify
@@ -27,7 +28,7 @@ def recall(
     facts, unanswered = find_and_verify(target, [object_id], session, all_projects, root)
     chosen = _best_copy(facts.objects)
     if chosen is None:
-        failed = next((each for each in facts.objects if each.integrity == "failed"), None)
+        failed = next((copy for copy in facts.objects if copy.integrity == "failed"), None)
         findings = (*run_check(check_archive, facts), *unanswered)
         return RecallReport(findings=findings, object=ArchivedObject.of(failed) if failed else None)
     if not 0 <= offset <= (chosen.bytes or 0):
@@ -36,9 +37,9 @@ def recall(
         page = read_page(chosen, offset)
     except OSError as error:
         page, chosen = None, replace(chosen, problem=problem_of(error, chosen.path))
-    others = [each for each in facts.objects if each.integrity == "failed"]
+    others = [copy for copy in facts.objects if copy.integrity == "failed"]
     warnings = (
-        found.model_copy(update={"severity": "warning", "subject": "another copy"})
+        _about_another_copy(found)
         for found in run_check(check_objects, ArchiveFacts(objects=tuple(others)))
     )
     return RecallReport(
@@ -51,9 +52,19 @@ def recall(
     )
 
 
+def _about_another_copy(finding: Finding) -> Finding:
+    return finding.model_copy(
+        update={
+            "id": f"{finding.id}, another copy",
+            "severity": "warning",
+            "subject": "another copy",
+        }
+    )
+
+
 def _best_copy(copies: tuple[ObjectFacts, ...]) -> ObjectFacts | None:
     """A verified copy. An unverified one will do only if no copy has failed."""
-    verdicts = [each.integrity for each in copies]
+    verdicts = [copy.integrity for copy in copies]
     if "verified" in verdicts:
         return copies[verdicts.index("verified")]
     return None if "failed" in verdicts else next(iter(copies), None)

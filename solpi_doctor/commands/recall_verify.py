@@ -24,7 +24,7 @@ from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
 from solpi_doctor.solpi.archive.gather import gather_archive
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.sources import (
-    Source,
+    ArchiveSource,
     roots_without_logs,
     sources_of,
     sources_under,
@@ -38,7 +38,7 @@ __all__ = ["recall_verify"]
 
 
 class _Scope(NamedTuple):
-    sources: Sequence[Source]
+    sources: Sequence[ArchiveSource]
     where: str
     obstacles: Sequence[Problem] = ()
     no_session: Finding | None = None
@@ -130,6 +130,10 @@ def _folder(top: str, session: str | None) -> _Scope:
     if chosen or obstacles:
         return _Scope(chosen, where, obstacles)
     absent = NO_SESSION.finding(
-        session, f"There is no {where}.", "Check the id, or leave --session out.", severity="error"
+        session,
+        f"There is no {where}.",
+        "Check the id, or leave --session out.",
+        severity="error",
+        about="sessions",
     )
     return _Scope((), where, no_session=absent)

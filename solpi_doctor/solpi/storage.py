@@ -19,7 +19,7 @@ OBJECT_ID = re.compile(f"{OBSERVATION_ID.pattern}|{SHA256.pattern}")
 SESSION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 
 
-class Place(NamedTuple):
+class StorePath(NamedTuple):
     """A file or folder, as the names that lead to it from a folder whose path may hold links."""
 
     trusted: str
@@ -29,8 +29,8 @@ class Place(NamedTuple):
     def path(self) -> str:
         return os.path.join(self.trusted, *self.names)
 
-    def below(self, *names: str) -> "Place":
-        return Place(self.trusted, self.names + names)
+    def below(self, *names: str) -> "StorePath":
+        return StorePath(self.trusted, self.names + names)
 
     def open(self) -> BinaryIO:
         return open_below(self.trusted, *self.names)
@@ -39,11 +39,14 @@ class Place(NamedTuple):
         return open_folder(self.trusted, *self.names)
 
 
-def session_root(log_path: str, session_id: str) -> Place | None:
+Place = StorePath  # The old name, until its users have moved.
+
+
+def session_root(log_path: str, session_id: str) -> StorePath | None:
     """The root beside a log. None for an id under which SoL-Pi refuses to store anything."""
     if not SESSION_ID.fullmatch(session_id):
         return None
-    root = Place(os.path.dirname(os.path.abspath(log_path)), (STORE, session_id))
+    root = StorePath(os.path.dirname(os.path.abspath(log_path)), (STORE, session_id))
     if os.path.islink(log_path) and not os.path.lexists(root.path):
         return root._replace(trusted=os.path.dirname(os.path.realpath(log_path)))
     return root

@@ -50,3 +50,21 @@ def test_the_repair_of_an_observation_needs_a_prompt():
 def test_a_folder_that_is_not_there(doctor):
     result = doctor.json("recall-verify", "--all", "--root", "nope")
     assert result.finding("RECALL_UNAVAILABLE")["message"] == "`nope` does not exist."
+
+
+def test_each_cause_has_an_id_of_its_own_whatever_the_count():
+    def ids(count):
+        gone = Problem("missing", "/gone")
+        objects = [damaged(number) for number in range(count)]
+        objects += [
+            ObjectFacts("obs_a", "s", "/a", problem=gone),
+            ObjectFacts("b" * 64, "s", "/b", problem=gone),
+        ]
+        return [finding.id for finding in check_objects(ArchiveFacts(objects=tuple(objects)))]
+
+    assert ids(1) == ids(7)
+    assert ids(1) == [
+        "HASH_MISMATCH:damaged logged observation",
+        "RECALL_UNAVAILABLE:missing observation",
+        "RECALL_UNAVAILABLE:missing reducer archive",
+    ]

@@ -100,7 +100,7 @@ def test_a_root_that_does_not_exist_fails(doctor):
 
 def test_recall_writes_the_page_alone_to_stdout(doctor, tmp_path):
     recording = Recording(tmp_path, "observation-pack")
-    truth = next(each for each in recording.expected["recalls"] if each["bytes"] == 4)
+    truth = next(page for page in recording.expected["recalls"] if page["bytes"] == 4)
     arguments = (truth["id"], "--offset", truth["offset"], "--session", recording.log)
     doctor.env["PYTHONIOENCODING"] = "ascii"
     result = doctor.run("recall", *arguments)
@@ -243,7 +243,7 @@ def test_many_sessions_with_one_damaged_object(doctor, store):
     path.write_bytes(good[:-1])
     result = doctor.json("recall-verify", "--all", "--root", store)
     path.write_bytes(good)
-    verdicts = [each["integrity"] for each in result.report["objects"]]
+    verdicts = [copy["integrity"] for copy in result.report["objects"]]
     assert (verdicts.count("verified"), verdicts.count("failed")) == (199, 1)
     assert result.finding("HASH_MISMATCH")["evidence"] == [path.stem]
 

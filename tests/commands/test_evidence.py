@@ -18,10 +18,10 @@ def test_the_latest_sessions_objects_come_newest_first_with_the_entries_that_cit
     recording = Recording(tmp_path, "resume-fork")
     report = evidence(Target(project=CAPTURED_PROJECT, agent_dir=str(tmp_path)))
     assert report.session == recording.roots[1].name
-    calls = [each.cited_by.tool_call_id for each in report.objects]
+    calls = [copy.cited_by.tool_call_id for copy in report.objects]
     assert calls == ["call_fork", "call_two", "call_test", "call_one"]
     lines = recording.logs[1].read_bytes().split(b"\n")
-    for cited in (each.cited_by for each in report.objects):
+    for cited in (copy.cited_by for copy in report.objects):
         entry = json.loads(lines[cited.line - 1])
         assert (entry["id"], entry["message"]["toolCallId"]) == (cited.entry, cited.tool_call_id)
 

@@ -32,13 +32,13 @@ def true_objects(truth):
     first = truth["sessions"][0]["id"] if truth["sessions"] else None
     objects = {}
     for session, own in truth.get("bySession", {first: truth}).items():
-        for each in own.get("observations", ()) if session else ():
-            figures = (each["sha256"], each["bytes"], each["utf16Chars"], each["lines"])
-            is_intact = each.get("onDisk", "intact") == "intact"
-            objects[session, each["id"]] = figures if is_intact else None
-    for each in truth.get("reducer", ()):
-        if each["archived"]:
-            source = each["source"]
+        for copy in own.get("observations", ()) if session else ():
+            figures = (copy["sha256"], copy["bytes"], copy["utf16Chars"], copy["lines"])
+            is_intact = copy.get("onDisk", "intact") == "intact"
+            objects[session, copy["id"]] = figures if is_intact else None
+    for copy in truth.get("reducer", ()):
+        if copy["archived"]:
+            source = copy["source"]
             figures = tuple(source[k] for k in ("sha256", "bytes", "utf16Chars", "reducerLines"))
             objects[first, source["sha256"]] = figures
     return objects
@@ -52,12 +52,12 @@ def test_every_recording_gives_its_true_figures(version, scenario):
     by_project = recall_verify(Target(project=CAPTURED_PROJECT, agent_dir=str(agent)))
     for report in (by_project, verify(agent)):
         assert {
-            (each.session, each.id): (each.sha256, each.bytes, each.chars, each.lines)
-            if each.integrity == "verified"
+            (copy.session, copy.id): (copy.sha256, copy.bytes, copy.chars, copy.lines)
+            if copy.integrity == "verified"
             else None
-            for each in report.objects
+            for copy in report.objects
         } == truth
-        assert all("session" in each.witnesses for each in report.objects)
+        assert all("session" in copy.witnesses for copy in report.objects)
         if None in truth.values():
             assert codes(report) == ["HASH_MISMATCH"]
         elif truth:
@@ -74,7 +74,7 @@ def forked(tmp_path):
 def test_each_copy_in_a_fork_is_listed_and_a_lost_one_is_found(forked):
     (forked.roots[1] / "observation-pack" / "objects" / f"{OBSERVATION}.txt").unlink()
     report = verify(forked.folder, OBSERVATION)
-    assert {(each.session, each.integrity) for each in report.objects} == {
+    assert {(copy.session, copy.integrity) for copy in report.objects} == {
         (forked.roots[0].name, "verified"),
         (forked.roots[1].name, "failed"),
     }
@@ -91,7 +91,7 @@ def test_a_fork_finds_its_parents_reducer_archive(forked, other_project):
         log = log.rename(other / log.name)
     report = recall_verify(Target(), session=str(log))
     assert codes(report) == []
-    (archive,) = (each for each in report.objects if each.id == ARCHIVE)
+    (archive,) = (copy for copy in report.objects if copy.id == ARCHIVE)
     assert (archive.session, archive.integrity) == (forked.root.name, "verified")
 
 
@@ -125,7 +125,7 @@ def test_the_ledger_vouches_when_the_log_is_gone_but_a_forks_cannot(forked):
         log.unlink()
     target = Target(project=CAPTURED_PROJECT, agent_dir=str(forked.folder.parents[1]))
     for report in (recall_verify(target, [OBSERVATION]), verify(forked.folder, OBSERVATION)):
-        assert {each.witnesses for each in report.objects} == {("ledger",), ()}
+        assert {copy.witnesses for copy in report.objects} == {("ledger",), ()}
         assert codes(report) == ["INTEGRITY_UNVERIFIED"]
 
 
@@ -206,7 +206,7 @@ def test_a_session_id_cannot_lead_out_of_the_folder(forked):
 )
 def test_a_mailed_log_and_ledger_give_the_same_answer(forked, resave):
     def answer(report):
-        return codes(report), [(each.id, each.integrity, each.witnesses) for each in report.objects]
+        return codes(report), [(copy.id, copy.integrity, copy.witnesses) for copy in report.objects]
 
     clean = answer(forked.verify())
     for path in (forked.log, forked.ledger):
@@ -273,7 +273,7 @@ def test_an_unknown_id_fails_beside_a_good_one(forked, typed):
 def test_a_root_at_any_depth_still_hears_the_log(forked, below, count):
     report = verify(forked.folder / below.format(root=forked.root))
     assert (codes(report), len(report.objects)) == ([], count)
-    assert all("session" in each.witnesses for each in report.objects)
+    assert all("session" in copy.witnesses for copy in report.objects)
 
 
 def test_a_whole_root_that_is_gone_is_missed_from_any_level_above(forked):

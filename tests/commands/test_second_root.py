@@ -21,7 +21,7 @@ def answers(target, log):
         "status": status(target, session).mechanisms,
         "sessions": sessions(target, session=session).sessions[0].mechanisms,
         "trace": events,
-        "objects": [trace(target, one, session=session).objects for one in ids],
+        "objects": [trace(target, object_id, session=session).objects for object_id in ids],
         "search": [hit.object for hit in search(target, "row 0100", session=session).hits],
     }
 

@@ -32,7 +32,7 @@ def codes(report):
 
 
 def verdicts(report):
-    return {each.id: each.integrity for each in report.objects}
+    return {copy.id: copy.integrity for copy in report.objects}
 
 
 def sha256(data):

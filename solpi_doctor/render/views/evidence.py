@@ -21,12 +21,12 @@ def view(report: EvidenceReport) -> View:
     return View(tally(report.objects, f" in session {report.session}"), sections)
 
 
-def _row(each: ArchivedObject) -> tuple[str, ...]:
-    cited = each.cited_by
+def _row(copy: ArchivedObject) -> tuple[str, ...]:
+    cited = copy.cited_by
     if cited is None:
-        return short_id(each), each.integrity, "-", "nothing cites it"
+        return short_id(copy), copy.integrity, "-", "nothing cites it"
     call = " ".join(filter(None, (cited.tool, cited.tool_call_id)))
-    return short_id(each), each.integrity, cited.entry or "(ledger)", call
+    return short_id(copy), copy.integrity, cited.entry or "(ledger)", call
 
 
 def _export(export: Export) -> Section:

@@ -20,7 +20,7 @@ def view(report: RecallVerifyReport) -> View:
     if not report.objects:
         return View("Nothing was verified")
     if report.scope == "ids":
-        by_id = sorted(report.objects, key=lambda each: each.id)
+        by_id = sorted(report.objects, key=lambda copy: copy.id)
         return View(tally(by_id), list(map(_details, by_id)))
     searched = report.sessions_searched
     headline = tally(report.objects, f" in {counted(searched, 'session')}" if searched else "")
@@ -28,7 +28,7 @@ def view(report: RecallVerifyReport) -> View:
 
 
 def tally(objects: Sequence[ArchivedObject], where: str = "") -> str:
-    counts: Counter[str] = Counter(each.integrity for each in objects)
+    counts: Counter[str] = Counter(copy.integrity for copy in objects)
     total = counted(len(objects), "object")
     if len(counts) == 1:
         return f"{total} {next(iter(counts))}{where}"
@@ -38,37 +38,37 @@ def tally(objects: Sequence[ArchivedObject], where: str = "") -> str:
     )
 
 
-def short_id(each: ArchivedObject) -> str:
+def short_id(copy: ArchivedObject) -> str:
     """An observation's id is searched for in logs, so it stays whole."""
-    return each.id if each.kind == "observation" else each.id[:_SHORT_ID]
+    return copy.id if copy.kind == "observation" else copy.id[:_SHORT_ID]
 
 
-def _details(each: ArchivedObject) -> Section:
-    rows: list[tuple[str, str]] = [("integrity", each.integrity)]
-    if each.sha256:
-        counts = f"{each.bytes} bytes, {each.chars} UTF-16 characters, {each.lines} lines"
-        rows.append(("agrees with", _agreeing(each)))
-        if each.disagreeing:
-            rows.append(("differs from", ", ".join(each.disagreeing)))
-        rows += [("sha256", each.sha256), ("size", counts)]
-    if each.session:
-        rows.append(("session", each.session))
-    if cited := each.cited_by:
+def _details(copy: ArchivedObject) -> Section:
+    rows: list[tuple[str, str]] = [("integrity", copy.integrity)]
+    if copy.sha256:
+        counts = f"{copy.bytes} bytes, {copy.chars} UTF-16 characters, {copy.lines} lines"
+        rows.append(("agrees with", _agreeing(copy)))
+        if copy.disagreeing:
+            rows.append(("differs from", ", ".join(copy.disagreeing)))
+        rows += [("sha256", copy.sha256), ("size", counts)]
+    if copy.session:
+        rows.append(("session", copy.session))
+    if cited := copy.cited_by:
         call = " ".join(filter(None, (cited.tool, cited.tool_call_id)))
         place = f"entry {cited.entry}, line {cited.line}" if cited.entry else "the ledger"
         rows.append(("cited by", f"{place} ({call})" if call else place))
-    return Section(each.id, [*rows, ("path", each.path)])
+    return Section(copy.id, [*rows, ("path", copy.path)])
 
 
-def _agreeing(each: ArchivedObject) -> str:
-    return ", ".join(name for name in each.witnesses if name not in each.disagreeing) or "-"
+def _agreeing(copy: ArchivedObject) -> str:
+    return ", ".join(name for name in copy.witnesses if name not in copy.disagreeing) or "-"
 
 
 def _by_kind(objects: Sequence[ArchivedObject]) -> Section:
-    counts: Counter[tuple[str, str]] = Counter((each.kind, each.integrity) for each in objects)
+    counts: Counter[tuple[str, str]] = Counter((copy.kind, copy.integrity) for copy in objects)
     sizes: Counter[str] = Counter()
-    for each in objects:
-        sizes[each.kind] += each.bytes or 0
+    for copy in objects:
+        sizes[copy.kind] += copy.bytes or 0
     rows = [
         (name, *(f"{counts[kind, verdict]:,}" for verdict in _VERDICTS), f"{sizes[kind]:,}")
         for kind, name in _KINDS.items()
@@ -79,14 +79,14 @@ def _by_kind(objects: Sequence[ArchivedObject]) -> Section:
 
 def _listed(objects: Sequence[ArchivedObject]) -> Section:
     title = "Objects"
-    shown = sorted(objects, key=lambda each: (-_VERDICTS.index(each.integrity), each.path))
+    shown = sorted(objects, key=lambda copy: (-_VERDICTS.index(copy.integrity), copy.path))
     if len(shown) > MOST_ROWS:
-        shown = [each for each in shown if each.integrity != "verified"]
+        shown = [copy for copy in shown if copy.integrity != "verified"]
         title = "Objects that are not verified"
     if len(shown) > MOST_ROWS:
         title += f" (the first {MOST_ROWS} of {len(shown):,}; --json has all)"
     rows = [
-        (short_id(each), (each.session or "-")[:_SHORT_SESSION], each.integrity, _agreeing(each))
-        for each in shown[:MOST_ROWS]
+        (short_id(copy), (copy.session or "-")[:_SHORT_SESSION], copy.integrity, _agreeing(copy))
+        for copy in shown[:MOST_ROWS]
     ]
     return Section(title, rows, ("id", "session", "integrity", "agrees with"))

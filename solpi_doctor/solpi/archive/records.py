@@ -14,7 +14,7 @@ from solpi_doctor.solpi.storage import SHA256, session_in_path
 
 
 @dataclass(slots=True)
-class Record:
+class ObjectRecord:
     """`quotes` pairs each with its line in the log; None is one that cannot be parsed.
 
     `owners` are the sessions in whose folders the log places a reducer archive.
@@ -29,9 +29,9 @@ class Record:
     reduced: bool = False
 
 
-class Records:
+class ObjectRecords:
     def __init__(self) -> None:
-        self.by_id: defaultdict[str, Record] = defaultdict(Record)
+        self.by_id: defaultdict[str, ObjectRecord] = defaultdict(ObjectRecord)
         self.entry_types: set[str] = set()
         self._applied: dict[str, str] = {}
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from solpi_doctor.pi.sessions.log import JsonLines
 from solpi_doctor.solpi.ledger import Ledger
-from solpi_doctor.solpi.storage import Place
+from solpi_doctor.solpi.storage import StorePath
 from tests.support.archive import OBJECT, Recording, Tiny, codes, verdicts
 
 pytestmark = pytest.mark.faults
@@ -55,7 +55,7 @@ def test_two_objects_swapped(tmp_path, pair):
     swapped = {one: other.read_bytes(), other: one.read_bytes()}
     for path, data in swapped.items():
         path.write_bytes(data)
-    failed = {each.id for each in recording.verify().objects if each.integrity == "failed"}
+    failed = {copy.id for copy in recording.verify().objects if copy.integrity == "failed"}
     assert failed == {one.stem, other.stem}
 
 
@@ -95,7 +95,7 @@ def test_each_field_of_a_ledger_row_altered(tmp_path, key):
 def test_each_flip_of_a_repeated_ledger_row_is_seen(tmp_path):
     """Repeated rows are told by a pattern and not parsed. That must hide no damage."""
     recording = Recording(tmp_path, "resume-fork")
-    root = Place(str(recording.root))
+    root = StorePath(str(recording.root))
     rows = recording.ledger.read_bytes().splitlines(keepends=True)
 
     def said(fields):

@@ -48,7 +48,7 @@ def test_a_link_at_each_level(tmp_path, monkeypatch, prefix, level, by_descripto
     for report in (recording.verify(), recording.verify(prefix), *map(verify, roots)):
         (finding,) = (found for found in report.findings if found.severity != "info")
         assert (finding.code, finding.location.path) == ("SYMLINK_NOT_ALLOWED", str(link))
-        (linked,) = (each for each in report.objects if each.path == str(path))
+        (linked,) = (copy for copy in report.objects if copy.path == str(path))
         assert (linked.integrity, linked.sha256) == ("failed", None)
         assert ("SYMLINK_CHECK_WEAK" in codes(report)) != by_descriptor
 
@@ -214,7 +214,7 @@ def test_beside_a_writer_that_appends_in_pis_order(tmp_path):
     objects.mkdir(parents=True)
     header, *entries = finished.log.read_bytes().splitlines(keepends=True)
     live.log.write_bytes(header)
-    by_call = {each["toolCallId"]: each["id"] for each in finished.expected["observations"]}
+    by_call = {copy["toolCallId"]: copy["id"] for copy in finished.expected["observations"]}
     rows = finished.ledger.read_bytes().splitlines(keepends=True)
 
     def append(path, data):

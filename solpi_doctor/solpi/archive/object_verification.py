@@ -7,7 +7,7 @@ from dataclasses import replace
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness, problem_of
 from solpi_doctor.solpi.archive.measure import measure
 from solpi_doctor.solpi.archive.quotes import QuoteFinder
-from solpi_doctor.solpi.archive.records import Record
+from solpi_doctor.solpi.archive.records import ObjectRecord
 from solpi_doctor.solpi.archive.sidecar import read_sidecar
 from solpi_doctor.solpi.archive.statements import Statement
 from solpi_doctor.solpi.storage import kind_of
@@ -20,7 +20,11 @@ _SETTLE_ROUNDS = 5
 
 
 def verify(
-    folder: Folder, object_id: str, session: str | None, record: Record, sidecars: Sequence[str]
+    folder: Folder,
+    object_id: str,
+    session: str | None,
+    record: ObjectRecord,
+    sidecars: Sequence[str],
 ) -> ObjectFacts:
     path = folder.path_of(f"{object_id}.txt")
     finder = QuoteFinder(quote for quote, _ in record.quotes if quote) if record.quotes else None
@@ -46,7 +50,9 @@ def verify(
         path,
         *measured,
         witnesses=tuple(witness for witness in _WITNESSES if witness in heard),
-        hash_confirmed=any(each.claims.get("sha256") == measured.sha256 for each in statements),
+        hash_confirmed=any(
+            statement.claims.get("sha256") == measured.sha256 for statement in statements
+        ),
         differences=_without_repeats(differences) if differences else (),
         sidecar_problems=tuple(problems),
         cited_by=record.cited_by,
@@ -56,7 +62,7 @@ def verify(
 
 
 def unread(
-    object_id: str, session: str | None, path: str, record: Record, problem: Problem
+    object_id: str, session: str | None, path: str, record: ObjectRecord, problem: Problem
 ) -> ObjectFacts:
     return ObjectFacts(
         object_id,
@@ -90,7 +96,7 @@ def _hear_sidecars(folder: Folder, names: Sequence[str]) -> tuple[list[Statement
     return statements, problems
 
 
-def _false_quotes(record: Record, finder: QuoteFinder) -> Iterator[Difference]:
+def _false_quotes(record: ObjectRecord, finder: QuoteFinder) -> Iterator[Difference]:
     log = record.cited_by.path if record.cited_by else ""
     for quote, line in record.quotes:
         if quote is None or not finder.confirms(quote):
