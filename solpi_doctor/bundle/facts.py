@@ -10,3 +10,11 @@ class BundleFacts(Frozen):
     install: InstallFacts
     session: SessionFacts
     archive: ArchiveFacts
+
+
+class StoredBundle(BundleFacts):
+    """`format_version` is the one that it was written in, which says what it cannot know."""
+
+    format_version: int
+    doctor_version: str = ""
+    created: str = ""

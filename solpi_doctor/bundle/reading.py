@@ -1,25 +1,73 @@
 """Opening a bundle. It is a stranger's file: nothing that it names is opened or run."""
 
+import gzip
+import io
+import re
+import zlib
+from typing import Any
+
 from pydantic import ValidationError
 
-from solpi_doctor.bundle.facts import BundleFacts
-from solpi_doctor.bundle.migration import migrated
+from solpi_doctor.bundle.facts import StoredBundle
+from solpi_doctor.bundle.migration import migrate
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.files import absolute
-from solpi_doctor.system.json_file import read_json_file
-from solpi_doctor.system.limits import BUNDLE_BYTES
+from solpi_doctor.system.files import absolute, read_limited, read_small
+from solpi_doctor.system.json_file import parse_json_file
+from solpi_doctor.system.limits import BUNDLE_BYTES, TooLargeError
 
 FORMAT = "solpi-doctor-bundle"
 FORMAT_VERSION = 2
 
-
 _ASK_AGAIN = "Ask for a new one, made with `solpi-doctor bundle --out FILE`."
+_GZIP = b"\x1f\x8b"
+# How the other files start that people pack a bundle in.
+_PACKED = {
+    "a zip archive": rb"PK[\x03\x05\x07]",
+    "a tar archive": rb"(?s).{257}ustar(?:\0|  \0)",
+    "a 7z archive": rb"7z\xbc\xaf",
+    "a RAR archive": rb"Rar!\x1a",
+    "compressed with xz": rb"\xfd7zXZ",
+    "compressed with bzip2": rb"BZh[1-9]1AY",
+    "compressed with zstd": rb"\x28\xb5\x2f\xfd",
+    "gzipped twice": _GZIP,
+}
 
 
-def read_bundle(path: str) -> BundleFacts:
-    file = read_json_file(absolute(path), allow_bom=True, limit=BUNDLE_BYTES)
-    if not file.exists:
-        raise UsageError(f"There is no bundle at {path}.")
+def read_bundle(path: str) -> StoredBundle:
+    """Raises UsageError for a file that cannot serve."""
+    document = _document(path, _content(path))
+    migrate(document)
+    try:
+        return StoredBundle.model_validate(document)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"]))
+        raise UsageError(f"{path} is damaged at {field[:100]}. {_ASK_AGAIN}") from None
+
+
+def _content(path: str) -> bytes:
+    try:
+        data = read_small(absolute(path), BUNDLE_BYTES)
+        if data.startswith(_GZIP):
+            return read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)), BUNDLE_BYTES)  # type: ignore[arg-type]
+        return data
+    except FileNotFoundError:
+        raise UsageError(f"There is no bundle at {path}.") from None
+    except IsADirectoryError:
+        raise UsageError(f"{path} is a folder. Only `doctor --from` reads many bundles.") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise UsageError(f"{path} is gzipped, and cut short or damaged. {_ASK_AGAIN}") from None
+    except OSError as error:
+        cause = (error.strerror or "input or output error").lower()
+        raise UsageError(f"{path} cannot be read: {cause}.") from None
+    except TooLargeError as error:
+        raise UsageError(f"What {path} holds is {error}. {_ASK_AGAIN}") from None
+
+
+def _document(path: str, data: bytes) -> dict[str, Any]:
+    for packing, start in _PACKED.items():
+        if re.match(start, data):
+            raise UsageError(f"{path} is {packing}. Unpack it, and name the bundle inside.")
+    file = parse_json_file(data, allow_bom=True)
     if file.problem:
         is_ours = f'"{FORMAT}"' in file.text[:200]
         state = "is cut short or damaged" if is_ours else "cannot be read as a bundle"
@@ -33,8 +81,4 @@ def read_bundle(path: str) -> BundleFacts:
             f"{path} has bundle format {version}, and this doctor reads up to {FORMAT_VERSION}. "
             "Upgrade solpi-doctor."
         )
-    try:
-        return BundleFacts.model_validate(migrated(document))
-    except ValidationError as error:
-        field = ".".join(map(str, error.errors()[0]["loc"]))
-        raise UsageError(f"{path} is damaged at {field[:100]}. {_ASK_AGAIN}") from None
+    return document

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from jsonschema import validate
 
 from solpi_doctor.bundle.facts import BundleFacts
-from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.commands import from_bundle
 from solpi_doctor.render.formats import Format
 from solpi_doctor.system.errors import UsageError
@@ -37,25 +36,6 @@ HOSTILE = '[red]\x1b[2J\x00\ud83d\n::error::x `<b>` | "]; click'
 )
 def test_a_bundle_of_format_1_opens(doctor, command, errors):
     assert doctor.json(command, "--from", FORMAT_1).codes("error") >= errors
-
-
-@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_1.parent / "released/9716115/bundle.json"])
-def test_a_bundle_of_format_1_opens_whole(path):
-    stored = json.loads(path.read_text())
-    validate(stored, load_schema("bundle.v1"))
-    kept = read_bundle(str(path)).model_dump(mode="json")
-    assert leaves({key: stored[key] for key in kept}) - leaves(kept) <= NEVER_SET_IN_FORMAT_1
-
-
-# Only the gates set these, and they wrote no bundle.
-NEVER_SET_IN_FORMAT_1 = {("/install/all_mechanisms", False), ("/install/configs/explicit", None)}
-
-
-def leaves(value, path=""):
-    if not isinstance(value, dict | list):
-        return {(path, value)}
-    items = value.items() if isinstance(value, dict) else enumerate(value)
-    return {leaf for key, item in items for leaf in leaves(item, f"{path}/{key}")}
 
 
 def test_a_bundle_holds_only_what_its_schema_names(tmp_path):

@@ -1,0 +1,121 @@
+"""A bundle of any released format opens whole, whatever became of the facts since."""
+
+import json
+
+import pytest
+from jsonschema import validate
+
+from solpi_doctor.bundle import migration
+from solpi_doctor.bundle.facts import StoredBundle
+from solpi_doctor.bundle.reading import FORMAT_VERSION, read_bundle
+from solpi_doctor.system.schemas import load_schema
+from tests.support.paths import REPOSITORY
+
+FIXTURES = REPOSITORY / "tests" / "fixtures"
+FORMAT_1 = [FIXTURES / "bundle-v1.json", FIXTURES / "released/9716115/bundle.json"]
+# The mark of the file, and what only the gates set: they wrote no bundle.
+NOT_A_FACT = ("format", "install.all_mechanisms", "install.configs.explicit")
+
+
+def is_fact(path):
+    return not any(f"{path}.".startswith(f"{prefix}.") for prefix in NOT_A_FACT)
+
+
+def leaves(value, path=()):
+    if not isinstance(value, dict | list):
+        return {(".".join(path), value)}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {leaf for key, item in items for leaf in leaves(item, (*path, str(key)))}
+
+
+@pytest.mark.parametrize("path", FORMAT_1, ids=lambda path: path.parent.name)
+def test_a_bundle_of_format_1_opens_whole(path):
+    stored = json.loads(path.read_text())
+    validate(stored, load_schema("bundle.v1"))
+    count = len(leaves(stored))
+    migration.migrate(stored)
+    assert len(leaves(stored)) == count
+    lost = leaves(stored) - leaves(read_bundle(str(path)).model_dump(mode="json"))
+    assert {(place, value) for place, value in lost if is_fact(place)} == set()
+
+
+def shapes(schema, definitions, path=()):
+    """Each (path, shape) that a schema allows. A shape is a type, one value, or "required"."""
+    if "$ref" in schema:
+        yield from shapes(definitions[schema["$ref"].rpartition("/")[2]], definitions, path)
+    for branch in (*schema.get("anyOf", ()), *schema.get("oneOf", ())):
+        yield from shapes(branch, definitions, path)
+    if "enum" in schema:
+        yield from ((path, f"value {value}") for value in schema["enum"])
+    elif "type" in schema:
+        yield path, schema["type"]
+    for name, field in schema.get("properties", {}).items():
+        if name in schema.get("required", ()):
+            yield (*path, name), "required"
+        yield from shapes(field, definitions, (*path, name))
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            yield from shapes(schema[key], definitions, (*path, "*"))
+
+
+def todays_path(path):
+    for renamed in migration.RENAMED.values():
+        for old, new_name in renamed.items():
+            names = tuple(old.split("."))
+            if path[: len(names)] == names:
+                path = (*names[:-1], new_name, *path[len(names) :])
+    return path
+
+
+def misfits(released, today):
+    """What a bundle of the released schema can hold or lack, and today's facts cannot."""
+    then = {(todays_path(path), shape) for path, shape in shapes(released, released["$defs"])}
+    now = set(shapes(today, today["$defs"]))
+    known = {path for path, _ in then}
+    for path, shape in then - now:
+        is_widened = shape.startswith("value") and (path, "string") in now
+        if shape != "required" and not is_widened:
+            yield ".".join(path), shape
+    for path, shape in now:
+        if shape == "required" and path[:-1] in known and path not in known:
+            yield ".".join(path), shape
+
+
+def test_todays_facts_take_every_field_of_format_1():
+    found = misfits(load_schema("bundle.v1"), StoredBundle.model_json_schema())
+    assert sorted(misfit for misfit in found if is_fact(misfit[0])) == []
+
+
+def renamed_schema():
+    schema = json.loads(json.dumps(load_schema("bundle.v1")))
+    tool = schema["$defs"]["Tool"]
+    tool["properties"]["title"] = tool["properties"].pop("name")
+    tool["required"] = ["title"]
+    return schema
+
+
+def test_a_rename_without_a_row_is_noticed(monkeypatch):
+    monkeypatch.setattr(migration, "RENAMED", {1: {}})
+    assert set(misfits(load_schema("bundle.v1"), renamed_schema())) == {
+        ("install.probe.tools.*.name", "string"),
+        ("install.probe.tools.*.title", "required"),
+    }
+    monkeypatch.setattr(migration, "RENAMED", {1: {"install.probe.tools.*.name": "title"}})
+    assert set(misfits(load_schema("bundle.v1"), renamed_schema())) == set()
+
+
+def test_a_row_renames_only_in_older_formats(monkeypatch):
+    monkeypatch.setattr(migration, "RENAMED", {1: {"a.*.old": "new"}, 2: {"a.*.new": "newest"}})
+
+    def migrated(version, *items):
+        document = {"format_version": version, "a": list(items)}
+        migration.migrate(document)
+        return document["a"]
+
+    assert migrated(1, {"old": 1}, {}, None) == [{"newest": 1}, {}, None]
+    assert migrated(2, {"old": 1, "new": 2}) == [{"old": 1, "newest": 2}]
+    assert migrated(3, {"new": 2}) == [{"new": 2}]
+
+
+def test_each_earlier_format_has_its_rows():
+    assert list(migration.RENAMED) == list(range(1, FORMAT_VERSION))
