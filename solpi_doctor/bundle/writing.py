@@ -9,22 +9,34 @@ from typing import Any
 from solpi_doctor import __version__
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
+from solpi_doctor.bundle.thinning import thinned
 from solpi_doctor.pi.sessions.store import project_folder_name
+from solpi_doctor.system.limits import BUNDLE_BYTES, MIB, TooLargeError
 from solpi_doctor.system.signals import uninterrupted
 
 
-def write_bundle(facts: BundleFacts, path: str) -> int:
-    """The size in bytes. Raises OSError, also when `path` exists, and then leaves no file."""
+def shareable(facts: BundleFacts) -> dict[str, Any]:
+    """The document that a bundle of these facts holds."""
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "doctor_version": __version__,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        **facts.model_dump(),
+        **facts.model_copy(update={"archive": thinned(facts.archive)}).model_dump(),
     }
     homes = {facts.install.locations.home, os.path.realpath(facts.install.locations.home)}
-    shareable = _without_home(document, _home_pattern(homes))
-    data = json.dumps(shareable, indent=1).encode() + b"\n"
+    redacted: dict[str, Any] = _without_home(document, _home_pattern(homes))
+    return redacted
+
+
+def write_bundle(facts: BundleFacts, path: str) -> int:
+    """The size in bytes. Raises TooLargeError for a bundle that could not be opened again.
+
+    Raises OSError, also when `path` exists, and then leaves no file.
+    """
+    data = json.dumps(shareable(facts), indent=1).encode() + b"\n"
+    if len(data) > BUNDLE_BYTES:
+        raise TooLargeError(f"larger than the limit of {BUNDLE_BYTES // MIB} MiB")
     with uninterrupted():
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         try:
@@ -51,5 +63,5 @@ def _without_home(value: Any, home: re.Pattern[str]) -> Any:
     if isinstance(value, list | tuple):
         return [_without_home(item, home) for item in value]
     if isinstance(value, dict):
-        return {key: _without_home(item, home) for key, item in value.items()}
+        return {_without_home(key, home): _without_home(item, home) for key, item in value.items()}
     return value

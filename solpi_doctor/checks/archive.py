@@ -1,7 +1,7 @@
 """Findings about archived objects: one for each cause, however many objects share it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -22,10 +22,15 @@ _Case = tuple[str | None, ObjectFault]
 
 def check_objects(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list[Finding]:
     """Everything but damage to logs and ledgers, for a caller that has read those itself."""
-    groups: defaultdict[object, list[_Case]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str], list[_Case]] = defaultdict(list)
     for object_id, fault in _cases(facts, require_sidecar):
         groups[fault.reason.code, fault.about].append((object_id, fault))
-    findings = [_finding(cases) for cases in groups.values()]
+    unnamed: Counter[tuple[str, str]] = Counter()
+    for unlisted in facts.unlisted:
+        faults = faults_of(unlisted.like, require_sidecar=require_sidecar)
+        for cause in {(fault.reason.code, fault.about) for fault in faults}:
+            unnamed[cause] += unlisted.count
+    findings = [_finding(cases, unnamed[cause]) for cause, cases in groups.items()]
     if facts.orphaned_sidecars:
         findings.append(_orphans(facts.orphaned_sidecars, require_sidecar))
     if facts.objects and not facts.opened_by_descriptor:
@@ -87,17 +92,27 @@ def _cases(facts: ArchiveFacts, require_sidecar: bool) -> Iterator[_Case]:
             yield None, (link_fault if obstacle.cause == "link" else unreadable_fault)(obstacle)
 
 
-def _finding(cases: Sequence[_Case]) -> Finding:
+def _finding(cases: Sequence[_Case], unnamed: int) -> Finding:
     first = cases[0][1]
     ids = list(dict.fromkeys(object_id for object_id, _ in cases if object_id))
+    sentences = [_told(cases), first.cost]
+    if unnamed:
+        sentences.append(f"The bundle names {len(ids):,} of them, and only counts the others.")
     return first.reason.finding(
-        ids[0] if len(ids) == 1 else counted(len(ids), "object") if ids else "archive",
-        f"{_told(cases)} {first.cost}".rstrip(),
+        _subject(ids, unnamed),
+        " ".join(filter(None, sentences)),
         _remedy([fault for _, fault in cases]),
         about=first.about,
         location=Location(path=first.path, line=first.line),
         evidence=ids,
     )
+
+
+def _subject(ids: Sequence[str], unnamed: int = 0) -> str:
+    if not ids:
+        return "archive"
+    count = len(ids) + unnamed
+    return ids[0] if count == 1 else counted(count, "object")
 
 
 def _told(cases: Sequence[_Case]) -> str:
@@ -135,7 +150,7 @@ def _remedy(faults: Sequence[ObjectFault]) -> list[Remedy]:
 def _orphans(paths: Sequence[str], require_sidecar: bool) -> Finding:
     ids = list(dict.fromkeys(OBJECT_ID.findall(path)[-1] for path in paths))
     return reasons.SIDECAR_ORPHANED.finding(
-        ids[0] if len(ids) == 1 else counted(len(ids), "object"),
+        _subject(ids),
         "A sidecar describes an object that is not beside it.",
         about="archive",
         severity="error" if require_sidecar else None,

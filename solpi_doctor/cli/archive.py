@@ -67,6 +67,7 @@ def evidence(
 @reporting
 @targeting(*SESSIONS)
 def recall_verify(
+    context: typer.Context,
     target: Target,
     ids: Annotated[
         list[str] | None,
@@ -91,18 +92,17 @@ def recall_verify(
     from solpi_doctor.commands.recall_verify import recall_verify
 
     with progress_line("Verifying session") as progress:
-        return shown(
-            recall_verify(
-                target,
-                ids or (),
-                session=session,
-                all_projects=all_projects,
-                root=root,
-                require_sidecar=require_sidecar,
-                progress=progress,
-            ),
-            view,
+        report = recall_verify(
+            target,
+            ids or (),
+            session=session,
+            all_projects=all_projects,
+            root=root,
+            require_sidecar=require_sidecar,
+            progress=progress,
+            list_verified=_format_of(context) == Format.JSON,
         )
+    return shown(report, view)
 
 
 @app.command()
@@ -131,7 +131,7 @@ def recall(
     report = recall(
         target, object_id, offset=offset, session=session, all_projects=all_projects, root=root
     )
-    if context.params["as_json"] or context.params["output_format"] != Format.TEXT:
+    if _format_of(context) != Format.TEXT:
         return shown(report, view)
     if report.page:
         _print_page(report.page.text)
@@ -140,6 +140,10 @@ def recall(
         report = report.model_copy(update={"page": report.page.model_copy(update={"text": ""})})
     context.with_resource(redirect_stdout(sys.stderr))
     return shown(report, view)
+
+
+def _format_of(context: typer.Context) -> Format:
+    return Format.JSON if context.params["as_json"] else Format(context.params["output_format"])
 
 
 def _print_page(text: str) -> None:

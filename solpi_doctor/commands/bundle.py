@@ -14,6 +14,7 @@ from solpi_doctor.report.bundle_written import BundleReport
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
+from solpi_doctor.system.limits import TooLargeError
 from solpi_doctor.system.text import counted
 
 __all__ = ["bundle"]
@@ -39,6 +40,10 @@ def bundle(
         size = write_bundle(facts, path)
     except OSError as error:
         raise UsageError(f"No bundle was written: {path}: {error.strerror}.") from None
+    except TooLargeError as error:
+        raise UsageError(
+            f"No bundle was written: it would be {error}. Choose a shorter session with --session."
+        ) from None
     findings = (
         *diagnose(install),
         *run_check(check_objects, facts.archive),
@@ -57,13 +62,13 @@ def bundle(
 
 
 def _contents(facts: BundleFacts) -> tuple[str, ...]:
-    install, objects = facts.install, counted(len(facts.archive.objects), "archived object")
+    install, objects = facts.install, counted(facts.archive.total, "archived object")
     extensions = counted(len(install.inventory.extensions), "extension")
     return (
         "the versions and paths of Node, npm and Pi, with your home folder as ~",
         f"{extensions}, with sources, tools, hooks and scrubbed error messages",
         "the trust decision, SoL-Pi's config, and the config lines that are at fault",
-        f"one session's counts, model and ids, and the hashes of {objects}"
+        f"one session's counts, model and ids, and the verdicts on {objects}"
         if facts.session.activity
         else "no session",
     )

@@ -11,7 +11,7 @@ from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.pi.target import Target
-from solpi_doctor.report.archive import ArchivedObject, EvidenceReport, Export
+from solpi_doctor.report.archive import ArchivedObject, EvidenceReport, Export, totals_of
 from solpi_doctor.solpi.archive.export import export
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts
 from solpi_doctor.solpi.archive.gather import gather_evidence
@@ -37,7 +37,7 @@ def evidence(
     logs = find_sessions(locations, session, all_projects=all_projects)
     facts = gather_evidence(logs[0], locations.agent_dir) if logs else ArchiveFacts()
     findings = [] if logs else [no_session(locations, session, all_projects)]
-    outcome = _export(_newest(facts, limit), folder) if folder else None
+    outcome = _export(facts.newest_first()[:limit], folder) if folder else None
     if isinstance(outcome, Finding):
         return evidence_report(facts, limit=limit, findings=[*findings, outcome])
     return evidence_report(facts, limit=limit, findings=findings, exported=outcome)
@@ -54,17 +54,11 @@ def evidence_report(
     return EvidenceReport(
         findings=(*findings, *run_check(check_archive, facts)),
         session=next(iter(facts.sessions), None),
-        total=len(facts.objects),
-        objects=tuple(map(ArchivedObject.of, _newest(facts, limit))),
+        total=facts.total,
+        totals=totals_of(facts),
+        objects=tuple(map(ArchivedObject.of, facts.newest_first()[:limit])),
         export=exported,
     )
-
-
-def _newest(facts: ArchiveFacts, limit: int | None) -> list[ObjectFacts]:
-    def cited_at(copy: ObjectFacts) -> tuple[str, int]:
-        return (copy.cited_by.time or "", copy.cited_by.line) if copy.cited_by else ("", 0)
-
-    return sorted(facts.objects, key=cited_at, reverse=True)[:limit]
 
 
 def _export(objects: Sequence[ObjectFacts], folder: str) -> Export | Finding:

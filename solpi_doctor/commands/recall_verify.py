@@ -19,7 +19,7 @@ from solpi_doctor.pi.sessions.store import (
     sessions_folder,
 )
 from solpi_doctor.pi.target import Target
-from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport
+from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport, totals_of
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
 from solpi_doctor.solpi.archive.gather import gather_archive
 from solpi_doctor.solpi.archive.selection import Selection
@@ -53,15 +53,22 @@ def recall_verify(
     root: str | None = None,
     require_sidecar: bool = False,
     progress: Progress | None = None,
+    list_verified: bool = True,
 ) -> RecallVerifyReport:
-    """Verify every copy of the objects with these ids; with no ids, every object in scope."""
+    """Verify every copy of the objects with these ids; with no ids, every object in scope.
+
+    Without `list_verified`, a large archive's sound objects are in `totals` alone, to save memory.
+    """
+    # Under --require-sidecar a verified object can still be at fault.
+    list_sound = list_verified or require_sidecar or bool(ids)
     facts, unanswered = find_and_verify(
-        target, ids, session, all_projects, root, require_sidecar, progress
+        target, ids, session, all_projects, root, require_sidecar, progress, list_sound
     )
     return RecallVerifyReport(
         findings=(*run_check(check_archive, facts, require_sidecar=require_sidecar), *unanswered),
         scope="ids" if ids else "all",
         sessions_searched=len(facts.sessions),
+        totals=totals_of(facts),
         objects=tuple(map(ArchivedObject.of, facts.objects)),
     )
 
@@ -74,6 +81,7 @@ def find_and_verify(
     root: str | None,
     require_sidecar: bool = False,
     progress: Progress | None = None,
+    list_sound: bool = True,
 ) -> tuple[ArchiveFacts, list[Finding]]:
     """The facts, and the findings about what was asked for and not found."""
     selection = Selection(ids) if ids else None
@@ -83,7 +91,13 @@ def find_and_verify(
         raise UsageError("--root needs a folder, and cannot go with --all-projects.")
     else:
         scope = _folder(absolute(root), session)
-    facts = gather_archive(scope.sources, selection, obstacles=scope.obstacles, progress=progress)
+    facts = gather_archive(
+        scope.sources,
+        selection,
+        obstacles=scope.obstacles,
+        progress=progress,
+        list_sound=list_sound,
+    )
     unanswered = run_check(check_answered, facts, scope.where, require_sidecar=require_sidecar)
     if scope.no_session is None:
         return facts, unanswered

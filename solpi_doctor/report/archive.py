@@ -1,10 +1,11 @@
 """The reports of `recall-verify`, `evidence` and `recall`."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from solpi_doctor.report.base import Report
-from solpi_doctor.solpi.archive.facts import Citation, Integrity, ObjectFacts, Witness
+from solpi_doctor.solpi.archive.facts import ArchiveFacts, Citation, Integrity, ObjectFacts, Witness
 from solpi_doctor.solpi.archive.page import RecallPage
 from solpi_doctor.solpi.storage import Kind
 from solpi_doctor.system.model import Frozen
@@ -50,10 +51,35 @@ class ArchivedObject:
         )
 
 
+class ObjectTotal(Frozen):
+    """How many objects of one kind have one verdict, and the bytes that were read of them."""
+
+    kind: Kind
+    integrity: Integrity
+    objects: int
+    bytes: int
+
+
+def totals_of(facts: ArchiveFacts) -> tuple[ObjectTotal, ...]:
+    counts: Counter[tuple[Kind, Integrity]] = Counter()
+    sizes: Counter[tuple[Kind, Integrity]] = Counter()
+    for copy in facts.objects:
+        counts[copy.kind, copy.integrity] += 1
+        sizes[copy.kind, copy.integrity] += copy.bytes or 0
+    for unlisted in facts.unlisted:
+        counts[unlisted.like.kind, unlisted.like.integrity] += unlisted.count
+        sizes[unlisted.like.kind, unlisted.like.integrity] += unlisted.bytes
+    return tuple(
+        ObjectTotal(kind=kind, integrity=integrity, objects=count, bytes=sizes[kind, integrity])
+        for (kind, integrity), count in sorted(counts.items())
+    )
+
+
 class RecallVerifyReport(Report):
     command: Literal["recall-verify"] = "recall-verify"
     scope: Literal["ids", "all"]
     sessions_searched: int = 0
+    totals: tuple[ObjectTotal, ...] = ()
     objects: tuple[ArchivedObject, ...] = ()
 
 
@@ -66,11 +92,12 @@ class Export(Frozen):
 
 
 class EvidenceReport(Report):
-    """`objects` are newest first. `total` also counts those that a limit left off."""
+    """`objects` are newest first. The totals also count those that are not listed."""
 
     command: Literal["evidence"] = "evidence"
     session: str | None = None
     total: int = 0
+    totals: tuple[ObjectTotal, ...] = ()
     objects: tuple[ArchivedObject, ...] = ()
     export: Export | None = None
 

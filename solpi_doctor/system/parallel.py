@@ -27,27 +27,31 @@ _IN_FLIGHT = 2
 def map_in_processes(
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None
 ) -> list[Result]:
-    """The results in order. `progress` is told how many items are done, and of how many."""
-    results: list[Result] = []
-    with in_processes(work, items) as coming:
-        for done in range(len(items)):
-            if progress:
-                progress(done, len(items))
-            results.append(next(coming))
-    return results
+    with in_processes(work, items, progress) as results:
+        return list(results)
 
 
 @contextmanager
 def in_processes(
-    work: Callable[[Item], Result], items: Sequence[Item]
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None
 ) -> Iterator[Iterator[Result]]:
-    """The results in order, as they come. Leaving the block ends the work that is left."""
+    """The results in order, as they come. Leaving the block ends the work that is left.
+
+    `progress` is told how many items are done, and of how many.
+    """
     with ExitStack() as stack:
+        results: Iterator[Result] = map(work, items)
         workers = _worker_count(len(items))
         if workers > 1:
-            yield _in_order(_answers(_start(stack, workers, work, items), len(items)), len(items))
-        else:
-            yield map(work, items)
+            pipes = _start(stack, workers, work, items)
+            results = _in_order(_answers(pipes, len(items)), len(items))
+        yield _telling(progress, results, len(items)) if progress else results
+
+
+def _telling(progress: Progress, results: Iterator[Result], total: int) -> Iterator[Result]:
+    for done in range(total):
+        progress(done, total)
+        yield next(results)
 
 
 def _in_order(answers: Iterator[tuple[int, Result]], total: int) -> Iterator[Result]:

@@ -18,7 +18,7 @@ def view(report: EvidenceReport) -> View:
     sections = [Section(title, list(map(_row, shown)), ("id", "integrity", "entry", "from"))]
     if report.export:
         sections.append(_export(report.export))
-    return View(tally(report.objects, f" in session {report.session}"), sections)
+    return View(tally(report.totals, f" in session {report.session}"), sections)
 
 
 def _row(copy: ArchivedObject) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport
+from solpi_doctor.report.archive import ArchivedObject, ObjectTotal, RecallVerifyReport
 from solpi_doctor.system.text import counted
 
 MOST_ROWS = 30
@@ -21,19 +21,21 @@ def view(report: RecallVerifyReport) -> View:
         return View("Nothing was verified")
     if report.scope == "ids":
         by_id = sorted(report.objects, key=lambda copy: copy.id)
-        return View(tally(by_id), list(map(_details, by_id)))
+        return View(tally(report.totals), list(map(_details, by_id)))
     searched = report.sessions_searched
-    headline = tally(report.objects, f" in {counted(searched, 'session')}" if searched else "")
-    return View(headline, [_by_kind(report.objects), _listed(report.objects)])
+    headline = tally(report.totals, f" in {counted(searched, 'session')}" if searched else "")
+    return View(headline, [_by_kind(report.totals), _listed(report.objects)])
 
 
-def tally(objects: Sequence[ArchivedObject], where: str = "") -> str:
-    counts: Counter[str] = Counter(copy.integrity for copy in objects)
-    total = counted(len(objects), "object")
+def tally(totals: Sequence[ObjectTotal], where: str = "") -> str:
+    counts: Counter[str] = Counter()
+    for total in totals:
+        counts[total.integrity] += total.objects
+    objects = counted(counts.total(), "object")
     if len(counts) == 1:
-        return f"{total} {next(iter(counts))}{where}"
+        return f"{objects} {next(iter(counts))}{where}"
     worst_first = (verdict for verdict in reversed(_VERDICTS) if verdict in counts)
-    return f"{total}{where}: " + ", ".join(
+    return f"{objects}{where}: " + ", ".join(
         f"{counts[verdict]:,} {verdict}" for verdict in worst_first
     )
 
@@ -64,11 +66,12 @@ def _agreeing(copy: ArchivedObject) -> str:
     return ", ".join(name for name in copy.witnesses if name not in copy.disagreeing) or "-"
 
 
-def _by_kind(objects: Sequence[ArchivedObject]) -> Section:
-    counts: Counter[tuple[str, str]] = Counter((copy.kind, copy.integrity) for copy in objects)
+def _by_kind(totals: Sequence[ObjectTotal]) -> Section:
+    counts: Counter[tuple[str, str]] = Counter()
     sizes: Counter[str] = Counter()
-    for copy in objects:
-        sizes[copy.kind] += copy.bytes or 0
+    for total in totals:
+        counts[total.kind, total.integrity] = total.objects
+        sizes[total.kind] += total.bytes
     rows = [
         (name, *(f"{counts[kind, verdict]:,}" for verdict in _VERDICTS), f"{sizes[kind]:,}")
         for kind, name in _KINDS.items()

@@ -106,6 +106,14 @@ class ObjectFacts(_Row):
         return "verified" if self.witnesses else "unverified"
 
 
+class Unlisted(Frozen):
+    """More objects in the same state as `like`. They are only counted."""
+
+    like: ObjectFacts
+    count: int
+    bytes: int
+
+
 class DamagedLog(Frozen):
     session: SessionFile
     damage: LogDamage
@@ -117,12 +125,23 @@ class ArchiveFacts(Frozen):
 
     sessions: tuple[str, ...] = ()
     objects: tuple[ObjectFacts, ...] = ()
+    unlisted: tuple[Unlisted, ...] = ()
     obstacles: tuple[Problem, ...] = ()
     orphaned_sidecars: tuple[str, ...] = ()
     damaged_logs: tuple[DamagedLog, ...] = ()
     ledger_damage: tuple[LogDamage, ...] = ()
     unknown_ids: tuple[str, ...] = ()
     opened_by_descriptor: bool = True
+
+    @property
+    def total(self) -> int:
+        return len(self.objects) + sum(unlisted.count for unlisted in self.unlisted)
+
+    def newest_first(self) -> list[ObjectFacts]:
+        def cited_at(copy: ObjectFacts) -> tuple[str, int]:
+            return (copy.cited_by.time or "", copy.cited_by.line) if copy.cited_by else ("", 0)
+
+        return sorted(self.objects, key=cited_at, reverse=True)
 
 
 def problem_of(error: OSError | TooLargeError, path: str) -> Problem:

@@ -1,15 +1,20 @@
 """Gathering the facts of any number of sources."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from solpi_doctor.pi.sessions.store import SessionFile
-from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, Problem
+from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
+from solpi_doctor.solpi.archive.object_copies import ObjectCopies
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.source_verification import SourceFacts, verify_source
 from solpi_doctor.solpi.archive.sources import ArchiveSource, sources_of
 from solpi_doctor.system import nofollow
-from solpi_doctor.system.parallel import Progress, map_in_processes
+from solpi_doctor.system.parallel import Progress, in_processes
+
+Item = TypeVar("Item")
 
 
 def gather_evidence(session: SessionFile, agent_dir: str | None = None) -> ArchiveFacts:
@@ -23,42 +28,39 @@ def gather_archive(
     *,
     obstacles: Iterable[Problem] = (),
     progress: Progress | None = None,
+    list_sound: bool = True,
 ) -> ArchiveFacts:
     """Verify the selected objects, or all. Raises UsageError for a prefix of several ids."""
     work: Callable[[ArchiveSource], SourceFacts] = partial(verify_source, selection=selection)
-    verified = map_in_processes(work, sources, progress)
-    objects = _each_copy_once(facts for found in verified for facts in found.objects)
-    unknown_ids = selection.unknown(facts.id for facts in objects) if selection else ()
-    in_the_way = [*obstacles, *(problem for found in verified for problem in found.obstacles)]
-    if selection:
+    copies = ObjectCopies(list_sound=list_sound)
+    relevant: list[SourceFacts] = []
+    in_the_way = list(obstacles)
+    with in_processes(work, sources, progress) as coming:
+        for found in coming:
+            copies.add(found.objects)
+            in_the_way += found.obstacles
+            if found.objects or not selection:
+                relevant.append(replace(found, objects=[]))
+    objects = copies.listed()
+    unknown_ids = selection.unknown(copy.id for copy in objects) if selection else ()
+    if selection and not unknown_ids:
         # What is wrong elsewhere matters only if it may be hiding an object that was asked for.
-        verified = [found for found in verified if found.objects]
-        in_the_way = in_the_way if unknown_ids else []
-    in_the_way += filter(None, (found.ledger_link for found in verified))
+        in_the_way = []
+    in_the_way += (found.ledger_link for found in relevant if found.ledger_link)
     return ArchiveFacts(
-        sessions=tuple(dict.fromkeys(source.session for source in sources if source.session)),
+        sessions=_distinct(source.session for source in sources),
         objects=objects,
-        obstacles=tuple(dict.fromkeys(in_the_way)),
+        unlisted=copies.unlisted(),
+        obstacles=_distinct(in_the_way),
         orphaned_sidecars=tuple(
-            sorted({path for found in verified for path in found.orphaned_sidecars})
+            sorted({path for found in relevant for path in found.orphaned_sidecars})
         ),
-        damaged_logs=tuple(dict.fromkeys(filter(None, (found.damaged_log for found in verified)))),
-        ledger_damage=tuple(
-            dict.fromkeys(filter(None, (found.ledger_damage for found in verified)))
-        ),
+        damaged_logs=_distinct(found.damaged_log for found in relevant),
+        ledger_damage=_distinct(found.ledger_damage for found in relevant),
         unknown_ids=unknown_ids,
         opened_by_descriptor=nofollow.BY_DESCRIPTOR,
     )
 
 
-def _each_copy_once(objects: Iterable[ObjectFacts]) -> tuple[ObjectFacts, ...]:
-    """A fork and its parent both cite the parent's reducer archives. A failure always stands."""
-    by_path: dict[str, ObjectFacts] = {}
-    for facts in objects:
-        earlier = by_path.get(facts.path)
-        by_path[facts.path] = max(earlier, facts, key=_weight) if earlier else facts
-    return tuple(by_path.values())
-
-
-def _weight(facts: ObjectFacts) -> tuple[bool, int, bool]:
-    return facts.integrity == "failed", len(facts.witnesses), not facts.inherited
+def _distinct(items: Iterable[Item | None]) -> tuple[Item, ...]:
+    return tuple(dict.fromkeys(item for item in items if item))

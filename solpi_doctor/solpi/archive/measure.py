@@ -7,6 +7,9 @@ import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+# Three times as quick as `bytes.count`, which would cost as much as the hash.
+from stringzilla import count
+
 from solpi_doctor.solpi.observation import utf16_length
 from solpi_doctor.solpi.storage import kind_of
 from solpi_doctor.system.limits import MIB, OBJECT_BYTES, TooLargeError
@@ -58,7 +61,7 @@ def measure_chunks(
     for chunk in chunks:
         digest.update(chunk)
         size += len(chunk)
-        newlines += chunk.count(b"\n")
+        newlines += count(chunk, b"\n")
         if decoder is None and chunk.isascii():
             chars += len(chunk)
         else:
