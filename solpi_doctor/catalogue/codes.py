@@ -14,6 +14,7 @@ from solpi_doctor.catalogue.reasons import (
     gates,
     inputs,
     install,
+    machine,
     reducer,
     toolchain,
     tools,
@@ -28,6 +29,7 @@ def _reasons_in(module: ModuleType) -> tuple[Reason, ...]:
 SUBJECTS = {
     "Toolchain": _reasons_in(toolchain),
     "Install and start-up": _reasons_in(install),
+    "The machine": _reasons_in(machine),
     "Before installing": _reasons_in(candidate),
     "Selftest and preflight": _reasons_in(gates),
     "Config and trust": _reasons_in(config),

@@ -34,7 +34,7 @@ def check_config_choice(
     findings = check_config_file(file, dialect) if file else []
     if scope == "project":
         findings += _project_in_effect(configs, trust, dialect)
-    elif scope != "explicit" and configs.project.exists:
+    elif configs.project.exists:
         findings += _project_ignored(configs, trust, locations, dialect)
     elif not file and not any(dialect.defaults.get(key) for key in MECHANISMS):
         findings.append(_not_found(configs))
@@ -66,8 +66,8 @@ def summarise_config(configs: Configs, trust: Trust, dialect: Dialect) -> Config
     other = {"project": configs.user, "global": configs.project, "default": configs.project}.get(
         scope
     )
-    why = "it was named with --config" if scope == "explicit" else "the project has no sol-pi.json"
-    if scope != "explicit" and configs.project.exists:
+    why = "the project has no sol-pi.json"
+    if configs.project.exists:
         why = f"the project has its own, and {trust_reason(trust)}"
     summary = ConfigSummary.of(scope, file, effective, why)
     if not other or not other.exists:

@@ -1,13 +1,14 @@
 """Every check of an install, and the two answers that they give for each mechanism."""
 
 from solpi_doctor.catalogue.finding import Finding, run_this
+from solpi_doctor.checks import machine, sources
 from solpi_doctor.checks.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.context import check_context, is_reducer_hooked, lacks_storage, route_works
 from solpi_doctor.checks.fidelity import is_verified, unverified
 from solpi_doctor.checks.fusion_backend import check_fusion_backend
 from solpi_doctor.checks.install import broken_file, check_install
-from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.isolation import InstallCheck, run_check
 from solpi_doctor.checks.startup import check_startup, solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import MECHANISM_TOOLS, surface_of
 from solpi_doctor.checks.toolchain import check_toolchain
@@ -17,24 +18,27 @@ from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.solpi.config.file import MECHANISMS, PACK, REDUCER
 
 
-def _toolchain(facts: InstallFacts) -> list[Finding]:
-    return check_toolchain(facts.toolchain, facts.probe)
-
-
-def _config(facts: InstallFacts) -> list[Finding]:
+def check_config(facts: InstallFacts) -> list[Finding]:
     return [
         *check_config_choice(facts.configs, facts.trust, facts.locations, facts.dialect),
         *check_restart(facts.stale_pis, facts.config_file),
     ]
 
 
-_OF_ANY_INSTALL = (_toolchain, check_install, _config, check_startup)
+_OF_ANY_INSTALL = (
+    check_toolchain,
+    check_install,
+    check_config,
+    check_startup,
+    *machine.CHECKS,
+    *sources.CHECKS,
+)
 _OF_SOLPIS_TOOLS = (check_tools, check_fusion_backend)
 
 
 def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Finding]:
     """With `before_install`, a host without SoL-Pi is judged as a home for it."""
-    checks = list(_OF_ANY_INSTALL)
+    checks: list[InstallCheck] = list(_OF_ANY_INSTALL)
     if (facts.solpi or before_install) and not solpi_failed_to_start(facts):
         # Guesses about tools are noise beside the error that kept Pi from starting.
         if facts.probe.tools is not None or facts.probe.outcome not in ("timeout", "failed"):
@@ -46,7 +50,7 @@ def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Findi
 def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
     """For `status` and `graph`, which also serve a machine that has no Pi or no SoL-Pi."""
     if facts.solpi and facts.toolchain.pi:
-        toolchain = check_toolchain(facts.toolchain, facts.probe)
+        toolchain = run_check(check_toolchain, facts)
         causes = (one for one in toolchain if one.severity == "error")
         return [
             *(cause.model_copy(update={"severity": "warning"}) for cause in causes),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Finding, Fix, run_this
 from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
+from solpi_doctor.checks.machine import reasons_for_doubt
 from solpi_doctor.install.facts import InstallFacts
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
@@ -41,6 +42,7 @@ def _gaps(facts: InstallFacts) -> Iterator[_Gap]:
         yield _no_answer(facts)
     if facts.probe.tools is not None:
         yield from _differences(facts)
+        yield from (_Gap(why, fix) for why, fix in reasons_for_doubt(facts))
 
 
 def _no_answer(facts: InstallFacts) -> _Gap:

@@ -1,13 +1,17 @@
 """Running checks so that one that throws costs only its own findings."""
 
 from collections.abc import Callable, Iterable
-from typing import ParamSpec
+from typing import TYPE_CHECKING, ParamSpec
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
 from solpi_doctor.system.errors import described
 
+if TYPE_CHECKING:
+    from solpi_doctor.install.facts import InstallFacts
+
 Facts = ParamSpec("Facts")
+InstallCheck = Callable[["InstallFacts"], Iterable[Finding]]
 
 
 def run_check(

@@ -39,14 +39,17 @@ def check_source(
 
 
 def check_for_solpi(facts: InstallFacts) -> list[Finding]:
-    findings = diagnose(facts, before_install=True)
+    return unexpected_before_install(diagnose(facts, before_install=True))
+
+
+def unexpected_before_install(findings: list[Finding]) -> list[Finding]:
     return [found for found in findings if found.code not in _EXPECTED_BEFORE_INSTALL]
 
 
 def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding]:
     """Pi must start. An installed SoL-Pi's troubles count only where the candidate causes them."""
     host = [
-        *check_toolchain(facts.toolchain, facts.probe),
+        *check_toolchain(facts),
         *map(broken_file, facts.settings.broken),
         *check_startup(facts),
     ]
@@ -64,23 +67,29 @@ def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding
     return [*relevant, *caused, *check_claims(facts, files)]
 
 
-def loaded_files(facts: InstallFacts, entry_points: Collection[str]) -> list[str]:
+def loaded_files(facts: InstallFacts, candidate: Candidate) -> list[str]:
     """The candidate's entry points, as the load order spells them."""
-    return [one.path for one in facts.inventory.loading if one.real_path in entry_points]
+    loading = facts.inventory.loading
+    return [
+        extension.path for extension in loading if extension.real_path in candidate.entry_points
+    ]
 
 
-def check_live_part(facts: InstallFacts, entry_points: Collection[str] | None) -> list[Finding]:
-    fix = None
-    if not is_verified(facts):
-        message = "The live part gave no full answer."
-    elif entry_points is None:
+def check_live_part(facts: InstallFacts) -> list[Finding]:
+    if facts.probe.outcome == "static" or is_verified(facts):
         return []
-    elif files := loaded_files(facts, entry_points):
+    return [gates.GATE_INCOMPLETE.finding("preflight", "The live part gave no full answer.")]
+
+
+def check_candidate_loaded(facts: InstallFacts, candidate: Candidate) -> list[Finding]:
+    if facts.probe.outcome == "static":
+        return []
+    if files := loaded_files(facts, candidate):
         if not facts.solpi or not facts.is_solpi(files[0]) or facts.solpi.extension.path in files:
             return []
         message = "The installed SoL-Pi loads first, so the candidate's mechanisms were not tried."
         fix = "To try it in place of the installed one, add --replace."
-    elif any(one.real_path in entry_points for one in facts.withheld):
+    elif any(extension.real_path in candidate.entry_points for extension in facts.withheld):
         message = f"The candidate did not load in this project: {trust_reason(facts.trust)}."
         fix = "If you trust the project, add `-- --approve`, as `pi install -l` will need too."
     else:

@@ -3,7 +3,7 @@
 import json
 from pathlib import PurePath
 
-from solpi_doctor.catalogue.finding import Culprit, Location, Remedy
+from solpi_doctor.catalogue.finding import Culprit, Location, Remedy, run_this
 from solpi_doctor.install.changes import DisableExtension, InstallCheckout, RemovePackage, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import turning_off
@@ -100,3 +100,10 @@ def why_earlier(first: Extension | None, second: Extension | None) -> str:
     if first.scope != second.scope:
         return "a project's extensions load before the user's"
     return 'it comes earlier in "packages"' if first.origin == "package" else "it loads first"
+
+
+def update_solpi(facts: InstallFacts) -> Remedy:
+    source = facts.solpi.extension.package if facts.solpi else None
+    if not source or not source.startswith(("git:", "npm:", "http", "ssh:")):
+        return Remedy(text="Update the checkout of SoL-Pi to 0.1.1 or later.")
+    return run_this("Update SoL-Pi:", f"pi update {shell_word(source)}")

@@ -9,9 +9,8 @@ from solpi_doctor.checks.remedies import set_false
 from solpi_doctor.checks.startup import solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS, surface_of
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.trial import Trial, TrialFault
+from solpi_doctor.install.trial import Playbill, Trial, TrialFault
 from solpi_doctor.solpi.config.file import FUSION, MECHANISMS
-from solpi_doctor.trials.scenario import Cast
 
 _REASONS = {
     "lost": fusion.THEN_RUN_ARGUMENT_LOST,
@@ -24,7 +23,7 @@ _REASONS = {
 _MAY_BE_ALLOWED = ("edit", "write", "bash")
 
 
-def cast_of(facts: InstallFacts, *, allow_foreign: bool) -> Cast:
+def playbill_of(facts: InstallFacts, *, allow_foreign: bool) -> Playbill:
     surface = surface_of(facts)
     barred = {}
     for name in ("read", *WATCHED_TOOLS):
@@ -36,7 +35,14 @@ def cast_of(facts: InstallFacts, *, allow_foreign: bool) -> Cast:
         ):
             barred[name] = f"{name} belongs to another extension"
     is_running = facts.solpi and not solpi_failed_to_start(facts)
-    return Cast([key for key in MECHANISMS if is_running and facts.is_on(key)], barred)
+    return Playbill([key for key in MECHANISMS if is_running and facts.is_on(key)], barred)
+
+
+def trials_passed(facts: InstallFacts, mechanism: str) -> bool | None:
+    results = {trial.result for trial in facts.trials if trial.mechanism == mechanism}
+    if "failed" in results:
+        return False
+    return True if results == {"passed"} else None
 
 
 def with_trials(

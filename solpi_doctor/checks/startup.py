@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.checks.fidelity import check_fidelity
-from solpi_doctor.checks.remedies import located, name_of, source_of, turn_off
+from solpi_doctor.checks.load_failures import check_load_failures
+from solpi_doctor.checks.remedies import name_of, source_of, turn_off
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 
 
 def check_startup(facts: InstallFacts) -> list[Finding]:
-    errors = [error for error in facts.probe.errors if not error.stage_lacks]
-    findings = [*_conflicts(facts, errors), *_load_failures(facts, errors)]
+    errors = facts.probe.own_errors
+    findings = [*_conflicts(facts, errors), *check_load_failures(facts)]
     if not findings:
         findings += _no_start(facts)
     return [*findings, *_runtime_errors(facts, errors), *check_fidelity(facts)]
@@ -45,18 +46,6 @@ def _conflicts(facts: InstallFacts, errors: list[ExtensionError]) -> Iterator[Fi
             location=source_of(facts, second),
             evidence=(first, second),
         )
-
-
-def _load_failures(facts: InstallFacts, errors: list[ExtensionError]) -> Iterator[Finding]:
-    for error in errors:
-        path = error.handler.path
-        if error.handler.event is None and not error.conflict_with:
-            yield reasons.EXTENSION_LOAD_FAILED.finding(
-                path,
-                f"Pi refuses to start, because {name_of(facts, path)} fails: {error.message}",
-                turn_off(facts, path, "Repair or update it. To turn it off"),
-                location=located(error.place) or source_of(facts, path),
-            )
 
 
 def _no_start(facts: InstallFacts) -> Iterator[Finding]:

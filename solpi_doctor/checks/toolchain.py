@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Fix, Location, run_this
 from solpi_doctor.catalogue.reasons import toolchain as reasons
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.executables import PiExecutable
@@ -13,7 +14,8 @@ from solpi_doctor.pi.toolchain import Toolchain
 _INSTALL_PI = f"npm install -g {versions.PI_PACKAGE}"
 
 
-def check_toolchain(toolchain: Toolchain, probe: Probe) -> list[Finding]:
+def check_toolchain(facts: InstallFacts) -> list[Finding]:
+    toolchain, probe = facts.toolchain, facts.probe
     findings = [*_node(toolchain, probe), *_pi(toolchain), *_siblings(toolchain, probe)]
     if not toolchain.npm and not any(found.code == "NODE_NOT_FOUND" for found in findings):
         findings.append(reasons.NPM_NOT_FOUND.finding("npm", "There is no npm on PATH."))

@@ -7,7 +7,17 @@ from typing import Annotated, Any
 import typer
 
 from solpi_doctor import __version__
-from solpi_doctor.cli import archive, bundles, config, explain, gates, install, sessions
+from solpi_doctor.cli import (
+    archive,
+    bundles,
+    compat,
+    config,
+    explain,
+    fix_plan,
+    gates,
+    install,
+    sessions,
+)
 from solpi_doctor.cli.failures import exit_status_of
 from solpi_doctor.cli.targeting import NO_SANDBOX, PI_FLAG_OPTION, takes_pi_flags
 from solpi_doctor.system.collector import tune_for_a_short_run
@@ -19,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (install, config, gates, bundles, sessions, archive, explain):
+for group in (install, config, gates, fix_plan, compat, bundles, sessions, archive, explain):
     app.add_typer(group.app)
 
 

@@ -11,7 +11,6 @@ from typer import Option
 from solpi_doctor.cli.signatures import with_parameters
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.limits import PROBE_SECONDS
 
 Result = TypeVar("Result")
 
@@ -47,8 +46,12 @@ def _target_options(
     ] = None,
     static: Annotated[bool, Option("--static", help="Start no Pi and run no extension.")] = False,
     timeout: Annotated[
-        float, Option(metavar="SECONDS", help="How long one start of Pi may take.")
-    ] = PROBE_SECONDS,
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="The most that one start of Pi may take. Default: until it is silent for 30 s.",
+        ),
+    ] = None,
     pi_flags: Annotated[list[str] | None, Option(PI_FLAG_OPTION, hidden=True)] = None,
 ) -> None:
     """Only the signature is used."""
@@ -60,7 +63,7 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
     def decorate(command: Callable[..., Result]) -> Callable[..., Result]:
         def run(**values: Any) -> Result:
             chosen = {name: values.pop(name) for name in names}
-            if not 0 < chosen.get("timeout", PROBE_SECONDS) < math.inf:
+            if chosen.get("timeout") is not None and not 0 < chosen["timeout"] < math.inf:
                 raise UsageError("--timeout needs a number of seconds above 0.")
             chosen["pi_flags"] = tuple(chosen.get("pi_flags") or ())
             return command(target=Target(**chosen), **values)
@@ -80,5 +83,5 @@ def takes_pi_flags(command: Any) -> bool:
 
 def only_from(target: Target, *others: object) -> None:
     """A bundle's facts are fixed, so an option that would change them must not pass unnoticed."""
-    if replace(target, static=False, timeout=PROBE_SECONDS) != Target() or any(others):
+    if replace(target, static=False, timeout=None) != Target() or any(others):
         raise UsageError("--from reads a bundle as it is, and takes no option about this machine.")

@@ -40,15 +40,16 @@ def _effective(
     # One named file needs none of this, and a pre-commit hook should not wait for it to load.
     from solpi_doctor.checks import config_choice
     from solpi_doctor.checks.install import broken_file
+    from solpi_doctor.examine.reading import read
+    from solpi_doctor.pi.executables import chosen_pi
     from solpi_doctor.pi.host import read_host
-    from solpi_doctor.pi.locations import require_project
     from solpi_doctor.solpi.config.choice import read_configs, started_before_change
     from solpi_doctor.solpi.config.forks import UPSTREAM
     from solpi_doctor.solpi.copies import find_copies
 
-    host = read_host(target)
-    require_project(host.locations)
-    trust, configs = host.trust, read_configs(host.locations, schema)
+    setup = read(target)
+    host = read_host(setup.target, chosen_pi(target.pi), setup.drafts)
+    trust, configs = host.trust, read_configs(host.locations, schema, setup.drafts)
     copies = () if schema else find_copies(host.inventory(trust.headless).loading)
     dialect = copies[0].dialect if copies else UPSTREAM
     scope, file = configs.chosen(trust.headless)

@@ -6,7 +6,8 @@ from solpi_doctor.checks.config_choice import summarise_config
 from solpi_doctor.checks.diagnosis import diagnose, mechanisms_of
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.trust import trust_reason
-from solpi_doctor.examine.survey import Survey
+from solpi_doctor.examine.examine import examine
+from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.target import Target
@@ -27,7 +28,7 @@ __all__ = ["doctor"]
 
 def doctor(target: Target) -> DoctorReport:
     """Runs the user's extensions on a stage, unless `target.static`."""
-    return doctor_report(Survey.of(target).facts())
+    return doctor_report(examine(read(target)))
 
 
 def doctor_report(facts: InstallFacts) -> DoctorReport:

@@ -3,7 +3,8 @@
 from solpi_doctor.checks.claims import claims_of, contests
 from solpi_doctor.checks.diagnosis import diagnose_for_listing
 from solpi_doctor.checks.startup import check_startup
-from solpi_doctor.examine.survey import Survey
+from solpi_doctor.examine.examine import examine
+from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Loaded
 from solpi_doctor.pi.target import Target
@@ -14,7 +15,7 @@ __all__ = ["graph"]
 
 def graph(target: Target) -> GraphReport:
     """Runs the user's extensions on a stage, unless `target.static`."""
-    return graph_report(Survey.of(target).facts())
+    return graph_report(examine(read(target)))
 
 
 def graph_report(facts: InstallFacts) -> GraphReport:

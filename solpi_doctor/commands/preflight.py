@@ -1,38 +1,58 @@
 """`preflight`: before it is installed, will this checkout load and coexist on this Pi?"""
 
-import os
-from dataclasses import replace
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.claims import lost_by, taken_by
 from solpi_doctor.checks.diagnosis import mechanisms_of
 from solpi_doctor.checks.preflight import (
+    check_candidate_loaded,
     check_for_other,
     check_for_solpi,
     check_live_part,
     check_source,
     loaded_files,
+    unexpected_before_install,
 )
-from solpi_doctor.commands.selftest import exercise, selftest_report
-from solpi_doctor.examine.survey import Survey
+from solpi_doctor.commands.selftest import long_form, selftest_report, with_all_mechanisms
+from solpi_doctor.examine.candidate import (
+    InstallScope,
+    candidate_at,
+    changed,
+    with_candidate,
+    without_solpi,
+)
+from solpi_doctor.examine.examine import Depth, examine_paper
+from solpi_doctor.examine.mechanisms import config_in_effect
+from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.reading import read
+from solpi_doctor.install.changes import CopyFile
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.pi.entry_points import package_entry_points
-from solpi_doctor.pi.source.candidate import Candidate, read_candidate
+from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.preflight import CandidateEntry, PreflightReport
-from solpi_doctor.solpi.config.file import read_config
-from solpi_doctor.solpi.copies import find_copies
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 
 __all__ = ["preflight"]
+
+_ONLY_FOR_SOLPI = "--selftest and --config are for a checkout of SoL-Pi."
+
+
+@dataclass(frozen=True)
+class _Wishes:
+    """What the caller means to run SoL-Pi with."""
+
+    config: str | None
+    all_mechanisms: bool
 
 
 def preflight(
     target: Target,
     directory: str | None = None,
     *,
-    scope: Literal["user", "project"] = "user",
+    scope: InstallScope = "user",
     config: str | None = None,
     replace_installed: bool = False,
     selftest: bool = False,
@@ -40,78 +60,99 @@ def preflight(
     allow_foreign_tools: bool = False,
 ) -> PreflightReport:
     """Runs the candidate's code unless `target.static`. With no directory, judges the host."""
-    survey = Survey.of(target)
-    candidate = None if directory is None else _read(absolute(directory), survey)
-    entries = None if candidate is None else set(map(os.path.realpath, candidate.entry_points))
-    if candidate:
-        survey = _with_candidate(survey, candidate.directory, scope, replace_installed)
-    is_solpi = entries is None or _holds_solpi(survey, entries)
+    wishes = _Wishes(absolute(config) if config else None, all_mechanisms)
+    paper = on_paper(read(target, also=[wishes.config] if wishes.config else []))
+    if directory is None:
+        if selftest:
+            raise UsageError(_ONLY_FOR_SOLPI)
+        return _of_host(paper, wishes).but(install_scope=scope)
+    candidate = candidate_at(directory, paper)
+    paper = with_candidate(without_solpi(paper) if replace_installed else paper, candidate, scope)
+    if _is_solpi(candidate, paper.facts):
+        depth = Depth(allow_foreign_tools=allow_foreign_tools)
+        if selftest:
+            depth = long_form(target, allow_foreign_tools)
+        return _of_solpi(paper, candidate, wishes, depth).but(install_scope=scope)
     # A checkout with nothing to load gets its findings, whatever it was meant to be.
-    is_other = bool(entries) and not is_solpi
-    if (selftest and candidate is None) or (is_other and (selftest or config)):
-        raise UsageError("--selftest and --config are for a checkout of SoL-Pi.")
-    survey = _with_config(survey, config, all_mechanisms) if is_solpi else survey
-    tested = exercise(survey, allow_foreign_tools) if selftest and is_solpi else None
-    facts = tested.facts if tested else survey.facts()
-    files = loaded_files(facts, entries or ())
-    findings = check_for_solpi(facts) if is_solpi else check_for_other(facts, files)
-    gaps = [] if target.static else check_live_part(facts, entries)
-    outcome: dict[str, Any] = {"findings": (*findings, *gaps), "complete": not gaps}
-    if tested and not gaps:
-        outcome = selftest_report(tested, findings).model_dump(
-            include={"findings", "complete", "mechanisms", "trials", "without_session", "notes"}
-        )
-    elif candidate and is_solpi:
-        outcome["mechanisms"] = mechanisms_of(facts)
-    static = check_source(candidate, facts, files) if candidate else []
-    outcome["findings"] = (*static, *outcome["findings"])
+    if (selftest or config) and candidate.entry_points:
+        raise UsageError(_ONLY_FOR_SOLPI)
+    return _of_extension(paper, candidate).but(install_scope=scope)
+
+
+def _of_host(paper: OnPaper, wishes: _Wishes) -> PreflightReport:
+    paper, config, set_aside = _as_wished(paper, wishes)
+    facts = examine_paper(paper)
+    findings = [*set_aside, *check_for_solpi(facts)]
+    return _report(facts, findings, check_live_part(facts)).but(config=config)
+
+
+def _of_solpi(
+    paper: OnPaper, candidate: Candidate, wishes: _Wishes, depth: Depth
+) -> PreflightReport:
+    paper, config, set_aside = _as_wished(paper, wishes)
+    facts = examine_paper(paper, depth)
+    files = loaded_files(facts, candidate)
+    findings = [*check_source(candidate, facts, files), *set_aside, *check_for_solpi(facts)]
+    gaps = check_live_part(facts) or check_candidate_loaded(facts, candidate)
+    report = _report(facts, findings, gaps).but(
+        config=config,
+        candidate=_entry(candidate, facts, is_solpi=True),
+        mechanisms=mechanisms_of(facts),
+    )
+    if gaps or not depth.is_long:
+        return report
+    tested = selftest_report(facts, findings)
+    return report.but(
+        findings=tested.findings,
+        complete=tested.complete,
+        mechanisms=tested.mechanisms,
+        trials=tested.trials,
+        without_session=tested.without_session,
+        notes=tested.notes,
+    )
+
+
+def _of_extension(paper: OnPaper, candidate: Candidate) -> PreflightReport:
+    facts = examine_paper(paper)
+    files = loaded_files(facts, candidate)
+    findings = [*check_source(candidate, facts, files), *check_for_other(facts, files)]
+    gaps = check_live_part(facts) or check_candidate_loaded(facts, candidate)
+    return _report(facts, findings, gaps).but(candidate=_entry(candidate, facts, is_solpi=False))
+
+
+def _is_solpi(candidate: Candidate, facts: InstallFacts) -> bool:
+    return any(copy.extension.real_path in candidate.entry_points for copy in facts.copies)
+
+
+def _as_wished(paper: OnPaper, wishes: _Wishes) -> tuple[OnPaper, str | None, list[Finding]]:
+    """Also the config's path, and the findings of one that was set aside."""
+    if wishes.config:
+        paper = changed(paper, CopyFile(file=config_in_effect(paper.facts), source=wishes.config))
+    file = paper.facts.config_file
+    if file and not wishes.all_mechanisms:
+        return paper, file.path, []
+    # With no config yet, all four mechanisms are judged.
+    paper, set_aside = with_all_mechanisms(paper)
+    return paper, file.path if file else None, unexpected_before_install(set_aside)
+
+
+def _report(
+    facts: InstallFacts, findings: Sequence[Finding], gaps: Sequence[Finding]
+) -> PreflightReport:
     return PreflightReport(
-        **outcome,
-        static=target.static,
+        findings=(*findings, *gaps),
+        complete=not gaps,
+        static=facts.probe.outcome == "static",
         pi_version=facts.toolchain.pi_version,
-        install_scope=scope,
-        candidate=_entry(candidate, is_solpi, facts, files) if candidate else None,
+        install_scope="user",
+        candidate=None,
         load_order=tuple(extension.path for extension in facts.inventory.loading),
-        config=facts.config_file.path if facts.config_file and is_solpi else None,
+        config=None,
     )
 
 
-def _read(directory: str, survey: Survey) -> Candidate:
-    if not os.path.exists(directory):
-        raise UsageError(f"There is no checkout at {directory}. Clone or unpack the package first.")
-    pi = survey.host.pi
-    return read_candidate(
-        directory, pi.package_dir if pi else None, package_entry_points(directory)
-    )
-
-
-def _with_candidate(
-    survey: Survey, directory: str, scope: Literal["user", "project"], replace_installed: bool
-) -> Survey:
-    host = survey.host
-    if replace_installed:
-        copies = find_copies(host.inventory(host.trust.headless).loading)
-        host = host.without([copy.extension for copy in copies])
-    return replace(survey, host=host.after_install(directory, scope))
-
-
-def _holds_solpi(survey: Survey, entries: set[str]) -> bool:
-    extensions = survey.host.inventory(trusted=True).extensions
-    return bool(find_copies(one for one in extensions if one.real_path in entries))
-
-
-def _with_config(survey: Survey, config: str | None, all_mechanisms: bool) -> Survey:
-    """With no config yet, all four mechanisms are judged."""
-    configs = survey.configs.model_copy(
-        update={"explicit": read_config(config) if config else None}
-    )
-    has_none = configs.chosen(survey.host.trust.headless)[1] is None
-    return replace(survey, configs=configs, all_mechanisms=all_mechanisms or has_none)
-
-
-def _entry(
-    candidate: Candidate, is_solpi: bool, facts: InstallFacts, files: list[str]
-) -> CandidateEntry:
+def _entry(candidate: Candidate, facts: InstallFacts, *, is_solpi: bool) -> CandidateEntry:
+    files = loaded_files(facts, candidate)
     was_asked = facts.probe.outcome not in ("not-run", "static")
     started = facts.probe.tools is not None
     return CandidateEntry(

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.diagnosis import diagnose, mechanisms_of
+from solpi_doctor.checks.diagnosis import check_config, diagnose, mechanisms_of
 from solpi_doctor.checks.fidelity import is_verified
-from solpi_doctor.checks.selftest import cast_of, check_completeness, with_trials
-from solpi_doctor.examine.selftest import Selftest, run_selftest
-from solpi_doctor.examine.survey import Survey
+from solpi_doctor.checks.selftest import check_completeness, trials_passed, with_trials
+from solpi_doctor.examine.examine import Depth, examine_paper
+from solpi_doctor.examine.mechanisms import all_mechanisms_on, has_usable_config
+from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.trial import Trial
+from solpi_doctor.install.setup import apply
+from solpi_doctor.install.trial import unplayed
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.selftest import SelftestReport
 from solpi_doctor.solpi.config.file import OCC, REDUCER
@@ -24,37 +26,45 @@ def selftest(
     target: Target, *, all_mechanisms: bool = False, allow_foreign_tools: bool = False
 ) -> SelftestReport:
     """Runs the user's extensions and calls SoL-Pi's tools, on a stage."""
-    survey = replace(Survey.of(target), all_mechanisms=all_mechanisms)
-    result = exercise(survey, allow_foreign_tools)
-    return selftest_report(result, diagnose(result.facts))
+    depth = long_form(target, allow_foreign_tools)
+    paper = on_paper(read(replace(target, trials=True)))
+    set_aside: list[Finding] = []
+    if all_mechanisms:
+        paper, set_aside = with_all_mechanisms(paper)
+    facts = examine_paper(paper, depth)
+    return selftest_report(facts, [*set_aside, *diagnose(facts)])
 
 
-def exercise(survey: Survey, allow_foreign_tools: bool) -> Selftest:
-    if survey.target.static:
+def long_form(target: Target, allow_foreign_tools: bool) -> Depth:
+    if target.static:
         raise UsageError("A selftest has to start Pi, so it cannot be static.")
-    return run_selftest(survey, partial(cast_of, allow_foreign=allow_foreign_tools))
+    return Depth(is_long=True, allow_foreign_tools=allow_foreign_tools)
 
 
-def selftest_report(result: Selftest, findings: Sequence[Finding]) -> SelftestReport:
-    facts, trials = result.facts, result.trials
-    gaps = check_completeness(facts, trials, result.without_session)
+def with_all_mechanisms(paper: OnPaper) -> tuple[OnPaper, list[Finding]]:
+    """Also the findings about a config that had to be set aside, which still count."""
+    facts = paper.facts
+    set_aside = [] if has_usable_config(facts) else check_config(facts)
+    return on_paper(apply(paper.setup, all_mechanisms_on(facts)), facts.toolchain), set_aside
+
+
+def selftest_report(facts: InstallFacts, findings: Sequence[Finding]) -> SelftestReport:
+    trials = facts.trials or tuple(
+        unplayed(key, "Pi made no request") for key in facts.mechanisms_on
+    )
+    gaps = check_completeness(facts, trials, facts.trials_without_session)
     return SelftestReport(
         findings=(*with_trials(findings, facts, trials), *gaps),
         complete=not gaps and is_verified(facts),
         pi_version=facts.toolchain.pi_version,
         mechanisms={
-            key: mechanism.model_copy(update={"ran": _worked(key, trials)})
+            key: mechanism.but(ran=trials_passed(facts, key))
             for key, mechanism in mechanisms_of(facts).items()
         },
         trials=trials,
-        without_session=result.without_session,
+        without_session=facts.trials_without_session,
         notes=tuple(_notes(facts)),
     )
-
-
-def _worked(key: str, trials: Sequence[Trial]) -> bool | None:
-    results = {trial.result for trial in trials if trial.mechanism == key}
-    return False if "failed" in results else (results == {"passed"}) or None
 
 
 def _notes(facts: InstallFacts) -> Iterator[str]:

@@ -8,7 +8,8 @@ from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose_for_listing, mechanisms_of
 from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import no_session
-from solpi_doctor.examine.survey import Survey
+from solpi_doctor.examine.examine import examine
+from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import Mechanism
@@ -32,14 +33,14 @@ def status(target: Target, session: str | None = None, all_projects: bool = Fals
 def gather_status(
     target: Target, session: str | None, all_projects: bool, *, verify: bool
 ) -> tuple[SessionFacts, InstallFacts, ArchiveFacts | None]:
-    survey = Survey.of(target, needs_project=False)
-    locations = survey.host.locations
+    setup = read(target, needs_project=False)
+    locations = setup.locations
     found = gather_session(locations, session, all_projects)
     if not (verify and found.activity):
-        return found, survey.facts(), None
+        return found, examine(setup), None
     from solpi_doctor.solpi.archive.gather import gather_evidence
 
-    return found, survey.facts(), gather_evidence(found.activity.session, locations.agent_dir)
+    return found, examine(setup), gather_evidence(found.activity.session, locations.agent_dir)
 
 
 def status_report(

@@ -4,8 +4,11 @@ from typing import Any
 
 from pydantic import Field
 
-from solpi_doctor.install.changes import Change
+from solpi_doctor.install.changes import Change, SetKey
+from solpi_doctor.install.machine import Machine
 from solpi_doctor.install.probe import Loaded, Probe
+from solpi_doctor.install.sources import Sources
+from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.flags import PiFlags
 from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.locations import Locations
@@ -14,7 +17,7 @@ from solpi_doctor.pi.settings import Settings
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.pi.trust import Trust
 from solpi_doctor.solpi.config.choice import Configs
-from solpi_doctor.solpi.config.file import DEFAULTS, MECHANISMS, ConfigFile, effective_config
+from solpi_doctor.solpi.config.file import MECHANISMS, ConfigFile, effective_config
 from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect
 from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.system.model import Frozen
@@ -33,12 +36,15 @@ class InstallFacts(Frozen):
     # Every SoL-Pi that was found, whether it loads or not.
     copies: tuple[SolPiCopy, ...] = ()
     configs: Configs
-    # The gates can turn all four on, on the stage alone.
-    all_mechanisms: bool = False
     # How this install differs from the one on disk.
     assumed: tuple[Change, ...] = Field(default=(), exclude=True)
     stale_pis: tuple[RunningPi, ...] = ()
+    machine: Machine = Field(default_factory=Machine)
+    sources: Sources = Field(default_factory=Sources)
     probe: Probe
+    trials: tuple[Trial, ...] = ()
+    # The long form plays them again under --no-session.
+    trials_without_session: tuple[Trial, ...] = ()
     # With no live answer: the tools that each extension's source seems to claim.
     suspected: tuple[Loaded, ...] = ()
 
@@ -65,21 +71,21 @@ class InstallFacts(Frozen):
         return self.configs.chosen(self.trust.headless)[1]
 
     @property
-    def users_config(self) -> dict[str, Any] | None:
+    def config(self) -> dict[str, Any] | None:
         """None when SoL-Pi rejects the file."""
         return effective_config(self.config_file, self.dialect)
 
     @property
-    def config(self) -> dict[str, Any] | None:
-        if not self.all_mechanisms:
-            return self.users_config
-        return (self.users_config or DEFAULTS) | dict.fromkeys(MECHANISMS, True)
+    def mechanisms_on(self) -> list[str]:
+        return [key for key in MECHANISMS if self.is_on(key)]
 
     def is_on(self, mechanism: str) -> bool:
         return bool((self.config or {}).get(mechanism))
 
     def is_assumed_on(self, mechanism: str) -> bool:
-        return self.all_mechanisms and not (self.users_config or {}).get(mechanism)
+        """Whether it is on only for this run, and off in the user's own file."""
+        turned_on = (change for change in self.assumed if isinstance(change, SetKey))
+        return any((change.keys, change.value) == ((mechanism,), True) for change in turned_on)
 
     def others_with_hook(self, event: str) -> list[str]:
         """The user's extensions, other than SoL-Pi, that handle this event."""

@@ -63,6 +63,21 @@ class Route(Frozen):
     from_extension: bool = False
 
 
+class Confinement(Frozen):
+    """What the staged Pi was kept from. Landlock's rules depend on the kernel's version."""
+
+    landlock_abi: int | None = None
+    # No write outside the stage.
+    writes: bool = False
+    # No connection of these kinds.
+    tcp: bool = False
+    udp: bool = False
+    local_sockets: bool = False
+    # No process survives the run, however it was started.
+    processes: bool = False
+    why_not: str = ""
+
+
 class Probe(Frozen):
     outcome: ProbeOutcome
     # A clause that says why there is no answer.
@@ -75,6 +90,13 @@ class Probe(Frozen):
     extensions: tuple[Loaded, ...] | None = None
     errors: tuple[ExtensionError, ...] = ()
     route: Route | None = None
+
+    confinement: Confinement | None = None
+
+    @property
+    def own_errors(self) -> list[ExtensionError]:
+        """Less those that the stage itself caused."""
+        return [error for error in self.errors if not error.stage_lacks]
 
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools or () if tool.name == name), None)

@@ -1,6 +1,7 @@
 """One thing that the selftest tries, and how it came out."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from solpi_doctor.system.model import Frozen
 
@@ -18,3 +19,14 @@ class Trial(Frozen):
     result: TrialResult
     detail: str
     fault: TrialFault | None = None
+
+
+def unplayed(mechanism: str, why: str) -> Trial:
+    return Trial(mechanism=mechanism, name=UNPLAYED, result="not-run", detail=why)
+
+
+class Playbill(NamedTuple):
+    """The mechanisms to try, and for each tool that may not be called, why not."""
+
+    mechanisms: Sequence[str]
+    barred: dict[str, str]

@@ -1,10 +1,9 @@
 """Everything that files say about how Pi would start in this project."""
 
 import os
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from solpi_doctor.pi.executables import PiExecutable, chosen_pi
+from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.flags import PiFlags, parse_flags
 from solpi_doctor.pi.inventory import Extension, Inventory, loose_extensions, take_inventory
 from solpi_doctor.pi.locations import Locations, locate_for
@@ -13,6 +12,7 @@ from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
 from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summarise
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
+from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 
 BUILTIN_PREFIX = "builtin:"
 
@@ -29,6 +29,7 @@ class Host:
     trust: Trust
     listed: tuple[ListedPackage, ...]
     loose: tuple[Extension, ...]
+    drafts: Drafts
 
     def packages(self, trusted: bool) -> list[ListedPackage]:
         flagged = [entry for entry in self.listed if entry.scope == "temporary"]
@@ -52,39 +53,12 @@ class Host:
     def scopes(trusted: bool) -> tuple[Scope, ...]:
         return ("project", "user") if trusted else ("user",)
 
-    def without(self, extensions: Collection[Extension]) -> "Host":
-        """The host once these, and the packages that hold them, are removed."""
-        paths = {extension.path for extension in extensions}
-        packages = self.packages(trusted=True)
-        gone = {one.source.identity for one in packages if paths & dict(one.files()).keys()}
-        off = {"enabled": False}
-        return replace(
-            self,
-            listed=tuple(one for one in self.listed if one.source.identity not in gone),
-            loose=tuple(e.model_copy(update=off) if e.path in paths else e for e in self.loose),
-        )
 
-    def after_install(self, folder: str, scope: Scope) -> "Host":
-        """The host as `pi install` would leave it: a new package goes last in its scope."""
-        source = parse_source(folder, folder)
-        if any(entry.source == source and entry.scope == scope for entry in self.listed):
-            return self
-        listed = [*self.listed, ListedPackage(folder, scope, source, folder)]
-        listed.sort(key=lambda entry: entry.scope == "user")
-        host = replace(self, listed=tuple(listed))
-        if scope == "user":
-            return host
-        written = self.locations.settings_path("project")
-        trust = _trust(self.locations, self.flags, self.files["user"], self.pi, written)
-        return replace(host, trust=trust)
-
-
-def read_host(target: Target, pi: PiExecutable | None = None) -> Host:
-    pi = pi or chosen_pi(target.pi)
-    locations = locate_for(target, pi)
+def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DISK) -> Host:
+    locations, version = locate_for(target, pi, drafts), pi.version if pi else None
     flags, given = parse_flags(target.pi_flags)
     files = {
-        scope: read_settings(locations.settings_path(scope), pi.version if pi else None)
+        scope: read_settings(locations.settings_path(scope), version, drafts)
         for scope in Host.scopes(trusted=True)
     }
     listed = [_from_flag(one, locations) for one in given if not one.startswith(BUILTIN_PREFIX)]
@@ -92,28 +66,18 @@ def read_host(target: Target, pi: PiExecutable | None = None) -> Host:
     for scope, file in files.items():
         listed += listed_in(file, scope, locations)
         loose += loose_extensions(file, scope, locations)
+    default_trust = files["user"].values.get("defaultProjectTrust")
     return Host(
         pi=pi,
         locations=locations,
         flags=flags,
         builtin_flags=tuple(one for one in given if one.startswith(BUILTIN_PREFIX)),
         files=files,
-        trust=_trust(locations, flags, files["user"], pi),
+        trust=decide_trust(locations, flags.approve, default_trust, version, drafts),
+        drafts=drafts,
         listed=tuple(listed),
         loose=tuple(loose),
     )
-
-
-def _trust(
-    locations: Locations,
-    flags: PiFlags,
-    user: SettingsFile,
-    pi: PiExecutable | None,
-    *to_be_written: str,
-) -> Trust:
-    default = user.values.get("defaultProjectTrust")
-    version = pi.version if pi else None
-    return decide_trust(locations, flags.approve, default, version, to_be_written)
 
 
 def _from_flag(spelled: str, locations: Locations) -> ListedPackage:

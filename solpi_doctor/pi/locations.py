@@ -8,6 +8,7 @@ from solpi_doctor.pi.flags import parse_flags
 from solpi_doctor.pi.manifest import text_at
 from solpi_doctor.pi.settings import read_settings
 from solpi_doctor.pi.target import Target
+from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.model import Frozen
@@ -55,7 +56,7 @@ def locate(target: Target) -> Locations:
     return locate_for(target, chosen_pi(target.pi))
 
 
-def locate_for(target: Target, pi: PiExecutable | None) -> Locations:
+def locate_for(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DISK) -> Locations:
     try:
         project = os.path.realpath(absolute(target.project or "."))
     except FileNotFoundError:
@@ -79,14 +80,16 @@ def locate_for(target: Target, pi: PiExecutable | None) -> Locations:
         variable_prefix=prefix,
     )
     sessions = chosen(target.session_dir, flags.session_dir, "SESSION_DIR")
-    sessions = sessions or _session_dir_setting(locations, pi.version if pi else None)
+    sessions = sessions or _session_dir_setting(locations, pi.version if pi else None, drafts)
     return locations.model_copy(update={"session_dir_override": sessions})
 
 
-def _session_dir_setting(locations: Locations, pi_version: str | None) -> str | None:
+def _session_dir_setting(
+    locations: Locations, pi_version: str | None, drafts: Drafts
+) -> str | None:
     # Pi applies a project's sessionDir even when it does not trust the project.
     for scope in ("project", "user"):
-        settings = read_settings(locations.settings_path(scope), pi_version)
+        settings = read_settings(locations.settings_path(scope), pi_version, drafts)
         if folder := text_at(settings.source.value, "sessionDir"):
             return pi_path(folder, locations.project)
     return None

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from solpi_doctor.pi.manifest import texts_at, value_at
 from solpi_doctor.pi.setting_shapes import wrong_shapes
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
+from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.json_file import JsonFile, JsonProblem, read_json_file
 from solpi_doctor.system.model import Frozen
 
@@ -51,12 +52,12 @@ class Settings(Frozen):
     mcp_starts_codemode: bool = False
 
 
-def read_pi_file(path: str, pi_version: str | None) -> JsonFile:
-    return read_json_file(path, allow_bom=at_least(pi_version, ACCEPTS_BOM))
+def read_pi_file(path: str, pi_version: str | None, drafts: Drafts = AS_ON_DISK) -> JsonFile:
+    return drafts.json(path, allow_bom=at_least(pi_version, ACCEPTS_BOM))
 
 
-def read_settings(path: str, pi_version: str | None) -> SettingsFile:
-    file = read_pi_file(path, pi_version)
+def read_settings(path: str, pi_version: str | None, drafts: Drafts = AS_ON_DISK) -> SettingsFile:
+    file = read_pi_file(path, pi_version, drafts)
     if isinstance(file.value, dict):
         broken = _wrong_shape(path, file, pi_version) or _unlockable(path)
         is_used = not broken or broken.effect == "misread"
@@ -98,7 +99,8 @@ def _shut_out(path: str) -> BrokenFile | None:
 
 
 def _unlockable(path: str) -> BrokenFile | None:
-    if os.access(os.path.dirname(path), os.W_OK):
+    folder = os.path.dirname(path)
+    if os.access(folder, os.W_OK) or not os.path.exists(folder):
         return None
     problem = JsonProblem(
         kind="unreadable",

@@ -15,4 +15,12 @@ class Target:
     pi: str | None = None
     pi_flags: tuple[str, ...] = ()
     static: bool = False
-    timeout: float = PROBE_SECONDS
+    # The most that one start of Pi may take. None waits for as long as Pi makes progress.
+    timeout: float | None = None
+    trials: bool = True
+    sandbox: bool = True
+
+    @property
+    def patience(self) -> float:
+        """How long a program may stay silent."""
+        return self.timeout or PROBE_SECONDS

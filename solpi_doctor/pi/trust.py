@@ -7,6 +7,7 @@ from typing import Literal
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.settings import BrokenFile, read_pi_file
+from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.json_file import JsonFile, JsonProblem
 from solpi_doctor.system.model import Frozen
 
@@ -41,12 +42,12 @@ def decide_trust(
     approve: bool | None,
     default: object,
     pi_version: str | None,
-    to_be_written: tuple[str, ...] = (),
+    drafts: Drafts = AS_ON_DISK,
 ) -> Trust:
-    store = read_pi_file(store_path(locations), pi_version)
+    store = read_pi_file(store_path(locations), pi_version, drafts)
     problem = _problem_of(store)
     saved_for, saved = _nearest_decision({} if problem else store.value, locations, pi_version)
-    guarded = tuple(dict.fromkeys(to_be_written + _guarded_files(locations, pi_version)))
+    guarded = tuple(filter(drafts.exists, _guarded_paths(locations, pi_version)))
     answer: Answer
     ground: Ground
     if approve is not None:
@@ -98,13 +99,12 @@ def _nearest_decision(
     return None, None
 
 
-def _guarded_files(locations: Locations, pi_version: str | None) -> tuple[str, ...]:
+def _guarded_paths(locations: Locations, pi_version: str | None) -> list[str]:
     names = _GUARDED.split() + ["mcp.json"] * versions.at_least(pi_version, versions.HAS_MCP)
     home = Path(os.path.realpath(locations.home))
-    paths = [os.path.join(locations.project_dir, name) for name in names] + [
+    return [os.path.join(locations.project_dir, name) for name in names] + [
         str(folder / SKILLS_FOLDER) for folder in _upwards(locations.project) if folder != home
     ]
-    return tuple(filter(os.path.exists, paths))
 
 
 def _upwards(folder: str) -> tuple[Path, ...]:

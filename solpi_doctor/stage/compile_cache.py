@@ -13,9 +13,9 @@ from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.stage.conversation import PROBE_EXTENSION
 from solpi_doctor.stage.folder import Stage, users_temp
+from solpi_doctor.stage.launch import launch
 from solpi_doctor.system.files import read_small
 from solpi_doctor.system.limits import MIB, TooLargeError
-from solpi_doctor.system.processes import child
 
 _PRECOMPILER = str(Path(__file__).with_name("precompile.cjs"))
 # The job is over before optimising or collecting garbage could pay.
@@ -37,8 +37,10 @@ def warmed(
             command = [node.path, *_NODE_FLAGS, _PRECOMPILER, pi.package_dir, PROBE_EXTENSION]
             quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
             with suppress(OSError):
-                compiler = child([*command, *files], cwd=stage.temp, env=environment, **quiet)
-                stage.guard(stack.enter_context(compiler))
+                compiler = launch(
+                    stage, [*command, *files], cwd=stage.temp, env=environment, **quiet
+                )
+                stack.enter_context(compiler)
         yield
 
 

@@ -28,14 +28,14 @@ _LARGEST_COPY = 8 * MIB
 _DROPPED_SETTINGS = ("sessionDir", "httpProxy", "npmCommand", "skills", "prompts", "themes")
 
 
-def furnish(stage: Stage, host: Host, overrides: dict[str, Any]) -> None:
-    """`overrides` are settings that win over the user's, on the stage alone."""
+def fill(stage: Stage, host: Host) -> None:
     real, trust = host.locations, host.trust
     if os.path.isdir(real.project_dir):
         stage.project_dir.mkdir()
     _copy_data(real.agent_dir, stage.agent_dir, real.agent_dir)
     _copy_data(real.project_dir, stage.project_dir, real.agent_dir)
-    _write_json(stage.agent_dir / "settings.json", _settings(host, "user") | overrides)
+    _write_drafts(stage, host)
+    _write_json(stage.agent_dir / "settings.json", _settings(host, "user"))
     for guarded in trust.guarded:
         is_skills = guarded.endswith(SKILLS_FOLDER)
         name = os.path.basename(guarded)
@@ -46,9 +46,19 @@ def furnish(stage: Stage, host: Host, overrides: dict[str, Any]) -> None:
             _write_json(stand_in, {})
     # An untrusted project's code is not even named, in case something on the stage grants trust.
     if trust.guarded and trust.headless:
-        _write_json(stage.project_dir / "settings.json", _settings(host, "project") | overrides)
+        _write_json(stage.project_dir / "settings.json", _settings(host, "project"))
     if trust.saved is not None:
         _write_json(stage.agent_dir / "trust.json", {str(stage.project): trust.saved})
+
+
+def _write_drafts(stage: Stage, host: Host) -> None:
+    """Settings and trust reach the stage through the host, which has read their drafts."""
+    pis_folders = (stage.agent_dir, stage.project_dir)
+    for path, draft in host.drafts.by_path.items():
+        copy = stage.staged(path)
+        if copy and not (copy.parent in pis_folders and copy.name in _WRITTEN_HERE):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(draft.data or b"")
 
 
 def _settings(host: Host, scope: Scope) -> dict[str, Any]:

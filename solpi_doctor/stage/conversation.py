@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.launch import launch
 from solpi_doctor.stage.rpc import Message, PiEndedError, Rpc
 from solpi_doctor.stage.script import PROBE_NAME, Request, Script
 from solpi_doctor.system.json_file import read_json_file
-from solpi_doctor.system.processes import child
 
 PROBE_EXTENSION = str(Path(__file__).with_name("probe.js"))
 
@@ -66,8 +66,7 @@ def converse(
                 type="extension_ui_response", id=message["id"], value=json.dumps(asdict(reply))
             )
 
-    with child(command, cwd=stage.project, env=environment, **pipes) as process:
-        stage.guard(process)
+    with launch(stage, command, cwd=stage.project, env=environment, **pipes) as process:
         rpc = Rpc(process, deadline, listen)
         try:
             _drive(rpc, part, record)

@@ -1,35 +1,32 @@
 """The stage's temp folder, and the promise that nothing of it outlives the run."""
 
 import os
-import shutil
-import stat
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.processes import STAGE_VARIABLE
 from solpi_doctor.pi.trust import SKILLS_FOLDER
+from solpi_doctor.stage import janitor
+from solpi_doctor.stage.confinement import Rules, rules_for
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.limits import MIB
-from solpi_doctor.system.processes import child, kill_marked
 from solpi_doctor.system.signals import uninterrupted
 
 _ROOM_NEEDED = 2 * MIB
-# Its input ends only if the doctor is killed outright, when no clean-up of ours can run.
-_JANITOR = 'while read g; do all="$all -$g"; done; "$@"; kill -s KILL -- $all'
-_CLEAR = f"import sys, {__name__} as folder; folder.clear(sys.argv[1])"
 
 
 @dataclass(frozen=True)
 class Stage:
     root: Path
     real: Locations
-    janitor: "subprocess.Popen[bytes] | None"
+    rules: Rules
+    # While any process holds this descriptor, the janitor waits. -1 where there is no janitor.
+    janitors_input: int
 
     @property
     def home(self) -> Path:
@@ -55,32 +52,39 @@ class Stage:
     def temp(self) -> Path:
         return self.root / "tmp"
 
+    @property
+    def stand_ins(self) -> dict[Path, str]:
+        """Each folder of the stage and the real one that it stands for, the innermost first."""
+        return {
+            self.agent_dir: self.real.agent_dir,
+            self.project: self.real.project,
+            self.home: self.real.home,
+        }
+
+    def staged(self, real_path: str) -> Path | None:
+        for ours, theirs in self.stand_ins.items():
+            if is_within(real_path, theirs):
+                return ours / os.path.relpath(real_path, theirs)
+        return None
+
     def unstaged(self, text: str) -> str:
         """`text` with each of the stage's paths replaced by the one that it stands for."""
-        for ours, theirs in (
-            (self.agent_dir, self.real.agent_dir),
-            (self.project, self.real.project),
-            (self.home, self.real.home),
-            (self.root, "<stage>"),
-        ):
+        for ours, theirs in (self.stand_ins | {self.root: "<stage>"}).items():
             text = text.replace(str(ours), theirs)
         return text
 
-    def guard(self, process: "subprocess.Popen[bytes]") -> None:
-        if self.janitor and self.janitor.stdin:
-            with suppress(OSError):
-                self.janitor.stdin.write(b"%d\n" % process.pid)
-
 
 @contextmanager
-def empty_stage(real: Locations) -> Iterator[Stage]:
+def empty_stage(real: Locations, *, sandbox: bool = True) -> Iterator[Stage]:
     """Raises OSError when no folder can be made."""
     cleanup = ExitStack()
     try:
         with uninterrupted():
             root = Path(tempfile.mkdtemp(prefix="solpi-doctor-", dir=temp_parent(real)))
-            cleanup.callback(clear, str(root))
-            stage = Stage(root, real, _janitor(root, cleanup))
+            cleanup.callback(janitor.delete, str(root))
+            janitors_input = _start_janitor(root, cleanup)
+        rules = cleanup.enter_context(rules_for(root, sandbox=sandbox))
+        stage = Stage(root, real, rules, janitors_input)
         for folder in (stage.agent_dir, stage.project, stage.sessions, stage.temp):
             folder.mkdir(parents=True)
         # On a disk that fills up later, Pi would fail and get the blame.
@@ -98,40 +102,40 @@ def users_temp() -> str:
 
 
 def temp_parent(real: Locations) -> str:
-    """Git and Pi both look upwards, and must find nothing of the user's above the stage."""
-    free = [
-        folder
-        for folder in (Path(os.path.realpath(one)) for one in (users_temp(), "/tmp", "/var/tmp"))
-        if not any(
-            os.path.exists(above / marker)
-            for above in (folder, *folder.parents)
-            for marker in (".git", SKILLS_FOLDER)
-        )
-    ]
-    if not free:
+    """The first temp folder outside any repository, and if possible outside the project."""
+    folders = [Path(os.path.realpath(folder)) for folder in (users_temp(), "/tmp", "/var/tmp")]
+    usable = [folder for folder in folders if not _has_users_files_above(folder)]
+    if not usable:
         raise OSError("every temp folder lies inside a repository")
-    return str(
-        min(free, key=lambda folder: is_within(folder, real.project) and real.project != "/")
-    )
+    outside = [folder for folder in usable if not is_within(folder, real.project)]
+    return str((outside or usable)[0])
 
 
-def _janitor(root: Path, cleanup: ExitStack) -> "subprocess.Popen[bytes] | None":
+def _has_users_files_above(folder: Path) -> bool:
+    """Git and Pi both look upwards from the stage, and must find nothing."""
+    for above in (folder, *folder.parents):
+        if os.path.exists(above / ".git") or os.path.exists(above / SKILLS_FOLDER):
+            return True
+    return False
+
+
+def helper_program(name: str) -> list[str]:
+    """One of the stage's own small programs, in a Python that reads nothing of the user's."""
+    return [sys.executable, "-I", "-S", "-B", str(Path(__file__).with_name(name))]
+
+
+def _start_janitor(root: Path, cleanup: ExitStack) -> int:
     if sys.platform == "win32":
-        return None
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    command = ["/bin/sh", "-c", _JANITOR, "janitor", sys.executable, "-Bc", _CLEAR, str(root)]
-    modules = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    options = {"stdin": subprocess.PIPE, "bufsize": 0, "cwd": "/", "env": modules}
-    return cleanup.enter_context(child(command, **options, **quiet))
-
-
-def clear(root: str) -> None:
-    """End what still runs on this stage, and delete it."""
-    kill_marked(STAGE_VARIABLE, root)
-    # An extension may leave a folder that its owner cannot list or change.
-    for parent, folders, _ in os.walk(root):
-        for folder in (Path(parent, name) for name in folders):
-            with suppress(OSError):
-                if not folder.is_symlink():
-                    folder.chmod(stat.S_IRWXU)
-    shutil.rmtree(root, ignore_errors=True)
+        return -1
+    process = subprocess.Popen(
+        [*helper_program("janitor.py"), str(root)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd="/",
+        start_new_session=True,
+    )
+    cleanup.enter_context(process)
+    cleanup.callback(process.kill)
+    assert process.stdin
+    return process.stdin.fileno()

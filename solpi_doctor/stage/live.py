@@ -1,7 +1,6 @@
 """Starting the user's own Pi on a stage."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,20 +8,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from solpi_doctor.install.probe import Probe
-from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.host import Host
-from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.toolchain import Program, Toolchain
-from solpi_doctor.solpi.config.file import CONFIG_NAME, DEFAULTS
+from solpi_doctor.pi.target import Target
+from solpi_doctor.pi.toolchain import Toolchain
+from solpi_doctor.solpi.config.file import DEFAULTS
 from solpi_doctor.stage.compile_cache import warmed
-from solpi_doctor.stage.contents import furnish
+from solpi_doctor.stage.contents import fill
 from solpi_doctor.stage.conversation import PROBE_EXTENSION, Part, RunRecord, converse
 from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.environment import staged_environment
 from solpi_doctor.stage.folder import Stage, empty_stage
 from solpi_doctor.stage.reading import Digest
 from solpi_doctor.stage.script import Script
-from solpi_doctor.system.processes import output_of
 
 
 def route_of(config: dict[str, Any] | None) -> tuple[str, str]:
@@ -33,13 +30,11 @@ def route_of(config: dict[str, Any] | None) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class Plan:
-    timeout: float
+    # The words that start Pi, ahead of its flags.
+    command: list[str]
+    target: Target
     script: Script = field(default_factory=Script)
     route: tuple[str, str] = route_of(None)
-    # On the stage alone: a sol-pi.json in place of the user's, and settings over theirs.
-    config: str | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    no_session: bool = False
     at_first_request: Callable[["Run"], None] | None = None
 
 
@@ -55,7 +50,7 @@ class Run:
 
 @contextmanager
 def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
-    deadline = time.monotonic() + plan.timeout
+    deadline = time.monotonic() + plan.target.patience
     secrets = known_secrets(host.locations)
 
     def digested(record: RunRecord) -> Run:
@@ -68,11 +63,10 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
 
     with ExitStack() as stack:
         try:
-            stage = stack.enter_context(empty_stage(host.locations))
+            stage = stack.enter_context(empty_stage(host.locations, sandbox=False))
             environment = staged_environment(stage, toolchain.node)
             stack.enter_context(warmed(stage, host, toolchain, environment))
-            furnish(stage, host, plan.settings)
-            _replace_config(stage, plan.config)
+            fill(stage, host)
             part = Part(plan.script, plan.route, begin)
             run = digested(
                 converse(stage, _command(stage, host, plan), environment, part, deadline)
@@ -83,31 +77,8 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
         yield run
 
 
-def ask_version(
-    pi: PiExecutable, locations: Locations, node: Program | None, timeout: float
-) -> str | None:
-    """For a wrapper that hides its package. Even this question makes Pi write, hence the stage."""
-    try:
-        with empty_stage(locations) as stage:
-            environment = staged_environment(stage, node)
-            printed = output_of([pi.path, "--version"], timeout, cwd=stage.project, env=environment)
-    except OSError:
-        return None
-    version = re.search(r"(?m)^v?(\d+\.\d+\.\d+\S*)\s*$", printed)
-    return version[1] if version else None
-
-
-def _replace_config(stage: Stage, config: str | None) -> None:
-    if config is not None:
-        (stage.project_dir / CONFIG_NAME).unlink(missing_ok=True)
-        (stage.agent_dir / CONFIG_NAME).write_bytes(config.encode())
-
-
 def _command(stage: Stage, host: Host, plan: Plan) -> list[str]:
-    assert host.pi
     flags = host.flags.forwarded()
-    if plan.no_session and not host.flags.no_session:
-        flags.append("--no-session")
     if "--no-session" not in flags:
         flags += ["--session-dir", str(stage.sessions)]
     given = [
@@ -118,4 +89,4 @@ def _command(stage: Stage, host: Host, plan: Plan) -> list[str]:
     ]
     for extension in (PROBE_EXTENSION, *given, *host.builtin_flags):
         flags += ["-e", extension]
-    return [host.pi.path, "--offline", "--mode", "rpc", *flags]
+    return [*plan.command, "--offline", "--mode", "rpc", *flags]

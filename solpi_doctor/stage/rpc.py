@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from solpi_doctor.system.limits import MIB
+from solpi_doctor.system.signals import ENDING
 
 Message = dict[str, Any]
 
@@ -57,6 +58,8 @@ class Rpc:
 
     def next(self) -> Message | None:
         """The next message, after the listener has seen it; None after a short silence."""
+        if ENDING.is_set():
+            raise SystemExit
         if time.monotonic() > self._deadline:
             raise TimeoutError
         try:

@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from solpi_doctor.system.limits import MIB
@@ -15,6 +15,8 @@ from solpi_doctor.system.signals import uninterrupted
 
 if TYPE_CHECKING:
     import psutil
+
+Starter = Callable[..., AbstractContextManager["subprocess.Popen[bytes]"]]
 
 _POLL_SECONDS = 0.02
 _DYING_SECONDS = 2.0
@@ -56,13 +58,15 @@ def _kill_family(parent: "psutil.Process") -> None:
             member.kill()
 
 
-def output_of(command: Sequence[str], timeout: float, **options: Any) -> str:
+def output_of(
+    command: Sequence[str], timeout: float, *, start: Starter = child, **options: Any
+) -> str:
     """What the command prints, or nothing when it cannot start, fails, floods or is late."""
     deadline = time.monotonic() + timeout
     quiet = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     printed = bytearray()
     try:
-        with child(command, stdout=subprocess.PIPE, bufsize=0, **quiet, **options) as process:
+        with start(command, stdout=subprocess.PIPE, bufsize=0, **quiet, **options) as process:
             reader = threading.Thread(target=_collect, args=(process, printed), daemon=True)
             reader.start()
             # A daemon that it starts can hold the pipe open, so the pipe's end is not awaited.

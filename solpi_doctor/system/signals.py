@@ -10,6 +10,8 @@ ENDING_SIGNALS = tuple(
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 )
 _CLEAN_UP_SECONDS = 5.0
+# A signal reaches only the main thread. The others look at this while they wait.
+ENDING = threading.Event()
 
 
 def exit_on_signals() -> None:
@@ -21,6 +23,7 @@ def exit_on_signals() -> None:
         # A second Ctrl-C would cut short the clean-up that the first one began.
         if time.monotonic() >= deaf_until:
             deaf_until = time.monotonic() + _CLEAN_UP_SECONDS
+            ENDING.set()
             raise SystemExit(128 + number)
 
     for number in ENDING_SIGNALS:

@@ -7,7 +7,7 @@ from solpi_doctor.trials.bench import Bench, Steps
 # With a cache that costs nothing to rewrite, any real saving makes OCC compact. Window pressure
 # would do too, but Pi's own compaction then goes first.
 CONFIG = {"cacheWriteReadRatio": 1}
-SETTINGS = {"compaction": {"keepRecentTokens": 20_000, "reserveTokens": 16_384}}
+SETTINGS = {("compaction", "keepRecentTokens"): 20_000, ("compaction", "reserveTokens"): 16_384}
 
 _OLDEST = "This is the oldest part of the history."
 _FILLER = "The history has to be long enough for Pi to cut. " * 1000

@@ -1,10 +1,9 @@
 """The scripted model that plays the mechanisms' steps, one after another."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from solpi_doctor.install.trial import UNPLAYED, Trial
+from solpi_doctor.install.trial import UNPLAYED, Playbill, Trial
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
 from solpi_doctor.stage.conversation import RunRecord
 from solpi_doctor.stage.folder import Stage
@@ -20,20 +19,12 @@ _STEPS: dict[str, Callable[[Bench], Steps[None]]] = {
     OCC: compaction.steps,
 }
 
-STAGED_CONFIG: dict[str, Any] = {
+CONFIG: dict[str, Any] = {
     "evidencePreservingReducerProvider": PROBE_NAME,
     "evidencePreservingReducerModel": REDUCER_MODEL,
     **compaction.CONFIG,
 }
-STAGED_SETTINGS = compaction.SETTINGS
-
-
-@dataclass(frozen=True)
-class Cast:
-    """The mechanisms to try, and for each tool that may not be called, why not."""
-
-    mechanisms: Sequence[str]
-    barred: dict[str, str]
+SETTINGS = compaction.SETTINGS
 
 
 class Scenario(Script):
@@ -43,10 +34,10 @@ class Scenario(Script):
         self._steps: Steps[None] | None = None
         self._next: Reply | None = None
 
-    def prepare(self, stage: Stage, record: RunRecord, cast: Cast) -> None:
+    def prepare(self, stage: Stage, record: RunRecord, playbill: Playbill) -> None:
         """Called at the first request, when the owner of each tool is known."""
-        self._bench = Bench(stage, record, cast.barred, self._has_session)
-        self._steps = _all_steps(self._bench, cast.mechanisms)
+        self._bench = Bench(stage, record, playbill.barred, self._has_session)
+        self._steps = _all_steps(self._bench, playbill.mechanisms)
 
     def reply(self, request: Request) -> Reply:
         if request.kind == "reducer":

@@ -21,17 +21,19 @@ class Fault:
     warnings: frozenset
     names: str
     since: tuple
+    # The Pis to try it on, where one is enough.
+    only: tuple
 
 
 FAULTS = {}
 
 
-def fault(errors="", warnings="", names="", since=(0,)):
+def fault(errors="", warnings="", names="", since=(0,), only=()):
     """`names` is text that the finding must hold, so that it leads to the culprit."""
 
     def register(seed):
         codes = (frozenset(errors.split()), frozenset(warnings.split()))
-        FAULTS[seed.__name__] = Fault(seed, *codes, names, since)
+        FAULTS[seed.__name__] = Fault(seed, *codes, names, since, only)
         return seed
 
     return register

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.compat.faults import FAULTS
+from tests.compat.all_faults import FAULTS
 from tests.support.cli import Doctor
 from tests.support.install import PI_VERSIONS, Install
 
@@ -11,7 +11,7 @@ CASES = [
     (name, version)
     for name, fault in FAULTS.items()
     for version in PI_VERSIONS
-    if tuple(map(int, version.split("."))) >= fault.since
+    if tuple(map(int, version.split("."))) >= fault.since and version in (fault.only or PI_VERSIONS)
 ]
 
 

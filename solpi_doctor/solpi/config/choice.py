@@ -9,6 +9,7 @@ from typing import Literal
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import RunningPi, running_pis
 from solpi_doctor.solpi.config.file import CONFIG_NAME, ConfigFile, read_config
+from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.model import Frozen
 
 ConfigScope = Literal["explicit", "project", "global", "default"]
@@ -21,23 +22,25 @@ _START_SLACK_SECONDS = 1.0
 class Configs(Frozen):
     project: ConfigFile
     user: ConfigFile
-    explicit: ConfigFile | None = None
     # Files that look meant for SoL-Pi, where it does not look; and its own paths as broken links.
     misplaced: tuple[str, ...] = ()
     dangling: tuple[str, ...] = ()
 
     def chosen(self, trusted: bool) -> tuple[ConfigScope, ConfigFile | None]:
-        if self.explicit:
-            return "explicit", self.explicit
         if trusted and self.project.exists:
             return "project", self.project
         return ("global", self.user) if self.user.exists else ("default", None)
 
 
-def read_configs(locations: Locations, schema: str | None = None) -> Configs:
+def config_path(locations: Locations, scope: str) -> str:
+    return os.path.join(locations.base(scope), CONFIG_NAME)
+
+
+def read_configs(
+    locations: Locations, schema: str | None = None, drafts: Drafts = AS_ON_DISK
+) -> Configs:
     project, user = (
-        read_config(os.path.join(locations.base(scope), CONFIG_NAME), schema)
-        for scope in ("project", "user")
+        read_config(config_path(locations, scope), schema, drafts) for scope in ("project", "user")
     )
     return Configs(
         project=project,

@@ -13,9 +13,10 @@ from pydantic import Field
 from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect
 from solpi_doctor.solpi.config.rules import JS_SPACE, KEYS, RATIO
 from solpi_doctor.solpi.config.violations import Violation, schema_violations, violations
+from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.excerpts import excerpt
 from solpi_doctor.system.files import absolute
-from solpi_doctor.system.json_file import JsonFile, read_json_file
+from solpi_doctor.system.json_file import JsonFile
 from solpi_doctor.system.json_locator import line_and_column
 from solpi_doctor.system.json_text import json_type
 from solpi_doctor.system.model import Frozen
@@ -76,14 +77,16 @@ class ConfigFile(Frozen):
     by_schema: bool = False
 
 
-def read_config(path: str | Path, schema_path: str | Path | None = None) -> ConfigFile:
+def read_config(
+    path: str | Path, schema_path: str | Path | None = None, drafts: Drafts = AS_ON_DISK
+) -> ConfigFile:
     """Judge the file by upstream's rules, or by a schema. Raises UsageError for a bad schema."""
     path = absolute(path)
     judge = violations if schema_path is None else schema_violations(absolute(schema_path))
-    file = read_json_file(path)
+    file, is_meant, path = drafts.json(path), drafts.exists(path), drafts.origin(path)
     if not file.exists:
         absent = ConfigProblem(kind="unreadable", cause="there is no such file")
-        return ConfigFile(path=path, exists=False, problems=(absent,))
+        return ConfigFile(path=path, exists=is_meant, problems=(absent,))
     text = file.text
     file, problems = _past_syntax(file)
     if file.problem:

@@ -1,0 +1,1 @@
+"""Reasons about the parts of the machine that the stage replaces."""

@@ -1,0 +1,5 @@
+"""The command that tries other Pis."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,60 @@
+"""The staged Pi has the last word on trust, on Node and on what loads."""
+
+from dataclasses import replace
+
+from solpi_doctor.examine.machine import machine_as_seen
+from solpi_doctor.examine.paper import OnPaper, facts_from_files, with_suspicions
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Probe
+from solpi_doctor.pi.entry_points import real_file
+from solpi_doctor.pi.inventory import Extension, Inventory
+from solpi_doctor.pi.toolchain import Program, Toolchain
+from solpi_doctor.solpi.copies import find_copies
+from solpi_doctor.stage.live import Run
+
+
+def corrected(paper: OnPaper, run: Run) -> InstallFacts:
+    probe = run.probe
+    facts = _with_pis_trust(paper, probe.trusted)
+    facts = facts.but(
+        probe=probe,
+        toolchain=_with_pis_node(facts.toolchain, probe.node_version),
+        machine=machine_as_seen(facts.machine, run),
+    )
+    if probe.tools is None:
+        return with_suspicions(facts)
+    inventory = _as_loaded(facts.inventory, probe)
+    copies = find_copies((*inventory.extensions, *facts.withheld), run.imports)
+    return facts.but(inventory=inventory, copies=copies)
+
+
+def _with_pis_trust(paper: OnPaper, trusted: bool | None) -> InstallFacts:
+    """Where Pi and the files disagree, an extension has decided."""
+    facts = paper.facts
+    if trusted is None or trusted == facts.trust.headless:
+        return facts
+    trust = facts.trust.but(answer="yes" if trusted else "no", ground="extension")
+    if trusted:
+        # What that yes would load was kept off the stage, and stays withheld.
+        return facts.but(trust=trust)
+    return facts_from_files(paper.setup, replace(paper.host, trust=trust), facts.toolchain)
+
+
+def _with_pis_node(toolchain: Toolchain, version: str | None) -> Toolchain:
+    if not version or (toolchain.node and toolchain.node.version == version):
+        return toolchain
+    return toolchain.but(node=Program(path="(chosen by Pi's wrapper)", version=version))
+
+
+def _as_loaded(inventory: Inventory, probe: Probe) -> Inventory:
+    if probe.extensions is None:
+        return inventory
+    loaded = []
+    for path in (extension.path for extension in probe.extensions if not extension.builtin):
+        real = real_file(path)
+        unforeseen = Extension(path=path, real_path=real, scope="user", origin="package")
+        extension = inventory.find(path) or inventory.find(real) or unforeseen
+        loaded.append(extension.but(path=path, enabled=True))
+    files = {extension.real_path for extension in loaded}
+    others = (extension for extension in inventory.extensions if extension.real_path not in files)
+    return inventory.but(extensions=(*loaded, *(other.but(enabled=False) for other in others)))

@@ -1,0 +1,64 @@
+"""An install on paper: all that its files say, before any Pi is started."""
+
+import sys
+from dataclasses import dataclass
+
+from solpi_doctor.examine.machine import machine_from_files
+from solpi_doctor.examine.toolchain import reason_not_to_run, toolchain_of
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Loaded, Probe
+from solpi_doctor.install.setup import Setup
+from solpi_doctor.pi.host import Host, read_host
+from solpi_doctor.pi.source.tool_claims import suspected_tools
+from solpi_doctor.pi.toolchain import Toolchain
+from solpi_doctor.solpi.config.choice import read_configs, started_before_change
+from solpi_doctor.solpi.copies import find_copies
+
+
+@dataclass(frozen=True)
+class OnPaper:
+    setup: Setup
+    host: Host
+    facts: InstallFacts
+
+
+def on_paper(setup: Setup, toolchain: Toolchain | None = None) -> OnPaper:
+    """`toolchain` spares a second look for one that the same Pi and flags gave."""
+    toolchain = toolchain or toolchain_of(setup)
+    host = read_host(setup.target, toolchain.pi, setup.drafts)
+    return OnPaper(setup, host, facts_from_files(setup, host, toolchain))
+
+
+def facts_from_files(setup: Setup, host: Host, toolchain: Toolchain) -> InstallFacts:
+    trusted = host.trust.headless
+    inventory = host.inventory(trusted)
+    known = {extension.real_path for extension in inventory.extensions}
+    if_trusted = () if trusted else host.inventory(trusted=True).loading
+    withheld = tuple(extension for extension in if_trusted if extension.real_path not in known)
+    configs = read_configs(host.locations, drafts=setup.drafts)
+    probe = Probe(outcome="not-run", why=reason_not_to_run(toolchain) or "")
+    return InstallFacts(
+        platform=sys.platform,
+        toolchain=toolchain,
+        locations=host.locations,
+        flags=host.flags,
+        settings=host.settings(),
+        trust=host.trust,
+        inventory=inventory,
+        withheld=withheld,
+        copies=find_copies((*inventory.extensions, *withheld)),
+        configs=configs,
+        assumed=setup.changes,
+        stale_pis=started_before_change(host.locations, *configs.chosen(trusted)),
+        machine=machine_from_files(host, toolchain),
+        probe=Probe(outcome="static", why="--static was given") if setup.target.static else probe,
+    )
+
+
+def with_suspicions(facts: InstallFacts) -> InstallFacts:
+    """For want of a live answer: the tools that each extension's source seems to claim."""
+    suspected = []
+    for extension in facts.inventory.loading:
+        if not facts.is_solpi(extension.path) and (tools := suspected_tools(extension.path)):
+            suspected.append(Loaded(path=extension.path, tools=tools))
+    return facts.but(suspected=tuple(suspected))

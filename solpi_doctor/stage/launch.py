@@ -1,0 +1,66 @@
+"""The one way in which a process starts on a stage."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from solpi_doctor.pi.processes import STAGE_VARIABLE
+from solpi_doctor.stage.folder import Stage, helper_program
+from solpi_doctor.system.processes import child, kill_marked, output_of
+from solpi_doctor.system.signals import uninterrupted
+
+_SWEEP_SECONDS = 10.0
+
+
+@contextmanager
+def launch(
+    stage: Stage, command: Sequence[str], *, env: dict[str, str], **options: Any
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Confined as the stage is. Nothing that it starts outlives the block. Raises OSError."""
+    env = env | {STAGE_VARIABLE: str(stage.root)}
+    cleanup = ExitStack()
+    try:
+        if not stage.rules.enforced.processes:
+            cleanup.callback(kill_marked, STAGE_VARIABLE, str(stage.root))
+        with uninterrupted():
+            if sys.platform == "win32":
+                process = cleanup.enter_context(child(command, env=env, **options))
+            else:
+                process = _under_warden(stage, command, cleanup, env=env, **options)
+        yield process
+    finally:
+        with uninterrupted():
+            cleanup.close()
+
+
+def printed_on(stage: Stage, command: Sequence[str], timeout: float, **options: Any) -> str:
+    """What the command prints, or nothing when it cannot start, fails, floods or is late."""
+    return output_of(command, timeout, start=partial(launch, stage), **options)
+
+
+def _under_warden(
+    stage: Stage, command: Sequence[str], cleanup: ExitStack, **options: Any
+) -> "subprocess.Popen[bytes]":
+    wardens_end, ours = os.pipe()
+    descriptors = (wardens_end, stage.rules.descriptor, stage.janitors_input)
+    words = [*helper_program("warden.py"), *map(str, descriptors), *command]
+    try:
+        passed = [descriptor for descriptor in descriptors if descriptor >= 0]
+        warden = cleanup.enter_context(child(words, pass_fds=passed, **options))
+    except OSError:
+        os.close(ours)
+        raise
+    finally:
+        os.close(wardens_end)
+
+    def dismiss() -> None:
+        os.close(ours)
+        with suppress(subprocess.TimeoutExpired):
+            warden.wait(_SWEEP_SECONDS)
+
+    cleanup.callback(dismiss)
+    return warden
