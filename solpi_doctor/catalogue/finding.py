@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import computed_field
 
@@ -11,8 +11,18 @@ from solpi_doctor.system.model import Frozen
 
 Severity = Literal["error", "warning", "info"]
 Basis = Literal["observed", "inferred"]
+Cost = Literal[
+    "correct",
+    "reorder",
+    "own-switch",
+    "filter-file",
+    "filter-package",
+    "mechanism-off",
+    "uninstall",
+]
 
 WORST_FIRST: tuple[Severity, ...] = ("error", "warning", "info")
+CHEAPEST_FIRST: tuple[Cost, ...] = get_args(Cost)
 
 
 class Location(Frozen):
@@ -36,6 +46,17 @@ class Remedy(Frozen):
     changes: tuple[Change, ...] = ()
     # Whether it cleared the finding on the stage. Null when it was not tried.
     tried: bool | None = None
+    cost: Cost = "correct"
+    # A clause, such as "pi-tool-display no longer draws write". Empty when nothing is lost.
+    loses: str = ""
+    # Who bears that loss: the paths of extensions, and the config keys of mechanisms.
+    takes_from: tuple[str, ...] = ()
+    # A decision that is the user's alone, such as trust. No plan takes it.
+    needs_consent: bool = False
+
+    @property
+    def rank(self) -> int:
+        return CHEAPEST_FIRST.index(self.cost)
 
     @property
     def pasteable(self) -> tuple[str, ...]:
@@ -79,6 +100,10 @@ class Finding(Frozen):
 Fix = str | Remedy | Sequence[Remedy]
 
 
+def cheapest_first(remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
+    return tuple(sorted(remedies, key=lambda remedy: remedy.rank))
+
+
 def run_this(text: str, *commands: str) -> Remedy:
     return Remedy(text=text, commands=commands)
 
@@ -120,6 +145,7 @@ class Reason:
         fix = fix or self.steps[0]
         if isinstance(fix, str):
             fix = Remedy(text=fix)
+        remedies = [fix] if isinstance(fix, Remedy) else fix
         culprits = tuple(culprits)
         blamed = (f"@{name}" for name in sorted({culprit.name for culprit in culprits}))
         return Finding(
@@ -129,7 +155,7 @@ class Reason:
             basis=basis,
             subject=subject,
             message=message,
-            remedies=(fix,) if isinstance(fix, Remedy) else tuple(fix),
+            remedies=cheapest_first(remedies),
             culprits=culprits,
             location=location,
             evidence=tuple(evidence),

@@ -5,10 +5,11 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this, write_this
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.trust import trust_fix, trust_reason
+from solpi_doctor.install.changes import SetKey, WriteFile
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import RunningPi
 from solpi_doctor.pi.trust import Trust
@@ -99,13 +100,20 @@ def _project_in_effect(configs: Configs, trust: Trust, dialect: Dialect) -> Iter
         return
     omitted = {key: value for key, value in user.values.items() if key not in project.values}
     if lost := _differences(omitted, effective):
+        where = printable(project.path)
         yield reasons.CONFIG_GLOBAL_OVERRIDDEN.finding(
             ", ".join(lost),
             f"The project's file replaces {user.path} whole; nothing is merged. It leaves out "
             f"{', '.join(_as_members(lost))}, so the defaults apply.",
-            write_this(
-                f"To keep them, add this after the opening brace of {printable(project.path)}:",
-                *(f"{member}," for member in _as_members(lost)),
+            Remedy(
+                text=f"To keep them, add this after the opening brace of {where}:",
+                snippet=tuple(f"{member}," for member in _as_members(lost)),
+                changes=tuple(
+                    SetKey(file=project.path, keys=(key,), value=value)
+                    for key, value in lost.items()
+                ),
+                # The reducer would begin to send this project's logs away.
+                needs_consent=REDUCER in lost,
             ),
             location=Location(path=project.path),
         )
@@ -155,10 +163,15 @@ def _misplaced(configs: Configs) -> Iterator[Finding]:
 def _not_found(configs: Configs) -> Finding:
     path = configs.user.path
     fix = [
-        run_this(
-            "Create one, for example:",
-            f"mkdir -p {shell_word(os.path.dirname(path))}",
-            f"echo {shell_word(json.dumps(_STARTER))} > {shell_word(path)}",
+        Remedy(
+            text="Create one, for example:",
+            commands=(
+                f"mkdir -p {shell_word(os.path.dirname(path))}",
+                f"echo {shell_word(json.dumps(_STARTER))} > {shell_word(path)}",
+            ),
+            changes=(WriteFile(file=path, text=f"{json.dumps(_STARTER)}\n"),),
+            # Which mechanisms to turn on is a matter of taste.
+            needs_consent=True,
         )
     ]
     if configs.dangling:

@@ -4,11 +4,13 @@ import json
 import re
 from difflib import get_close_matches
 
-from solpi_doctor.catalogue.finding import Finding, Fix, Location, run_this, write_this
+from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, run_this, write_this
 from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.install.changes import MendSyntax, RemoveKey, RemoveOverridden, RenameKey, SetKey
 from solpi_doctor.solpi.config.file import (
     CONFIG_NAME,
+    MECHANISMS,
     ConfigFile,
     ConfigProblem,
     DuplicateKey,
@@ -61,6 +63,7 @@ def check_config_file(file: ConfigFile, dialect: Dialect = UPSTREAM) -> list[Fin
 def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Finding:
     subject = problem.key or CONFIG_NAME
     fix: Fix | None = problem.remedy
+    about = None
     match problem.kind:
         case "too_large":
             reason, message = INPUT_TOO_LARGE, f"The file was not judged: {problem.cause}."
@@ -70,9 +73,13 @@ def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Fi
         case "syntax":
             reason = reasons.CONFIG_INVALID_JSON
             message = f"The file is not JSON: {problem.cause}. {_ALL_OFF}"
+            about = f"{subject}:{problem.cause}"
+            if file.is_repairable:
+                fix = Remedy(text=problem.remedy, changes=(MendSyntax(file=file.path),))
         case "unknown_key" if problem.key in dialect.key_types:
             kind = dialect.key_types[problem.key]
-            reason, fix = reasons.CONFIG_INVALID_VALUE, None
+            reason = reasons.CONFIG_INVALID_VALUE
+            fix = _removal(problem, file, reason.steps[0])
             message = f"In {dialect.name}, {problem.key} must be a {kind}. {_ALL_OFF}"
         case "unknown_key":
             reason, (message, fix) = reasons.CONFIG_UNKNOWN_KEY, _unknown_key(problem, file)
@@ -80,28 +87,61 @@ def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Fi
             reason, (message, fix) = reasons.CONFIG_VERSION_UNSUPPORTED, _version(problem, file)
         case "value":
             reason, (message, fix) = reasons.CONFIG_INVALID_VALUE, _value(problem, file)
-    return reason.finding(subject, message, fix, location=_location(file, problem.place))
+    location = _location(file, problem.place)
+    return reason.finding(subject, message, fix, location=location, about=about)
 
 
-def _unknown_key(problem: ConfigProblem, file: ConfigFile) -> tuple[str, str]:
-    key = problem.key
+def _removal(problem: ConfigProblem, file: ConfigFile, text: str) -> Remedy:
+    """A schema's verdict is not SoL-Pi's, and its keys may be nested, so it gets advice alone."""
+    if file.by_schema:
+        return Remedy(text=text)
+    removal = Remedy(
+        text=text,
+        changes=(RemoveKey(file=file.path, keys=(problem.key,)),),
+        loses=f'the value of "{problem.key}" is gone',
+    )
+    if problem.key in MECHANISMS:
+        return removal.but(
+            cost="mechanism-off", loses=f"{problem.key} is off", takes_from=(problem.key,)
+        )
+    return removal
+
+
+def _setting(file: ConfigFile, key: str, value: bool | float, text: str, line: str) -> Remedy:
+    change = SetKey(file=file.path, keys=(key,), value=value)
+    return Remedy(text=text, snippet=(line,), changes=(change,))
+
+
+def _unknown_key(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Remedy]:
+    key, nearest = problem.key, _nearest_key(problem.key)
     message = f'SoL-Pi has no key "{key}", so it runs with everything off.'
     if file.by_schema:
         message = f'The schema does not allow the key "{key}".'
     if key == "$schema":
-        return message, "Remove it, and attach the schema by file name in your editor's settings."
-    if fork := fork_with_key(key):
-        return f"{message} The key belongs to {fork}.", "Remove it, or install that SoL-Pi."
-    if key in STRAY_KEYS:
-        return f"{message} No known fork has it either.", "Remove it."
-    nearest = _nearest_key(key)
-    if nearest is None or nearest == key:
-        return message, "Remove it." if file.by_schema else f"Remove it. Valid: {', '.join(KEYS)}."
-    if nearest in file.lines:
-        return message, f'Remove it: line {file.lines[nearest]} already sets "{nearest}".'
-    rule = KEYS[nearest].rule
+        advice = "Remove it, and attach the schema by file name in your editor's settings."
+    elif fork := fork_with_key(key):
+        message += f" The key belongs to {fork}."
+        advice = "Remove it, or install that SoL-Pi."
+    elif key in STRAY_KEYS:
+        message += " No known fork has it either."
+        advice = "Remove it."
+    elif nearest is None or nearest == key:
+        advice = "Remove it." if file.by_schema else f"Remove it. Valid: {', '.join(KEYS)}."
+    elif nearest in file.lines:
+        advice = f'Remove it: line {file.lines[nearest]} already sets "{nearest}".'
+    else:
+        return message, _renaming(problem, file, nearest)
+    return message, _removal(problem, file, advice)
+
+
+def _renaming(problem: ConfigProblem, file: ConfigFile, name: str) -> Remedy:
+    rule = KEYS[name].rule
     fits = problem.found_type == rule.schema["type"]
-    return message, f'Rename it to "{nearest}"' + ("." if fits else f", which is {rule.expected}.")
+    change = RenameKey(file=file.path, keys=(problem.key,), name=name)
+    return Remedy(
+        text=f'Rename it to "{name}"' + ("." if fits else f", which is {rule.expected}."),
+        changes=() if file.by_schema else (change,),
+    )
 
 
 def _nearest_key(key: str) -> str | None:
@@ -120,10 +160,12 @@ def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
     if not problem.found_type:
         message = f'"version" is missing. {_ALL_OFF}'
         if file.lines or any(other.key not in ("", problem.key) for other in file.problems):
-            return message, write_this("Add this as the first key:", '"version": 1,')
-        return message, write_this("Write:", '{"version": 1}')
+            return message, _setting(
+                file, "version", 1, "Add this as the first key:", '"version": 1,'
+            )
+        return message, _setting(file, "version", 1, "Write:", '{"version": 1}')
     if problem.found not in ("2", "2.0", '"2"'):
-        return _value(problem, file)[0], write_this("Write:", '"version": 1')
+        return _value(problem, file)[0], _setting(file, "version", 1, "Write:", '"version": 1')
     backup = shell_word(f"{file.path}.v2.backup")
     return (
         f"This is a version 2 file, which only one fork reads. {_ALL_OFF}",
@@ -151,9 +193,11 @@ def _value(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
     if problem.key == RATIO and (fork := fork_with_ratio(value)):
         message += f" Only the fork {fork} accepts {found}."
     if (meant := _meant(value)) is not None and key.rule.accepts(meant):
-        return message, write_this("Write:", f'"{problem.key}": {json.dumps(meant)}')
+        line = f'"{problem.key}": {json.dumps(meant)}'
+        return message, _setting(file, problem.key, meant, "Write:", line)
     default = json.dumps(key.default)
-    return message, f"Set it to {key.rule.expected}, or remove the key to get {default}."
+    text = f"Set it to {key.rule.expected}, or remove the key to get {default}."
+    return message, _removal(problem, file, text)
 
 
 def _meant(value: object) -> bool | float | None:
@@ -170,6 +214,10 @@ def _duplicate(duplicate: DuplicateKey, file: ConfigFile) -> Finding:
     return reasons.CONFIG_DUPLICATE_KEY.finding(
         duplicate.key,
         f"This value silently replaces the one on line {duplicate.overridden_line}.",
+        Remedy(
+            text=reasons.CONFIG_DUPLICATE_KEY.steps[0],
+            changes=(RemoveOverridden(file=file.path, keys=(duplicate.key,)),),
+        ),
         location=_location(file, duplicate.place),
     )
 

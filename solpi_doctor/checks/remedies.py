@@ -1,15 +1,30 @@
 """How findings name an extension, and the exact steps that several of them share."""
 
 import json
+import re
+from collections.abc import Sequence
 from pathlib import PurePath
 
-from solpi_doctor.catalogue.finding import Culprit, Location, Remedy, run_this
-from solpi_doctor.install.changes import DisableExtension, InstallCheckout, RemovePackage, SetKey
+from solpi_doctor.catalogue.finding import Cost, Culprit, Location, Remedy, run_this
+from solpi_doctor.install.changes import (
+    Change,
+    DisableExtension,
+    InstallCheckout,
+    MendSyntax,
+    RemovePackage,
+    SetKey,
+)
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.turning_off import turning_off
-from solpi_doctor.pi.inventory import Extension
+from solpi_doctor.install.switches import TOOL_SWITCHES
+from solpi_doctor.install.turning_off import entry_in, package_of, turning_off
+from solpi_doctor.pi.inventory import Extension, Package
+from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.settings import Place
+from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
 from solpi_doctor.system.text import printable, shell_word
+
+# What follows the repository's path in a git source: `@ref` or `#ref`.
+_GIT_PIN = re.compile(r"^((?:git:(?!//))?(?:\w+://)?[^/]*/[^@#]*)[@#].*", re.DOTALL)
 
 
 def located(place: Place | None) -> Location | None:
@@ -21,73 +36,34 @@ def spelled(place: Place) -> str:
 
 
 def name_of(facts: InstallFacts, path: str) -> str:
-    extension = facts.inventory.find(path)
-    if not extension or not extension.package or extension.package.removeprefix("~") in path:
+    """A package by its name, with the file if it has several. A loose file by its path."""
+    package = _package_at(facts, path)
+    if package is None:
         return printable(path)
-    return printable(f"{extension.package} ({path})")
+    name = package_name(facts, package)
+    if len(_extensions_of(facts, package)) > 1:
+        return printable(f"{name} ({entry_in(package.path, path)})")
+    return printable(name)
+
+
+def package_name(facts: InstallFacts, package: Package) -> str:
+    """The short name, unless another package has it too."""
+    name = _short_name(package)
+    others = (other for other in facts.inventory.packages if other.path != package.path)
+    return package.source if name in map(_short_name, others) else name
+
+
+def culprit_of(facts: InstallFacts, path: str) -> Culprit:
+    package = _package_at(facts, path)
+    if package is None:
+        return Culprit(name=_loose_name(path), path=path)
+    return Culprit(name=package_name(facts, package), path=path)
 
 
 def source_of(facts: InstallFacts, path: str) -> Location:
     """The line that makes Pi load this extension, or else its file."""
     extension = facts.inventory.find(path)
     return located(extension.listed_at if extension else None) or Location(path=path)
-
-
-def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> str:
-    """Pi resolves a relative path in a command from the current folder, not from its settings."""
-    for package in facts.inventory.packages:
-        if (package.source, package.scope, package.kind) == (source, scope, "local"):
-            source = package.path
-    return f"pi {verb} {shell_word(source)}" + (" -l" if scope == "project" else "")
-
-
-def culprit_of(facts: InstallFacts, path: str) -> Culprit:
-    extension = facts.inventory.find(path)
-    file = PurePath(path)
-    own_name = file.parent.name if file.stem in ("index", "main") else file.name
-    return Culprit(name=(extension and extension.package) or own_name, path=path)
-
-
-def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension off") -> Remedy:
-    extension = facts.inventory.find(path)
-    if extension is None:
-        return Remedy(text=f"{lead}, remove {printable(path)}.")
-    change = turning_off(extension, facts.inventory, facts.locations)
-    settings = facts.locations.settings_path(extension.scope)
-    if extension.origin == "flag":
-        return Remedy(
-            text=f"{lead}, start Pi without `-e` for {printable(path)}.", changes=(change,)
-        )
-    if extension.package and any(
-        isinstance(assumed, InstallCheckout) and assumed.folder == extension.package
-        for assumed in facts.assumed
-    ):
-        return Remedy(text=f"{lead}, leave it uninstalled.")
-    if extension.package:
-        return Remedy(
-            text=f"{lead}, run:",
-            commands=(package_command(facts, "remove", extension.package, extension.scope),),
-            changes=(RemovePackage(file=settings, package=extension.package),),
-        )
-    assert isinstance(change, DisableExtension)
-    return Remedy(
-        text=f'{lead}, add this to the "extensions" list in {printable(settings)}:',
-        snippet=(json.dumps(f"-{change.entry}"),),
-        changes=(change,),
-    )
-
-
-def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mechanism") -> Remedy:
-    file = facts.config_file
-    if facts.is_assumed_on(key):
-        return Remedy(text=f'{lead}, leave "{key}" off in sol-pi.json.')
-    if file is None:
-        return Remedy(text=f'{lead}, set "{key}": false (sol-pi.json).')
-    where = spelled(Place(path=file.path, line=file.lines.get(key)))
-    return Remedy(
-        text=f'{lead}, set "{key}": false ({where}).',
-        changes=(SetKey(file=file.path, keys=(key,), value=False),),
-    )
 
 
 def why_earlier(first: Extension | None, second: Extension | None) -> str:
@@ -102,8 +78,244 @@ def why_earlier(first: Extension | None, second: Extension | None) -> str:
     return 'it comes earlier in "packages"' if first.origin == "package" else "it loads first"
 
 
+def pi_command(facts: InstallFacts, *words: str, in_project: bool = False) -> str:
+    """A command for the Pi and the profile that were diagnosed, from whatever folder."""
+    locations, pi = facts.locations, facts.toolchain.pi
+    program = pi.path if pi and facts.toolchain.pi_asked_for else "pi"
+    command = " ".join(map(shell_word, (program, *words)))
+    variable, project = locations.agent_dir_variable, shell_word(locations.project)
+    is_windows = facts.platform == "win32"
+    if _has_own_profile(facts) and is_windows:
+        command = f'set "{variable}={printable(locations.agent_dir)}" && {command}'
+    elif _has_own_profile(facts):
+        command = f"{variable}={shell_word(locations.agent_dir)} {command}"
+    if not in_project:
+        return command
+    return f"cd /d {project} && {command}" if is_windows else f"(cd {project} && {command})"
+
+
+def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> str:
+    """Pi resolves a relative path in a command from the current folder, not from its settings."""
+    for package in facts.inventory.packages:
+        if (package.source, package.scope, package.kind) == (source, scope, "local"):
+            source = package.path
+    words = [verb, source]
+    if scope == "project" and verb != "update":
+        words.append("-l")
+    if scope == "project" and facts.flags.approve:
+        words.append("--approve")
+    return pi_command(facts, *words, in_project=scope == "project")
+
+
+def doctor_command(facts: InstallFacts, *words: str) -> str:
+    """One of the doctor's own commands, about the install that was diagnosed."""
+    options = []
+    if _has_own_profile(facts):
+        options += ["--agent-dir", facts.locations.agent_dir]
+    if facts.toolchain.pi and facts.toolchain.pi_asked_for:
+        options += ["--pi", facts.toolchain.pi.path]
+    flags = facts.flags.forwarded()
+    for package in facts.inventory.packages:
+        if package.scope == "temporary":
+            flags += ["-e", package.source]
+    if flags:
+        options += ["--", *flags]
+    return " ".join(map(shell_word, ("solpi-doctor", *words, *options)))
+
+
+def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension off") -> Remedy:
+    """Keeps this one file from loading. Its package, and that package's other files, stay."""
+    extension = facts.inventory.find(path)
+    if extension is None:
+        return Remedy(text=f"{lead}, remove {printable(path)}.", cost="uninstall")
+    package = package_of(extension, facts.inventory)
+    if package and _is_candidate(facts, package):
+        return Remedy(text=f"{lead}, leave it uninstalled.", cost="uninstall")
+    change = turning_off(extension, facts.inventory, facts.locations)
+    is_whole = package is not None and len(_extensions_of(facts, package)) == 1
+    cost: Cost = "filter-package" if is_whole else "filter-file"
+    return _how_to_turn_off(facts, extension, change, lead).but(
+        changes=(change,),
+        cost=cost,
+        loses=f"{name_of(facts, path)} no longer loads",
+        takes_from=(extension.path,),
+    )
+
+
+def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> list[Remedy]:
+    """Empty for an extension that no listed package brings."""
+    package = _package_at(facts, path)
+    if package is None or package.scope == "temporary" or _is_candidate(facts, package):
+        return []
+    settings = facts.locations.settings_path(package.scope)
+    removal = Remedy(
+        text=f"{lead}, run:",
+        commands=(package_command(facts, "remove", package.source, package.scope),),
+        changes=(RemovePackage(file=settings, package=package.source),),
+        cost="uninstall",
+        loses=f"{printable(package_name(facts, package))} is uninstalled",
+        takes_from=tuple(extension.path for extension in _extensions_of(facts, package)),
+    )
+    return [removal]
+
+
+def own_switch(facts: InstallFacts, path: str, tools: Sequence[str]) -> Remedy | None:
+    """The extension's own setting for leaving these tools alone, if it is known to have one."""
+    package = _package_at(facts, path)
+    name = _short_name(package) if package else _loose_name(path)
+    switch = TOOL_SWITCHES.get(name)
+    if switch is None or not switch.tools.issuperset(tools):
+        return None
+    file = str(PurePath(facts.locations.agent_dir, switch.file))
+    listed = " and ".join(tools)
+    return Remedy(
+        text=f"To have {name} leave {listed} alone, merge this into {printable(file)}:",
+        snippet=(json.dumps({switch.section: dict.fromkeys(tools, False)}),),
+        changes=tuple(
+            SetKey(file=file, keys=(switch.section, tool), value=False) for tool in tools
+        ),
+        cost="own-switch",
+        loses=f"{name} no longer {switch.verb} {listed}",
+        takes_from=(path,),
+    )
+
+
+def give_up(
+    facts: InstallFacts, path: str, tools: Sequence[str], lead: str = "To turn that extension off"
+) -> list[Remedy]:
+    """The ways to end an extension's claim on these tools, the cheapest first."""
+    switch, off = own_switch(facts, path, tools), turn_off(facts, path, lead)
+    return [switch, off] if switch else [off]
+
+
+def at_once(remedies: Sequence[Remedy], lead: str) -> Remedy:
+    """Several remedies that clear a finding only together."""
+    if len(remedies) == 1:
+        return remedies[0]
+    changes = tuple(change for remedy in remedies for change in remedy.changes)
+    is_exact = all(remedy.changes for remedy in remedies)
+    steps = "; ".join(map(printable, map(in_words, changes)))
+    return Remedy(
+        text=f"{lead}: {steps}." if is_exact else " ".join(remedy.text for remedy in remedies),
+        commands=tuple(command for remedy in remedies for command in remedy.commands),
+        changes=changes if is_exact else (),
+        cost=max(remedies, key=lambda remedy: remedy.rank).cost,
+        loses="; ".join(remedy.loses for remedy in remedies if remedy.loses),
+        takes_from=tuple(loser for remedy in remedies for loser in remedy.takes_from),
+    )
+
+
+def in_words(change: Change) -> str:
+    file = getattr(change, "file", None)
+    return f"in {file}, {change.words()}" if file else change.words()
+
+
+def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mechanism") -> Remedy:
+    file = facts.config_file
+    remedy = Remedy(
+        text=f'{lead}, set "{key}": false (sol-pi.json).',
+        cost="mechanism-off",
+        loses=f"{key} is off",
+        takes_from=(key,),
+    )
+    if facts.is_assumed_on(key):
+        return remedy.but(text=f'{lead}, leave "{key}" off in sol-pi.json.')
+    if file is None:
+        return remedy
+    where = spelled(Place(path=file.path, line=file.lines.get(key)))
+    return remedy.but(
+        text=f'{lead}, set "{key}": false ({where}).',
+        changes=(SetKey(file=file.path, keys=(key,), value=False),),
+    )
+
+
+def mend_syntax(path: str, text: str) -> Remedy:
+    return Remedy(text=text, changes=(MendSyntax(file=path),))
+
+
 def update_solpi(facts: InstallFacts) -> Remedy:
-    source = facts.solpi.extension.package if facts.solpi else None
-    if not source or not source.startswith(("git:", "npm:", "http", "ssh:")):
-        return Remedy(text="Update the checkout of SoL-Pi to 0.1.1 or later.")
-    return run_this("Update SoL-Pi:", f"pi update {shell_word(source)}")
+    """A bare `pi update` would update Pi alone, and a pinned source is "already up to date"."""
+    copy = facts.solpi
+    if copy is None:
+        install = package_command(facts, "install", f"git:{UPSTREAM_REPOSITORY}", "user")
+        return run_this("Install the current SoL-Pi:", install)
+    holders = (package for package in facts.inventory.packages if package.path == copy.root)
+    package = next(holders, None)
+    if package and package.kind != "local" and package.scope != "temporary":
+        source = _unpinned(package)
+        if source == package.source:
+            command = package_command(facts, "update", source, package.scope)
+            return run_this("Update SoL-Pi:", command)
+        command = package_command(facts, "install", source, package.scope)
+        return run_this("Update SoL-Pi, which drops its pin:", command)
+    if copy.commit:
+        return run_this("Update SoL-Pi:", f"git -C {shell_word(copy.root)} pull --ff-only")
+    return Remedy(text=f"Update SoL-Pi: put 0.1.1 or later at {printable(copy.root)}.")
+
+
+def _unpinned(package: Package) -> str:
+    if package.kind == "npm":
+        return f"npm:{_short_name(package)}"
+    return _GIT_PIN.sub(r"\1", package.source)
+
+
+def _how_to_turn_off(
+    facts: InstallFacts, extension: Extension, change: Change, lead: str
+) -> Remedy:
+    settings = facts.locations.settings_path(extension.scope)
+    where = spelled(extension.listed_at or Place(path=settings))
+    if isinstance(change, RemovePackage):
+        return Remedy(text=f"{lead}, delete its entry at {where}. The file itself stays.")
+    if not isinstance(change, DisableExtension):
+        return Remedy(text=f"{lead}, start Pi without `-e` for {printable(extension.path)}.")
+    package = package_of(extension, facts.inventory)
+    if package is None:
+        return Remedy(
+            text=f'{lead}, add this to the "extensions" list in {printable(settings)}:',
+            snippet=(json.dumps(f"-{change.entry}", ensure_ascii=False),),
+        )
+    already_off = [
+        f"-{entry_in(package.path, other.path)}"
+        for other in _extensions_of(facts, package)
+        if not other.enabled and other.path != extension.path
+    ]
+    entry = {"source": package.source, "extensions": [*already_off, *change.patterns()]}
+    return Remedy(
+        text=f"{lead}, give its entry at {where} this filter:",
+        snippet=(json.dumps(entry, ensure_ascii=False),),
+    )
+
+
+def _package_at(facts: InstallFacts, path: str) -> Package | None:
+    extension = facts.inventory.find(path)
+    return package_of(extension, facts.inventory) if extension else None
+
+
+def _extensions_of(facts: InstallFacts, package: Package) -> list[Extension]:
+    inventory = facts.inventory
+    return [found for found in inventory.extensions if package_of(found, inventory) == package]
+
+
+def _short_name(package: Package) -> str:
+    if package.kind == "npm":
+        return parse_source(package.source, "").identity
+    return _loose_name(package.path) if package.kind == "local" else PurePath(package.path).name
+
+
+def _loose_name(path: str) -> str:
+    file = PurePath(path)
+    if file.stem not in ("index", "main"):
+        return file.name
+    folders = (folder.name for folder in file.parents if folder.name not in ("src", "dist"))
+    return next(folders) or file.name
+
+
+def _is_candidate(facts: InstallFacts, package: Package) -> bool:
+    installs = (change for change in facts.assumed if isinstance(change, InstallCheckout))
+    return any(change.folder == package.path for change in installs)
+
+
+def _has_own_profile(facts: InstallFacts) -> bool:
+    locations = facts.locations
+    default = PurePath(locations.home, locations.config_dir_name, "agent")
+    return PurePath(locations.agent_dir) != default

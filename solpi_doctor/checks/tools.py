@@ -1,21 +1,27 @@
 """Whether each of SoL-Pi's tools is its own, and reaches the model whole."""
 
+import fnmatch
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from solpi_doctor.catalogue.finding import Finding, Location, Reason, Remedy, run_this
+from solpi_doctor.catalogue.finding import Finding, Location, Reason, Remedy
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_ARGUMENT_LOST
 from solpi_doctor.checks.remedies import (
     culprit_of,
+    doctor_command,
+    give_up,
     located,
     name_of,
+    own_switch,
+    pi_command,
     set_false,
     source_of,
     spelled,
     turn_off,
+    update_solpi,
     why_earlier,
 )
 from solpi_doctor.checks.tool_surface import (
@@ -26,10 +32,11 @@ from solpi_doctor.checks.tool_surface import (
     solpis_tools,
     surface_of,
 )
+from solpi_doctor.install.changes import MovePackage, SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Handler
+from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK
-from solpi_doctor.system.text import shell_word
 
 _IMPACT = {
     FUSION: "then_run cannot be used there.",
@@ -97,50 +104,86 @@ def _reason_for(key: str, obstacle: Obstacle) -> Reason:
 def _blocked(
     facts: InstallFacts, surface: Surface, key: str, obstacle: Obstacle, names: list[str]
 ) -> Finding:
-    tools = " and ".join(names)
     if obstacle.kind == "foreign" and obstacle.name:
-        cause, fix = _shadowed(facts, surface, obstacle.name, tools)
+        cause, fix = _shadowed(facts, surface, obstacle.name, names)
         location: Location | None = source_of(facts, obstacle.name)
     else:
         cause, fix, location = describe_absence(facts, obstacle, names)
     impact = _IMPACT[key]
     if key == FUSION and obstacle.kind == "foreign":
         impact = "A then_run sent there never runs, and nothing says so."
+    blamed = [obstacle.name] if obstacle.name and obstacle.kind != "flag" else []
     return _reason_for(key, obstacle).finding(
         ", ".join(names),
         f"{cause} {impact}",
         [*fix, set_false(facts, key)],
-        culprits=[culprit_of(facts, obstacle.name)]
-        if obstacle.name and obstacle.kind != "flag"
-        else [],
+        culprits=[culprit_of(facts, path) for path in blamed],
         basis=surface.basis,
         location=location,
     )
 
 
 def _shadowed(
-    facts: InstallFacts, surface: Surface, rival: str, tools: str
+    facts: InstallFacts, surface: Surface, rival: str, names: list[str]
 ) -> tuple[str, list[Remedy]]:
+    tools = " and ".join(names)
     if not facts.solpi:
         cause = f"{name_of(facts, rival)} owns {tools}, and would load before a new package."
-        return cause, [turn_off(facts, rival)]
+        return cause, give_up(facts, rival, names)
     theirs, ours = facts.inventory.find(rival), facts.solpi.extension
     verb = "owns" if surface.basis == "observed" else "possibly owns"
     cause = f"{name_of(facts, rival)} {verb} {tools}: {why_earlier(theirs, ours)}."
-    lead = f"To let SoL-Pi win, which costs that extension its {tools}, "
-    is_same_list = theirs and (theirs.origin, theirs.scope) == (ours.origin, ours.scope)
-    if theirs and is_same_list and theirs.listed_at and ours.listed_at:
-        first = Remedy(
-            text=f"{lead}move SoL-Pi's entry ({spelled(ours.listed_at)}) ahead of its entry."
-        )
-    else:
-        first = run_this(
-            f"{lead}start Pi with this ahead of any other -e:", f"pi -e {shell_word(ours.path)}"
-        )
-    steps = [first, turn_off(facts, rival, "To turn that extension off altogether")]
-    # Its bash would still stand in fusion's way, so only turning it off settles both.
+    remedies = give_up(facts, rival, names, "To turn that extension off altogether")
+    if theirs and _gains_by_order(facts, surface, theirs, names):
+        remedies.append(_load_first(facts, surface, ours, theirs, tools))
+    return cause, remedies
+
+
+def _gains_by_order(
+    facts: InstallFacts, surface: Surface, rival: Extension, names: list[str]
+) -> bool:
+    """Loading SoL-Pi first leaves the rival a dead claim, so it has to save something."""
     bash = surface.tools.get("bash")
-    return cause, steps[::-1] if bash and bash.owner == rival else steps
+    # Its bash would still stand in fusion's way.
+    if bash and bash.owner == rival.path and facts.is_on(FUSION):
+        return False
+    if own_switch(facts, rival.path, names):
+        return False
+    has_siblings = rival.package and any(
+        other.package == rival.package and other != rival for other in facts.inventory.loading
+    )
+    owned = {tool.name for tool in surface.tools.values() if tool.owner == rival.path}
+    return not (has_siblings and owned <= set(names))
+
+
+def _load_first(
+    facts: InstallFacts, surface: Surface, ours: Extension, theirs: Extension, tools: str
+) -> Remedy:
+    loading = facts.inventory.loading
+    owners = {surface.tools[name].owner for name in solpis_tools(facts) if name in surface.tools}
+    overtaken = loading[loading.index(theirs) : loading.index(ours)] if theirs in loading else []
+    others = [other.path for other in overtaken[1:] if other.path in owners]
+    lead = f"To let SoL-Pi win, which costs that extension its {tools}, "
+    remedy = Remedy(
+        text=f"{lead}start Pi with this ahead of any other -e:",
+        commands=(pi_command(facts, "-e", ours.path),),
+        changes=(SetFlags(add=("-e", ours.path)),),
+        cost="reorder",
+        loses=f"{name_of(facts, theirs.path)} no longer provides {tools}",
+        takes_from=(theirs.path, *others),
+    )
+    is_same_list = (theirs.origin, theirs.scope) == (ours.origin, ours.scope)
+    if not (is_same_list and theirs.listed_at and ours.listed_at):
+        return remedy
+    moves = []
+    if ours.package and theirs.package:
+        file = ours.listed_at.path
+        moves.append(MovePackage(file=file, package=ours.package, before=theirs.package))
+    return remedy.but(
+        text=f"{lead}move SoL-Pi's entry ({spelled(ours.listed_at)}) ahead of its entry.",
+        commands=(),
+        changes=tuple(moves),
+    )
 
 
 def describe_absence(
@@ -148,38 +191,72 @@ def describe_absence(
 ) -> tuple[str, list[Remedy], Location | None]:
     """The cause, the fix and the place."""
     tools, place = " and ".join(names), facts.settings.default_tools_at
-    if obstacle.kind == "flag":
-        fix = Remedy(text=f"Start Pi without {obstacle.name}.")
-        if obstacle.name == "--tools":
-            given, bash = facts.flags.tools or (), ["bash"] * facts.is_on(FUSION)
-            listed = ",".join(dict.fromkeys([*given, *bash, *solpis_tools(facts)]))
-            if not any(one.startswith(("+", "-")) for one in given):
-                fix = run_this("Name all that SoL-Pi needs:", f"pi --tools {shell_word(listed)}")
-        return f"Pi's flag {obstacle.name} leaves out {tools}.", [fix], None
+    if obstacle.kind == "flag" and obstacle.name:
+        cause = f"Pi's flag {obstacle.name} leaves out {tools}."
+        return cause, [_other_flags(facts, obstacle.name)], None
     if obstacle.kind == "setting" and place:
         cause = f"The setting defaultTools leaves out {tools}."
-        if all(one.startswith("+") for one in facts.settings.default_tools or ("",)):
+        if all(entry.startswith("+") for entry in facts.settings.default_tools or ("",)):
             cause += " This Pi does not know the + form, and turns all its own tools off."
-        return (
-            cause,
-            [Remedy(text=f'List {tools} in "defaultTools" at {spelled(place)}.')],
-            located(place),
+        remedy = Remedy(
+            text=f'List {tools} in "defaultTools" at {spelled(place)}.',
+            changes=(SetKey(file=place.path, keys=("defaultTools",), value=_default_tools(facts)),),
         )
+        return cause, [remedy], located(place)
     if obstacle.kind == "unregistered":
-        return f"SoL-Pi loaded, but registered no {tools}.", [Remedy(text="Update SoL-Pi.")], None
+        return f"SoL-Pi loaded, but registered no {tools}.", [update_solpi(facts)], None
     what = f"then_run from {tools}" if obstacle.kind == "stripped" else tools
     if not obstacle.name:
-        cause = f"Something between Pi's tool list and the request removes {what}."
-        return (
-            cause,
-            [Remedy(text="Find the extension with `solpi-doctor graph`, and turn it off.")],
-            None,
+        search = Remedy(
+            text="To find the extension that does it, run:",
+            commands=(doctor_command(facts, "fix-plan"),),
         )
+        return f"Something between Pi's tool list and the request removes {what}.", [search], None
     return (
         f"{name_of(facts, obstacle.name)} removes {what} in its {obstacle.event} handler.",
         [turn_off(facts, obstacle.name, "Leave the mode in which it does so. To turn it off")],
         source_of(facts, obstacle.name),
     )
+
+
+def _needed_tools(facts: InstallFacts) -> tuple[str, ...]:
+    return ("bash", *solpis_tools(facts)) if facts.is_on(FUSION) else solpis_tools(facts)
+
+
+def _other_flags(facts: InstallFacts, flag: str) -> Remedy:
+    """The same change for every tool that the flag keeps out, with the user's other tools kept."""
+    needed, given = _needed_tools(facts), facts.flags.tools or ()
+    without = SetFlags(drop=((flag,),))
+    if flag == "--tools" and not any(entry.startswith(("+", "-")) for entry in given):
+        words = (flag, ",".join(dict.fromkeys([*given, *needed])))
+        return Remedy(
+            text="Name all that SoL-Pi needs:",
+            commands=(pi_command(facts, *words),),
+            changes=(without.but(add=words),),
+        )
+    excluded = facts.flags.exclude_tools or () if flag == "--exclude-tools" else ()
+    harmless = [pattern for pattern in excluded if not fnmatch.filter(needed, pattern)]
+    if not harmless:
+        return Remedy(text=f"Start Pi without {flag}.", changes=(without,))
+    words = (flag, ",".join(harmless))
+    return Remedy(
+        text="Exclude only the other tools:",
+        commands=(pi_command(facts, *words),),
+        changes=(without.but(add=words),),
+    )
+
+
+def _default_tools(facts: InstallFacts) -> tuple[str, ...]:
+    """The user's list, changed no more than it takes to leave out nothing that SoL-Pi needs."""
+    listed = facts.settings.default_tools or ()
+    omitted = [name for name in _needed_tools(facts) if default_tools_omit(facts, name)]
+    kept = [entry for entry in listed if entry.removeprefix("-") not in omitted]
+    if kept and all(entry.startswith("+") for entry in listed):
+        # This Pi does not know the + form. It was meant to add to Pi's own four.
+        return ("read", "bash", "edit", "write", *(entry[1:] for entry in kept))
+    if listed and all(entry.startswith(("+", "-")) for entry in listed):
+        return (*kept, *(f"+{name}" for name in omitted))
+    return (*kept, *omitted)
 
 
 def _taken(facts: InstallFacts) -> Iterator[Finding]:
@@ -189,7 +266,7 @@ def _taken(facts: InstallFacts) -> Iterator[Finding]:
         if lost and not loaded.builtin and not facts.is_solpi(loaded.path):
             keys = [key for key, names in MECHANISM_TOOLS.items() if set(names) & set(lost)]
             steps = [set_false(facts, key, "To give it back") for key in keys]
-            steps.append(turn_off(facts, loaded.path))
+            steps += give_up(facts, loaded.path, lost)
             yield reasons.TOOL_TAKEN_BY_SOLPI.finding(
                 ", ".join(lost),
                 f"{name_of(facts, loaded.path)} loads after SoL-Pi, so it loses "

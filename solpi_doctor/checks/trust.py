@@ -2,7 +2,8 @@
 
 import json
 
-from solpi_doctor.catalogue.finding import Fix, write_this
+from solpi_doctor.catalogue.finding import Remedy
+from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.trust import Trust, store_path
 from solpi_doctor.system.text import printable
@@ -22,16 +23,27 @@ def trust_reason(trust: Trust) -> str:
     return f"Pi {'trusts' if is_trusted else 'does not trust'} it, as {because}"
 
 
-def trust_fix(trust: Trust, locations: Locations) -> Fix:
+def trust_fix(trust: Trust, locations: Locations) -> Remedy:
+    return _granting(trust, locations).but(needs_consent=True)
+
+
+def _granting(trust: Trust, locations: Locations) -> Remedy:
     if trust.ground == "flag":
-        return "If you trust this project, start Pi without --no-approve."
+        return Remedy(
+            text="If you trust this project, start Pi without --no-approve.",
+            changes=(SetFlags(drop=(("--no-approve",),)),),
+        )
+    approve = (SetFlags(add=("--approve",)),)
     if trust.ground == "extension":
-        return "If you trust this project, start Pi with --approve, which overrules extensions."
+        text = "If you trust this project, start Pi with --approve, which overrules extensions."
+        return Remedy(text=text, changes=approve)
     steps = "If you trust this project, run /trust in Pi, or start Pi with --approve."
     # A bundle has only the short form of the path, which trust.json does not take.
     if locations.project.startswith("~"):
-        return steps
-    member = f"{json.dumps(locations.project)}: true"
-    return write_this(
-        f"{steps} Or add this to the object in {printable(store_path(locations))}:", member
+        return Remedy(text=steps, changes=approve)
+    store = store_path(locations)
+    return Remedy(
+        text=f"{steps} Or add this to the object in {printable(store)}:",
+        snippet=(f"{json.dumps(locations.project)}: true",),
+        changes=(SetKey(file=store, keys=(locations.project,), value=True),),
     )

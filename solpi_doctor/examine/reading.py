@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
+from solpi_doctor.install.changes import Change, FileEdit
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.pi.locations import locate, require_project
 from solpi_doctor.pi.target import Target
@@ -21,6 +23,13 @@ def read(target: Target, *, also: Iterable[str] = (), needs_project: bool = True
     for scope in ("user", "project"):
         paths += [locations.settings_path(scope), config_path(locations, scope)]
     return Setup(target, locations, {path: _original(path) for path in paths})
+
+
+def with_originals(setup: Setup, changes: Iterable[Change]) -> Setup:
+    """Ready for these changes, whichever files they edit. A file is read only once."""
+    paths = {change.file for change in changes if isinstance(change, FileEdit)}
+    unread = {path: _original(path) for path in paths - setup.originals.keys()}
+    return replace(setup, originals={**setup.originals, **unread})
 
 
 def _original(path: str) -> bytes | None:

@@ -12,6 +12,7 @@ from solpi_doctor.pi.flags import without_flag
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system import json_edit
+from solpi_doctor.system.json_repair import repaired
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
@@ -20,6 +21,7 @@ from solpi_doctor.system.text import shell_word
 
 class FileEdit(Frozen):
     needs_old_text: ClassVar[bool] = True
+    keeps_bom: ClassVar[bool] = True
     file: str
 
     @abstractmethod
@@ -68,8 +70,44 @@ class RemoveKey(FileEdit):
         return f'delete "{".".join(map(str, self.keys))}"'
 
 
+class WrapInList(FileEdit):
+    kind: Literal["wrap-in-list"] = "wrap-in-list"
+    keys: tuple[str | int, ...]
+
+    def edited(self, text: str) -> str:
+        return json_edit.with_value_in_list(_document(text), self.keys)
+
+    def words(self) -> str:
+        return f'put the value of "{".".join(map(str, self.keys))}" in a list'
+
+
+class RemoveOverridden(FileEdit):
+    kind: Literal["remove-overridden"] = "remove-overridden"
+    keys: tuple[str, ...]
+
+    def edited(self, text: str) -> str:
+        return json_edit.without_overridden(_document(text), self.keys)
+
+    def words(self) -> str:
+        return f'delete each "{".".join(self.keys)}" but the last'
+
+
+class MendSyntax(FileEdit):
+    """Drops a BOM, comments and trailing commas, and supplies missing quotes and commas."""
+
+    keeps_bom: ClassVar[bool] = False
+    kind: Literal["mend-syntax"] = "mend-syntax"
+
+    def edited(self, text: str) -> str:
+        return repaired(text)
+
+    def words(self) -> str:
+        return "make it strict JSON"
+
+
 class WriteFile(FileEdit):
     needs_old_text: ClassVar[bool] = False
+    keeps_bom: ClassVar[bool] = False
     kind: Literal["write-file"] = "write-file"
     text: str
 
@@ -81,7 +119,10 @@ class WriteFile(FileEdit):
 
 
 class DisableExtension(FileEdit):
-    """`entry` counts from the package's root, or with no package from the settings' folder."""
+    """`entry` counts from the package's root, or with no package from the settings' folder.
+
+    It is "." for a package whose folder is the entry point, which only an empty filter stops.
+    """
 
     kind: Literal["disable-extension"] = "disable-extension"
     entry: str
@@ -93,12 +134,31 @@ class DisableExtension(FileEdit):
             return json_edit.with_item(text, ["extensions"], f"-{self.entry}")
         index, listed = _package_entry(text, self.package)
         if isinstance(listed, str):
-            filtered = {"source": listed, "extensions": [f"-{self.entry}"]}
+            filtered = {"source": listed, "extensions": self.patterns()}
             return json_edit.with_value(text, ["packages", index], filtered)
         return json_edit.with_item(text, ["packages", index, "extensions"], f"-{self.entry}")
 
+    def patterns(self) -> list[str]:
+        return [] if self.entry == "." else [f"-{self.entry}"]
+
     def words(self) -> str:
-        return f"turn off {self.entry}" + (f" of {self.package}" if self.package else "")
+        if self.package is None:
+            return f"turn off {self.entry}"
+        return f"turn off {self.entry if self.patterns() else 'the extension'} of {self.package}"
+
+
+class Unfilter(FileEdit):
+    kind: Literal["unfilter"] = "unfilter"
+    package: str
+
+    def edited(self, text: str) -> str:
+        index, listed = _package_entry(text, self.package)
+        if isinstance(listed, dict) and listed.keys() <= {"source", "extensions"}:
+            return json_edit.with_value(text, ["packages", index], listed["source"])
+        return json_edit.without_member(text, ["packages", index, "extensions"])
+
+    def words(self) -> str:
+        return f'delete the "extensions" filter of {self.package}'
 
 
 class MovePackage(FileEdit):
@@ -120,8 +180,14 @@ class RemovePackage(FileEdit):
     package: str
 
     def edited(self, text: str) -> str:
-        index, _ = _package_entry(text, self.package)
-        return json_edit.without_member(text, ["packages", index])
+        """As `pi remove` does, every entry for the package goes, however it is spelled."""
+        _, listed = _package_entry(text, self.package)
+        base = os.path.dirname(self.file)
+        removed = parse_source(_source(listed), base).identity
+        for index, entry in reversed(list(enumerate(_packages(text)))):
+            if parse_source(_source(entry), base).identity == removed:
+                text = json_edit.without_member(text, ["packages", index])
+        return text
 
     def words(self) -> str:
         return f'delete {self.package} from "packages"'
@@ -202,9 +268,13 @@ Change = Annotated[
     SetKey
     | RenameKey
     | RemoveKey
+    | WrapInList
+    | RemoveOverridden
+    | MendSyntax
     | WriteFile
     | CopyFile
     | DisableExtension
+    | Unfilter
     | MovePackage
     | RemovePackage
     | InstallCheckout

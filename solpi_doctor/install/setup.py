@@ -51,7 +51,7 @@ def _edited(draft: Draft, change: FileEdit) -> Draft:
     if draft.data is None and change.needs_old_text:
         raise ChangeError(f"Cannot {change.words()}: {draft.origin} cannot be read.")
     text = (draft.data or b"").decode(errors="surrogateescape")
-    bom = _BOM if text.startswith(_BOM) and change.needs_old_text else ""
+    bom = _BOM if text.startswith(_BOM) and change.keeps_bom else ""
     try:
         text = bom + change.edited(text.removeprefix(_BOM))
     except (LookupError, ValueError, TooLargeError):

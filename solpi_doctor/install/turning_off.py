@@ -1,12 +1,13 @@
 """The smallest change that keeps one extension from loading."""
 
-import os
-from pathlib import Path
+from pathlib import PurePath
 
 from solpi_doctor.install.changes import Change, DisableExtension, RemovePackage, SetFlags
 from solpi_doctor.pi.inventory import Extension, Inventory, Package
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.system.files import is_within
+
+_SCRIPT_SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cts", ".cjs")
 
 
 def package_of(extension: Extension, inventory: Inventory) -> Package | None:
@@ -27,14 +28,16 @@ def turning_off(extension: Extension, inventory: Inventory, locations: Locations
         return SetFlags(drop=(("-e", package.source if package else extension.path),))
     settings = locations.settings_path(extension.scope)
     if package is None:
-        entry = _relative(extension.path, locations.base(extension.scope))
+        entry = entry_in(locations.base(extension.scope), extension.path)
         return DisableExtension(file=settings, entry=entry)
-    # Pi applies no filter to a package that is itself the entry point.
-    if package.path == extension.path:
+    # Pi applies no filter to a package that is one file.
+    if package.path == extension.path and PurePath(package.path).suffix in _SCRIPT_SUFFIXES:
         return RemovePackage(file=settings, package=package.source)
-    entry = _relative(extension.path, package.path)
+    entry = entry_in(package.path, extension.path)
     return DisableExtension(file=settings, package=package.source, entry=entry)
 
 
-def _relative(path: str, folder: str) -> str:
-    return Path(os.path.relpath(path, folder) if is_within(path, folder) else path).as_posix()
+def entry_in(folder: str, path: str) -> str:
+    """`path` as a filter in that folder spells it."""
+    file = PurePath(path)
+    return (file.relative_to(folder) if is_within(path, folder) else file).as_posix()

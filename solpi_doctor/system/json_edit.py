@@ -33,21 +33,32 @@ def with_item(text: str, keys: KeyPath, value: object) -> str:
     return _with_last_child(text, parent, _spelled(value))
 
 
+def with_value_in_list(text: str, keys: KeyPath) -> str:
+    member = _member(text, keys)
+    start, end = member.value_start, member.end
+    return f"{text[:start]}[{text[start:end]}]{text[end:]}"
+
+
 def with_key_renamed(text: str, keys: KeyPath, name: str) -> str:
+    text = without_overridden(text, keys)
     member = _member(text, keys)
     key_end = text.rindex('"', member.start, member.value_start) + 1
     return text[: member.start] + _spelled(name) + text[key_end:]
 
 
 def without_member(text: str, keys: KeyPath) -> str:
+    """A key that stands twice goes twice, or its earlier value would take effect."""
+    text = without_overridden(text, keys)
+    return _without(text, _member(text, keys[:-1]), _member(text, keys))
+
+
+def without_overridden(text: str, keys: KeyPath) -> str:
+    """Of a key that stands more than once, only the use that counts is left."""
     parent, member = _member(text, keys[:-1]), _member(text, keys)
-    after = re.compile(r"\s*,\s*").match(text, member.end)
-    if after:
-        return text[: member.start] + text[after.end() :]
-    before = text[: member.start].rstrip()
-    if before.endswith(","):
-        return before[:-1] + text[member.end :]
-    return text[: parent.value_start + 1] + text[parent.end - 1 :]
+    while member.overrides:
+        member = member.overrides
+        text = _without(text, parent, member)
+    return text
 
 
 def with_item_moved(text: str, keys: KeyPath, index: int, new_index: int) -> str:
@@ -66,13 +77,25 @@ def _member(text: str, keys: KeyPath) -> Member:
     return member
 
 
+def _without(text: str, parent: Member, member: Member) -> str:
+    if comma := re.compile(r"\s*,\s*").match(text, member.end):
+        return text[: member.start] + text[comma.end() :]
+    before = text[: member.start].rstrip()
+    if before.endswith(","):
+        return before[:-1] + text[member.end :]
+    return text[: parent.value_start + 1] + text[parent.end - 1 :]
+
+
 def _with_last_child(text: str, parent: Member, spelling: str) -> str:
     if not parent.children:
-        return text[: parent.value_start + 1] + spelling + text[parent.value_start + 1 :]
+        inside = text[parent.value_start + 1 : parent.end - 1]
+        lead = f"{inside}  " if "\n" in inside else ""
+        return text[: parent.value_start + 1] + lead + spelling + text[parent.value_start + 1 :]
     last = max(parent.children.values(), key=lambda child: child.start)
     lead = text[len(text[: last.start].rstrip()) : last.start]
     return f"{text[: last.end]},{lead or ' '}{spelling}{text[last.end :]}"
 
 
 def _spelled(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    # JSON can hold half of a surrogate pair, which only an escape can spell.
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()

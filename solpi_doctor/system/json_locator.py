@@ -16,6 +16,8 @@ class Member:
     value_start: int
     end: int
     children: "dict[str | int, Member] | None" = None
+    # The use of the same key before this one.
+    overrides: "Member | None" = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ def outline(text: str) -> Outline:
             member = Member((key or token).start(), token.start(), token.end())
             name = json.loads(key[0]) if key else len(siblings)
             if name in siblings:
+                member.overrides = siblings[name]
                 duplicates.append(Duplicate(str(name), siblings[name].start, member.start))
             siblings[name], key = member, None
             if token[0] in "[{":

@@ -18,6 +18,7 @@ from solpi_doctor.system.excerpts import excerpt
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.json_file import JsonFile
 from solpi_doctor.system.json_locator import line_and_column
+from solpi_doctor.system.json_repair import can_be_repaired
 from solpi_doctor.system.json_text import json_type
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
@@ -74,6 +75,8 @@ class ConfigFile(Frozen):
     problems: tuple[ConfigProblem, ...] = ()
     unlisted: int = 0
     duplicates: tuple[DuplicateKey, ...] = ()
+    # Whether it is plain what its faults of syntax were meant to be.
+    is_repairable: bool = False
     by_schema: bool = False
 
 
@@ -88,9 +91,12 @@ def read_config(
         absent = ConfigProblem(kind="unreadable", cause="there is no such file")
         return ConfigFile(path=path, exists=is_meant, problems=(absent,))
     text = file.text
+    is_repairable = file.problem is not None and can_be_repaired(text)
     file, problems = _past_syntax(file)
     if file.problem:
-        return ConfigFile(path=path, exists=True, problems=tuple(problems))
+        return ConfigFile(
+            path=path, exists=True, problems=tuple(problems), is_repairable=is_repairable
+        )
     found = judge(file.value)
     problems += (_problem(violation, file, text) for violation in found[:_MOST_LISTED])
     faulted = {violation.key_path[0] for violation in found if violation.key_path}
@@ -107,6 +113,7 @@ def read_config(
         problems=tuple(problems),
         unlisted=len(found[_MOST_LISTED:]),
         duplicates=tuple(islice(_duplicates(file, text), _MOST_LISTED)),
+        is_repairable=is_repairable,
         by_schema=schema_path is not None,
     )
 

@@ -1,0 +1,58 @@
+"""Turning a text that is nearly JSON into the JSON that was meant, and keeping its layout."""
+
+import json
+import re
+
+from solpi_doctor.system.json_locator import STRING
+from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.limits import TooLargeError
+
+_COMMENT = r"(?://|#)[^\r\n]*|/\*(?:[^*]|\*(?!/))*+\*/|```\w*"
+_INVISIBLE = "[\x0b\x0c\x1a\x85\xa0\u2000-\u200f\u2028\u2029\u202f\u2060\u3000\ufeff]"
+_TOKEN = re.compile(
+    rf"(?P<string>{STRING})"
+    r"|(?P<quoted>'[^'\"\n]*'|[\u2018-\u201f][^\"\n\u2018-\u201f]*[\u2018-\u201f])"
+    rf"|(?P<comment>(?m:^)[ \t]*+(?:{_COMMENT})[ \t]*+\r?\n|(?<![ \t])[ \t]*+(?:{_COMMENT}))"
+    r"|(?P<key>(?<![\w$])[A-Za-z_$][\w$]*+(?=\s*+:))"
+    r"|(?P<constant>\b(?i:true|false|null)\b)"
+    rf"|(?P<invisible>{_INVISIBLE})"
+)
+_TRAILING_COMMA = re.compile(rf"({STRING})|,(?=\s*+[}}\]])")
+# Only between lines: within one, two strings in a row more likely mean a stray quote.
+_VALUE_END = re.compile(rf'(?:{STRING}|[\w}}\]])(?P<lacks_comma>(?=[ \t\r]*+\n\s*+["{{]))?')
+
+
+def repaired(text: str) -> str:
+    """Raises ValueError when what was meant is not plain, and TooLargeError."""
+    text = _TOKEN.sub(_as_json, text.removeprefix("\ufeff"))
+    text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text)
+    text = _VALUE_END.sub(_with_comma, text)
+    parse_json(text)
+    return text
+
+
+def can_be_repaired(text: str) -> bool:
+    try:
+        repaired(text)
+    except (ValueError, TooLargeError):
+        return False
+    return True
+
+
+def _as_json(token: re.Match[str]) -> str:
+    match token.lastgroup:
+        case "quoted":
+            return f'"{token[0][1:-1]}"'
+        case "comment":
+            return ""
+        case "key":
+            return json.dumps(token[0])
+        case "constant":
+            return token[0].lower()
+        case "invisible":
+            return " "
+    return token[0]
+
+
+def _with_comma(value_end: re.Match[str]) -> str:
+    return value_end[0] if value_end["lacks_comma"] is None else f"{value_end[0]},"
