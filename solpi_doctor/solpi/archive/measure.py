@@ -7,15 +7,18 @@ import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-# Three times as quick as `bytes.count`, which would cost as much as the hash.
-from stringzilla import count
+# Python's own counting would cost as much as the hash.
+from stringzilla import count, count_byteset, utf8_count
 
-from solpi_doctor.solpi.observation import utf16_length
+from solpi_doctor.solpi.observation import Observation, utf16_length
 from solpi_doctor.solpi.storage import kind_of
 from solpi_doctor.system.limits import MIB, OBJECT_BYTES, TooLargeError
 from solpi_doctor.system.nofollow import Folder
 
 CHUNK_BYTES = MIB
+
+# In UTF-8, the first bytes of the characters that JavaScript counts twice.
+_STARTS_OF_SURROGATE_PAIRS = b"\xf0\xf1\xf2\xf3\xf4"
 
 Listener = Callable[[bytes], object]
 
@@ -38,6 +41,16 @@ def measure(folder: Folder, object_id: str, listener: Listener | None = None) ->
     if measured.bytes != size:
         raise OSError(errno.EIO, "A read did not give as many bytes as the file has")
     return measured
+
+
+def measure_if_same(folder: Folder, original: Observation) -> Measure | None:
+    """The same answer without hashing, for an object that has just these bytes. Raises OSError."""
+    data = original.data
+    with folder.reading(f"{original.id}.txt") as (descriptor, size):
+        if size != len(data) or os.read(descriptor, size) != data:
+            return None
+    chars = utf8_count(data) + count_byteset(data, _STARTS_OF_SURROGATE_PAIRS)
+    return Measure(original.sha256, size, chars, count(data, b"\n") + (not data.endswith(b"\n")))
 
 
 def refuse_huge_object(size: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness, problem_of
-from solpi_doctor.solpi.archive.measure import measure
+from solpi_doctor.solpi.archive.measure import measure, measure_if_same
 from solpi_doctor.solpi.archive.quotes import QuoteFinder
 from solpi_doctor.solpi.archive.records import ObjectRecord
 from solpi_doctor.solpi.archive.sidecar import read_sidecar
@@ -31,7 +31,8 @@ def verify(
     try:
         if session and not record.expected and not sidecars:
             _let_settle(folder, f"{object_id}.txt")
-        measured = measure(folder, object_id, finder)
+        same = measure_if_same(folder, record.original) if record.original else None
+        measured = same or measure(folder, object_id, finder)
     except (OSError, TooLargeError) as error:
         return unread(object_id, session, path, record, problem_of(error, path))
     statements, problems = _hear_sidecars(folder, sidecars)

@@ -6,24 +6,30 @@ from dataclasses import dataclass, field
 from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, string_at, time_of
 from solpi_doctor.pi.sessions.log import JsonLines
 from solpi_doctor.solpi.archive.facts import Citation
+from solpi_doctor.solpi.archive.measure import CHUNK_BYTES
 from solpi_doctor.solpi.archive.statements import Statement
 from solpi_doctor.solpi.ledger import Ledger
-from solpi_doctor.solpi.observation import observe
+from solpi_doctor.solpi.observation import Observation, observe
 from solpi_doctor.solpi.receipt import Quote, journal_data, receipt_of
 from solpi_doctor.solpi.storage import SHA256, session_in_path
+from solpi_doctor.system.limits import MIB
+
+_ORIGINALS_BYTES = 32 * MIB
 
 
 @dataclass(slots=True)
 class ObjectRecord:
     """`quotes` pairs each with its line in the log; None is one that cannot be parsed.
 
-    `owners` are the sessions in whose folders the log places a reducer archive.
+    `owners` are the sessions in whose folders the log places a reducer archive. `original` is
+    kept while there is room, because comparing it is far quicker than a second hash.
     """
 
     statements: list[Statement] = field(default_factory=list)
     quotes: list[tuple[Quote | None, int]] = field(default_factory=list)
     owners: set[str | None] = field(default_factory=set)
     cited_by: Citation | None = None
+    original: Observation | None = None
     expected: bool = False
     in_log: bool = False
     reduced: bool = False
@@ -34,6 +40,7 @@ class ObjectRecords:
         self.by_id: defaultdict[str, ObjectRecord] = defaultdict(ObjectRecord)
         self.entry_types: set[str] = set()
         self._applied: dict[str, str] = {}
+        self._room = _ORIGINALS_BYTES
 
     def add_log(self, log: JsonLines) -> None:
         for line, entry in log:
@@ -68,6 +75,9 @@ class ObjectRecords:
         if observation := observe(message):
             record = self.by_id[observation.id]
             record.in_log = True
+            if len(observation.data) <= min(self._room, CHUNK_BYTES):
+                record.original = observation
+                self._room -= len(observation.data)
             record.cited_by = record.cited_by or _citation(entry, message, path, line)
             claims = {"sha256": observation.sha256, "bytes": len(observation.data)}
             record.statements.append(Statement("session", claims, path, line))
