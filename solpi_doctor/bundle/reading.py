@@ -33,6 +33,10 @@ _PACKED = {
 }
 
 
+class NoBundleError(UsageError):
+    """The file shows no sign of ever having been a bundle."""
+
+
 def read_bundle(path: str) -> StoredBundle:
     """Raises UsageError for a file that cannot serve."""
     document = _document(path, _content(path))
@@ -53,7 +57,7 @@ def _content(path: str) -> bytes:
     except FileNotFoundError:
         raise UsageError(f"There is no bundle at {path}.") from None
     except IsADirectoryError:
-        raise UsageError(f"{path} is a folder. Only `doctor --from` reads many bundles.") from None
+        raise NoBundleError(f"{path} is a folder, not a bundle.") from None
     except (EOFError, gzip.BadGzipFile, zlib.error):
         raise UsageError(f"{path} is gzipped, and cut short or damaged. {_ASK_AGAIN}") from None
     except OSError as error:
@@ -68,14 +72,16 @@ def _document(path: str, data: bytes) -> dict[str, Any]:
         if re.match(start, data):
             raise UsageError(f"{path} is {packing}. Unpack it, and name the bundle inside.")
     file = parse_json_file(data, allow_bom=True)
-    if file.problem:
-        is_ours = f'"{FORMAT}"' in file.text[:200]
-        state = "is cut short or damaged" if is_ours else "cannot be read as a bundle"
-        raise UsageError(f"{path} {state}: {file.problem.cause}. {_ASK_AGAIN}")
+    if file.problem and file.problem.kind == "too_large":
+        raise UsageError(f"{path} cannot be read as a bundle: {file.problem.cause}.")
+    # An empty file is a transfer that failed. UTF-16 has a zero beside each of these letters.
+    is_ours = not data or f'"{FORMAT}"' in file.text[:200].replace("\0", "")
+    if file.problem and is_ours:
+        raise UsageError(f"{path} is cut short or damaged: {file.problem.cause}. {_ASK_AGAIN}")
     document = file.value if isinstance(file.value, dict) else {}
     version = document.get("format_version")
     if document.get("format") != FORMAT or type(version) is not int or version < 1:
-        raise UsageError(f"{path} is not a solpi-doctor bundle. {_ASK_AGAIN}")
+        raise NoBundleError(f"{path} is not a solpi-doctor bundle.")
     if version > FORMAT_VERSION:
         raise UsageError(
             f"{path} has bundle format {version}, and this doctor reads up to {FORMAT_VERSION}. "

@@ -20,7 +20,7 @@ def thinned(archive: ArchiveFacts) -> ArchiveFacts:
             size = sum(copy.bytes or 0 for copy in rest)
             unlisted.append(Unlisted(like=alike[0], count=len(rest), bytes=size))
     objects = tuple(copy for copy in archive.objects if copy.path in listed)
-    return archive.model_copy(update={"objects": objects, "unlisted": tuple(unlisted)})
+    return archive.but(objects=objects, unlisted=tuple(unlisted))
 
 
 def _state(copy: ObjectFacts) -> object:

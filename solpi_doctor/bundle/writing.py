@@ -22,7 +22,7 @@ def shareable(facts: BundleFacts) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "doctor_version": __version__,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        **facts.model_copy(update={"archive": thinned(facts.archive)}).model_dump(),
+        **facts.but(archive=thinned(facts.archive)).model_dump(),
     }
     homes = {facts.install.locations.home, os.path.realpath(facts.install.locations.home)}
     redacted: dict[str, Any] = _without_home(document, _home_pattern(homes))

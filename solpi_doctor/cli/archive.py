@@ -137,7 +137,7 @@ def recall(
         _print_page(report.page.text)
         if not report.findings:
             raise typer.Exit
-        report = report.model_copy(update={"page": report.page.model_copy(update={"text": ""})})
+        report = report.but(page=report.page.but(text=""))
     context.with_resource(redirect_stdout(sys.stderr))
     return shown(report, view)
 

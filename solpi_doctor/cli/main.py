@@ -1,7 +1,6 @@
 """The entry point: the table of commands, and the words that reach it."""
 
 import sys
-from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -75,5 +74,9 @@ def main() -> None:
     tune_for_a_short_run()
     root = command_tree()
     words = normalised(sys.argv[1:], root)
-    run = partial(root, words, prog_name="solpi-doctor", standalone_mode=False)
+
+    def run() -> Any:
+        parsable = bundles.from_words(words, root.commands)
+        return root(parsable, prog_name="solpi-doctor", standalone_mode=False)
+
     sys.exit(exit_status_of(run, words))

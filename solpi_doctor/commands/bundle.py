@@ -5,6 +5,7 @@ import os
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT_VERSION
 from solpi_doctor.bundle.writing import write_bundle
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.isolation import run_check
@@ -34,8 +35,7 @@ def bundle(
         raise UsageError(f"{path} exists. --out takes a new file, and never overwrites.")
     if out == "-":
         raise UsageError("--out takes the name of a new file, not standard output.")
-    found, install, archive = gather_status(target, session, all_projects, verify=True)
-    facts = BundleFacts(install=install, session=found, archive=archive or ArchiveFacts())
+    facts = gather_bundle(target, session, all_projects)
     try:
         size = write_bundle(facts, path)
     except OSError as error:
@@ -44,14 +44,9 @@ def bundle(
         raise UsageError(
             f"No bundle was written: it would be {error}. Choose a shorter session with --session."
         ) from None
-    findings = (
-        *diagnose(install),
-        *run_check(check_objects, facts.archive),
-        *session_findings(found, install),
-    )
-    activity = found.activity
+    activity = facts.session.activity
     return BundleReport(
-        findings=findings,
+        findings=(*diagnose(facts.install), *findings_of_session(facts)),
         path=path,
         bytes=size,
         format_version=FORMAT_VERSION,
@@ -59,6 +54,18 @@ def bundle(
         holds=_contents(facts),
         leaves_out=_LEFT_OUT,
     )
+
+
+def gather_bundle(target: Target, session: str | None, all_projects: bool) -> BundleFacts:
+    found, install, archive = gather_status(target, session, all_projects, verify=True)
+    return BundleFacts(install=install, session=found, archive=archive or ArchiveFacts())
+
+
+def findings_of_session(facts: BundleFacts) -> list[Finding]:
+    return [
+        *run_check(check_objects, facts.archive),
+        *run_check(session_findings, facts.session, facts.install),
+    ]
 
 
 def _contents(facts: BundleFacts) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def recall(
     )
     return RecallReport(
         findings=(
-            *run_check(check_archive, facts.model_copy(update={"objects": (chosen,)})),
+            *run_check(check_archive, facts.but(objects=(chosen,))),
             *warnings,
         ),
         object=ArchivedObject.of(chosen),
@@ -53,13 +53,7 @@ def recall(
 
 
 def _about_another_copy(finding: Finding) -> Finding:
-    return finding.model_copy(
-        update={
-            "id": f"{finding.id}, another copy",
-            "severity": "warning",
-            "subject": "another copy",
-        }
-    )
+    return finding.but(id=f"{finding.id}, another copy", severity="warning", subject="another copy")
 
 
 def _best_copy(copies: tuple[ObjectFacts, ...]) -> ObjectFacts | None:

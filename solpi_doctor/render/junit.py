@@ -55,7 +55,7 @@ def _fill_case(case: Element, own: Case, finding: Finding | None, report: Report
     """A failed case carries its finding, so that one fault counts once and --ignore holds."""
     detail = _clean(own.detail)
     if finding:
-        _fill(case, finding.model_copy(update={"message": own.detail or finding.message}), report)
+        _fill(case, finding.but(message=own.detail or finding.message), report)
     elif own.result == "passed":
         SubElement(case, "system-out").text = detail
     else:

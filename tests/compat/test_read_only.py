@@ -8,6 +8,7 @@ import socket
 import pytest
 
 from solpi_doctor.cli.main import command_tree
+from tests.support.bundles import FORMAT_1
 from tests.support.cli import COMMAND
 from tests.support.install import NEWEST_PI, Install, at_start, write
 from tests.support.paths import REPOSITORY
@@ -26,6 +27,7 @@ RUNS = {
     "selftest": "--all-mechanisms",
     "preflight": "CHECKOUT --replace",
     "bundle": "--all-projects --out OUT",
+    "compare": "BUNDLE --all-projects",
     "check-config": "",
     "sessions": "--all-projects",
     "trace": "--all-projects",
@@ -34,7 +36,7 @@ RUNS = {
     "recall-verify": "--all --all-projects",
     "recall": "obs_303d --all-projects",
 }
-STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle")
+STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "compare")
 
 
 def lived_in(install):
@@ -57,7 +59,7 @@ def run(install, *arguments):
 
 def assert_read_only(install, command):
     out = install.root / "out"
-    places = {"OUT": out, "CHECKOUT": install.solpi}
+    places = {"OUT": out, "CHECKOUT": install.solpi, "BUNDLE": FORMAT_1}
     trace = run(install, command, *(places.get(word, word) for word in RUNS[command].split()))
     assert trace.status in (0, 1)
     assert "error" not in json.loads(trace.stdout)

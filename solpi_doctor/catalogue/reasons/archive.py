@@ -186,3 +186,14 @@ EXPORT_FAILED = Reason(
     steps=("Export again, to a new folder on a disk that has room and that you can write to.",),
     confirm="solpi-doctor evidence",
 )
+BUNDLE_UNREADABLE = Reason(
+    code="BUNDLE_UNREADABLE",
+    severity="error",
+    title="One of several bundles cannot be read",
+    meaning="A file given to `doctor --from` is cut short, packed in an archive, of a newer "
+    "format or no bundle. What merely lies in a folder of bundles, and is none, is a warning.",
+    impact="Nothing is known of that machine. The other bundles are judged as usual.",
+    detection="Each file is read by itself, and held against the bundle's format.",
+    steps=("Replace the file, or leave it out.",),
+    confirm="solpi-doctor doctor --from FILE",
+)

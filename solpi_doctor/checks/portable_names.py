@@ -1,0 +1,70 @@
+"""Names for packages and extensions that are the same on any machine, and in any version."""
+
+from pathlib import PureWindowsPath
+
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.turning_off import package_of
+from solpi_doctor.pi.inventory import Package
+from solpi_doctor.pi.package_spec import parse_source
+from solpi_doctor.solpi.copies import SolPiCopy
+
+SOLPI = "SoL-Pi"
+
+_SHORT_COMMIT = 8
+
+
+def package_name(facts: InstallFacts, package: Package) -> str:
+    if _solpi_in(facts, package):
+        return SOLPI
+    if package.kind == "local":
+        return _own_name(package.path)
+    return parse_source(package.source, "/").identity
+
+
+def package_version(facts: InstallFacts, package: Package) -> str | None:
+    copy = _solpi_in(facts, package)
+    if copy:
+        return _release(copy.version, copy.commit)
+    return _release(getattr(package, "version", None), getattr(package, "commit", None))
+
+
+def owner_name(facts: InstallFacts, path: str) -> str:
+    """The package that brings this extension, or else the extension itself."""
+    if facts.is_solpi(path):
+        return SOLPI
+    package = _package_at(facts, path)
+    return package_name(facts, package) if package else _own_name(path)
+
+
+def owner_version(facts: InstallFacts, path: str) -> str | None:
+    for copy in facts.copies:
+        if path in (copy.extension.path, copy.extension.real_path):
+            return _release(copy.version, copy.commit)
+    package = _package_at(facts, path)
+    return package_version(facts, package) if package else None
+
+
+def _package_at(facts: InstallFacts, path: str) -> Package | None:
+    if extension := facts.inventory.find(path):
+        return package_of(extension, facts.inventory)
+    packages = facts.inventory.packages
+    return next((package for package in packages if path in (package.path, package.source)), None)
+
+
+def _solpi_in(facts: InstallFacts, package: Package) -> SolPiCopy | None:
+    for copy in facts.copies:
+        if package_of(copy.extension, facts.inventory) == package:
+            return copy
+    return None
+
+
+def _own_name(path: str) -> str:
+    # It takes either slash, and a bundle can come from any system.
+    file = PureWindowsPath(path)
+    return file.parent.name if file.suffix and file.stem in ("index", "main") else file.name
+
+
+def _release(version: str | None, commit: str | None) -> str | None:
+    if not commit:
+        return version
+    return f"{version} at {commit[:_SHORT_COMMIT]}" if version else commit[:_SHORT_COMMIT]

@@ -1,0 +1,97 @@
+"""`compare`: what differs between two bundles, or a bundle and this machine, and what broke."""
+
+from collections.abc import Sequence
+
+from solpi_doctor.bundle.facts import StoredBundle
+from solpi_doctor.bundle.reading import read_bundle
+from solpi_doctor.bundle.writing import shareable
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
+from solpi_doctor.checks.comparison import Diagnosed, came, suspects, went
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.differences import differences, is_known
+from solpi_doctor.checks.fidelity import is_verified
+from solpi_doctor.commands.bundle import findings_of_session, gather_bundle
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.compare import ComparedSide, CompareReport, InstallDifference
+
+__all__ = ["compare", "compare_bundles"]
+
+_MOST_SUSPECTS = 4
+
+
+def compare(
+    target: Target, before: str, session: str | None = None, all_projects: bool = False
+) -> CompareReport:
+    """A bundle against this machine. Runs the user's extensions, unless `target.static`."""
+    earlier = read_bundle(before)
+    # Redacted as BEFORE was, or else every path below home would differ.
+    here = StoredBundle.model_validate(shareable(gather_bundle(target, session, all_projects)))
+    return compare_report(earlier, here, before, None)
+
+
+def compare_bundles(before: str, after: str) -> CompareReport:
+    return compare_report(read_bundle(before), read_bundle(after), before, after)
+
+
+def compare_report(
+    before: StoredBundle, after: StoredBundle, before_path: str, after_path: str | None
+) -> CompareReport:
+    """Reads nothing."""
+    of_install, of_session = diagnose(before.install), findings_of_session(before)
+    old = Diagnosed(before.install, [*of_install, *of_session])
+    new = Diagnosed(after.install, [*diagnose(after.install), *findings_of_session(after)])
+    arrived = came(old, new)
+    # A check that failed on either side leaves the comparison in doubt.
+    failed = [
+        finding
+        for finding in (*old.findings, *new.findings)
+        if finding.code == DOCTOR_CHECK_FAILED.code and finding not in arrived
+    ]
+    out_of_sight: list[Finding] = []
+    if before.install.probe.outcome == "answered" and not is_verified(after.install):
+        out_of_sight += of_install
+    if after.session.activity is None:
+        out_of_sight += of_session
+    missing = went(old, new)
+    rows = differences(before.install, after.install)
+    known = [row for row in rows if is_known(row)]
+    behind = {finding.id: suspects(after.install, finding, known) for finding in arrived}
+    return CompareReport(
+        findings=(*(_with_suspects(found, behind[found.id]) for found in arrived), *failed[:1]),
+        before=_side(before, before_path),
+        after=_side(after, after_path),
+        gone=tuple(finding for finding in missing if finding not in out_of_sight),
+        unconfirmed=tuple(finding for finding in missing if finding in out_of_sight),
+        unchanged=tuple(finding for finding in new.findings if finding not in arrived),
+        differences=tuple(_explaining(row, behind) for row in known),
+        unknown=tuple(row for row in rows if not is_known(row)),
+    )
+
+
+def _side(bundle: StoredBundle, path: str | None) -> ComparedSide:
+    return ComparedSide(
+        bundle=path,
+        created=bundle.created,
+        project=bundle.install.locations.project,
+        format_version=bundle.format_version,
+        verified=is_verified(bundle.install),
+    )
+
+
+def _with_suspects(finding: Finding, rows: Sequence[InstallDifference]) -> Finding:
+    rows = [row for row in rows if row.topic != "mechanism"]
+    if not rows or finding.severity == "info":
+        return finding
+    told = [f"{row.topic} {row.name} ({row.as_arrow()})" for row in rows[:_MOST_SUSPECTS]]
+    if len(rows) > len(told):
+        told.append(f"and {len(rows) - len(told)} more")
+    message = f"{finding.message} Changed with it: {'; '.join(told)}."
+    return finding.but(message=message)
+
+
+def _explaining(
+    row: InstallDifference, behind: dict[str, list[InstallDifference]]
+) -> InstallDifference:
+    ids = tuple(finding_id for finding_id, rows in behind.items() if row in rows)
+    return row.but(explains=ids)
