@@ -1,100 +1,134 @@
-"""Node, npm and Pi."""
+"""Node, npm, Pi, its launcher and its environment."""
 
-import re
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Fix, Location, run_this
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import toolchain as reasons
+from solpi_doctor.catalogue.reasons.install import PI_START_FAILED
+from solpi_doctor.checks.node import check_node
+from solpi_doctor.checks.remedies import update_solpi
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.executables import PiExecutable
+from solpi_doctor.pi.install_methods import RELEASES_PAGE, reinstall_commands, upgrade_commands
 from solpi_doctor.pi.toolchain import Toolchain
+from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS
+from solpi_doctor.system.text import shell_word
 
-_INSTALL_PI = f"npm install -g {versions.PI_PACKAGE}"
+_DOWNLOAD = f"Download Pi from {RELEASES_PAGE}."
 
 
 def check_toolchain(facts: InstallFacts) -> list[Finding]:
-    toolchain, probe = facts.toolchain, facts.probe
-    findings = [*_node(toolchain, probe), *_pi(toolchain), *_siblings(toolchain, probe)]
-    if not toolchain.npm and not any(found.code == "NODE_NOT_FOUND" for found in findings):
+    toolchain = facts.toolchain
+    of_node = check_node(facts)
+    findings = [*of_node, *_pi(facts), *_rivals_on_path(toolchain), *check_environment(facts)]
+    findings += _siblings(toolchain, facts.probe)
+    if not of_node:
+        findings += _launcher(toolchain)
+    if not toolchain.npm and not any(found.code == "NODE_NOT_FOUND" for found in of_node):
         findings.append(reasons.NPM_NOT_FOUND.finding("npm", "There is no npm on PATH."))
     return findings
 
 
-def _node(toolchain: Toolchain, probe: Probe) -> Iterator[Finding]:
-    pi, node = toolchain.pi, toolchain.node
-    if toolchain.node_fits or (pi and (pi.kind == "binary" or pi.is_oh_my_pi)):
-        return
-    # A wrapper may bring a Node of its own, so only a start that failed proves anything.
-    is_guess = bool(pi and pi.kind == "wrapper" and probe.outcome != "failed")
-    if is_guess and probe.node_version:
-        return
-    wanted, major = _node_wanted(pi.node_range if pi else None)
-    fix = run_this(
-        f"Install Node {wanted} and put it first on PATH. With nvm:", f"nvm install {major}"
-    )
-    if pi and pi.interpreter not in (None, "node"):
-        fix = run_this(
-            f"Pi's first line names {pi.interpreter}. With Node {wanted}, run:", _INSTALL_PI
+def upgrade_pi(toolchain: Toolchain, version: str = "latest") -> tuple[str, ...]:
+    """The commands that move this Pi to `version`, the way that it was installed.
+
+    Pi's own installer, Nix and Homebrew only go to their newest. A downloaded binary has none.
+    """
+    return upgrade_commands(toolchain.pi, version)
+
+
+def get_newest_pi(facts: InstallFacts, lead: str = "Run:") -> Remedy:
+    """With SoL-Pi's update too, where the newest Pi would bring out its false success."""
+    commands = upgrade_pi(facts.toolchain)
+    text = lead if commands else _DOWNLOAD
+    if not (facts.solpi and facts.solpi.has(FALSE_SUCCESS)):
+        return run_this(text, *commands)
+    update = update_solpi(facts)
+    why = f"On the newest Pi this SoL-Pi has a bug: {FALSE_SUCCESS.summary}."
+    how = "So update SoL-Pi as well." if update.commands else update.text
+    return run_this(f"{why} {how} {text}", *commands, *update.commands)
+
+
+def check_environment(facts: InstallFacts) -> list[Finding]:
+    findings = []
+    if broken := facts.toolchain.broken_variables:
+        names, them = " and ".join(broken), "it" if len(broken) == 1 else "them"
+        unset = [f"set {name}=" for name in broken]
+        if facts.platform != "win32":
+            unset = [f"unset {' '.join(broken)}"]
+        findings.append(
+            reasons.PI_ENVIRONMENT_BROKEN.finding(
+                ", ".join(broken),
+                f"Pi does not start with your {names}, and starts without {them}.",
+                run_this(
+                    f"Correct or remove {them} in the shell profile, launcher or CI job that "
+                    f"sets {them}. For this shell:",
+                    *unset,
+                ),
+            )
         )
-    if node and node.version:
-        reason = reasons.NODE_TOO_OLD
-        message = f"Pi would run on Node {node.version} ({node.path}), and needs {wanted}."
-    else:
-        reason = reasons.NODE_NOT_FOUND
-        name = (pi and pi.interpreter) or "node"
-        message = f"{node.path} gives no version." if node else f"Pi needs {name}: there is none."
-    yield reason.finding("node", message, fix, basis="inferred" if is_guess else "observed")
+    for name in facts.toolchain.untried_variables:
+        message = f"{name} needs something that the stage withholds, so Pi was tried without it."
+        findings.append(reasons.PI_ENVIRONMENT_UNTRIED.finding(name, message))
+    return findings
 
 
-def _node_wanted(engines: str | None) -> tuple[str, str]:
-    """The range and its first major release. An old Pi asks for less than SoL-Pi needs."""
-    lowest = re.search(r"(\d+)(?:\.\d+)*", engines or "")
-    if engines and lowest and versions.at_least(lowest[0], versions.NODE_FLOOR):
-        return engines, lowest[1]
-    return f">={versions.NODE_FLOOR}", versions.NODE_FLOOR.partition(".")[0]
+def _launcher(toolchain: Toolchain) -> Iterator[Finding]:
+    if why := toolchain.launcher_unfollowed:
+        reason = reasons.PI_LAUNCHER_NOT_FOLLOWED
+        yield reason.finding("pi", f"{why}.", [Remedy(text=step) for step in reason.steps])
+    elif toolchain.pi and toolchain.launcher_failure:
+        yield PI_START_FAILED.finding(
+            "pi",
+            f"Pi's launcher fails in this project. {toolchain.launcher_failure}.",
+            run_this(
+                "Repair the launcher or its version manager. To see all that it says:",
+                f"{shell_word(toolchain.pi.path)} --version",
+            ),
+            location=Location(path=toolchain.pi.path),
+        )
 
 
-def _pi(toolchain: Toolchain) -> Iterator[Finding]:
-    pi = toolchain.pi
-    if not pi:
-        asked = toolchain.pi_asked_for
-        message = f"{asked} is not a program that can be run." if asked else "No pi is on PATH."
-        fix: Fix = "Correct the path after --pi." if asked else run_this("Install Pi:", _INSTALL_PI)
-        yield reasons.PI_NOT_FOUND.finding("pi", message, fix)
-    host = pi or next(iter(toolchain.on_path), None)
+def _pi(facts: InstallFacts) -> Iterator[Finding]:
+    pi, asked = facts.toolchain.pi, facts.toolchain.pi_asked_for
+    if not pi and asked:
+        message = f"{asked} is not a program that can be run."
+        yield reasons.PI_NOT_FOUND.finding("pi", message, "Correct the path after --pi.")
+    elif not pi:
+        fix = get_newest_pi(facts, "To install Pi:")
+        yield reasons.PI_NOT_FOUND.finding("pi", "No pi is on PATH.", fix)
+    host = pi or next(iter(facts.toolchain.on_path), None)
     if host and host.is_oh_my_pi:
         yield reasons.HOST_UNSUPPORTED.finding("pi", f"{host.path} is oh-my-pi, not Pi.")
     elif pi and not versions.at_least(pi.version, versions.PI_FLOOR):
-        yield _too_old(pi, toolchain)
-    elif pi and pi.version not in versions.TESTED_UPSTREAM:
+        yield _too_old(pi, facts)
+    elif pi and pi.version not in versions.TESTED_UPSTREAM and not facts.toolchain.launcher_failure:
         version = f"Pi {pi.version}" if pi.version else "a Pi of unknown version"
         yield reasons.PI_VERSION_UNTESTED.finding("pi", f"SoL-Pi may be untested on {version}.")
-    yield from _rivals_on_path(toolchain)
 
 
-def _too_old(pi: PiExecutable, toolchain: Toolchain) -> Finding:
+def _too_old(pi: PiExecutable, facts: InstallFacts) -> Finding:
     message = f"{pi.path} is Pi {pi.version}. SoL-Pi needs {versions.PI_FLOOR} or later."
-    commands = [f"{_INSTALL_PI}@latest"]
-    if pi.package == versions.RETIRED_PACKAGE:
+    if pi.is_retired:
         message += f" It is the retired package {pi.package}, which gets no updates."
-        commands.insert(0, f"npm uninstall -g {pi.package}")
-    lead = "Run:"
-    if toolchain.node and not versions.at_least(toolchain.node.version, versions.NODE_FLOOR):
-        message += f" Node {toolchain.node.version} holds it back: newer releases do not run on it."
+    node, lead = facts.toolchain.node, "Run:"
+    if node and not versions.at_least(node.version, versions.NODE_FLOOR):
+        message += f" Node {node.version} holds it back: newer releases do not run on it."
         lead = f"Move to Node {versions.NODE_FLOOR} or later, then run:"
-    return reasons.PI_TOO_OLD.finding("pi", message, run_this(lead, *commands))
+    return reasons.PI_TOO_OLD.finding("pi", message, get_newest_pi(facts, lead))
 
 
 def _rivals_on_path(toolchain: Toolchain) -> Iterator[Finding]:
     # A shim whose package is unknown most likely starts one of the others.
-    installs = {one.package_dir: one for one in reversed(toolchain.on_path) if one.version}
-    distinct = [
-        one for one in toolchain.on_path if one in installs.values() and not one.is_oh_my_pi
-    ]
+    installs: dict[str | None, PiExecutable] = {}
+    for pi in toolchain.on_path:
+        if pi.version and not pi.is_oh_my_pi:
+            installs.setdefault(pi.package_dir, pi)
+    distinct = list(installs.values())
     if len(distinct) > 1:
-        listed = ", ".join(f"{one.path} ({one.version})" for one in distinct)
+        listed = ", ".join(f"{pi.path} ({pi.version})" for pi in distinct)
         yield reasons.PI_MULTIPLE_INSTALLS.finding(
             "pi",
             f"PATH has {len(distinct)} installs of Pi: {listed}. A shell runs the first.",
@@ -103,13 +137,16 @@ def _rivals_on_path(toolchain: Toolchain) -> Iterator[Finding]:
 
 
 def _siblings(toolchain: Toolchain, probe: Probe) -> Iterator[Finding]:
-    odd = [sibling for sibling in toolchain.siblings if not sibling.in_range]
+    pi, siblings = toolchain.pi, toolchain.siblings
+    odd = [sibling for sibling in siblings if not sibling.in_range]
     if not odd and probe.outcome == "failed" and not (probe.errors or probe.culprit):
-        odd = [one for one in toolchain.siblings if one.version != toolchain.pi_version]
-    if odd:
-        listed = ", ".join(f"{one.name} {one.version or 'nowhere'} for {one.wanted}" for one in odd)
+        odd = [sibling for sibling in siblings if sibling.version != toolchain.pi_version]
+    if pi and odd:
+        listed = ", ".join(
+            f"{sibling.name} {sibling.version or 'nowhere'} for {sibling.wanted}" for sibling in odd
+        )
         yield reasons.PI_PACKAGES_MIXED.finding(
             "pi",
-            f"Pi {toolchain.pi_version} finds {listed}.",
-            run_this("Install Pi afresh:", f"npm uninstall -g {versions.PI_PACKAGE}", _INSTALL_PI),
+            f"Pi {pi.version} finds {listed}.",
+            run_this("Install Pi afresh:", *reinstall_commands(pi)),
         )

@@ -1,59 +1,75 @@
 """Which Pi and which Node would run, and whether the stage can start them."""
 
-import re
+import os
+import shutil
+from dataclasses import replace
 
+from solpi_doctor.examine.reading import read
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.pi.executables import chosen_pi
-from solpi_doctor.pi.toolchain import Toolchain, read_toolchain
-from solpi_doctor.pi.versions import PI_FLOOR, at_least
+from solpi_doctor.pi.install_methods import INSTALLER, VOLTA, method_of
+from solpi_doctor.pi.locations import locate_for
+from solpi_doctor.pi.node_managers import find_pin, manager_of
+from solpi_doctor.pi.toolchain import Toolchain, is_node_shim, node_at, node_name, read_toolchain
+from solpi_doctor.pi.variables import risky_variables
+from solpi_doctor.solpi.config.choice import config_path
 
 
 def toolchain_of(setup: Setup) -> Toolchain:
     target, pi = setup.target, chosen_pi(setup.target.pi)
-    toolchain = read_toolchain(pi, target.pi, target.patience, setup.locations.project)
-    if pi and not pi.version and not (target.static or pi.sets_own_folders or pi.is_oh_my_pi):
-        told = pi.model_copy(update={"version": _asked_version(setup, toolchain)})
-        return toolchain.model_copy(update={"pi": told})
+    node = shutil.which(node_name(pi))
+    has_shim = node is not None and is_node_shim(node)
+    may_start_pi = pi is not None and not (target.static or pi.is_oh_my_pi)
+    is_plain = pi and pi.kind != "wrapper" and pi.version and not risky_variables(os.environ)
+    if has_shim or (may_start_pi and not is_plain):
+        from solpi_doctor.examine.launcher import toolchain_by_trial
+
+        toolchain = toolchain_by_trial(setup, pi, may_start_pi=may_start_pi)
+    else:
+        toolchain = read_toolchain(pi, target.pi, node_at(node, target.patience))
+    return _with_node_manager(toolchain, setup.locations.project, node, has_shim)
+
+
+def _with_node_manager(
+    toolchain: Toolchain, project: str, on_path: str | None, is_shim: bool
+) -> Toolchain:
+    pi, node = toolchain.pi, toolchain.node
+    if not node or toolchain.node_fits:
+        return toolchain
+    manager = manager_of(node.path, on_path or "", pi.path if pi else "")
+    toolchain = toolchain.but(node_manager=manager.name if manager else None)
+    # These two tie Pi to one Node, whatever a project asks for.
+    is_tied = method_of(pi) == VOLTA or (method_of(pi) == INSTALLER and "pi-node" in node.path)
+    if node.version and (manager or is_shim) and not is_tied:
+        return toolchain.but(node_pin=find_pin(project, manager, node.version))
     return toolchain
 
 
+def as_launched(setup: Setup, toolchain: Toolchain) -> Setup:
+    """With the flags and folders that the launcher gives Pi. The caller's own options win."""
+    target, invocation = setup.target, toolchain.invocation
+    if invocation is None:
+        return setup
+    if target.pi_flags[: len(invocation.flags)] != invocation.flags:
+        target = replace(target, pi_flags=(*invocation.flags, *target.pi_flags))
+    target = replace(
+        target,
+        project=target.project or invocation.project,
+        agent_dir=target.agent_dir or invocation.agent_dir,
+        session_dir=target.session_dir or invocation.session_dir,
+    )
+    locations = locate_for(target, toolchain.pi)
+    if locations == setup.locations:
+        return replace(setup, target=target if invocation.flags else setup.target)
+    files = [locations.settings_path(scope) for scope in ("user", "project")]
+    files += [config_path(locations, scope) for scope in ("user", "project")]
+    originals = {**read(target, also=files, needs_project=False).originals, **setup.originals}
+    return replace(setup, target=target, locations=locations, originals=originals)
+
+
 def pi_command(toolchain: Toolchain) -> list[str]:
-    """The words that start this Pi on a stage, ahead of its flags."""
-    assert toolchain.pi
-    return [toolchain.pi.path]
+    return toolchain.command
 
 
 def reason_not_to_run(toolchain: Toolchain) -> str | None:
-    pi = toolchain.pi
-    if not pi:
-        return "no Pi was found"
-    if pi.is_oh_my_pi:
-        return "the host is oh-my-pi"
-    if not at_least(pi.version, PI_FLOOR):
-        return "this Pi is too old"
-    if pi.kind == "node" and not toolchain.node_fits:
-        return "Pi has no Node that it can run on"
-    if pi.sets_own_folders:
-        return f"the wrapper {pi.path} picks Pi's folders itself, so Pi would leave the stage"
-    return None
-
-
-def _asked_version(setup: Setup, toolchain: Toolchain) -> str | None:
-    """For a wrapper that hides its package. Even this question makes Pi write, hence the stage."""
-    from solpi_doctor.stage.environment import staged_environment
-    from solpi_doctor.stage.folder import empty_stage
-    from solpi_doctor.stage.launch import printed_on
-
-    try:
-        with empty_stage(setup.locations, sandbox=setup.target.sandbox) as stage:
-            printed = printed_on(
-                stage,
-                [*pi_command(toolchain), "--version"],
-                setup.target.patience / 3,
-                cwd=stage.project,
-                env=staged_environment(stage, toolchain.node),
-            )
-    except OSError:
-        return None
-    version = re.search(r"(?m)^v?(\d+\.\d+\.\d+\S*)\s*$", printed)
-    return version[1] if version else None
+    return toolchain.reason_not_to_run

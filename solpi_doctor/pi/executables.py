@@ -3,23 +3,28 @@
 import os
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from solpi_doctor.pi.manifest import nearest_package, read_manifest, text_at, value_at
-from solpi_doctor.pi.versions import OH_MY_PI_SCOPE
-from solpi_doctor.system.files import absolute, open_regular
+from solpi_doctor.pi.versions import OH_MY_PI_SCOPE, PI_PACKAGE, RETIRED_PACKAGE
+from solpi_doctor.system.files import absolute, open_regular, text_or_empty
 from solpi_doctor.system.model import Frozen
 
 _HEAD_BYTES = 8192
 _SHEBANG_NODE = re.compile(r"#!\s*(?:\S*/env\s+(?:-S\s+)?(node)|(\S*/node(?:js)?))(?:\s|$)")
 _WRAPPED_SCRIPT = re.compile(r"""[^\s"'=]*pi-coding-agent[/\\]dist[/\\][\w/\\]*cli\.js""")
+_OWN_FOLDERS = re.compile(r"_CODING_AGENT_\w*DIR=|\bHOME=|--(agent-dir|session)")
+
+# A wrapper is any other program, such as a version manager's shim, until it has been followed to
+# what it starts. A binary holds its runtime.
+ExecutableKind = Literal["node", "wrapper", "binary"]
 
 
 class PiExecutable(Frozen):
     path: str
-    # A wrapper is any other script, such as a version manager's shim. A binary holds its runtime.
-    kind: Literal["node", "wrapper", "binary"]
+    kind: ExecutableKind
     interpreter: str | None = None
     package: str | None = None
     package_dir: str | None = None
@@ -28,6 +33,12 @@ class PiExecutable(Frozen):
     brand: str = "pi"
     config_dir_name: str = ".pi"
     sets_own_folders: bool = False
+    # Installed by a project's package.json, and not globally.
+    is_dependency: bool = False
+
+    @property
+    def is_retired(self) -> bool:
+        return self.package == RETIRED_PACKAGE
 
     @property
     def is_oh_my_pi(self) -> bool:
@@ -58,36 +69,63 @@ def chosen_pi(named: str | None) -> PiExecutable | None:
 def describe(path: str) -> PiExecutable:
     real = os.path.realpath(path)
     head = head_of(real)
-    shebang = _SHEBANG_NODE.match(head)
-    kind: Literal["node", "wrapper", "binary"]
-    if shebang:
-        kind, script = "node", real
-    elif "\0" in head and _is_pi_manifest(read_manifest(os.path.dirname(real))):
-        kind, script = "binary", real
-    else:
-        kind, script = "wrapper", _wrapped_script(head, os.path.dirname(real))
-    folder, manifest = _package_of(script)
+    if shebang := _SHEBANG_NODE.match(head):
+        return starting(path, "node", real).but(interpreter=shebang[1] or shebang[2])
+    if "\0" in head:
+        is_pi = _is_pi_manifest(read_manifest(os.path.dirname(real)))
+        return starting(path, "binary", real) if is_pi else starting(path, "wrapper", "")
+    if release := _installers_release(real):
+        return starting(path, "wrapper", release).but(interpreter=_installers_node())
+    pi = starting(path, "wrapper", _wrapped_script(head, os.path.dirname(real)))
+    return pi.but(sets_own_folders=_OWN_FOLDERS.search(head) is not None)
+
+
+def starting(
+    path: str, kind: ExecutableKind, file: str, environment: Mapping[str, str] = os.environ
+) -> PiExecutable:
+    """The program at `path`, which starts this file of Pi's."""
+    package = nearest_package(file) if file else None
+    folder, manifest = package if package and _is_pi_manifest(package[1]) else (None, {})
+    # The variable gives Pi its name and its folders. The code that runs stays the same.
+    branding = manifest
+    if override := environment.get("PI_PACKAGE_DIR"):
+        branding = read_manifest(absolute(override))
+        if not folder and _is_pi_manifest(branding):
+            folder, manifest = absolute(override), branding
+    owner, is_installed, _ = (folder or "").partition(f"{os.sep}node_modules{os.sep}")
     return PiExecutable(
         path=path,
         kind=kind,
-        interpreter=(shebang[1] or shebang[2]) if shebang else None,
         package=text_at(manifest, "name"),
         package_dir=folder,
         version=text_at(manifest, "version"),
         node_range=text_at(manifest, "engines", "node"),
-        brand=text_at(manifest, "piConfig", "name") or "pi",
-        config_dir_name=text_at(manifest, "piConfig", "configDir") or ".pi",
-        sets_own_folders=kind == "wrapper"
-        and re.search(r"_CODING_AGENT_\w*DIR=|\bHOME=|--(agent-dir|session)", head) is not None,
+        brand=text_at(branding, "piConfig", "name") or "pi",
+        config_dir_name=text_at(branding, "piConfig", "configDir") or ".pi",
+        is_dependency=bool(is_installed and read_manifest(owner)),
     )
 
 
 def head_of(path: str) -> str:
     try:
         with open_regular(path) as stream:
-            return os.fsdecode(stream.read(_HEAD_BYTES))
+            # os.fsdecode refuses such bytes on Windows.
+            return stream.read(_HEAD_BYTES).decode(errors="surrogateescape")
     except OSError:
         return ""
+
+
+def _installers_release(launcher: str) -> str:
+    """The manifest of the release that the launcher of Pi's own installer starts, or nothing."""
+    install = Path(launcher).parent.parent / "install"
+    version = text_or_empty(install / "current-version").strip()
+    manifest = install / "releases" / version / "node_modules" / PI_PACKAGE / "package.json"
+    return str(manifest) if version and os.path.isfile(manifest) else ""
+
+
+def _installers_node() -> str | None:
+    data = absolute(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
+    return shutil.which(os.path.join(data, "pi-node", "current", "bin", "node"))
 
 
 def _wrapped_script(wrapper: str, folder: str) -> str:
@@ -98,13 +136,6 @@ def _wrapped_script(wrapper: str, folder: str) -> str:
         if os.path.isfile(script):
             return os.path.realpath(script)
     return ""
-
-
-def _package_of(script: str) -> tuple[str | None, dict[str, Any]]:
-    if override := os.environ.get("PI_PACKAGE_DIR"):
-        return absolute(override), read_manifest(absolute(override))
-    package = nearest_package(script) if script else None
-    return package if package and _is_pi_manifest(package[1]) else (None, {})
 
 
 def _is_pi_manifest(manifest: dict[str, Any]) -> bool:

@@ -5,16 +5,16 @@ import re
 import shutil
 from pathlib import Path
 
+from pydantic import Field
+
 from solpi_doctor.pi.executables import PiExecutable, describe, head_of, on_path, quiet_node
 from solpi_doctor.pi.manifest import nearest_package, read_manifest, text_at, value_at
 from solpi_doctor.pi.npm_range import satisfies
+from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.source.resolution import find_package
-from solpi_doctor.pi.versions import NODE_FLOOR, at_least
+from solpi_doctor.pi.versions import NODE_FLOOR, PI_FLOOR, at_least
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.processes import output_of
-
-# However short the limit for Pi, a busy machine must not make Node look absent.
-_VERSION_SECONDS = 3.0
 
 
 class Program(Frozen):
@@ -31,6 +31,20 @@ class Sibling(Frozen):
     in_range: bool
 
 
+class Invocation(Frozen):
+    """How a launcher starts Pi. No report or bundle holds it: a flag's value may be a key."""
+
+    # The runtime and Pi's own file.
+    command: tuple[str, ...]
+    flags: tuple[str, ...] = Field(repr=False)
+    # The part of Pi's environment that the stage may have.
+    variables: dict[str, str] = Field(repr=False)
+    project: str
+    # Only where the launcher chooses them.
+    agent_dir: str | None = None
+    session_dir: str | None = None
+
+
 class Toolchain(Frozen):
     pi: PiExecutable | None
     pi_asked_for: str | None = None
@@ -38,6 +52,16 @@ class Toolchain(Frozen):
     node: Program | None = None
     npm: Program | None = None
     siblings: tuple[Sibling, ...] = ()
+    # The version manager that gives Pi its Node, and the file that makes it pick an unfit one.
+    node_manager: str | None = None
+    node_pin: Place | None = None
+    invocation: Invocation | None = Field(default=None, exclude=True)
+    # Clauses: how the launcher failed, or why the doctor cannot start Pi as it does.
+    launcher_failure: str | None = None
+    launcher_unfollowed: str | None = None
+    # Names of variables: Pi starts only without the first, and the stage cannot try the second.
+    broken_variables: tuple[str, ...] = ()
+    untried_variables: tuple[str, ...] = ()
 
     @property
     def pi_version(self) -> str | None:
@@ -51,40 +75,83 @@ class Toolchain(Frozen):
         in_range = not wanted or satisfies(self.node.version, wanted) is not False
         return at_least(self.node.version, NODE_FLOOR) and in_range
 
+    @property
+    def command(self) -> list[str]:
+        """The words that start this Pi on a stage, ahead of its flags."""
+        assert self.pi
+        return list(self.invocation.command) if self.invocation else [self.pi.path]
+
+    @property
+    def reason_not_to_run(self) -> str | None:
+        pi = self.pi
+        if not pi:
+            return "no Pi was found"
+        if pi.is_oh_my_pi:
+            return "the host is oh-my-pi"
+        if not at_least(pi.version, PI_FLOOR):
+            return "this Pi is too old"
+        if self.launcher_unfollowed:
+            return "Pi cannot be started on the stage as its launcher starts it"
+        if pi.kind == "node" and not self.node_fits:
+            return "Pi has no Node that it can run on"
+        if self.launcher_failure:
+            return "Pi's launcher fails"
+        if self.broken_variables:
+            return "Pi cannot start in this environment"
+        if pi.sets_own_folders:
+            return f"the wrapper {pi.path} picks Pi's folders itself, so Pi would leave the stage"
+        return None
+
 
 def read_toolchain(
-    pi: PiExecutable | None, asked_for: str | None, timeout: float, project: str
+    pi: PiExecutable | None,
+    asked_for: str | None,
+    node: Program | None,
+    invocation: Invocation | None = None,
 ) -> Toolchain:
     others = (path for name in ("pi", "omp") for path in on_path(name))
+    search_path = os.get_exec_path(invocation.variables if invocation else None)
+    if pi and pi.kind == "wrapper" and pi.interpreter:
+        search_path.insert(0, os.path.dirname(pi.interpreter))
     return Toolchain(
         pi=pi,
         pi_asked_for=asked_for,
         on_path=tuple(pi if pi and path == pi.path else describe(path) for path in others),
-        node=_node((pi and pi.interpreter) or "node", max(timeout / 3, _VERSION_SECONDS), project),
-        npm=_npm(),
+        node=node,
+        npm=_npm(os.pathsep.join(search_path)),
         siblings=_siblings(pi.package_dir) if pi and pi.package_dir and pi.kind != "binary" else (),
+        invocation=invocation,
     )
 
 
-def _node(name: str, timeout: float, project: str) -> Program | None:
-    path = shutil.which(name)
-    if not path:
+def node_name(pi: PiExecutable | None) -> str:
+    return (pi and pi.interpreter) or "node"
+
+
+def node_patience(patience: float) -> float:
+    """However short the limit for Pi, a busy machine must not make Node look absent."""
+    return max(patience / 3, 3.0)
+
+
+def node_at(path: str | None, patience: float) -> Program | None:
+    if path is None:
         return None
-    # A version manager's shim picks its Node by home and folder, so the stage needs the real file.
+    path = os.path.abspath(path)
+    printed = output_of([path, "--version"], node_patience(patience), env=quiet_node())
+    version = re.search(r"(?m)^v(\d+\.\d+\.\d+\S*)", printed)
+    return Program(path=path, version=version[1] if version else None)
+
+
+def is_node_shim(path: str) -> bool:
+    """A version manager's shim picks its Node by home and folder, so the stage cannot use it."""
     real = Path(path).resolve()
-    is_shim = real.stem not in ("node", "nodejs") or real.parent.name == "shims"
-    is_shim = is_shim or head_of(path).startswith("#!")
-    question = ("-p", "process.version + ' ' + process.execPath") if is_shim else ("--version",)
-    folder = project if os.path.isdir(project) else None
-    printed = output_of([os.path.abspath(path), *question], timeout, cwd=folder, env=quiet_node())
-    answer = re.search(r"(?m)^v(\d+\.\d+\.\d+\S*) ?(.*)", printed)
-    if not answer:
-        return Program(path=path)
-    return Program(path=answer[2].strip() or os.path.abspath(path), version=answer[1])
+    if real.stem not in ("node", "nodejs") or real.parent.name == "shims":
+        return True
+    return head_of(path).startswith("#!")
 
 
-def _npm() -> Program | None:
-    path = shutil.which("npm")
+def _npm(search_path: str) -> Program | None:
+    path = shutil.which("npm", path=search_path)
     if not path:
         return None
     _, manifest = nearest_package(os.path.realpath(path)) or (None, {})

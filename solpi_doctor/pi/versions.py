@@ -13,11 +13,16 @@ TESTED_UPSTREAM = ("0.84.2", "0.85.1", "1.0.4", "1.3.0")
 # The first release with each behaviour that cannot be asked of a running Pi.
 ACCEPTS_BOM = "0.84.3"
 BASH_RETURNS_ERRORS = "0.99.0"
+CHECKS_COMPACTION_SETTINGS = "0.86.0"
 HAS_BUILTIN_EXTENSIONS = "0.99.0"
 HAS_MCP = "0.99.0"
+# `+x` in the defaultTools setting, and later in --tools.
 HAS_TOOL_MODIFIERS = "0.99.0"
+HAS_TOOL_FLAG_MODIFIERS = "1.1.0"
+HAS_TOOL_PATTERNS = "1.0.4"
 HONOURS_SAVED_DISTRUST = "1.5.0"
 NORMALISES_TRUST_KEYS = "1.5.0"
+PROVIDER_FLAG_NEEDS_MODEL = "1.0.0"
 
 BUILTIN_TOOLS = ("read", "bash", "edit", "write", "grep", "find", "ls")
 

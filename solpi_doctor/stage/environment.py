@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Mapping
 
 from solpi_doctor.pi.processes import STAGE_VARIABLE
-from solpi_doctor.pi.toolchain import Program
+from solpi_doctor.pi.toolchain import Program, Toolchain
+from solpi_doctor.pi.variables import RISKY
 from solpi_doctor.stage.credentials import DUMMY
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.system.files import absolute
@@ -20,23 +22,36 @@ _CLOUD = re.compile(r"(AWS|AZURE|GOOGLE|GCLOUD|CLOUDFLARE|ANTHROPIC)_\w+")
 _SWITCH_NAME = re.compile(r"(SOL_?)?PI_\w+")
 # Too plain to be a path, an address or a command.
 _SWITCH_VALUE = re.compile(r"[\w,-]{0,32}")
+# For `NAME=VALUE`, in Python and JavaScript alike: all whose value the doctor has a use for.
+VALUE_NEEDED = (
+    rf"^(?:(?:{_KEPT.pattern}|{RISKY.pattern}|HOME|\w+_CODING_AGENT_\w*DIR)="
+    rf"|{_SWITCH_NAME.pattern}={_SWITCH_VALUE.pattern}$)"
+)
 
 
-def staged_environment(stage: Stage, node: Program | None) -> dict[str, str]:
+def carried_over(environment: Mapping[str, str]) -> dict[str, str]:
     variables = {}
-    for name, value in os.environ.items():
+    for name, value in environment.items():
         if _KEPT.fullmatch(name):
             variables[name] = value
+        elif name == "PI_PACKAGE_DIR" and value:
+            variables[name] = absolute(value)
         elif _NEVER.fullmatch(name):
             continue
         elif is_secret_name(name) or _CLOUD.fullmatch(name):
             variables[name] = value and DUMMY
         elif _SWITCH_NAME.fullmatch(name) and _SWITCH_VALUE.fullmatch(value):
             variables[name] = value
-    if package_dir := os.environ.get("PI_PACKAGE_DIR"):
-        variables["PI_PACKAGE_DIR"] = absolute(package_dir)
+    return variables
+
+
+def staged_environment(stage: Stage, toolchain: Toolchain | Program | None) -> dict[str, str]:
+    if not isinstance(toolchain, Toolchain):
+        toolchain = Toolchain(pi=None, node=toolchain)
+    invocation, node = toolchain.invocation, toolchain.node
+    variables = invocation.variables if invocation else carried_over(os.environ)
     folders = [os.path.dirname(node.path)] if node else []
-    folders += [os.path.abspath(folder) for folder in os.get_exec_path()]
+    folders += [os.path.abspath(folder) for folder in os.get_exec_path(variables)]
     home = stage.home
     places = {
         STAGE_VARIABLE: stage.root,

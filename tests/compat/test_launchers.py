@@ -51,12 +51,10 @@ def test_a_node_shim_that_needs_the_real_home(one_install, folder):
     assert_sound(one_install)
 
 
-def test_a_wrapper_that_needs_the_real_home_is_no_error(one_install):
+def test_a_wrapper_that_needs_the_real_home(one_install):
     (one_install.home / "pi-coding-agent").symlink_to(pis_own(SOUND_PI))
     on_path(one_install, "pi", 'exec node "$HOME/pi-coding-agent/dist/bundle/cli.js" "$@"')
-    result = one_install.untouched("doctor")
-    assert result.codes() == {UNVERIFIED}
-    assert "--pi" in result.finding(UNVERIFIED)["fix"]
+    assert_sound(one_install)
 
 
 def test_a_wrapper_that_would_lead_pi_off_the_stage_is_not_run(one_install):

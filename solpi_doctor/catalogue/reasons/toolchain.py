@@ -11,6 +11,7 @@ from solpi_doctor.pi.versions import (
 
 _STATIC = "solpi-doctor doctor --static"
 _GET_NODE = f"Install Node {NODE_FLOOR} or later, and put it first on PATH."
+_LIVE = "solpi-doctor doctor"
 _GET_PI = f"Run `npm install -g {PI_PACKAGE}`."
 
 NODE_NOT_FOUND = Reason(
@@ -30,7 +31,11 @@ NODE_TOO_OLD = Reason(
     meaning=f"The Node that `pi` runs is below {NODE_FLOOR}, or outside Pi's `engines` range.",
     impact="Pi crashes at start, even for `--version`, with an error that never mentions Node.",
     detection="The version of the Node that `pi` would run, which may not be the first on PATH.",
-    steps=(_GET_NODE, "Install Pi again with that Node's npm."),
+    steps=(
+        _GET_NODE,
+        "If a project pins an old Node for a version manager, the finding names the file.",
+        "Install Pi again with that Node's npm.",
+    ),
     confirm=_STATIC,
 )
 NPM_NOT_FOUND = Reason(
@@ -60,7 +65,7 @@ PI_TOO_OLD = Reason(
     meaning=f"Pi is below {PI_FLOOR}. Often it is the retired package `{RETIRED_PACKAGE}`, or "
     "npm picked an old release because Node is old.",
     impact="SoL-Pi uses parts of Pi that this release lacks.",
-    detection="The name and version in Pi's package.json, or `pi --version` for a wrapper.",
+    detection="The name and version in Pi's package.json, which a launcher is followed to.",
     steps=(f"Check that Node is {NODE_FLOOR} or later, and remove the retired package.", _GET_PI),
     confirm=_STATIC,
 )
@@ -104,4 +109,46 @@ HOST_UNSUPPORTED = Reason(
     detection="The chosen program is `omp` or an `@oh-my-pi` package, or `omp` is all there is.",
     steps=("Use Pi itself (`--pi PATH` names it), or a fork of SoL-Pi made for oh-my-pi.",),
     confirm=_STATIC,
+)
+PI_LAUNCHER_NOT_FOLLOWED = Reason(
+    code="PI_LAUNCHER_NOT_FOLLOWED",
+    severity="info",
+    title="Pi's launcher cannot be followed",
+    meaning="`pi` or `node` is a shim or a wrapper that has to write or connect, or that hides "
+    "what it starts and does not work on the stage.",
+    impact="None on Pi. The doctor can report only what files say.",
+    detection="The launcher is run once in your home and project, confined, with a preload that "
+    "stops it just short of Pi's code.",
+    steps=(
+        "Run `pi --version` once, so that a version manager can fetch and cache what it needs.",
+        "Pass `--no-sandbox`, or name Pi's own cli.js with `--pi`.",
+    ),
+    confirm=_LIVE,
+)
+PI_ENVIRONMENT_BROKEN = Reason(
+    code="PI_ENVIRONMENT_BROKEN",
+    severity="error",
+    title="An environment variable stops Pi",
+    meaning="`NODE_OPTIONS`, `PI_PACKAGE_DIR`, a malformed `HTTPS_PROXY` or one of their kind has "
+    "a value with which Pi cannot start.",
+    impact="Pi crashes at start, often with an error that does not name the variable. Installing "
+    "Pi again does not help.",
+    detection="When such a variable is set, a Pi with no extensions is started with it, and if "
+    "that fails, without it. The value is never reported.",
+    steps=(
+        "Unset the variable, and remove it from the shell profile or CI job that sets it.",
+        "If you need it, start `pi` yourself: its error shows what is wrong with the value.",
+    ),
+    confirm=_LIVE,
+)
+PI_ENVIRONMENT_UNTRIED = Reason(
+    code="PI_ENVIRONMENT_UNTRIED",
+    severity="info",
+    title="An environment variable could not be tried",
+    meaning="A variable such as `NODE_OPTIONS` loads code that has to write, to connect, or to "
+    "read your project or home. The stage allows none of those.",
+    impact="The report describes Pi without that variable.",
+    detection="A Pi with no extensions fails with the variable, and its error names the stage.",
+    steps=("Start `pi` yourself. If it starts, there is nothing to do.",),
+    confirm=_LIVE,
 )
