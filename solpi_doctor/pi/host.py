@@ -1,6 +1,5 @@
 """Everything that files say about how Pi would start in this project."""
 
-import os
 from dataclasses import dataclass
 
 from solpi_doctor.pi.executables import PiExecutable
@@ -12,9 +11,11 @@ from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
 from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summarise
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
+from solpi_doctor.pi.versions import at_least
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 
 BUILTIN_PREFIX = "builtin:"
+_CACHES_EACH_REF = "0.99.0"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Host:
     def packages(self, trusted: bool) -> list[ListedPackage]:
         flagged = [entry for entry in self.listed if entry.scope == "temporary"]
         scopes = self.scopes(trusted)
-        return resolve(flagged) + resolve([one for one in self.listed if one.scope in scopes])
+        return resolve(flagged) + resolve([entry for entry in self.listed if entry.scope in scopes])
 
     def inventory(self, trusted: bool) -> Inventory:
         return take_inventory(
@@ -61,7 +62,10 @@ def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DI
         scope: read_settings(locations.settings_path(scope), version, drafts)
         for scope in Host.scopes(trusted=True)
     }
-    listed = [_from_flag(one, locations) for one in given if not one.startswith(BUILTIN_PREFIX)]
+    builtin = [spelled for spelled in given if spelled.startswith(BUILTIN_PREFIX)]
+    listed = [
+        _from_flag(spelled, locations, version) for spelled in given if spelled not in builtin
+    ]
     loose = []
     for scope, file in files.items():
         listed += listed_in(file, scope, locations)
@@ -71,7 +75,7 @@ def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DI
         pi=pi,
         locations=locations,
         flags=flags,
-        builtin_flags=tuple(one for one in given if one.startswith(BUILTIN_PREFIX)),
+        builtin_flags=tuple(builtin),
         files=files,
         trust=decide_trust(locations, flags.approve, default_trust, version, drafts),
         drafts=drafts,
@@ -80,8 +84,8 @@ def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DI
     )
 
 
-def _from_flag(spelled: str, locations: Locations) -> ListedPackage:
+def _from_flag(spelled: str, locations: Locations, pi_version: str | None) -> ListedPackage:
     source = parse_source(spelled, locations.project)
-    # Pi fetches a remote `-e` source into its own temp folder, so offline it counts as missing.
-    folder = source.folder(os.path.join(locations.agent_dir, "tmp"))
+    by_ref = at_least(pi_version, _CACHES_EACH_REF)
+    folder = source.cache_folder(locations.agent_dir, by_ref=by_ref)
     return ListedPackage(spelled, "temporary", source, folder)

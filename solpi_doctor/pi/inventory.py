@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from solpi_doctor.pi.entry_points import discover, files_in, real_file
 from solpi_doctor.pi.locations import Locations, pi_path
-from solpi_doctor.pi.manifest import manifest_file, texts_at
+from solpi_doctor.pi.manifest import label_at, manifest_file, read_manifest, texts_at
 from solpi_doctor.pi.packages import ListedPackage, Scope, State
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
 from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
+from solpi_doctor.system.git_checkout import commit_of
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 
@@ -35,6 +38,17 @@ class Package(Frozen):
     path: str
     state: State
     listed_at: Place | None = None
+    # From its package.json, and from its checkout.
+    name: str | None = None
+    version: str | None = None
+    commit: str | None = None
+
+    @property
+    def release(self) -> str | None:
+        """The version, the short commit, or both."""
+        if self.version and self.commit:
+            return f"{self.version} ({self.commit[:7]})"
+        return self.version or (self.commit and self.commit[:7])
 
 
 class Extension(Frozen):
@@ -59,14 +73,17 @@ class Inventory(Frozen):
         return [extension for extension in self.extensions if extension.enabled]
 
     def find(self, path: str) -> Extension | None:
-        return next((one for one in self.extensions if path in (one.path, one.real_path)), None)
+        for extension in self.extensions:
+            if path in (extension.path, extension.real_path):
+                return extension
+        return None
 
 
 def take_inventory(
     packages: Sequence[ListedPackage], loose: Sequence[Extension], *, flags_only: bool
 ) -> Inventory:
     """`flags_only` is Pi's `--no-extensions`."""
-    found = [*(one for package in packages for one in _of_package(package)), *loose]
+    found = [*chain.from_iterable(map(_of_package, packages)), *loose]
     # The first mention of a path settles its state and rank; then the best rank of a file wins.
     by_path: dict[tuple[bool, str], Extension] = {}
     for extension in found:
@@ -135,6 +152,7 @@ def _fact_of(package: ListedPackage) -> Package:
     source = scrub(package.spelled)
     # From a URL that it cannot parse Pi makes a path, password and all.
     is_safe = source == package.spelled or package.source.identity in source
+    manifest = read_manifest(package.folder)
     return Package(
         source=source,
         scope=package.scope,
@@ -142,4 +160,15 @@ def _fact_of(package: ListedPackage) -> Package:
         path=package.folder if is_safe else source,
         state=package.state,
         listed_at=package.place,
+        name=label_at(manifest, "name"),
+        version=label_at(manifest, "version"),
+        commit=_commit(package, has_version=bool(label_at(manifest, "version"))),
     )
+
+
+def _commit(package: ListedPackage, *, has_version: bool) -> str | None:
+    """A local path with no version of its own is told by the repository that it lies in."""
+    if package.source.kind != "local" or has_version or package.state == "missing":
+        return commit_of(package.folder)
+    path = Path(os.path.realpath(package.folder))
+    return next(filter(None, (commit_of(str(folder)) for folder in (path, *path.parents))), None)

@@ -4,6 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from solpi_doctor.system.json_file import JsonFile, read_json_file
+from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.text import shortened
+
+# npm's own limit.
+_LONGEST_NAME = 214
 
 
 def manifest_file(folder: str | Path) -> JsonFile:
@@ -34,6 +39,12 @@ def value_at(document: object, *keys: str) -> object:
 def text_at(document: object, *keys: str) -> str | None:
     value = value_at(document, *keys)
     return value if isinstance(value, str) and value else None
+
+
+def label_at(document: object, *keys: str) -> str | None:
+    """A name or a version, fit for a report whatever the file holds."""
+    text = text_at(document, *keys)
+    return text and scrub(shortened(text, _LONGEST_NAME))
 
 
 def texts_at(document: object, *keys: str) -> list[str] | None:

@@ -1,5 +1,6 @@
 """What an entry of `packages` names, and where Pi installs it."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ class PackageSpec:
     kind: Literal["npm", "git", "local"]
     # The package name, host/path or resolved path. Two entries with the same are one package.
     identity: str
+    # An npm range, or a git ref.
     wanted: str | None = None
 
     def folder(self, base: str) -> str:
@@ -30,6 +32,19 @@ class PackageSpec:
             return self.identity
         store = "npm/node_modules" if self.kind == "npm" else "git"
         return pi_path(f"{store}/{self.identity}", base)
+
+    def cache_folder(self, agent_dir: str, *, by_ref: bool) -> str:
+        """Where Pi keeps what `-e` fetched."""
+        if self.kind == "local":
+            return self.identity
+        if self.kind == "npm":
+            store, key, inside = "npm", "", f"node_modules/{self.identity}"
+        else:
+            host, _, inside = self.identity.partition("/")
+            store = f"git-{host}"
+            key = f"{inside}@{self.wanted}" if by_ref and self.wanted else inside
+        digest = hashlib.sha256(f"{store}-{key}".encode(errors="replace")).hexdigest()[:8]
+        return pi_path(f"tmp/extensions/{store}/{digest}/{inside}", agent_dir)
 
 
 def parse_source(spelled: str, base: str) -> PackageSpec:
@@ -39,8 +54,16 @@ def parse_source(spelled: str, base: str) -> PackageSpec:
         match = _NPM.fullmatch(spec)
         return PackageSpec("npm", match[1], match[2]) if match else PackageSpec("npm", spec)
     if re.match(r"\s*(git:|(https?|ssh)://)", spelled) and (identity := git_identity(spelled)):
-        return PackageSpec("git", identity)
+        return PackageSpec("git", identity, _ref_of(spelled, identity))
     return PackageSpec("local", pi_path(spelled, base))
+
+
+def _ref_of(url: str, identity: str) -> str | None:
+    """What follows the repository's name, after `@`, or on a known host also `#` or `/tree/`."""
+    known = ("github.com",) if "http://" in url else _SHORTHANDS.values()
+    marks = "[@#]|/tree/" if identity.partition("/")[0] in known else "@"
+    ref = re.search(rf"[^/]/[^/@#][^@#]{{0,1000}}?(?:{marks})(.+)", url.strip())
+    return ref[1] if ref else None
 
 
 def git_identity(url: str) -> str | None:

@@ -38,10 +38,10 @@ def matches(file: str, pattern: str, base: str) -> bool:
     if pattern.startswith(("+", "-")):
         return target.removeprefix("./") in spellings
     from wcmatch import glob
-    from wcmatch._wcparse import PatternLimitException
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB
     names = (*spellings, Path(file).name)
-    with suppress(PatternLimitException, RecursionError):
+    # A pattern that expands past wcmatch's limit raises an exception that has no public name.
+    with suppress(Exception):
         return any(glob.globmatch(name, target, flags=flags) for name in names)
     return False

@@ -56,6 +56,7 @@ def test_a_source_names_what_it_names_for_pi(pis_parser):
         if ours.kind == "git":
             folder = os.path.normpath(f"/base/git/{theirs['host']}/{theirs['path']}")
             assert ours.folder("/base") == folder, spelled
+            assert ours.wanted == theirs.get("ref"), spelled
         if ours.kind == "npm":
             assert (ours.identity, ours.wanted) == (theirs["name"], theirs.get("version"))
 

@@ -1,0 +1,54 @@
+"""Which release of a package is installed, and where Pi keeps one that `-e` fetched."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.install import write
+from tests.support.paths import NODE
+
+
+def committed(folder):
+    def git(*words):
+        identity = ["-c", "user.name=a", "-c", "user.email=a@example.invalid"]
+        return subprocess.check_output(["git", "-C", folder, *identity, *words], text=True)
+
+    git("init", "-q")
+    git("commit", "-q", "--allow-empty", "-m", "First")
+    return git("rev-parse", "HEAD").strip()
+
+
+def test_each_package_has_its_version_or_its_commit(one_install, tmp_path):
+    from_npm = one_install.agent / "npm/node_modules/tidy"
+    write(from_npm / "package.json", {"name": "tidy", "version": "1.2.0"})
+    checkout, inner = one_install.package("mine", ""), one_install.package("many/inner", "")
+    one_install.settings(packages=["npm:tidy", str(checkout), str(inner)])
+    # Dotfiles in a repository say nothing about what npm installed there.
+    committed(one_install.agent)
+    expected = [
+        ("tidy", "1.2.0", None),
+        ("mine", None, committed(checkout)),
+        ("many/inner", None, committed(inner.parent)),
+    ]
+    one_install.json("bundle", "--static", "--out", tmp_path / "bundle.json")
+    for arguments in (["--static"], ["--from", tmp_path / "bundle.json"]):
+        packages = one_install.json("doctor", *arguments).report["packages"]
+        assert [(it["name"], it["version"], it["commit"]) for it in packages] == expected
+
+
+@pytest.mark.parametrize("source", ["git:github.com/NVlabs/SoL-Pi@v1", "npm:sol-pi"])
+def test_a_source_given_with_a_flag_is_found_in_pis_cache(install, source):
+    module = install.modules / "@earendil-works/pi-coding-agent/dist/core/package-manager.js"
+    question = (
+        f"const pi = Object.create(require({json.dumps(str(module))}).DefaultPackageManager"
+        ".prototype); pi.agentDir = process.argv[1]; const it = pi.parseSource(process.argv[2]);"
+        "pi[it.type === 'git' ? 'getGitInstallPath' : 'getNpmInstallPath'](it, 'temporary')"
+    )
+    cache = subprocess.check_output([NODE, "-p", question, install.agent, source], text=True)
+    shutil.move(install.solpi, cache.strip())
+    install.settings(packages=[])
+    result = install.json("doctor", "--", "-e", source)
+    assert not result.codes("error")
+    assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
