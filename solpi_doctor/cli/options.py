@@ -17,5 +17,9 @@ Bundle = Annotated[
 ]
 Bundles = Annotated[
     list[str] | None,
-    Option("--from", metavar="FILE", help="Read the facts from a bundle, not from this machine."),
+    Option(
+        "--from",
+        metavar="FILE|FOLDER",
+        help="Read a bundle, not this machine. Several, or a folder of them, are grouped by cause.",
+    ),
 ]

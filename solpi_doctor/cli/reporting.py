@@ -4,7 +4,8 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Collection
-from typing import Annotated, Any, TextIO
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
@@ -12,6 +13,11 @@ from solpi_doctor.cli.signatures import with_parameters
 from solpi_doctor.render.formats import Format, render
 from solpi_doctor.render.view import Shown
 from solpi_doctor.system.errors import UsageError
+
+if TYPE_CHECKING:
+    from solpi_doctor.catalogue.finding import Finding
+
+IGNORE_VARIABLE = "SOLPI_DOCTOR_IGNORE"
 
 
 def _output_options(
@@ -29,13 +35,39 @@ def _output_options(
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")] = False,
     ignore: Annotated[
         list[str] | None,
-        typer.Option("--ignore", metavar="CODE", help="Show this code, but do not count it."),
+        typer.Option(
+            "--ignore",
+            metavar="CODE[:NAME]",
+            help="Show this code, but do not count it; NAME limits that to one extension. "
+            f"${IGNORE_VARIABLE} can hold a list, with commas.",
+        ),
     ] = None,
 ) -> None:
     """Only the signature is used."""
 
 
-def reporting(command: Callable[..., Shown]) -> Callable[..., None]:
+@dataclass(frozen=True)
+class Output:
+    """What the output options ask for. A command with a parameter `output` is given it."""
+
+    format: Format
+    strict: bool
+    # Each is CODE, or CODE:NAME for one extension.
+    ignored: Collection[str]
+
+    def counts(self, finding: "Finding") -> bool:
+        """Whether this finding makes the command fail."""
+        from solpi_doctor.report.base import Report
+
+        report = Report(command="", findings=(finding,))
+        return not report.judged(strict=self.strict, ignore=self.ignored).ok
+
+
+# For a command that prints report after report: it does so itself, and gives its exit status.
+Streaming = Callable[[Output], int]
+
+
+def reporting(command: Callable[..., Shown | Streaming]) -> Callable[..., None]:
     """Add the output options to `command`, print its report, and exit with its verdict."""
     return _with_output(command, has_diagram=False)
 
@@ -45,7 +77,12 @@ def drawing(command: Callable[..., Shown]) -> Callable[..., None]:
     return _with_output(command, has_diagram=True)
 
 
-def _with_output(command: Callable[..., Shown], *, has_diagram: bool) -> Callable[..., None]:
+def _with_output(
+    command: Callable[..., Shown | Streaming], *, has_diagram: bool
+) -> Callable[..., None]:
+    own_parameters = dict(inspect.signature(command).parameters)
+    wants_output = own_parameters.pop("output", None) is not None
+
     def run(
         output_format: Format, as_json: bool, strict: bool, ignore: list[str] | None, **own: Any
     ) -> None:
@@ -53,25 +90,28 @@ def _with_output(command: Callable[..., Shown], *, has_diagram: bool) -> Callabl
             raise UsageError(f"--json contradicts --format {output_format}.")
         if output_format is Format.MERMAID and not has_diagram:
             raise UsageError("Only graph and trace have --format mermaid.")
-        ignored = _known_codes(ignore or ())
-        result = command(**own)
+        ignored = _to_ignore(ignore or ())
+        output = Output(Format.JSON if as_json else output_format, strict, ignored)
+        result = command(**own, output=output) if wants_output else command(**own)
+        if not isinstance(result, Shown):
+            raise typer.Exit(result(output))
         report = result.report.judged(strict=strict, ignore=ignored)
-        write(render(result.of(report), Format.JSON if as_json else output_format))
+        write(render(result.of(report), output.format))
         raise typer.Exit(3 if report.failure() else int(not report.ok))
 
-    parameters = [
-        *inspect.signature(command).parameters.values(),
-        *inspect.signature(_output_options).parameters.values(),
-    ]
-    return with_parameters(run, command, parameters)
+    shared = inspect.signature(_output_options).parameters
+    return with_parameters(run, command, [*own_parameters.values(), *shared.values()])
 
 
-def _known_codes(typed: Collection[str]) -> set[str]:
-    if not typed:
+def _to_ignore(typed: Collection[str]) -> set[str]:
+    entries = [entry for words in typed for entry in words.split(",")]
+    entries += filter(str.strip, os.environ.get(IGNORE_VARIABLE, "").split(","))
+    if not entries:
         return set()
     from solpi_doctor.catalogue.codes import look_up
 
-    return {look_up(code).code for codes in typed for code in codes.split(",")}
+    parts = (entry.strip().partition(":") for entry in entries)
+    return {look_up(code).code + colon + name for code, colon, name in parts}
 
 
 def write(document: str | bytes) -> None:

@@ -1,11 +1,13 @@
 """What every command's report has."""
 
+import re
 from collections.abc import Collection
+from pathlib import PurePath
 from typing import Literal, Self
 
 from pydantic import computed_field, field_validator
 
-from solpi_doctor.catalogue.finding import WORST_FIRST, Finding
+from solpi_doctor.catalogue.finding import WORST_FIRST, Culprit, Finding
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
 from solpi_doctor.system.model import Frozen
 
@@ -49,7 +51,7 @@ class Report(Frozen):
     def judged(self, *, strict: bool = False, ignore: Collection[str] = ()) -> Self:
         """The same report under `--strict` and `--ignore`."""
         findings = tuple(
-            finding.model_copy(update={"ignored": True}) if finding.code in ignore else finding
+            finding.but(ignored=True) if _is_ignored(finding, ignore) else finding
             for finding in self.findings
         )
         return self.model_copy(update={"strict": strict, "findings": findings})
@@ -65,3 +67,16 @@ class FailureReport(Report):
 
     def is_complete(self) -> bool:
         return False
+
+
+def _is_ignored(finding: Finding, ignore: Collection[str]) -> bool:
+    """An entry is CODE, or CODE:NAME for the findings that blame this package or extension."""
+    names = {name for culprit in finding.culprits for name in _names_of(culprit)}
+    return finding.code in ignore or any(f"{finding.code}:{name}" in ignore for name in names)
+
+
+def _names_of(culprit: Culprit) -> set[str]:
+    """As reports spell it, and as people do: with no `npm:`, version, owner or file ending."""
+    bare = re.sub(r"(?<=[^/:])@[^/]*$", "", culprit.name.removeprefix("npm:"))
+    last = PurePath(bare)
+    return {culprit.name, culprit.path, bare, last.name, last.stem}

@@ -84,7 +84,8 @@ class Doctor:
         result.report = json.loads(result.stdout)
         assert result.status != 3, result.report
         assert result.report["ok"] == (result.status == 0)
-        report_validator(command, "error" in result.report).validate(result.report)
+        name = "many-bundles" if "causes" in result.report else command
+        report_validator(name, "error" in result.report).validate(result.report)
         remedies = (remedy for found in result.report["findings"] for remedy in found["remedies"])
         assert not any("\n" in remedy["text"] for remedy in remedies)
         RAISED_CODES.update(result.codes())
