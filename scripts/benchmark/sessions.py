@@ -1,26 +1,27 @@
-"""`status --static` against `jq -c .type`, and `search` against `grep -riF`.
+"""`status --static` and `--since` against `jq -c .type`, and `search` against `grep -riF`.
 
 python -m scripts.benchmark.sessions [--store DIR]
 """
 
 import argparse
-import json
 import os
 import tempfile
-from itertools import count
 from pathlib import Path
 
+from scripts.benchmark.logs import log_of_fused_calls, log_of_recordings, month_of_sessions
 from scripts.benchmark.paired import DOCTOR, Bench
 from scripts.benchmark.store import FULL_OBJECTS, build_log_of_short_lines, build_store
 
 LOG_BYTES = 200_000_000
+SESSIONS = 1000
+# One recording has about eight requests.
+RECORDINGS_IN_A_SESSION = (1, 6)
 STATUS_GOAL = 1.0
 SEARCH_GOAL = 2.0
 # None fills a page of hits, so the whole store is read. grep is quicker with a longer text.
 NEEDLES = ("segfault", "OUTPUT number 1777", "错误信息")
 
 _LOG_BYTES_PER_OBJECT = 30_000
-_CAPTURES = Path(__file__).parents[2] / "tests" / "captures" / "1.10.0"
 
 
 def _log_of_large_outputs(folder: Path, size: int) -> Path:
@@ -30,23 +31,6 @@ def _log_of_large_outputs(folder: Path, size: int) -> Path:
     return next(folder.glob("*.jsonl"))
 
 
-def _log_of_recordings(path: Path, size: int) -> Path:
-    """Every recording, over and over, as one branch. Most of its lines are short."""
-    logs = sorted(_CAPTURES.glob("*/agent/sessions/*/*.jsonl"))
-    lines = [line for log in logs for line in log.read_bytes().split(b"\n")[1:-1]]
-    # jq 1.6 refuses a lone surrogate.
-    entries = [json.loads(line) for line in lines if b"\\ud" not in line]
-    with path.open("w", encoding="ascii") as stream:
-        stream.write('{"type":"session","version":3,"id":"recordings","cwd":"/"}\n')
-        for number in count():
-            if stream.tell() >= size:
-                break
-            tree = {"id": f"{number + 1:08x}", "parentId": f"{number:08x}" if number else None}
-            entry = entries[number % len(entries)] | tree
-            stream.write(json.dumps(entry, separators=(",", ":")) + "\n")
-    return path
-
-
 def _compare_status(bench: Bench, name: str, log: Path, goal: float | None, status: int) -> None:
     bench.compare(
         f"status --static, {log.stat().st_size / 1e6:,.0f} MB of {name}, against jq",
@@ -54,6 +38,20 @@ def _compare_status(bench: Bench, name: str, log: Path, goal: float | None, stat
         [["jq", "-c", ".type", log]],
         goal,
         status,
+    )
+
+
+def _compare_since(
+    bench: Bench, folder: Path, sessions: int, recordings: int, goal: float | None
+) -> None:
+    files = month_of_sessions(folder, sessions, recordings)
+    megabytes = sum(file.stat().st_size for file in files) / 1e6
+    bench.compare(
+        f"status --since, {sessions:,} sessions of {megabytes:,.0f} MB, against jq",
+        [DOCTOR, "status", "--since", "2025-12-01", "--all-projects", "--session-dir", folder],
+        [["jq", "-c", ".type", *files]],
+        goal,
+        status=1,
     )
 
 
@@ -79,10 +77,15 @@ def main(keep: Path | None = None) -> None:
             size, goal = LOG_BYTES // share, STATUS_GOAL if share == 1 else None
             large = _log_of_large_outputs(folder / f"log-{name}", size)
             _compare_status(bench, "large outputs", large, goal, 0)
-            mixed = _log_of_recordings(Path(scratch, "recordings.jsonl"), size)
+            mixed = log_of_recordings(Path(scratch, "recordings.jsonl"), size)
             _compare_status(bench, "recordings", mixed, goal, 1)
             short = build_log_of_short_lines(Path(scratch, "short"), size)
             _compare_status(bench, "short lines", short, goal, 0)
+            fused = log_of_fused_calls(Path(scratch, "fused.jsonl"), size)
+            _compare_status(bench, "short lines, all fused", fused, None, 0)
+            for recordings in RECORDINGS_IN_A_SESSION:
+                month = Path(scratch, f"month-{name}-{recordings}")
+                _compare_since(bench, month, SESSIONS // share, recordings, goal)
             _compare_search(bench, folder / name, FULL_OBJECTS // share, goal and SEARCH_GOAL)
 
 

@@ -1,14 +1,16 @@
 """Findings about what each mechanism did in one session."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.compaction import OCC_NO_BOUNDARY
-from solpi_doctor.checks.activity_wording import RESOLUTIONS, WORDINGS
+from solpi_doctor.checks.activity_wording import RESOLUTIONS, WORDINGS, Cause
 from solpi_doctor.checks.session_files import check_damage, check_log
-from solpi_doctor.report.outcomes import OUTCOMES, severity_of
-from solpi_doctor.solpi.activity.summary import BOUNDARIES, SessionActivity, Tally
+from solpi_doctor.report.outcomes import meaning_of, severity_of
+from solpi_doctor.solpi.activity.outcome import BOUNDARIES, Outcome
+from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
 from solpi_doctor.system.text import counted, shell_word
 
 Answers = Mapping[str, bool | None]
@@ -23,19 +25,39 @@ _MECHANISM_OF = {
 }
 _SUBJECTS = {"pack": "obs_recall", "recall": "obs_recall", "reducer": "reducer", "plan": "OCC"}
 # These hold of any session that never used the mechanism, so they need a sign that it was on.
-_ONLY_IF_ON = {("not_listed", ""), ("passed_over", ""), ("not_requested", "not_offered")}
+_ONLY_IF_ON = {
+    Cause("reducer", Outcome.NOT_LISTED),
+    Cause("reducer", Outcome.PASSED_OVER),
+    Cause("then_run", Outcome.NOT_REQUESTED, "not_offered"),
+}
 # For these the cause is in the result's text, which a report never shows.
-_WORTH_READING = {"failed", "mutation_failed", "skipped", "invalid", "call_failed"}
+_WORTH_READING = {
+    Outcome.FAILED,
+    Outcome.MUTATION_FAILED,
+    Outcome.SKIPPED,
+    Outcome.INVALID,
+    Outcome.CALL_FAILED,
+}
+
+
+class Topic(NamedTuple):
+    """What one finding is about."""
+
+    cause: Cause
+    is_resolved: bool
+
+    @property
+    def name(self) -> str:
+        words = [*self.cause, "resolved" if self.is_resolved else ""]
+        return "/".join(filter(None, words))
 
 
 def check_activity(activity: SessionActivity, enabled: Answers | None = None) -> list[Finding]:
     """`enabled` is by config key, and absent or None where it is unknown."""
     enabled = enabled or {}
-    findings = check_log(activity.session, activity.damage, is_empty=not activity.tallies)
-    if activity.ledger_damage:
-        findings += check_damage(activity.ledger_damage, "ledger")
-    for (key, _), tallies in _groups(activity, enabled).items():
-        findings.append(_finding(key, tallies, activity.session.path))
+    findings = check_readability(activity)
+    for tallies in by_topic(worth_telling(activity, enabled)):
+        findings.append(finding_of(tallies, activity.session.path))
     is_idle = activity.has_occ_state and not activity.count("plan", *BOUNDARIES)
     if is_idle and enabled.get("onlineContextCompact") is not False:
         updates = counted(activity.count("plan"), "time")
@@ -44,40 +66,60 @@ def check_activity(activity: SessionActivity, enabled: Answers | None = None) ->
     return findings
 
 
-def _groups(
-    activity: SessionActivity, enabled: Answers
-) -> dict[tuple[tuple[str, ...], bool], list[Tally]]:
-    """The tallies that share a cause, in the order of the wordings."""
+def check_readability(activity: SessionActivity) -> list[Finding]:
+    findings = check_log(activity.session, activity.damage, is_empty=not activity.tallies)
+    if activity.ledger_damage:
+        findings += check_damage(activity.ledger_damage, "ledger")
+    return findings
+
+
+def worth_telling(activity: SessionActivity, enabled: Answers) -> list[Tally]:
     ran = activity.ran()
-    groups: defaultdict[tuple[tuple[str, ...], bool], list[Tally]] = defaultdict(list)
+    told = []
     for tally in activity.tallies:
-        severity = severity_of(tally.type, tally.outcome, tally.detail, tally.is_resolved)
+        severity = severity_of(tally)
         if severity is None or _is_seen_in_a_recall(tally, activity):
             continue
         mechanism = _MECHANISM_OF[tally.type]
         is_loss = severity != "info" and tally.type != "reducer"
         if enabled.get(mechanism) is False and not is_loss:
             continue
-        is_on = enabled.get(mechanism) or ran[mechanism]
-        if is_on or (tally.outcome, tally.detail) not in _ONLY_IF_ON:
-            key = (tally.type, tally.outcome, tally.detail)
-            groups[key if key in WORDINGS else key[:2], tally.is_resolved].append(tally)
+        if topic_of(tally).cause in _ONLY_IF_ON and not (enabled.get(mechanism) or ran[mechanism]):
+            continue
+        told.append(tally)
+    return told
+
+
+def topic_of(tally: Tally) -> Topic:
+    cause = Cause(tally.type, tally.outcome, tally.detail)
+    if cause not in WORDINGS:
+        cause = Cause(tally.type, tally.outcome)
+    return Topic(cause, tally.is_resolved)
+
+
+def by_topic(tallies: Sequence[Tally]) -> list[list[Tally]]:
+    """In the order of the wordings."""
+    groups: defaultdict[Topic, list[Tally]] = defaultdict(list)
+    for tally in tallies:
+        groups[topic_of(tally)].append(tally)
     order = list(WORDINGS)
-    return dict(sorted(groups.items(), key=lambda group: order.index(group[0][0])))
+    return [groups[topic] for topic in sorted(groups, key=lambda topic: order.index(topic.cause))]
 
 
 def _is_seen_in_a_recall(tally: Tally, activity: SessionActivity) -> bool:
     """A recall that failed for want of the tool shows what the tool list only suggests."""
-    return tally.outcome == "out_of_reach" and any(
+    return tally.outcome is Outcome.OUT_OF_REACH and any(
         failed.detail == "no_tool" and not failed.is_resolved
-        for failed in activity.select("recall", "unavailable")
+        for failed in activity.select("recall", Outcome.UNAVAILABLE)
     )
 
 
-def _finding(key: tuple[str, ...], tallies: list[Tally], log: str) -> Finding:
-    first, wording = tallies[0], WORDINGS[key]
-    reason = OUTCOMES[first.type][first.outcome].reason
+def finding_of(tallies: Sequence[Tally], log: str) -> Finding:
+    """For the tallies of one topic."""
+    first = tallies[0]
+    topic, reason = topic_of(first), meaning_of(first).reason
     assert reason is not None
+    wording = WORDINGS[topic.cause]
     count = sum(tally.count for tally in tallies)
     calls = [call for tally in tallies for call in tally.calls]
     objects = list(dict.fromkeys(found for tally in tallies for found in tally.objects))
@@ -101,8 +143,9 @@ def _finding(key: tuple[str, ...], tallies: list[Tally], log: str) -> Finding:
         message,
         fix,
         basis="inferred" if wording.is_inferred else "observed",
-        severity=severity_of(first.type, first.outcome, first.detail, first.is_resolved),
+        severity=severity_of(first),
         evidence=[*calls, *objects] if first.type in ("pack", "recall") else calls,
+        about=topic.name,
     )
 
 

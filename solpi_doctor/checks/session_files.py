@@ -25,6 +25,7 @@ def no_session(
             "No Pi that you may inspect has this pid, or it has written no log since it started.",
             run_this("List the running Pis:", "solpi-doctor sessions --all-projects"),
             severity="error",
+            about="pid",
         )
     if session is not None:
         return NO_SESSION.finding(
@@ -38,6 +39,24 @@ def no_session(
         f"There is no session{where}, so nothing shows what ran.",
         "Run Pi here without `--no-session`. If the sessions are elsewhere, pass `--project DIR`, "
         f"`--session-dir DIR`{wider} or `--session FILE`.",
+    )
+
+
+def no_session_yet(locations: Locations, session: str | None) -> Finding:
+    where = session or f"a log of the project {locations.project} in {sessions_folder(locations)}"
+    return NO_SESSION.finding(
+        session or "sessions",
+        f"Waiting for {where}. Pi creates a log with the first prompt or its reply.",
+        "Nothing needs fixing.",
+        severity="info",
+    )
+
+
+def no_session_since(when: str, older: int) -> Finding:
+    return NO_SESSION.finding(
+        "sessions",
+        f"No session was active since {when}, so nothing shows what ran.",
+        run_this(f"List the {counted(older, 'older session')}:", "solpi-doctor sessions"),
     )
 
 
@@ -72,6 +91,7 @@ def check_log(session: SessionFile, damage: LogDamage, *, is_empty: bool) -> lis
         _UNREADABLE_FIX if is_empty else None,
         severity="error" if is_empty else None,
         location=Location(path=damage.path),
+        about=damage.path,
     )
     return [damaged, *limits]
 
@@ -83,6 +103,7 @@ def _newer_format(session: SessionFile, is_empty: bool) -> Finding:
         f"The log has format {session.version}, and this doctor knows {KNOWN_VERSION}. {read}.",
         "Update solpi-doctor.",
         severity="warning" if is_empty else None,
+        about=session.path,
     )
 
 
@@ -93,29 +114,39 @@ def check_damage(damage: LogDamage, subject: str = "session log") -> list[Findin
         causes.append(f"The file could not be read: {damage.unreadable}.")
     if damage.malformed.count:
         causes.append(f"Skipped {_lines(damage.malformed)}: not a JSON object.")
+    if damage.mistyped.count:
+        causes.append(
+            f"A number is not written as one on {_lines(damage.mistyped)}, so sizes and token "
+            "counts are too low. A program may have rewritten the file."
+        )
     if damage.torn_line:
         causes.append(
             f"The last line, {damage.torn_line}, is cut short: Pi is still writing it or was "
             "killed, or the copy is incomplete."
         )
     if causes:
-        line = next(iter(damage.malformed.first), damage.torn_line)
+        line = next(iter(damage.malformed.first + damage.mistyped.first), damage.torn_line)
         findings.append(
             SESSION_LOG_DAMAGED.finding(
                 subject,
                 " ".join(causes),
                 _UNREADABLE_FIX if damage.unreadable else None,
                 location=Location(path=damage.path, line=line),
+                about=damage.path,
             )
         )
-    for skipped, limit in (
-        (damage.too_long, f"longer than the limit of {SESSION_LINE_BYTES // MIB} MiB"),
-        (damage.too_deep, f"nested deeper than the limit of {JSON_DEPTH}"),
+    for skipped, kind, limit in (
+        (damage.too_long, "length", f"longer than the limit of {SESSION_LINE_BYTES // MIB} MiB"),
+        (damage.too_deep, "depth", f"nested deeper than the limit of {JSON_DEPTH}"),
     ):
         if skipped.count:
             location = Location(path=damage.path, line=skipped.first[0])
             message = f"Skipped {_lines(skipped)}: {limit}. The other lines were read."
-            findings.append(INPUT_TOO_LARGE.finding(subject, message, location=location))
+            findings.append(
+                INPUT_TOO_LARGE.finding(
+                    subject, message, location=location, about=f"{kind}:{damage.path}"
+                )
+            )
     return findings
 
 

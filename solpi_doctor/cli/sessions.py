@@ -1,15 +1,17 @@
 """Commands that read session logs."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from solpi_doctor.cli.options import AllProjects, Bundle, Session
-from solpi_doctor.cli.reporting import drawing, reporting
+from solpi_doctor.cli.reporting import Streaming, drawing, reporting
 from solpi_doctor.cli.targeting import EVERYTHING, PROBE_HELP, SESSIONS, only_from, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.view import Shown, shown
+from solpi_doctor.system.errors import UsageError
 
 app = typer.Typer()
 
@@ -23,16 +25,34 @@ def status(
     target: Target,
     session: Session = None,
     all_projects: AllProjects = False,
+    since: Annotated[
+        str | None,
+        Option(metavar="WHEN", help="Total the sessions since a date, or an age such as 30d."),
+    ] = None,
+    follow: Annotated[
+        bool, Option("--follow", help="Keep reading, and tell of each loss as it happens.")
+    ] = False,
     bundle: Bundle = None,
-) -> Shown:
+) -> Shown | Streaming:
     """What did each mechanism do in the latest session?"""
     from solpi_doctor.render.views.status import view
 
+    if sum((since is not None, follow, bundle is not None)) > 1:
+        raise UsageError("Give only one of --since, --follow and --from.")
     if bundle is not None:
         from solpi_doctor.commands import from_bundle
 
         only_from(target, session, all_projects)
         return shown(from_bundle.status(bundle), view)
+    if follow:
+        from solpi_doctor.cli.following import print_following
+
+        return partial(print_following, target, session, all_projects)
+    if since is not None:
+        from solpi_doctor.commands.status_since import status_since
+        from solpi_doctor.render.views import period
+
+        return shown(status_since(target, since, session, all_projects), period.view)
     from solpi_doctor.commands.status import status
 
     return shown(status(target, session, all_projects), view)

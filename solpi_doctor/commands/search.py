@@ -10,8 +10,9 @@ from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.search import Hit, SearchReport
+from solpi_doctor.solpi.activity.event_list import whole_session
 from solpi_doctor.solpi.activity.timeline import read_timeline
-from solpi_doctor.solpi.search import Match, search_session
+from solpi_doctor.solpi.search import Occurrence, search_session
 from solpi_doctor.system.needle import Needle
 from solpi_doctor.system.parallel import in_processes
 
@@ -49,10 +50,10 @@ def search(
     )
 
 
-def _hits(session: SessionFile, matches: list[Match]) -> Iterator[Hit]:
+def _hits(session: SessionFile, matches: list[Occurrence]) -> Iterator[Hit]:
     has_objects = any(match.object for match in matches)
-    events = read_timeline(session, fold_routine=True).events if has_objects else []
-    makers = {e.object: e.at for e in reversed(events) if e.object and e.type != "recall"}
+    events = read_timeline(session, folding=whole_session).events if has_objects else []
+    makers = {event.object: event.at for event in reversed(events) if event.type != "recall"}
     for match in matches:
         if match.object and (at := makers.get(match.object)):
             match = match._replace(entry=at.entry, line=at.line, time=at.time)

@@ -51,7 +51,9 @@ def sessions(
         all_projects=all_projects,
         total=len(logs),
         next_offset=offset + limit if has_more else None,
-        sessions=tuple(ListedSession.of(it, mechanisms=mechanism_counts(it)) for it in page),
+        sessions=tuple(
+            ListedSession.of(activity, mechanisms=mechanism_counts(activity)) for activity in page
+        ),
         processes=tuple(_processes(locations, all_projects)),
     )
 
@@ -67,7 +69,7 @@ def _matching(
 
 
 def _processes(locations: Locations, all_projects: bool) -> Iterator[Process]:
-    running = [it for it in running_pis() if all_projects or it.cwd == locations.project]
+    running = [pi for pi in running_pis() if all_projects or pi.cwd == locations.project]
     likely = likely_sessions(running, locations)
     for process in running:
         log = likely[process.pid]

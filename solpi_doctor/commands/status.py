@@ -1,16 +1,19 @@
 """`status`: is each mechanism enabled and reachable, and what did it do?"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.activity import check_activity
 from solpi_doctor.checks.archive import check_objects
 from solpi_doctor.checks.diagnosis import diagnose_for_listing, mechanisms_of
 from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.many_sessions import check_earlier
 from solpi_doctor.checks.session_files import no_session
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
@@ -43,6 +46,13 @@ def gather_status(
     return found, examine(setup), gather_evidence(found.activity.session, locations.agent_dir)
 
 
+def glance_at_install(target: Target) -> tuple[Locations, dict[str, Mechanism], list[Finding]]:
+    """For the modes that are about logs alone: what is on, and the errors that files show."""
+    install = examine(read(replace(target, static=True), needs_project=False))
+    errors = [found for found in diagnose_for_listing(install) if found.severity == "error"]
+    return install.locations, _states(install), errors
+
+
 def status_report(
     facts: SessionFacts, install: InstallFacts, archive: ArchiveFacts | None
 ) -> StatusReport:
@@ -50,7 +60,9 @@ def status_report(
     findings = diagnose_for_listing(install)
     # A log that was sent without its `sol-pi` folder has lost nothing.
     has_ledger = bool(facts.activity and facts.activity.has_archive)
-    is_at_hand = archive is not None and (has_ledger or any(one.sha256 for one in archive.objects))
+    is_at_hand = archive is not None and (
+        has_ledger or any(stored.sha256 for stored in archive.objects)
+    )
     if archive and is_at_hand:
         findings += run_check(check_objects, archive)
     report = combined(facts, _states(install), findings)
@@ -64,7 +76,7 @@ def combined(
     seen = _of_session(facts, states)
     # What the log shows needs no prediction beside it.
     shown = {found.code for found in seen if found.severity != "info"}
-    kept = (one for one in of_install if one.basis == "observed" or one.code not in shown)
+    kept = (found for found in of_install if found.basis == "observed" or found.code not in shown)
     ran = activity.ran() if activity else {}
     counts = mechanism_counts(activity) if activity else {}
     return StatusReport(
@@ -88,11 +100,13 @@ def session_findings(facts: SessionFacts, install: InstallFacts) -> list[Finding
 
 
 def _of_session(facts: SessionFacts, states: Mapping[str, Mechanism]) -> list[Finding]:
-    if facts.activity:
-        return run_check(
-            check_activity, facts.activity, {key: state.enabled for key, state in states.items()}
-        )
-    return [no_session(facts.locations, facts.asked_for, facts.all_projects)]
+    if facts.activity is None:
+        return [no_session(facts.locations, facts.asked_for, facts.all_projects)]
+    enabled = {key: state.enabled for key, state in states.items()}
+    return [
+        *run_check(check_activity, facts.activity, enabled),
+        *run_check(check_earlier, facts.activity, facts.earlier),
+    ]
 
 
 def _states(install: InstallFacts) -> dict[str, Mechanism]:
@@ -102,5 +116,6 @@ def _states(install: InstallFacts) -> dict[str, Mechanism]:
         return states
     has_config = install.config_file is not None
     return {
-        key: Mechanism(enabled=one.enabled if has_config else None) for key, one in states.items()
+        key: Mechanism(enabled=state.enabled if has_config else None)
+        for key, state in states.items()
     }

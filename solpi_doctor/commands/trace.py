@@ -5,22 +5,22 @@ from collections.abc import Collection, Iterator, Sequence
 
 from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.session_files import check_damage, check_log, no_session, not_in_sessions
-from solpi_doctor.commands.trace_selection import Filter, chosen_logs
+from solpi_doctor.commands.trace_selection import EventFilter, chosen_logs
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.log import Entry, JsonLines
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.pi.target import Target
-from solpi_doctor.report.outcomes import OUTCOMES, severity_of
+from solpi_doctor.report.outcomes import is_failure, meaning_of, severity_of
 from solpi_doctor.report.session_summary import SessionSummary
 from solpi_doctor.report.trace import TracedObject, TraceEvent, TraceReport
 from solpi_doctor.solpi.activity.content import contents
 from solpi_doctor.solpi.activity.event import Event
-from solpi_doctor.solpi.activity.following import follow
+from solpi_doctor.solpi.activity.related import related_events
 from solpi_doctor.solpi.activity.summary import summarise
 from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
 from solpi_doctor.solpi.archive.selection import Selection
+from solpi_doctor.solpi.archive.source_verification import verify_source
 from solpi_doctor.solpi.archive.sources import sources_of
-from solpi_doctor.solpi.archive.survey import survey
 
 __all__ = ["trace"]
 
@@ -38,14 +38,14 @@ def trace(
     content: bool = False,
 ) -> TraceReport:
     """`evidence` is the id of a tool call, an object or an entry. `limit` keeps the last events."""
-    wanted = Filter.of(types, search, limit)
+    wanted = EventFilter.of(types, search, limit)
     locations = locate(target)
     logs, evidence = chosen_logs(locations, evidence, session, pid, all_projects)
     if not logs:
         return TraceReport(findings=(no_session(locations, session, all_projects, pid),), pid=pid)
     for log in logs:
         timeline = read_timeline(log, locations.agent_dir)
-        events = timeline.events if evidence is None else follow(timeline.events, evidence)
+        events = timeline.events if evidence is None else related_events(timeline.events, evidence)
         if events or evidence is None:
             report = _report(timeline, events, wanted, content)
             objects = () if evidence is None else tuple(_objects(log, locations.agent_dir, events))
@@ -53,14 +53,16 @@ def trace(
     return TraceReport(findings=(not_in_sessions(evidence or "", len(logs)),), pid=pid)
 
 
-def _report(timeline: Timeline, events: list[Event], wanted: Filter, content: bool) -> TraceReport:
+def _report(
+    timeline: Timeline, events: list[Event], wanted: EventFilter, content: bool
+) -> TraceReport:
     activity = summarise(timeline)
     matched = wanted.apply(events, activity)
     shown = matched[-wanted.limit :] if wanted.limit else matched
     findings = run_check(check_log, timeline.session, timeline.damage, is_empty=not timeline.events)
     if timeline.ledger_damage:
         findings += run_check(check_damage, timeline.ledger_damage, "ledger")
-    is_whole = events is timeline.events and wanted == Filter()
+    is_whole = events is timeline.events and wanted == EventFilter()
     return TraceReport(
         findings=tuple(findings),
         session=SessionSummary.of(activity),
@@ -75,15 +77,16 @@ def _listed(timeline: Timeline, events: Sequence[Event], content: bool) -> Itera
     texts = {event: text for event, *text in contents(session.path, events)} if content else {}
     forked = session.started if session.parent else None
     for event, follows in zip(events, _predecessors(timeline, events), strict=True):
-        outcome = OUTCOMES[event.type][event.outcome]
+        reason = meaning_of(event).reason
         arguments, text = texts.get(event, (None, None))
         yield TraceEvent(
             type=event.type,
             outcome=event.outcome,
             detail=event.detail,
-            code=outcome.reason.code if outcome.reason else None,
-            severity=severity_of(event.type, event.outcome, event.detail, event.is_resolved),
-            failed=outcome.is_failure,
+            error=event.error,
+            code=reason.code if reason else None,
+            severity=severity_of(event),
+            failed=is_failure(event),
             resolved=event.is_resolved,
             time=event.at.time,
             line=event.at.line,
@@ -121,5 +124,5 @@ def _entries(timeline: Timeline, events: Sequence[Event] | None) -> Iterator[Ent
 def _objects(log: SessionFile, agent_dir: str, events: Sequence[Event]) -> Iterator[TracedObject]:
     if ids := [event.object for event in events if event.object]:
         for source in sources_of(log, agent_dir):
-            for facts in survey(source, Selection(ids)).objects:
+            for facts in verify_source(source, Selection(ids)).objects:
                 yield TracedObject(id=facts.id, path=facts.path, integrity=facts.integrity)

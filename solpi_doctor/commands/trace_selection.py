@@ -8,15 +8,15 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import running_pis
 from solpi_doctor.pi.sessions.running import likely_sessions
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
-from solpi_doctor.report.outcomes import OUTCOMES
+from solpi_doctor.report.outcomes import MEANINGS, is_failure, meaning_of
 from solpi_doctor.solpi.activity.content import contents
 from solpi_doctor.solpi.activity.event import TOOL_EVENTS, Event
-from solpi_doctor.solpi.activity.reducer import REPLAYED
+from solpi_doctor.solpi.activity.outcome import REPLAYED, Outcome
 from solpi_doctor.solpi.activity.summary import SessionActivity
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.needle import Needle
 
-TYPES = (*OUTCOMES, "error")
+TYPES = (*MEANINGS, "error")
 
 _SHORTEST_SESSION_PREFIX = 8
 
@@ -41,7 +41,7 @@ def chosen_logs(
 
 
 @dataclass(frozen=True)
-class Filter:
+class EventFilter:
     types: frozenset[str] = frozenset()
     needle: Needle | None = None
     limit: int | None = None
@@ -72,20 +72,27 @@ class Filter:
         ]
 
     def _has_type(self, event: Event) -> bool:
-        is_failure = OUTCOMES[event.type][event.outcome].is_failure
-        return event.type in self.types or (is_failure and "error" in self.types)
+        return event.type in self.types or (is_failure(event) and "error" in self.types)
 
 
 def _is_idle(event: Event, ran: dict[str, bool | None]) -> bool:
     """What a mechanism had no part in is shown only when its type is asked for."""
     if event.type == "reducer":
         is_on = ran["evidencePreservingReducer"]
-        return event.outcome == "not_listed" or (event.outcome in REPLAYED and not is_on)
+        return event.outcome is Outcome.NOT_LISTED or (event.outcome in REPLAYED and not is_on)
     return event.type == "pack" and ran["observationPack"] is False
 
 
 def _words(event: Event) -> tuple[str, ...]:
-    outcome = OUTCOMES[event.type][event.outcome]
+    meaning = meaning_of(event)
     call = (event.call.id, event.call.tool) if event.call else ()
-    code = outcome.reason.code if outcome.reason else ""
-    return (*call, event.at.entry, event.object or "", outcome.label, event.detail, code)
+    code = meaning.reason.code if meaning.reason else ""
+    return (
+        *call,
+        event.at.entry,
+        event.object or "",
+        meaning.label,
+        event.detail,
+        event.error,
+        code,
+    )

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from solpi_doctor.render.session_words import size
-from solpi_doctor.report.outcomes import OUTCOMES
+from solpi_doctor.render.session_words import REQUEST_ERRORS, size
+from solpi_doctor.report.outcomes import MEANINGS
 from solpi_doctor.report.trace import TraceEvent
+from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.system.text import counted
 
 _REDUCER_ID_LENGTH = 16
@@ -46,9 +47,13 @@ def short_object(object_id: str) -> str:
 
 
 def _parts(event: TraceEvent) -> Iterator[str]:
-    yield OUTCOMES[event.type][event.outcome].label
+    yield MEANINGS[event.type][Outcome(event.outcome)].label
+    if event.type == "request":
+        yield REQUEST_ERRORS.get(event.error, "")
+    elif event.type == "then_run" and event.error:
+        yield "the change failed"
     if event.type == "reducer":
-        yield event.detail if event.failed or event.outcome == "other" else ""
+        yield event.detail if event.failed or event.outcome == Outcome.OTHER else ""
     elif event.type != "request":
         yield _DETAILS.get(event.detail, "")
     if "steps" in event.numbers:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from solpi_doctor.catalogue.finding import Severity
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.session_summary import SessionSummary
-from solpi_doctor.solpi.activity.event import EventType
+from solpi_doctor.solpi.activity.outcome import EventType
 from solpi_doctor.system.model import Frozen
 
 
@@ -13,11 +13,13 @@ class TraceEvent(Frozen):
     """`follows` is the index of the listed event above this one in the session's tree.
 
     `active` is false on a branch that was left. `inherited` is true for what a fork copied.
+    `error` is why a request failed; or `tool`, for a failed call whose outcome does not say so.
     """
 
     type: EventType
     outcome: str
     detail: str = ""
+    error: str = ""
     code: str | None = None
     severity: Severity | None = None
     failed: bool = False

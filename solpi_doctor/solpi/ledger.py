@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from solpi_doctor.pi.sessions.entry_fields import Fields, string_at, time_of
 from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
-from solpi_doctor.solpi.storage import LEDGER, OBSERVATION_ID, Place
+from solpi_doctor.solpi.storage import LEDGER, OBSERVATION_ID, StorePath
 from solpi_doctor.system.nofollow import LinkError
 
 # A row is written again for every request. The groups are its time and what stays the same.
@@ -32,19 +32,38 @@ class LedgerRow:
 
 
 class Ledger:
-    """Parses each row once, and counts its repeats. `link` is the link that kept it unread."""
+    """Parses each row once, and counts its repeats. `link` is the link that kept it unread.
 
-    def __init__(self, root: Place) -> None:
+    Rows from before the time `since` are left out.
+    """
+
+    def __init__(self, root: StorePath, *, is_growing: bool = False, since: str = "") -> None:
+        self.root = root
         self._place = root.below(*LEDGER)
+        self._since = since
         self._known: dict[_Key, LedgerRow] = {}
         self._key: _Key | None = None
         self.path = self._place.path
         self.exists = True
         self.link: str | None = None
-        lines = JsonLines(self.path, wanted=self._is_new, opener=self._open)
-        self.rows = [self._new_row(line, fields) for line, fields in lines]
+        self.rows: list[LedgerRow] = []
+        self._lines = JsonLines(
+            self.path, wanted=self._is_new, opener=self._open, is_growing=is_growing
+        )
+        self.read_on()
+
+    def read_on(self) -> None:
+        """Add the rows that were appended to a ledger that `is_growing`."""
+        self.exists = True
+        for line, fields in self._lines:
+            row = self._new_row(line, fields)
+            if row.last_time >= self._since:
+                self.rows.append(row)
+
+    @property
+    def damage(self) -> LogDamage:
         # A ledger appears on first use, so its absence is no damage.
-        self.damage = lines.damage() if self.exists else LogDamage(path=self.path)
+        return self._lines.damage() if self.exists else LogDamage(path=self.path)
 
     def _open(self, _: str) -> BinaryIO:
         try:
@@ -69,6 +88,9 @@ class Ledger:
         named = string_at(fields, "id")
         object_id = named if OBSERVATION_ID.fullmatch(named) else ""
         row = LedgerRow(line, string_at(fields, "event"), object_id, fields, time_of(fields) or "")
-        if self._key:
+        if row.event == "placeholder":
+            for key in ("originalBytes", "placeholderBytes"):
+                self._lines.check_number(line, fields.get(key))
+        if self._key and row.last_time >= self._since:
             self._known[self._key] = row
         return row

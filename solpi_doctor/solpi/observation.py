@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from stringzilla import contains
+
 THRESHOLD_BYTES = 10240
 RECEIPT_MARKER = "sol_pi_evidence_receipt_v1"
 # A character takes at most four bytes.
@@ -51,30 +53,29 @@ def text_blocks(message: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def packable_bytes(message: Mapping[str, Any]) -> bytes | None:
-    """What ObservationPack would archive for this message, or None if it is not eligible."""
-    if message.get("role") != "toolResult" or message.get("isError"):
-        return None
-    blocks = text_blocks(message)
-    text = "\n".join(blocks)
-    if len(text) <= SURELY_SMALL_CHARS:
-        return None
-    data = utf8(text)
-    if len(data) <= THRESHOLD_BYTES or len(blocks) != len(message["content"]):
-        return None
-    is_receipt = _RECEIPT_MARKER_BYTES in data and _RECEIPT_MARKER_BYTES in data.split(b"\n")
-    return None if is_receipt else data
-
-
 def observation_id(tool: object, call_id: object, sha256: str) -> str:
     return "obs_" + text_sha256(f"{tool}\0{call_id}\0{sha256}")[:24]
 
 
 def observe(message: Mapping[str, Any]) -> Observation | None:
     """The observation that an eligible tool result becomes."""
-    data = packable_bytes(message)
-    if data is None:
+    if message.get("role") != "toolResult" or message.get("isError"):
+        return None
+    blocks = text_blocks(message)
+    if not blocks or len(blocks) != len(message["content"]):
+        return None
+    return observation_of(message.get("toolName"), message.get("toolCallId"), "\n".join(blocks))
+
+
+def observation_of(tool: object, call_id: object, text: str) -> Observation | None:
+    """The same for a result that is all text, and no error."""
+    if len(text) <= SURELY_SMALL_CHARS:
+        return None
+    data = utf8(text)
+    is_receipt = contains(data, _RECEIPT_MARKER_BYTES) and _RECEIPT_MARKER_BYTES in data.split(
+        b"\n"
+    )
+    if len(data) <= THRESHOLD_BYTES or is_receipt:
         return None
     sha256 = hashlib.sha256(data).hexdigest()
-    object_id = observation_id(message.get("toolName"), message.get("toolCallId"), sha256)
-    return Observation(object_id, sha256, data)
+    return Observation(observation_id(tool, call_id, sha256), sha256, data)

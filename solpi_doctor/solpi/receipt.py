@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from solpi_doctor.solpi.observation import RECEIPT_MARKER, text_blocks
 
 JOURNAL_TYPE = "sol-pi-evidence-preserving-reducer-v1"
+DETAILS_KEY = "evidencePreservingReducer"
 
 # A receipt is a whole bash result, or what follows the marker of a fused call.
 _START = re.compile(rf"(?:\A|\[then_run:(?:succeeded|failed)\][\r\n]+)(?={RECEIPT_MARKER}\n)")
@@ -51,7 +52,7 @@ def receipt_of(message: Mapping[str, Any], *, journaled: bool = False) -> Receip
     or when the caller saw it `journaled` as applied to this call.
     """
     details = message.get("details")
-    if not journaled and not (isinstance(details, dict) and "evidencePreservingReducer" in details):
+    if not journaled and not (isinstance(details, dict) and DETAILS_KEY in details):
         return None
     return next(filter(None, map(find_receipt, text_blocks(message))), None)
 

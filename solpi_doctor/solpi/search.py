@@ -12,16 +12,16 @@ from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.pi.sessions.transcript import entry_text
 from solpi_doctor.solpi.archive.facts import Problem, problem_of
+from solpi_doctor.solpi.archive.listing import list_folders
 from solpi_doctor.solpi.archive.measure import refuse_huge_object
-from solpi_doctor.solpi.archive.shelves import list_shelves
 from solpi_doctor.solpi.archive.sources import roots_of
-from solpi_doctor.solpi.storage import Place, kind_of
+from solpi_doctor.solpi.storage import StorePath, kind_of
 from solpi_doctor.system.files import open_regular
 from solpi_doctor.system.limits import SESSION_LINE_BYTES, TooLargeError
 from solpi_doctor.system.needle import Needle
 
 
-class Match(NamedTuple):
+class Occurrence(NamedTuple):
     """`source` is a message's role or an entry's type; or, for an object, its kind."""
 
     source: str
@@ -36,7 +36,7 @@ class Match(NamedTuple):
 @dataclass
 class SessionSearch:
     session: SessionFile
-    matches: list[Match] = field(default_factory=list)
+    matches: list[Occurrence] = field(default_factory=list)
     damage: LogDamage | None = None
     problems: list[Problem] = field(default_factory=list)
 
@@ -63,27 +63,29 @@ def _is_worth_parsing(path: str, needle: Needle) -> bool:
     return True
 
 
-def _in_log(lines: JsonLines, needle: Needle) -> Iterator[Match]:
+def _in_log(lines: JsonLines, needle: Needle) -> Iterator[Occurrence]:
     for line, entry in lines:
         if (excerpt := needle.excerpt(entry_text(entry))) is not None:
             source = name_at(object_at(entry, "message"), "role") or name_at(entry, "type")
-            yield Match(source, lines.path, excerpt, name_at(entry, "id"), line, time_of(entry))
+            yield Occurrence(
+                source, lines.path, excerpt, name_at(entry, "id"), line, time_of(entry)
+            )
 
 
-def _in_root(root: Place, needle: Needle, problems: list[Problem]) -> Iterator[Match]:
-    shelves, obstacles = list_shelves(root, deep=True)
+def _in_root(root: StorePath, needle: Needle, problems: list[Problem]) -> Iterator[Occurrence]:
+    listings, obstacles = list_folders(root, deep=True)
     problems += obstacles
-    for place, shelf in shelves.items():
+    for place, listing in listings.items():
         try:
-            if shelf.objects:
-                yield from _on_shelf(place, sorted(shelf.objects), needle, problems)
+            if listing.objects:
+                yield from _in_folder(place, sorted(listing.objects), needle, problems)
         except OSError as error:
             problems.append(problem_of(error, place.path))
 
 
-def _on_shelf(
-    place: Place, object_ids: list[str], needle: Needle, problems: list[Problem]
-) -> Iterator[Match]:
+def _in_folder(
+    place: StorePath, object_ids: list[str], needle: Needle, problems: list[Problem]
+) -> Iterator[Occurrence]:
     with place.open_folder() as folder:
         for object_id in object_ids:
             name = f"{object_id}.txt"
@@ -95,4 +97,6 @@ def _on_shelf(
                 problems.append(problem_of(error, place.below(name).path))
                 continue
             if excerpt is not None:
-                yield Match(kind_of(object_id), place.below(name).path, excerpt, object=object_id)
+                yield Occurrence(
+                    kind_of(object_id), place.below(name).path, excerpt, object=object_id
+                )

@@ -10,7 +10,7 @@ from solpi_doctor.pi.sessions.tree import SessionTree
 def test_spans_agree_with_climbing_the_tree(parent_ids):
     tree = SessionTree()
     for number, parent in enumerate(parent_ids):
-        tree.add({"id": str(number), "parentId": None if parent is None else str(parent)})
+        tree.add(str(number), None if parent is None else str(parent))
     for node in range(len(tree.parents)):
         above = [node]
         while above[-1]:
@@ -21,6 +21,6 @@ def test_spans_agree_with_climbing_the_tree(parent_ids):
 
 def test_an_entry_whose_parent_was_lost_stays_on_its_branch():
     tree = SessionTree()
-    first = tree.add({"id": "a", "parentId": None})
-    tree.add({"id": "c", "parentId": "damaged"})
+    first = tree.add("a", None)
+    tree.add("c", "damaged")
     assert tree.is_active(first)

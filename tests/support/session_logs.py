@@ -11,6 +11,7 @@ from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.solpi.activity.session_facts import gather_session
 from solpi_doctor.solpi.activity.timeline import read_timeline
 from solpi_doctor.solpi.config.file import MECHANISMS
+from solpi_doctor.solpi.observation import observation_of
 from tests.support.paths import CAPTURES
 
 RECORDED_LOGS = sorted(CAPTURES.glob("*/*/agent/sessions/*/*.jsonl"))
@@ -27,6 +28,11 @@ def recorded_log(name):
 
 def scenario_of(log):
     return "/".join(log.relative_to(CAPTURES).parts[:2])
+
+
+def truth_of(log):
+    expected = json.loads((log.parents[3] / "expected.json").read_bytes())
+    return expected | expected.get("bySession", {}).get(session_at(str(log)).id, {})
 
 
 def events_of(path, event_type):
@@ -62,6 +68,16 @@ class Log:
         project = project or doctor.project
         folder = doctor.agent / "sessions" / project_folder_name(str(project))
         return cls(folder, session_id, project, **more)
+
+    def fork(self, session_id, start=None):
+        """A new log beside this one, with a copy of its entries."""
+        header, _, entries = self.path.read_bytes().partition(b"\n")
+        start = start or self.time + timedelta(seconds=1)
+        cwd = json.loads(header)["cwd"]
+        fork = Log(self.path.parent, session_id, cwd, start, parentSession=str(self.path))
+        fork.write(entries)
+        fork.leaf, fork.count = self.leaf, self.count
+        return fork
 
     def now(self):
         return self.time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -120,6 +136,14 @@ class Log:
 
     def passing(self, call_id, command="check"):
         return self.fused(call_id, WROTE, "[then_run:succeeded]\nok\n", command=command)
+
+    def packed(self, call_id, saved):
+        """A long output, and one request from which `saved` bytes were kept. Gives its id."""
+        text = "x" * 20_000
+        self.bash(call_id, "cat", text)
+        object_id = observation_of("bash", call_id, text).id
+        self.ledger("placeholder", object_id, originalBytes=saved + 100, placeholderBytes=100)
+        return object_id
 
     def custom(self, custom_type, seconds=0.01, **data):
         return self.entry("custom", seconds, customType=custom_type, data=data)

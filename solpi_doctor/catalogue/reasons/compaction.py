@@ -33,6 +33,21 @@ OCC_SKIPPED = Reason(
     ),
     confirm=_TRACE,
 )
+OCC_COMPACTION_FAILED = Reason(
+    code="OCC_COMPACTION_FAILED",
+    severity="warning",
+    title="OCC stopped the run to compact, and the compaction failed",
+    meaning="The request for a summary failed or was cut off, or an extension cancelled it. "
+    "SoL-Pi 0.1.1 then tells the model to go on.",
+    impact="The run went on with its whole context, so it saved nothing and may fill the window.",
+    detection="OCC's abort and its reminder, with no compaction between them, and no entry that "
+    "says that there was nothing to compact.",
+    steps=(
+        "Run `/compact` in that session: Pi shows the error, which the log does not hold. Then "
+        "check the provider's login, quota and status.",
+    ),
+    confirm=_TRACE,
+)
 OCC_NOT_RESUMED = Reason(
     code="OCC_NOT_RESUMED",
     severity="warning",

@@ -20,8 +20,8 @@ SESSION_LOG_DAMAGED = Reason(
     code="SESSION_LOG_DAMAGED",
     severity="warning",
     title="Part of a session log or ledger could not be read",
-    meaning="Some lines are not JSON objects, or the file cannot be opened. A torn last line is "
-    "what a kill or a full disk leaves.",
+    meaning="Some lines are not JSON objects or have text where a number belongs, or the file "
+    "cannot be opened. A torn last line is what a kill or a full disk leaves.",
     impact="Those lines are skipped, as Pi skips them. What they recorded is not in the report.",
     detection="Each line is parsed as the file streams; the finding lists the line numbers.",
     steps=(
@@ -29,6 +29,19 @@ SESSION_LOG_DAMAGED = Reason(
         "If this is a copy, copy the original again, whole.",
     ),
     confirm="solpi-doctor status --static",
+)
+EARLIER_SESSION_FAILED = Reason(
+    code="EARLIER_SESSION_FAILED",
+    severity="warning",
+    title="A recent earlier session has an error",
+    meaning="The latest session does not show it, but in one shortly before it a `then_run` was "
+    "lost or falsely passed, or a recall failed.",
+    impact="That session's work may rest on a check that never ran or that failed, and the cause "
+    "may still be in the install.",
+    detection="The sessions of the week before the latest are read too. It is only info once a "
+    "later session shows the same thing going right.",
+    steps=("Read that session's own report with `solpi-doctor status --session ID`.",),
+    confirm="solpi-doctor status --since 7d",
 )
 INPUT_TOO_LARGE = Reason(
     code="INPUT_TOO_LARGE",

@@ -68,6 +68,12 @@ def session_at(path: str) -> SessionFile:
     return _session_file(path, _header(path))
 
 
+def is_in_scope(path: str, locations: Locations, all_projects: bool) -> bool:
+    """Whether `find_sessions` would list this file of the sessions folder."""
+    header = _header(path)
+    return _is_log(path, header) and (all_projects or _belongs(path, header, locations))
+
+
 def pasted_id(text: str) -> str:
     """An id without the quotes, spaces and capitals that it may be pasted with."""
     return text.strip().strip("\"'`\u2018\u2019\u201c\u201d").strip().lower()
@@ -89,6 +95,8 @@ def _named(locations: Locations, session: str, all_projects: bool) -> tuple[Sess
             raise UsageError(f"--session takes a log, not a folder. Use --session-dir {session}")
         if os.path.lexists(path) and not os.path.isdir(path):
             return (session_at(path),)
+    if os.path.dirname(session):
+        return ()
     sessions = find_sessions(locations, all_projects=all_projects)
     matches = [log for log in sessions if prefix in (log.id.lower(), _file_name(log))] or [
         log for log in sessions if log.id.lower().startswith(prefix)
@@ -107,10 +115,14 @@ def _logs(folder: str, *, descend: bool = True) -> Iterator[tuple[str, Entry | N
         for child in children:
             if child.name.lower().endswith(".jsonl"):
                 header = _header(child.path)
-                if header or _PI_FILE_NAME.fullmatch(child.name):
+                if _is_log(child.path, header):
                     yield child.path, header
             elif descend and child.name != "sol-pi":
                 yield from _logs(child.path, descend=False)
+
+
+def _is_log(path: str, header: Entry | None) -> bool:
+    return bool(header or _PI_FILE_NAME.fullmatch(os.path.basename(path)))
 
 
 def _belongs(path: str, header: Entry | None, locations: Locations) -> bool:

@@ -1,10 +1,8 @@
 """The tree that a session's entries form through `parentId`."""
 
 from array import array
-from collections.abc import Sequence
-from functools import cached_property
-
-from solpi_doctor.pi.sessions.entry_fields import Fields
+from bisect import bisect_right
+from collections.abc import Iterable
 
 ROOT = 0
 
@@ -16,17 +14,18 @@ class SessionTree:
         self.parents = [ROOT]
         self.has_lost_entries = False
         self._nodes: dict[str, int] = {}
+        self._starts = array("q")
+        self._sizes = array("q")
 
-    def add(self, entry: Fields) -> int:
+    def add(self, entry_id: str, parent_id: str | None) -> int:
         node = len(self.parents)
-        parent_id, entry_id = entry.get("parentId", ""), entry.get("id")
-        parent = ROOT if parent_id is None else self._nodes.get(str(parent_id))
+        parent = ROOT if parent_id is None else self._nodes.get(parent_id)
         if parent is None:
             # It was on a damaged line, which most likely followed the last entry.
             parent = node - 1
             self.has_lost_entries |= bool(parent_id)
         self.parents.append(parent)
-        if isinstance(entry_id, str):
+        if entry_id:
             self._nodes[entry_id] = node
         return node
 
@@ -36,18 +35,16 @@ class SessionTree:
         return len(self.parents) - 1
 
     def span(self, node: int) -> range:
-        """The node's subtree as positions of a depth-first walk; the first is its own.
-
-        Ask only once every entry has been added.
-        """
-        starts, sizes = self._walk
-        return range(starts[node], starts[node] + sizes[node])
+        """The node's subtree as positions of a depth-first walk; the first is its own."""
+        if len(self._starts) != len(self.parents):
+            self._walk()
+        return range(self._starts[node], self._starts[node] + self._sizes[node])
 
     def is_active(self, node: int) -> bool:
+        """Whether the node is on the branch that Pi would resume."""
         return self.span(self.leaf).start in self.span(node)
 
-    @cached_property
-    def _walk(self) -> tuple[Sequence[int], Sequence[int]]:
+    def _walk(self) -> None:
         sizes = array("q", [1]) * len(self.parents)
         for node in range(self.leaf, ROOT, -1):
             sizes[self.parents[node]] += sizes[node]
@@ -57,4 +54,17 @@ class SessionTree:
             starts.append(next_free[parent])
             next_free.append(next_free[parent] + 1)
             next_free[parent] += sizes[node]
-        return starts, sizes
+        self._starts, self._sizes = starts, sizes
+
+
+class NodeSet:
+    """Some nodes of a tree, kept in the order of its walk, where a subtree is one stretch."""
+
+    def __init__(self, tree: SessionTree, nodes: Iterable[int]) -> None:
+        self._tree = tree
+        self._positions = sorted(tree.span(node).start for node in nodes)
+
+    def has_one_below(self, node: int) -> bool:
+        subtree = self._tree.span(node)
+        following = bisect_right(self._positions, subtree.start)
+        return following < len(self._positions) and self._positions[following] in subtree

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from solpi_doctor.render.diagrams import FAILURE_STYLE, label
 from solpi_doctor.render.event_words import outcome_words, short_object
 from solpi_doctor.report.trace import TraceEvent, TraceReport
+from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.system.text import counted
 
 # Mermaid draws at most 500 edges and 50,000 characters.
@@ -42,7 +43,11 @@ def diagram(report: TraceReport) -> Iterator[str]:
             yield f"  {node.after.name if node.after in drawn else 'earlier'} --> {node.name}"
         if node.event.type == "recall" and node.event.object in objects:
             yield f"  {objects[node.event.object]} -. recall .-> {node.name}"
-        objects |= {it.object: f"{node.name}s{n}" for n, it in enumerate(node.side) if it.object}
+        objects |= {
+            side.object: f"{node.name}s{number}"
+            for number, side in enumerate(node.side)
+            if side.object
+        }
 
 
 def _nodes(events: Sequence[TraceEvent]) -> list[_Node]:
@@ -53,7 +58,7 @@ def _nodes(events: Sequence[TraceEvent]) -> list[_Node]:
     waiting: dict[str | None, list[TraceEvent]] = {}
     for event in events:
         node = after = None if event.follows is None else node_at[event.follows]
-        is_plain = event.outcome == "ok" and event.tool_call_id not in with_side
+        is_plain = event.outcome == Outcome.OK and event.tool_call_id not in with_side
         if _is_side(event):
             if after and after.event.tool_call_id == event.tool_call_id:
                 after.side.append(event)
@@ -62,7 +67,7 @@ def _nodes(events: Sequence[TraceEvent]) -> list[_Node]:
                 waiting.setdefault(event.tool_call_id, []).append(event)
         elif is_plain and after and after is nodes[-1] and _absorbs(after, event):
             after.repeats += 1
-        elif event.outcome != "answered":
+        elif event.outcome != Outcome.ANSWERED:
             node = _Node(f"n{len(nodes)}", event, after, side=waiting.pop(event.tool_call_id, []))
             nodes.append(node)
         node_at.append(node)
@@ -77,7 +82,7 @@ def _is_side(event: TraceEvent) -> bool:
 
 def _absorbs(node: _Node, event: TraceEvent) -> bool:
     earlier = (node.event.outcome, node.event.tool, node.event.active)
-    return not node.side and earlier == ("ok", event.tool, event.active)
+    return not node.side and earlier == (Outcome.OK, event.tool, event.active)
 
 
 def _last_that_fit(nodes: list[_Node]) -> list[_Node]:
@@ -106,4 +111,6 @@ def _shapes(node: _Node) -> Iterator[str]:
 
 
 def _style(event: TraceEvent) -> str:
-    return ":::failed" if event.failed else "" if event.active else ":::left"
+    if event.failed:
+        return ":::failed"
+    return "" if event.active else ":::left"

@@ -3,12 +3,12 @@
 from solpi_doctor.render.session_words import local_time
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.sessions import ListedSession, SessionsReport
+from solpi_doctor.solpi.activity.outcome import COMMAND_RAN
 from solpi_doctor.system.text import counted
 
 _HEADERS = ("Session", "Last active", "Fused", "Pack", "Reduce", "OCC", "Errors", "Model")
 # A session's id opens with the millisecond of its start.
 _TIME_PREFIX = 13
-_RAN_A_COMMAND = ("succeeded", "false_success", "failed", "timed_out")
 
 
 def view(report: SessionsReport) -> View:
@@ -21,7 +21,7 @@ def view(report: SessionsReport) -> View:
             sections.append((title, []))
         sections[-1][1].append(_row(listed, length))
     running = [
-        (str(it.pid), (it.session or "none yet")[:length], it.cwd) for it in report.processes
+        (str(pi.pid), (pi.session or "none yet")[:length], pi.cwd) for pi in report.processes
     ]
     headline = f"{len(report.sessions):,} of {counted(report.total, 'session')}, last active first"
     if report.next_offset is not None:
@@ -38,7 +38,7 @@ def view(report: SessionsReport) -> View:
 
 def _row(listed: ListedSession, id_length: int | None) -> tuple[str, ...]:
     counts = (
-        sum(listed.mechanisms["actionFusion"][outcome] for outcome in _RAN_A_COMMAND),
+        sum(listed.mechanisms["actionFusion"][outcome] for outcome in COMMAND_RAN),
         listed.mechanisms["observationPack"]["packed"],
         listed.mechanisms["evidencePreservingReducer"]["applied"],
         listed.mechanisms["onlineContextCompact"]["compactions"],

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from solpi_doctor.render.install_words import MECHANISM_NAMES, mechanism_table
-from solpi_doctor.render.session_words import local_time, size
+from solpi_doctor.render.session_words import local_time, model_section, size
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.report.outcomes import OUTCOMES
+from solpi_doctor.report.outcomes import MEANINGS
 from solpi_doctor.report.session_summary import SessionSummary
 from solpi_doctor.report.status import StatusReport
+from solpi_doctor.solpi.activity.outcome import EventType
 from solpi_doctor.system.text import counted
 
 Counts = Mapping[str, int]
@@ -19,25 +20,38 @@ def view(report: StatusReport) -> View:
     if session is None:
         return View("No session to report on", [table])
     archive = "checked" if report.archive_checked else "not checked; see `solpi-doctor evidence`"
-    work = [
-        (MECHANISM_NAMES[key], _WORK[key](mechanism.counts))
-        for key, mechanism in report.mechanisms.items()
-    ]
     return View(
         f"Session {session.id}",
         [
             table,
-            Section("In this session", work),
+            work_section("In this session", report),
+            model_section(session.models),
             Section("Session", [*_facts(session), ("Archive", archive)]),
         ],
     )
+
+
+def news_view(report: StatusReport) -> View:
+    """For `--follow`, after its first report."""
+    assert report.session
+    time = local_time(report.session.updated, "%H:%M:%S")
+    lead = "session" if report.findings else "now following session"
+    return View(f"{time}, {lead} {report.session.id}", listing=not report.findings)
+
+
+def work_section(title: str, report: StatusReport) -> Section:
+    rows = [
+        (MECHANISM_NAMES[key], _WORK[key](mechanism.counts))
+        for key, mechanism in report.mechanisms.items()
+    ]
+    return Section(title, rows)
 
 
 def _facts(session: SessionSummary) -> Iterator[tuple[str, str]]:
     times = dict.fromkeys(local_time(time) for time in (session.started, session.updated) if time)
     yield "Time", " to ".join(times) or "unknown"
     work = f"{counted(session.requests, 'request')}, {counted(session.tool_calls, 'tool call')}"
-    yield "Model", f"{session.model or 'none'}: {work}"
+    yield "Work", f"{work}, {counted(session.errors, 'error')}"
     if session.cwd:
         yield "Project", session.cwd
     yield "Log", session.path
@@ -49,13 +63,15 @@ def _present(counts: Counts, labels: Mapping[str, str]) -> str:
     return ", ".join(f"{counts[key]:,} {label}" for key, label in labels.items() if counts[key])
 
 
-def _outcomes(counts: Counts, event_type: str) -> str:
-    return _present(counts, {key: it.label for key, it in OUTCOMES[event_type].items()})
+def _outcomes(counts: Counts, event_type: EventType) -> str:
+    return _present(counts, {key: meaning.label for key, meaning in MEANINGS[event_type].items()})
 
 
 def _fusion(counts: Counts) -> str:
     calls = counted(counts["calls"], "edit or write", "edits and writes")
     own = f"{calls}: {_outcomes(counts, 'then_run')}" if counts["calls"] else "no edit or write"
+    if counts["plain_failed"]:
+        own += f", of which {counts['plain_failed']:,} failed"
     other = counted(counts["other_tool"], "file change")
     return f"{own}; {other} by another tool" if counts["other_tool"] else own
 
@@ -82,7 +98,12 @@ def _reducer(counts: Counts) -> str:
 
 
 def _compaction(counts: Counts) -> str:
-    labels = {"compactions": "compacted", "skipped": "skipped", "not_resumed": "not resumed"}
+    labels = {
+        "compactions": "compacted",
+        "skipped": "skipped",
+        "failed": "failed",
+        "not_resumed": "not resumed",
+    }
     boundaries = counted(counts["boundaries"], "boundary", "boundaries")
     own = ": ".join(filter(None, (boundaries, _present(counts, labels))))
     others = {

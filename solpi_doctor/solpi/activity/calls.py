@@ -3,8 +3,8 @@
 import re
 import sys
 
-from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, string_at
-from solpi_doctor.solpi.activity.event import Call, Position
+from solpi_doctor.pi.sessions.entry_fields import Fields, object_at, string_at
+from solpi_doctor.solpi.activity.event import LoggedCall, Position
 from solpi_doctor.solpi.storage import OBSERVATION_ID
 
 FUSED_TOOLS = ("edit", "write")
@@ -39,25 +39,24 @@ def command_key(command: str) -> int | None:
     return hash(bare) if bare else None
 
 
-def read_call(block: Fields, at: Position) -> Call:
-    call = Call(at, name_at(block, "id"), sys.intern(name_at(block, "name")))
-    arguments = object_at(block, "arguments")
+def read_call(at: Position, call_id: str, tool: str, arguments: Fields) -> LoggedCall:
+    call = LoggedCall(at, call_id, sys.intern(tool))
     command = ""
-    if call.tool == "bash":
+    if tool == "bash":
         command = string_at(arguments, "command")
-    elif call.tool in FUSED_TOOLS:
+    elif tool in FUSED_TOOLS:
         call.has_then_run = arguments.get("then_run") is not None
         # A bare string is invalid, yet it says which command was meant.
         command = string_at(object_at(arguments, "then_run"), "command")
         command = command or string_at(arguments, "then_run")
         if "then_run:" in (path := string_at(arguments, "path")):
             call.deceptive_path = path
-    elif call.tool == "obs_recall":
+    elif tool == "obs_recall":
         wanted = string_at(arguments, "id")
         call.object = wanted if OBSERVATION_ID.fullmatch(wanted) else None
-    elif _CHANGING_NAME.search(call.tool):
+    elif _CHANGING_NAME.search(tool):
         names_a_file = any(map(_FILE_ARGUMENT.search, arguments))
-        call.changes_files = names_a_file or call.tool == "apply_patch"
+        call.changes_files = names_a_file or tool == "apply_patch"
     if command:
         call.command, call.is_listed = command_key(command), is_listed(command)
     return call

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from solpi_doctor.pi.sessions.log import JsonLines
 from solpi_doctor.pi.sessions.transcript import call_text, entry_text
 from solpi_doctor.solpi.activity.event import TOOL_EVENTS, Event
+from solpi_doctor.solpi.activity.outcome import Outcome
 
 
 def contents(path: str, events: Iterable[Event]) -> Iterator[tuple[Event, str, str]]:
@@ -28,5 +29,5 @@ def contents(path: str, events: Iterable[Event]) -> Iterator[tuple[Event, str, s
 def _owns_its_entry(event: Event) -> bool:
     """The others share an entry with the event of the reply or the result."""
     if event.type == "reducer":
-        return event.outcome in ("no_route", "call_failed")
+        return event.outcome in (Outcome.NO_ROUTE, Outcome.CALL_FAILED)
     return event.type != "pack" and not (event.call and event.call.at == event.at)

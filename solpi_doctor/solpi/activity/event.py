@@ -1,19 +1,16 @@
 """One thing that happened in a session, with none of its content."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from msgspec import Struct
 
 from solpi_doctor.pi.sessions.entry_fields import as_time
+from solpi_doctor.solpi.activity.outcome import EventType, Outcome
 
-EventType = Literal[
-    "prompt", "request", "call", "then_run", "pack", "recall", "reducer", "plan", "compaction"
-]
 # Each tool call has exactly one event of these types.
 TOOL_EVENTS: tuple[EventType, ...] = ("call", "then_run", "recall", "plan")
+TOOL_ERROR = "tool"
 
 
-@dataclass(slots=True)
-class Position:
+class Position(Struct):
     """An entry's place in the file and in the tree."""
 
     line: int
@@ -26,8 +23,7 @@ class Position:
         return as_time(self.timestamp)
 
 
-@dataclass(slots=True, eq=False)
-class Call:
+class LoggedCall(Struct, eq=False):
     """A tool call. `command` is the hash of its own command, or of its `then_run`'s."""
 
     at: Position
@@ -42,19 +38,26 @@ class Call:
     deceptive_path: str | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Event:
+class Event(Struct, eq=False):
     """`detail` is a word of a fixed vocabulary, or a name; `numbers` are counts.
 
+    `error` is why a request failed; or TOOL_ERROR, for a failed call whose outcome is no failure.
     A folded event stands for `times` that are alike, at the place of the last, and sums `numbers`.
     """
 
     at: Position
     type: EventType
-    outcome: str
-    call: Call | None = None
-    object: str | None = None
+    outcome: Outcome
+    call: LoggedCall | None = None
     detail: str = ""
-    numbers: dict[str, int] = field(default_factory=dict)
+    numbers: dict[str, int] = {}
+    error: str = ""
+    object: str | None = None
     is_resolved: bool = False
     times: int = 1
+    earlier_call_ids: list[str] | None = None
+
+    def call_ids(self) -> list[str]:
+        if self.call is None:
+            return []
+        return [*(self.earlier_call_ids or ()), self.call.id]

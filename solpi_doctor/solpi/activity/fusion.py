@@ -1,35 +1,33 @@
-"""Following each `then_run` to its outcome, and to the later run that makes up for it."""
+"""Following each `edit` and `write` to the outcome of its `then_run`."""
 
 import hashlib
-from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 
-from solpi_doctor.pi.sessions.entry_fields import Fields, objects_at, string_at
+from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, objects_at, string_at
 from solpi_doctor.pi.sessions.tree import SessionTree
 from solpi_doctor.solpi.activity.branch import ToolList
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, read_call
-from solpi_doctor.solpi.activity.event import Call, Event, Position
+from solpi_doctor.solpi.activity.event import TOOL_ERROR, Event, LoggedCall, Position
+from solpi_doctor.solpi.activity.event_list import EventList
+from solpi_doctor.solpi.activity.outcome import Outcome
+from solpi_doctor.solpi.activity.reruns import Successes
 from solpi_doctor.solpi.activity.then_run import (
     Marked,
-    Verdict,
+    Ruling,
     find_marker,
     judge_output,
     judge_unmarked,
 )
 from solpi_doctor.solpi.archive.sources import root_of_ancestor
 from solpi_doctor.solpi.receipt import Receipt
-from solpi_doctor.solpi.storage import SHA256, Place, object_names, session_in_path
+from solpi_doctor.solpi.storage import SHA256, StorePath, object_names, session_in_path
 from solpi_doctor.system.files import read_limited
 from solpi_doctor.system.limits import MIB, TooLargeError
 
-# A loss that comes from the install stays one, whatever ran later.
-_RESOLVABLE = frozenset(
-    (
-        *("failed", "timed_out", "mutation_failed", "workspace_changed", "skipped", "invalid"),
-        *("unconfirmed", "no_result"),
-    )
-)
+# Whether the model was offered `then_run` tells the causes of these apart.
+_ABOUT_THE_SCHEMA = frozenset((Outcome.LOST, Outcome.NOT_REQUESTED, Outcome.INVALID))
+_FINAL = frozenset((Outcome.SUCCEEDED, Outcome.LOST, Outcome.NOT_REQUESTED))
 # Past these Pi truncates, and the reducer archives Pi's temp file, which has no exit line.
 _PI_OUTPUT_BYTES = 50 * 1024
 _PI_OUTPUT_LINES = 2000
@@ -37,128 +35,140 @@ _LARGEST_ARCHIVE = 2 * MIB
 
 
 class FusionReader:
-    def __init__(self, roots: Sequence[Place], tree: SessionTree) -> None:
+    """On a newer Pi, SoL-Pi's first release marks a failure as succeeded. So a success is in
+    doubt where its exit line cannot be seen, until the log shows that failures are marked."""
+
+    def __init__(
+        self, roots: Sequence[StorePath], tree: SessionTree, events: EventList, successes: Successes
+    ) -> None:
         self._roots = roots
         self._tree = tree
-        self._events: list[Event] = []
-        self._successes: dict[int | None, list[int]] = {}
-        self._on_old_pi: list[Event] = []
+        self._events = events
+        self._successes = successes
+        self._solpi_marks_failures = False
+        self._doubted_in_this_run: list[Event] = []
         self._old_pi_marks_failures = False
+        self._doubted_on_old_pi: list[Event] = []
 
-    def watch(self, call: Call) -> None:
-        """From here on, a success of the call's command may make up for its failure."""
-        if call.command:
-            self._successes.setdefault(call.command, [])
+    def see_prompt(self) -> None:
+        """SoL-Pi may have been updated since the last run, so later signs say nothing of it."""
+        self._doubted_in_this_run.clear()
 
-    def succeeded(self, command: int | None, node: int) -> None:
-        """The command, which was asked for at `node`, really exited with 0."""
-        if command in self._successes:
-            self._successes[command].append(node)
+    def see_fixed_solpi(self) -> None:
+        self._solpi_marks_failures = True
+        self._dispel(self._doubted_in_this_run)
 
-    def result(
+    def see_result(
         self,
         at: Position,
-        call: Call,
-        blocks: list[str],
+        call: LoggedCall,
+        texts: list[str],
         is_error: bool,
         receipt: Receipt | None,
         tools: ToolList | None,
-    ) -> tuple[Event, Marked | None]:
+    ) -> str | None:
+        """Returns the command's output, if it ran."""
         # A Pi that logs no tool list is older than false successes, but the list may be lost.
         is_old_pi = tools is None and not self._tree.has_lost_entries
-        marked = find_marker(call, blocks, is_error) if call.has_then_run else None
-        if not call.has_then_run:
-            verdict = Verdict("not_requested")
-        elif marked is None:
-            verdict = judge_unmarked(call, blocks, is_error)
+        marked = find_marker(call, texts, is_error) if call.has_then_run else None
+        if marked is None:
+            ruling = judge_unmarked(call, texts, is_error)
         elif receipt is None:
-            verdict = judge_output(marked, is_error)
+            ruling = judge_output(marked, is_error)
         else:
-            verdict = self._judge_reduced(marked, is_error, receipt, is_old_pi)
-        if tools and verdict.outcome in ("lost", "not_requested", "invalid"):
-            offered = tools.then_run.get(call.tool)
-            verdict = verdict._replace(detail="offered" if offered else "not_offered")
-        event = self.event(at, call, verdict)
+            ruling = self._judge_reduced(marked, is_error, receipt, is_old_pi)
+        if tools and ruling.outcome in _ABOUT_THE_SCHEMA:
+            ruling.detail = "offered" if tools.then_run.get(call.tool) else "not_offered"
+        event = self._record(at, call, ruling, is_error)
         if is_old_pi:
-            self._on_old_pi.append(event)
-            self._old_pi_marks_failures |= verdict.outcome == "failed" and bool(verdict.exit_code)
-        return event, marked
+            self._weigh_on_old_pi(event)
+        else:
+            self._weigh_on_new_pi(event, has_tool_list=tools is not None)
+        return marked.output if marked else None
 
-    def nested(self, at: Position, record: Fields) -> list[Event]:
+    def see_nested(self, at: Position, record: Fields) -> None:
         """The edits and writes of a codemode script. Pi keeps their errors, not their results."""
-        events = []
         for nested in objects_at(record, "calls"):
-            call = read_call(nested, at)
-            if call.tool not in FUSED_TOOLS or "arguments" not in nested:
+            tool, arguments = name_at(nested, "name"), object_at(nested, "arguments")
+            if tool not in FUSED_TOOLS or "arguments" not in nested:
                 continue
-            self.watch(call)
-            error = [string_at(nested, "error")]
-            if not call.has_then_run:
-                verdict = Verdict("not_requested")
-            elif nested.get("status") != "error":
-                verdict = Verdict("unconfirmed", "nested")
-            elif marked := find_marker(call, error, True):
-                verdict = judge_output(marked, True)
+            call = read_call(at, name_at(nested, "id"), tool, arguments)
+            texts, is_error = [string_at(nested, "error")], nested.get("status") == "error"
+            if call.has_then_run and not is_error:
+                ruling = Ruling(Outcome.UNCONFIRMED, "nested")
+            elif call.has_then_run and (marked := find_marker(call, texts, is_error)):
+                ruling = judge_output(marked, is_error)
             else:
-                verdict = judge_unmarked(call, error, True)
-            events.append(self.event(at, call, verdict))
-        return events
+                ruling = judge_unmarked(call, texts, is_error)
+            self._record(at, call, ruling, is_error)
 
-    def event(self, at: Position, call: Call, verdict: Verdict) -> Event:
-        numbers = {} if verdict.exit_code is None else {"exit_code": verdict.exit_code}
-        event = Event(at, "then_run", verdict.outcome, call, None, verdict.detail, numbers)
-        self._events.append(event)
+    def _record(self, at: Position, call: LoggedCall, ruling: Ruling, is_error: bool) -> Event:
+        event = Event(at, "then_run", ruling.outcome, call, ruling.detail)
+        if ruling.exit_code is not None:
+            event.numbers["exit_code"] = ruling.exit_code
+        if is_error and not call.has_then_run:
+            event.error = TOOL_ERROR
+        if ruling.outcome is Outcome.SUCCEEDED:
+            self._successes.add(call.command, call.at.node)
+        if ruling.outcome in _FINAL:
+            self._events.add_final(event)
+        else:
+            self._events.add(event)
         return event
 
-    def finish(self) -> None:
-        for event in self._on_old_pi:
-            # This Pi cannot lose a failure, so the command printed the exit line itself.
-            if event.outcome == "false_success" and self._old_pi_marks_failures:
-                event.outcome, event.numbers = "succeeded", {}
-        for event in self._events:
-            if event.outcome == "succeeded" and event.call:
-                self.succeeded(event.call.command, event.call.at.node)
-        self._mark_resolved(self._tree)
+    def _weigh_on_old_pi(self, event: Event) -> None:
+        """A Pi that marks one failure loses none, so a command printed that exit line itself."""
+        if event.outcome is Outcome.FALSE_SUCCESS:
+            self._doubted_on_old_pi.append(event)
+        self._old_pi_marks_failures |= _is_marked_exit(event)
+        if self._old_pi_marks_failures:
+            self._dispel(self._doubted_on_old_pi)
 
-    def _mark_resolved(self, tree: SessionTree) -> None:
-        """A failure on the branch that Pi would resume needs its success on that branch too."""
-        places: dict[tuple[int, bool], list[int]] = {}
-        for event in self._events:
-            if event.outcome not in _RESOLVABLE or not event.call or not event.call.command:
-                continue
-            key = command, is_active = event.call.command, tree.is_active(event.at.node)
-            if key not in places:
-                nodes = self._successes[command]
-                eligible = filter(tree.is_active, nodes) if is_active else nodes
-                places[key] = sorted(tree.span(node).start for node in eligible)
-            below = tree.span(event.at.node)[1:]
-            first = bisect_left(places[key], below.start)
-            event.is_resolved = first < len(places[key]) and places[key][first] in below
+    def _weigh_on_new_pi(self, event: Event, has_tool_list: bool) -> None:
+        if event.outcome is Outcome.UNCONFIRMED:
+            self._doubted_in_this_run.append(event)
+        elif event.outcome is Outcome.FALSE_SUCCESS:
+            self._solpi_marks_failures = False
+        if has_tool_list and (self._solpi_marks_failures or _is_marked_exit(event)):
+            self.see_fixed_solpi()
+
+    def _dispel(self, doubted: list[Event]) -> None:
+        while doubted:
+            event = doubted.pop()
+            event.outcome, event.detail, event.numbers = Outcome.SUCCEEDED, "", {}
+            if event.call:
+                self._successes.add(event.call.command, event.call.at.node)
 
     def _judge_reduced(
         self, marked: Marked, is_error: bool, receipt: Receipt, is_old_pi: bool
-    ) -> Verdict:
+    ) -> Ruling:
         """The receipt only mirrors the marker. Pi's status line is at the end of the archive."""
         output = self._archived_output(receipt)
-        verdict = judge_output(marked._replace(output=output or ""), is_error)
+        ruling = judge_output(Marked(marked.marker, output or ""), is_error)
         is_whole = (
             output is not None
             and (receipt.source_bytes or 0) <= _PI_OUTPUT_BYTES
             and len(output.removesuffix("\n").split("\n")) <= _PI_OUTPUT_LINES
         )
-        if verdict.outcome != "succeeded" or is_whole or is_old_pi:
-            return verdict
+        if ruling.outcome is not Outcome.SUCCEEDED or is_whole or is_old_pi:
+            return ruling
         if any(quote.kind in ("fatal", "failure") for quote in receipt.quotes):
-            return Verdict("unconfirmed", "quotes_failure")
-        return Verdict("unconfirmed", "no_archive" if output is None else "truncated")
+            return Ruling(Outcome.UNCONFIRMED, "quotes_failure")
+        return Ruling(Outcome.UNCONFIRMED, "no_archive" if output is None else "truncated")
 
     def _archived_output(self, receipt: Receipt) -> str | None:
         sha256 = receipt.source_sha256 or ""
+        if not SHA256.fullmatch(sha256):
+            return None
         owner = session_in_path(receipt.source_path)
-        for own in self._roots if SHA256.fullmatch(sha256) else ():
+        for own in self._roots:
             root = root_of_ancestor(own, owner or own.names[-1])
             with suppress(OSError, TooLargeError), root.below(*object_names(sha256)).open() as file:
                 data = read_limited(file, _LARGEST_ARCHIVE)
                 if hashlib.sha256(data).hexdigest() == sha256:
                     return data.decode(errors="replace")
         return None
+
+
+def _is_marked_exit(event: Event) -> bool:
+    return "exit_code" in event.numbers and event.outcome is Outcome.FAILED

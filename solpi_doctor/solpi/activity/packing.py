@@ -3,64 +3,72 @@
 import os
 from collections.abc import Sequence
 
-from solpi_doctor.pi.sessions.entry_fields import Fields, count_at, object_at
+from solpi_doctor.pi.sessions.entries import LoggedMessage
+from solpi_doctor.pi.sessions.entry_fields import count_at
 from solpi_doctor.pi.sessions.log import LogDamage
 from solpi_doctor.pi.sessions.store import SessionFile, project_folder_name
 from solpi_doctor.solpi.activity.branch import ToolList
-from solpi_doctor.solpi.activity.event import Call, Event, Position
+from solpi_doctor.solpi.activity.event import TOOL_ERROR, Event, LoggedCall, Position
+from solpi_doctor.solpi.activity.event_list import EventList
+from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.activity.sends import Sends, count_sends
-from solpi_doctor.solpi.observation import observe
-from solpi_doctor.solpi.storage import Place
+from solpi_doctor.solpi.ledger import Ledger
+from solpi_doctor.solpi.observation import observation_of
+
+PAGE_NUMBERS = ("offset", "bytes")
+
+_REFUSALS = ("Offset ", "Validation failed", "Operation aborted", "Tool call ")
 
 
 class PackingReader:
-    """After `finish`, `has_archive` is None for a log that may be parted from its archive."""
+    """After `conclude`, `has_archive` is None for a log that may be parted from its archive."""
 
-    def __init__(self, session: SessionFile, roots: Sequence[Place]) -> None:
+    def __init__(self, session: SessionFile, events: EventList) -> None:
         self.has_archive: bool | None = False
         self.ledger_damage: LogDamage | None = None
         self._session = session
-        self._roots = roots
+        self._events = events
         self._observations: list[Event] = []
         self._recalls: list[Event] = []
 
-    def observation(self, at: Position, call: Call, result: Fields) -> Event | None:
-        found = observe(result)
-        if found is None:
-            return None
-        event = Event(at, "pack", "eligible", call, found.id, numbers={"bytes": len(found.data)})
-        self._observations.append(event)
-        return event
+    def see_long_result(
+        self, at: Position, call: LoggedCall, result: LoggedMessage, texts: list[str]
+    ) -> None:
+        if result.is_error or len(texts) != len(result.content):
+            return
+        if found := observation_of(result.tool_name, result.tool_call_id, "\n".join(texts)):
+            numbers = {"bytes": len(found.data)}
+            event = Event(at, "pack", Outcome.ELIGIBLE, call, numbers=numbers, object=found.id)
+            self._observations.append(event)
+            self._events.add(event)
 
-    def recall(self, at: Position, call: Call, result: Fields, text: str) -> Event:
-        event = Event(at, "recall", "recalled", call, call.object)
-        if not result.get("isError"):
-            page = object_at(result, "details")
-            event.numbers = {key: count_at(page, key) for key in ("offset", "bytes")}
-        elif text.startswith(("Offset ", "Validation failed", "Operation aborted", "Tool call ")):
-            event.outcome = "refused"
+    def see_recall(self, at: Position, call: LoggedCall, result: LoggedMessage, text: str) -> None:
+        event = Event(at, "recall", Outcome.RECALLED, call, object=call.object)
+        if not result.is_error:
+            event.numbers = {key: count_at(result.details or {}, key) for key in PAGE_NUMBERS}
+        elif text.startswith(_REFUSALS):
+            event.outcome, event.error = Outcome.REFUSED, TOOL_ERROR
         else:
-            causes = {"Tool obs_recall not found": "no_tool", "Unknown observation id": "no_object"}
-            cause = next((word for start, word in causes.items() if text.startswith(start)), None)
-            event.outcome, event.detail = "unavailable", cause or "unreadable"
+            event.outcome, event.detail = Outcome.UNAVAILABLE, _why_unavailable(text)
         self._recalls.append(event)
-        return event
+        self._events.add(event)
 
-    def finish(self, tools: ToolList | None) -> None:
+    def conclude(self, ledgers: Sequence[Ledger], tools: ToolList | None) -> None:
         """`tools` is the list on the branch that Pi would resume."""
-        sends, self.ledger_damage = count_sends(self._roots)
+        sends, self.ledger_damage = count_sends(ledgers)
         for event in self._observations:
             if sent := sends.get(event.object or ""):
-                event.outcome = "packed" if sent.placeholders else "archived"
+                event.outcome = Outcome.PACKED if sent.placeholders else Outcome.ARCHIVED
                 event.numbers |= {
                     "sent_whole": sent.full,
                     "placeholders": sent.placeholders,
                     "bytes_kept_out": sent.bytes_kept_out,
                 }
                 if tools and _cannot_recall(tools, sent):
-                    event.outcome = "out_of_reach"
+                    event.outcome = Outcome.OUT_OF_REACH
         self._judge_recalls({*sends, *(event.object for event in self._observations)})
-        if sends or self.ledger_damage or any(e.outcome == "recalled" for e in self._recalls):
+        has_recalled = any(event.outcome is Outcome.RECALLED for event in self._recalls)
+        if sends or self.ledger_damage or has_recalled:
             self.has_archive = True
         elif self._observations and not self._lies_in_place():
             self.has_archive = None
@@ -68,17 +76,23 @@ class PackingReader:
     def _judge_recalls(self, known: set[str | None]) -> None:
         recalled_later: set[str | None] = set()
         for event in reversed(self._recalls):
-            if event.outcome == "recalled":
+            if event.outcome is Outcome.RECALLED:
                 recalled_later.add(event.object)
-            elif event.outcome == "unavailable" and event.object not in known:
+            elif event.outcome is Outcome.UNAVAILABLE and event.object not in known:
                 # A model can make an id up.
-                event.outcome, event.detail = "unknown_id", ""
-            elif event.outcome == "unavailable":
+                event.outcome, event.detail, event.error = Outcome.UNKNOWN_ID, "", TOOL_ERROR
+            elif event.outcome is Outcome.UNAVAILABLE:
                 event.is_resolved = event.object in recalled_later
 
     def _lies_in_place(self) -> bool:
         folder = os.path.basename(os.path.dirname(self._session.path))
         return folder == project_folder_name(self._session.cwd or "")
+
+
+def _why_unavailable(error: str) -> str:
+    if error.startswith("Tool obs_recall not found"):
+        return "no_tool"
+    return "no_object" if error.startswith("Unknown observation id") else "unreadable"
 
 
 def _cannot_recall(tools: ToolList, sent: Sends) -> bool:

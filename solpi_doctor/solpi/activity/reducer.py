@@ -2,31 +2,33 @@
 
 import re
 
+from solpi_doctor.pi.sessions.entries import LoggedMessage
 from solpi_doctor.pi.sessions.entry_fields import Fields, count_at, name_at, object_at, string_at
-from solpi_doctor.solpi.activity.branch import Turn
-from solpi_doctor.solpi.activity.event import Call, Event, Position
+from solpi_doctor.solpi.activity.branch import LoggedTurn
+from solpi_doctor.solpi.activity.event import Event, LoggedCall, Position
+from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.observation import utf8
+from solpi_doctor.solpi.receipt import DETAILS_KEY, Receipt, find_receipt
 from solpi_doctor.solpi.storage import SHA256
 
 MIN_BYTES = 4096
 MAX_CHARS = 600_000
-
-# Outcomes that come from the replay. All others were journalled.
-REPLAYED = frozenset(("too_short", "not_listed", "passed_over"))
+# The journal's names for the numbers of an event.
+JOURNAL_NUMBERS = {"sourceBytes": "bytes", "receiptBytes": "receipt_bytes"}
 
 _OUTCOMES = {
-    "source-under-min-bytes": "too_short",
-    "source-over-max-chars": "too_long",
-    "likely-secret": "likely_secret",
-    "reducer-model-unavailable": "no_route",
-    "model-call-timeout": "call_failed",
-    "model-call-exception": "call_failed",
-    "model-response-error": "call_failed",
-    "invalid-json": "rejected",
-    "schema-mismatch": "rejected",
-    "unverifiable-quote": "rejected",
-    "missing-failure-evidence": "rejected",
-    "receipt-not-smaller": "no_saving",
+    "source-under-min-bytes": Outcome.TOO_SHORT,
+    "source-over-max-chars": Outcome.TOO_LONG,
+    "likely-secret": Outcome.LIKELY_SECRET,
+    "reducer-model-unavailable": Outcome.NO_ROUTE,
+    "model-call-timeout": Outcome.CALL_FAILED,
+    "model-call-exception": Outcome.CALL_FAILED,
+    "model-response-error": Outcome.CALL_FAILED,
+    "invalid-json": Outcome.REJECTED,
+    "schema-mismatch": Outcome.REJECTED,
+    "unverifiable-quote": Outcome.REJECTED,
+    "missing-failure-evidence": Outcome.REJECTED,
+    "receipt-not-smaller": Outcome.NO_SAVING,
 }
 _REASON = re.compile(r"[a-z0-9_-]{1,60}")
 _NO_CREDENTIALS = ("Provider is not configured", "No API key")
@@ -34,25 +36,27 @@ _TRUNCATION_NOTE = re.compile(r"Full output: [^\n]*pi-bash-")
 _NOTE_LENGTH = 1000
 
 
-def read_journal(data: Fields, at: Position, turn: Turn) -> Event | None:
+def read_journal(data: Fields, at: Position, turn: LoggedTurn) -> Event | None:
     """Apply a journal entry. Returns an event when the entry is the first about its call."""
     kind, call_id = string_at(data, "kind"), name_at(data, "toolCallId")
     if kind not in ("candidate", "applied", "fallback"):
         return None
     event = turn.reductions.get(call_id)
-    is_new = event is None or event.outcome != "unfinished"
+    is_new = event is None or event.outcome is not Outcome.UNFINISHED
     if event is None or is_new:
         # A call that a codemode script made has no entry of its own.
-        call = (turn.calls.get(call_id) or [Call(at, call_id, "")])[0] if call_id else None
-        event = Event(at, "reducer", "unfinished", call)
+        call = (turn.calls.get(call_id) or [LoggedCall(at, call_id, "")])[0] if call_id else None
+        event = Event(at, "reducer", Outcome.UNFINISHED, call)
     event.at = at
     if SHA256.fullmatch(sha256 := string_at(data, "sourceSha256")):
         event.object = sha256
-    for name, key in (("bytes", "sourceBytes"), ("receipt_bytes", "receiptBytes")):
+    for key, name in JOURNAL_NUMBERS.items():
         if key in data:
             event.numbers[name] = count_at(data, key)
     if kind != "candidate":
-        event.outcome, event.detail = ("applied", "") if kind == "applied" else _fallback(data)
+        event.outcome, event.detail = (
+            (Outcome.APPLIED, "") if kind == "applied" else _fallback(data)
+        )
     if call_id:
         turn.reductions[call_id] = event
     else:
@@ -60,35 +64,54 @@ def read_journal(data: Fields, at: Position, turn: Turn) -> Event | None:
     return event if is_new else None
 
 
-def _fallback(data: Fields) -> tuple[str, str]:
+def _fallback(data: Fields) -> tuple[Outcome, str]:
     reason = string_at(data, "reason")
     if reason == "model-response-error":
         if string_at(data, "errorMessage").startswith(_NO_CREDENTIALS):
-            return "no_route", "no-credentials"
+            return Outcome.NO_ROUTE, "no-credentials"
         if data.get("stopReason") == "aborted":
-            return "call_failed", "timed-out-or-aborted"
-    return _OUTCOMES.get(reason, "other"), reason if _REASON.fullmatch(reason) else "unnamed"
+            return Outcome.CALL_FAILED, "timed-out-or-aborted"
+    return _OUTCOMES.get(reason, Outcome.OTHER), reason if _REASON.fullmatch(reason) else "unnamed"
 
 
-def replay_gates(at: Position, call: Call, output: str, result: Fields, turn: Turn) -> Event | None:
+def receipt_in(result: LoggedMessage, turn: LoggedTurn) -> Receipt | None:
+    """A command can print a receipt, so the text counts only with the reducer's word for it."""
+    reduction = turn.reductions.get(result.tool_call_id)
+    is_journalled = reduction is not None and reduction.outcome is Outcome.APPLIED
+    if is_journalled or (result.details and DETAILS_KEY in result.details):
+        return next(filter(None, map(find_receipt, result.texts())), None)
+    return None
+
+
+def replay_gates(
+    at: Position, call: LoggedCall, output: str, result: LoggedMessage, turn: LoggedTurn
+) -> Event | None:
     """Why the journal does not name this call; or None, having tied a nameless fallback to it."""
     if call.id in turn.reductions or not call.command:
         return None
-    # The reducer reads the whole of an output that Pi truncated. Not every result has its size.
-    details = object_at(result, "details")
-    whole = count_at(object_at(details, "truncation"), "totalBytes") if details else 0
-    size = whole or len(utf8(output))
-    is_sized = bool(whole) or not _TRUNCATION_NOTE.search(output[-_NOTE_LENGTH:])
-    is_long = size >= MIN_BYTES or not is_sized
+    size = _whole_size(output, result)
+    is_long = size is None or size >= MIN_BYTES
     if not (is_long or call.is_listed):
         return None
-    numbers = {"bytes": size} if is_sized else {}
+    numbers = {} if size is None else {"bytes": size}
     if not call.is_listed:
-        return Event(at, "reducer", "not_listed", call, numbers=numbers)
-    causes = ["likely_secret"] if is_sized and size <= MAX_CHARS else ["too_long", "likely_secret"]
-    for cause in causes if is_long else ["too_short"]:
-        if turn.unclaimed.get(cause):
-            fallback = turn.unclaimed[cause].pop(0)
+        return Event(at, "reducer", Outcome.NOT_LISTED, call, numbers=numbers)
+    if not is_long:
+        skip, fallbacks = Outcome.TOO_SHORT, [Outcome.TOO_SHORT]
+    elif size is not None and size <= MAX_CHARS:
+        skip, fallbacks = Outcome.PASSED_OVER, [Outcome.LIKELY_SECRET]
+    else:
+        skip, fallbacks = Outcome.PASSED_OVER, [Outcome.TOO_LONG, Outcome.LIKELY_SECRET]
+    for outcome in fallbacks:
+        if turn.unclaimed.get(outcome):
+            fallback = turn.unclaimed[outcome].pop(0)
             fallback.call, fallback.numbers = call, numbers
             return None
-    return Event(at, "reducer", "passed_over" if is_long else "too_short", call, numbers=numbers)
+    return Event(at, "reducer", skip, call, numbers=numbers)
+
+
+def _whole_size(output: str, result: LoggedMessage) -> int | None:
+    """The reducer reads the whole of an output that Pi truncated. Not every result has its size."""
+    if result.details and (size := count_at(object_at(result.details, "truncation"), "totalBytes")):
+        return size
+    return None if _TRUNCATION_NOTE.search(output[-_NOTE_LENGTH:]) else len(utf8(output))

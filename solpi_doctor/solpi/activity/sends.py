@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from solpi_doctor.pi.sessions.entry_fields import count_at
 from solpi_doctor.pi.sessions.log import LogDamage
 from solpi_doctor.solpi.ledger import Ledger, LedgerRow
-from solpi_doctor.solpi.storage import OBSERVATION_PACK, Place
+from solpi_doctor.solpi.storage import OBSERVATION_PACK
 
 
 @dataclass(slots=True)
@@ -29,23 +29,22 @@ class Sends:
             self.last_placeholder = max(self.last_placeholder, row.last_time)
 
 
-def count_sends(roots: Iterable[Place]) -> tuple[dict[str, Sends], LogDamage | None]:
+def count_sends(ledgers: Iterable[Ledger]) -> tuple[dict[str, Sends], LogDamage | None]:
     """By object id; and what is wrong with the first ledger that could not be read whole."""
     sends: defaultdict[str, Sends] = defaultdict(Sends)
     damage = None
-    for root in roots:
-        ledger = Ledger(root)
+    for ledger in ledgers:
         for row in ledger.rows:
             sends[row.id].add(row)
-        damage = damage or _damage(ledger, root)
+        damage = damage or _damage(ledger)
     return sends, damage
 
 
-def _damage(ledger: Ledger, root: Place) -> LogDamage | None:
+def _damage(ledger: Ledger) -> LogDamage | None:
     if os.path.lexists(ledger.path):
         return None if ledger.damage.is_clean else ledger.damage
     # A ledger appears with the first object, so only beside objects is its absence a loss.
-    if os.path.lexists(root.below(OBSERVATION_PACK, "objects").path):
+    if os.path.lexists(ledger.root.below(OBSERVATION_PACK, "objects").path):
         why = "it is missing, though the session has objects"
         return LogDamage(path=ledger.path, unreadable=why)
     return None

@@ -1,9 +1,11 @@
 """Classing an `edit` or `write` from its arguments and its result together."""
 
 import re
-from typing import NamedTuple
 
-from solpi_doctor.solpi.activity.event import Call
+from msgspec import Struct
+
+from solpi_doctor.solpi.activity.event import LoggedCall
+from solpi_doctor.solpi.activity.outcome import COMMAND_RAN, Outcome
 
 _MUTATION_FAILED = (
     "[then_run:skipped] The file mutation did not complete successfully; the command was not run."
@@ -21,60 +23,66 @@ _STATUS = re.compile(
 _STATUS_LENGTH = 600
 
 
-class Marked(NamedTuple):
+class Marked(Struct):
     """The first marker of a result, and the command's output after it."""
 
     marker: str
     output: str
 
 
-class Verdict(NamedTuple):
-    outcome: str
+class Ruling(Struct):
+    outcome: Outcome
     detail: str = ""
     exit_code: int | None = None
 
 
-def find_marker(call: Call, blocks: list[str], is_error: bool) -> Marked | None:
+def find_marker(call: LoggedCall, blocks: list[str], is_error: bool) -> Marked | None:
     """The marker, only where SoL-Pi puts one: another `edit` may echo the file's own lines."""
-    first, *later = blocks or [""]
+    first = blocks[0] if blocks else ""
     if call.deceptive_path:
         first = first.replace(call.deceptive_path, "", 1)
     if is_error and (_is_invalid(first) or _mutation_failed(blocks)):
         return None
-    in_first = _OPENING_A_LINE.search(first) if is_error else _AFTER_MUTATION.match(first)
-    match = in_first or next(filter(None, map(_OPENING_A_BLOCK.match, later)), None)
+    match = _OPENING_A_LINE.search(first) if is_error else _AFTER_MUTATION.match(first)
+    for block in blocks[1:]:
+        match = match or _OPENING_A_BLOCK.match(block)
     return Marked(match[1], match.string[match.end() :]) if match else None
 
 
-def judge_unmarked(call: Call, blocks: list[str], is_error: bool) -> Verdict:
+def judge_unmarked(call: LoggedCall, blocks: list[str], is_error: bool) -> Ruling:
+    if not call.has_then_run:
+        return Ruling(Outcome.NOT_REQUESTED)
     first = blocks[0] if blocks else ""
     if not is_error:
-        return Verdict("lost" if call.command else "not_requested")
+        return Ruling(Outcome.LOST if call.command else Outcome.NOT_REQUESTED)
     if _is_invalid(first):
-        return Verdict("invalid")
+        return Ruling(Outcome.INVALID)
     if _mutation_failed(blocks):
-        return Verdict("mutation_failed", "fused")
+        return Ruling(Outcome.MUTATION_FAILED, "fused")
     if first.startswith("[then_run:skipped]"):
-        return Verdict("workspace_changed" if first.startswith(_CHANGED) else "skipped")
-    return Verdict("mutation_failed")
+        return Ruling(Outcome.WORKSPACE_CHANGED if first.startswith(_CHANGED) else Outcome.SKIPPED)
+    return Ruling(Outcome.MUTATION_FAILED)
 
 
-def judge_output(marked: Marked, is_error: bool) -> Verdict:
+def judge_output(marked: Marked, is_error: bool) -> Ruling:
     status = _STATUS.search(marked.output, max(0, len(marked.output) - _STATUS_LENGTH))
     exit_code = int(status["code"]) if status and status["code"] else None
     if marked.marker == "succeeded" and not is_error:
-        return Verdict("succeeded" if exit_code is None else "false_success", "", exit_code)
+        return Ruling(
+            Outcome.SUCCEEDED if exit_code is None else Outcome.FALSE_SUCCESS, "", exit_code
+        )
     if status and status["timeout"]:
-        return Verdict("timed_out")
-    return Verdict("failed", "aborted" if status and status["aborted"] else "", exit_code)
+        return Ruling(Outcome.TIMED_OUT)
+    return Ruling(Outcome.FAILED, "aborted" if status and status["aborted"] else "", exit_code)
 
 
-def proves_fusion(outcome: str, detail: str) -> bool:
+def proves_fusion(outcome: Outcome, detail: str) -> bool:
     """Whether only SoL-Pi's own tool can have led to this."""
-    if outcome == "mutation_failed":
+    if outcome is Outcome.MUTATION_FAILED:
         return detail == "fused"
-    marked = ("succeeded", "failed", "timed_out", "false_success", "workspace_changed", "skipped")
-    return outcome in marked or (outcome == "unconfirmed" and detail != "nested")
+    if outcome is Outcome.UNCONFIRMED:
+        return detail != "nested"
+    return outcome in (*COMMAND_RAN, Outcome.WORKSPACE_CHANGED, Outcome.SKIPPED)
 
 
 def _is_invalid(text: str) -> bool:

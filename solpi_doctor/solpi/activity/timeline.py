@@ -2,32 +2,35 @@
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 
-from solpi_doctor.pi.sessions.entry_fields import (
-    Fields,
-    count_at,
-    name_at,
-    object_at,
-    objects_at,
-    string_at,
-)
-from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
+from solpi_doctor.pi.sessions.entries import LogEntries, LogEntry, LoggedMessage
+from solpi_doctor.pi.sessions.entry_fields import Fields, as_count, objects_at, string_at
+from solpi_doctor.pi.sessions.log import LogDamage
+from solpi_doctor.pi.sessions.request_errors import error_kind, is_abort
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.pi.sessions.tree import ROOT, SessionTree
 from solpi_doctor.solpi.activity import compaction, reducer
-from solpi_doctor.solpi.activity.branch import ToolList, Turn, patched
+from solpi_doctor.solpi.activity.branch import LoggedTurn, ToolList, patched
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, command_key, read_call
 from solpi_doctor.solpi.activity.compaction import Boundary
-from solpi_doctor.solpi.activity.event import Call, Event, EventType, Position
+from solpi_doctor.solpi.activity.event import Event, LoggedCall, Position
+from solpi_doctor.solpi.activity.event_list import EventList, Folding
 from solpi_doctor.solpi.activity.fusion import FusionReader
-from solpi_doctor.solpi.activity.packing import PackingReader
-from solpi_doctor.solpi.activity.then_run import Verdict
+from solpi_doctor.solpi.activity.outcome import EventType, Outcome
+from solpi_doctor.solpi.activity.packing import PAGE_NUMBERS, PackingReader
+from solpi_doctor.solpi.activity.reruns import Successes
 from solpi_doctor.solpi.archive.sources import roots_of
-from solpi_doctor.solpi.observation import SURELY_SMALL_CHARS, text_blocks
-from solpi_doctor.solpi.receipt import journal_data, receipt_of
+from solpi_doctor.solpi.ledger import Ledger
+from solpi_doctor.solpi.observation import SURELY_SMALL_CHARS
+from solpi_doctor.solpi.receipt import JOURNAL_TYPE
+from solpi_doctor.solpi.storage import StorePath
 from solpi_doctor.system.collector import collection_paused
+
+# OCC's state has had this key since SoL-Pi 0.1.1, which marks every failed `then_run`.
+_SIGN_OF_FIXED_SOLPI = "lastCompactionRequestCount"
 
 
 @dataclass(frozen=True)
@@ -39,204 +42,225 @@ class Timeline:
     ledger_damage: LogDamage | None
     has_archive: bool | None
     has_occ_state: bool
+    first_entry_time: str | None
 
 
-@collection_paused()
 def read_timeline(
-    session: SessionFile, agent_dir: str | None = None, *, fold_routine: bool = False
+    session: SessionFile, agent_dir: str | None = None, folding: Folding | None = None
 ) -> Timeline:
-    """`fold_routine` keeps one event for all like prompts, requests and calls that went well."""
-    lines = JsonLines(session.path)
-    reader = _Reader(session, agent_dir, fold_routine)
-    for line, entry in lines:
-        reader.add(line, entry)
-    return reader.finish(lines.damage())
+    return TimelineReader(session, agent_dir, folding).read()
 
 
-class _Reader:
-    def __init__(self, session: SessionFile, agent_dir: str | None, fold_routine: bool) -> None:
-        roots = roots_of(session, agent_dir)
+class TimelineReader:
+    """With `is_growing`, each `read` goes on from the last whole line of the one before.
+
+    The ledger's rows from before the time `sends_since` are left out.
+    """
+
+    def __init__(
+        self,
+        session: SessionFile,
+        agent_dir: str | None,
+        folding: Folding | None,
+        *,
+        is_growing: bool = False,
+        sends_since: str = "",
+    ) -> None:
         self._session = session
+        self._agent_dir = agent_dir
+        self._open_ledger = partial(Ledger, is_growing=is_growing, since=sends_since)
+        self._roots: list[StorePath] = []
+        self._ledgers: dict[StorePath, Ledger] = {}
+        self._entries = LogEntries(session.path, is_growing=is_growing)
         self._tree = SessionTree()
         # By node: the reply that began its turn, and the tools on offer.
         self._replies = [ROOT]
         self._tools: list[ToolList | None] = [None]
         # By reply. A turn is dropped once it is settled and the next has begun.
-        self._turns: defaultdict[int, Turn] = defaultdict(Turn)
-        self._events: list[Event] = []
-        self._folds_routine = fold_routine
-        self._folded: dict[tuple[str, str, str], Event] = {}
-        self._fusion = FusionReader(roots, self._tree)
-        self._packing = PackingReader(session, roots)
+        self._turns: defaultdict[int, LoggedTurn] = defaultdict(LoggedTurn)
+        self._events = EventList(folding)
+        self._successes = Successes()
+        self._fusion = FusionReader(self._roots, self._tree, self._events, self._successes)
+        self._packing = PackingReader(session, self._events)
         self._has_occ_state = False
+        self._first_entry_time: str | None = None
 
-    def add(self, line: int, entry: Fields) -> None:
-        kind = entry.get("type")
-        if kind == "session":
-            return
-        node = self._tree.add(entry)
-        parent = self._tree.parents[node]
-        at = Position(line, node, name_at(entry, "id"), name_at(entry, "timestamp"))
-        reply, tools = self._replies[parent], self._tools[parent]
-        turn = self._turns[reply]
-        message = object_at(entry, "message") if kind == "message" else {}
-        match message.get("role"):
-            case "assistant":
-                self._turns[node] = self._reply(message, at, turn)
-                if turn.is_settled():
-                    del self._turns[reply]
-                reply = node
-            case "toolResult":
-                self._result(message, at, turn, tools)
-            case "user":
-                self._prompt(at, turn)
-            case "system":
-                tools = patched(tools, message, at.time)
-            case "bashExecution":
-                self._typed_command(message, at)
-            case _:
-                self._other(entry, at, turn)
-        self._replies.append(reply)
-        self._tools.append(tools)
-
-    def finish(self, damage: LogDamage) -> Timeline:
-        for turn in self._turns.values():
-            for call in chain.from_iterable(turn.calls.values()):
-                if call in turn.waiting:
-                    self._record(self._unanswered(call, turn))
-        self._fusion.finish()
-        self._packing.finish(self._tools[-1])
-        for event in self._events:
-            if event.outcome == "not_resumed" and not self._tree.is_active(event.at.node):
+    @collection_paused()
+    def read(self) -> Timeline:
+        # A second root can appear while the session runs.
+        self._roots[:] = roots_of(self._session, self._agent_dir)
+        for line, entry in self._entries:
+            if entry.type != "session":
+                self._add(line, entry)
+        events = [*self._events.events, *self._unanswered()]
+        self._successes.resolve(events, self._tree)
+        self._packing.conclude(self._read_ledgers(), self._tools[-1])
+        for event in events:
+            if event.outcome is Outcome.NOT_RESUMED and not self._tree.is_active(event.at.node):
                 event.is_resolved = True
         return Timeline(
             session=self._session,
-            events=sorted(self._events, key=lambda event: event.at.line),
+            events=sorted(events, key=lambda event: event.at.line),
             tree=self._tree,
-            damage=damage,
+            damage=self._entries.damage(),
             ledger_damage=self._packing.ledger_damage,
             has_archive=self._packing.has_archive,
             has_occ_state=self._has_occ_state,
+            first_entry_time=self._first_entry_time,
         )
 
-    def _record(self, event: Event | None) -> None:
-        if event:
-            self._events.append(event)
+    def _read_ledgers(self) -> list[Ledger]:
+        for root in self._roots:
+            if root in self._ledgers:
+                self._ledgers[root].read_on()
+            else:
+                self._ledgers[root] = self._open_ledger(root)
+        return [self._ledgers[root] for root in self._roots]
 
-    def _record_routine(
-        self,
-        at: Position,
-        kind: EventType,
-        outcome: str,
-        call: Call | None = None,
-        detail: str = "",
-        tokens: int = 0,
-    ) -> None:
-        """An event that is final, and that no finding names."""
-        key = kind, outcome, detail
-        if event := self._folded.get(key):
-            event.at, event.call = at, call
-            event.times += 1
-        else:
-            self._record(event := Event(at, kind, outcome, call, detail=sys.intern(detail)))
-            if self._folds_routine:
-                self._folded[key] = event
-        if tokens:
-            event.numbers["tokens"] = event.numbers.get("tokens", 0) + tokens
+    def _add(self, line: int, entry: LogEntry) -> None:
+        node = self._tree.add(entry.id, entry.parent_id)
+        parent = self._tree.parents[node]
+        at = Position(line, node, entry.id, entry.timestamp)
+        if self._first_entry_time is None:
+            self._first_entry_time = at.time
+        reply, tools = self._replies[parent], self._tools[parent]
+        turn = self._turns[reply]
+        message = entry.message
+        if message is None or entry.type != "message":
+            self._other(entry, at, turn)
+        elif message.role == "assistant":
+            self._turns[node] = self._reply(message, at, turn)
+            if turn.is_settled():
+                del self._turns[reply]
+            reply = node
+        elif message.role == "toolResult":
+            self._result(message, at, turn, tools)
+        elif message.role == "user":
+            self._prompt(at, turn)
+        elif message.role == "system":
+            tools = patched(tools, message, at.time)
+        elif message.role == "bashExecution" and message.exit_code == 0 and not message.cancelled:
+            self._successes.add(command_key(message.command), node)
+        self._replies.append(reply)
+        self._tools.append(tools)
 
-    def _prompt(self, at: Position, turn: Turn) -> None:
+    def _prompt(self, at: Position, turn: LoggedTurn) -> None:
         turn.went_on = True
         if turn.boundary:
             turn.boundary.see_prompt()
-        self._record_routine(at, "prompt", "sent")
+        self._fusion.see_prompt()
+        self._events.add_final(Event(at, "prompt", Outcome.SENT))
 
-    def _typed_command(self, message: Fields, at: Position) -> None:
-        if message.get("exitCode") == 0 and not message.get("cancelled"):
-            self._fusion.succeeded(command_key(string_at(message, "command")), at.node)
-
-    def _reply(self, message: Fields, at: Position, before: Turn) -> Turn:
+    def _reply(self, message: LoggedMessage, at: Position, before: LoggedTurn) -> LoggedTurn:
         before.went_on = True
-        turn = Turn(count_at(object_at(message, "usage"), "totalTokens"))
+        turn = LoggedTurn(self._count(at, message.usage.total_tokens) if message.usage else 0)
+        model = sys.intern(f"{message.provider}/{message.model}".strip("/"))
+        request = Event(at, "request", Outcome.ANSWERED, None, model)
+        if turn.context_tokens:
+            request.numbers["tokens"] = turn.context_tokens
         if before.boundary and before.boundary.see_reply(message, at):
-            outcome, turn.boundary = "stopped_by_occ", before.boundary
-        elif message.get("stopReason") in ("aborted", "error"):
-            outcome = "aborted" if compaction.is_abort(message) else "error"
+            request.outcome, turn.boundary = Outcome.STOPPED_BY_OCC, before.boundary
+        elif message.stop_reason not in ("aborted", "error"):
+            # Pi runs none of the calls in a reply that broke off.
+            for block in message.blocks():
+                if block.type == "toolCall":
+                    turn.ask(read_call(at, block.id, block.name, block.arguments))
+        elif is_abort(message):
+            request.outcome = Outcome.ABORTED
         else:
-            outcome = "answered"
-        model = f"{name_at(message, 'provider')}/{name_at(message, 'model')}".strip("/")
-        self._record_routine(at, "request", outcome, None, model, turn.context_tokens)
-        # Pi runs none of the calls in a reply that broke off.
-        for block in objects_at(message, "content") if outcome == "answered" else ():
-            if block.get("type") == "toolCall":
-                turn.ask(call := read_call(block, at))
-                if call.has_then_run:
-                    self._fusion.watch(call)
+            request.outcome, request.error = Outcome.ERROR, error_kind(message)
+        self._events.add_final(request)
         return turn
 
-    def _result(self, message: Fields, at: Position, turn: Turn, tools: ToolList | None) -> None:
-        call_id = name_at(message, "toolCallId")
-        known = turn.answer(call_id)
-        call = known or Call(at, call_id, name_at(message, "toolName"))
-        blocks, is_error = text_blocks(message), bool(message.get("isError"))
-        text, output = "\n".join(blocks), None
-        if "nestedCalls" in message:
-            self._events += self._fusion.nested(at, object_at(message, "nestedCalls"))
+    def _result(
+        self, result: LoggedMessage, at: Position, turn: LoggedTurn, tools: ToolList | None
+    ) -> None:
+        known = turn.answer(result.tool_call_id)
+        call = known or LoggedCall(at, result.tool_call_id, result.tool_name)
+        texts = result.texts()
+        text = "\n".join(texts)
+        output = text if call.tool == "bash" else None
+        if result.nested_calls:
+            self._fusion.see_nested(at, result.nested_calls)
         if known and call.tool in FUSED_TOOLS:
-            reduction = turn.reductions.get(call_id)
-            journaled = reduction is not None and reduction.outcome == "applied"
-            receipt = receipt_of(message, journaled=journaled)
-            event, marked = self._fusion.result(at, call, blocks, is_error, receipt, tools)
-            self._record(event)
-            output = marked.output if marked else None
+            receipt = reducer.receipt_in(result, turn)
+            output = self._fusion.see_result(at, call, texts, result.is_error, receipt, tools)
         elif call.tool == "obs_recall":
-            self._record(self._packing.recall(at, call, message, text))
-        elif call.tool == "update_plan" and "boundary" in object_at(message, "details"):
-            self._record(self._plan(at, call, object_at(message, "details"), turn))
-        elif is_error or call.changes_files:
-            self._record(Event(at, "call", "error" if is_error else "changed_files", call))
+            self._check_numbers(at, result.details or {}, PAGE_NUMBERS)
+            self._packing.see_recall(at, call, result, text)
+        elif call.tool == "update_plan" and result.details and "boundary" in result.details:
+            self._plan(at, call, result.details, turn)
+        elif result.is_error:
+            self._events.add_final(Event(at, "call", Outcome.ERROR, call))
+        elif call.changes_files:
+            self._events.add_final(Event(at, "call", Outcome.CHANGED_FILES, call))
         else:
-            self._record_routine(at, "call", "ok", call)
-            self._fusion.succeeded(call.command, call.at.node)
-        if call.tool == "bash":
-            output = text
-        if output is not None:
-            self._record(reducer.replay_gates(at, call, output, message, turn))
+            self._events.add_final(Event(at, "call", Outcome.OK, call))
+            self._successes.add(call.command, call.at.node)
+        if output is not None and (skip := reducer.replay_gates(at, call, output, result, turn)):
+            self._events.add_final(skip)
         if len(text) > SURELY_SMALL_CHARS:
-            self._record(self._packing.observation(at, call, message))
+            self._packing.see_long_result(at, call, result, texts)
 
-    def _plan(self, at: Position, call: Call, details: Fields, turn: Turn) -> Event:
+    def _plan(self, at: Position, call: LoggedCall, details: Fields, turn: LoggedTurn) -> None:
         self._has_occ_state = True
         steps = objects_at(details, "plan")
         completed = sum(step.get("status") == "completed" for step in steps)
         numbers = {"steps": len(steps), "completed": completed}
-        event = Event(at, "plan", "updated", call, numbers=numbers)
+        event = Event(at, "plan", Outcome.UPDATED, call, numbers=numbers)
         # OCC decides once a turn, for the first boundary in it.
         if details.get("boundary") is True and turn.boundary is None:
-            event.outcome = "undecided"
+            event.outcome = Outcome.UNDECIDED
             turn.boundary = Boundary(event, turn.context_tokens)
-        return event
+        self._events.add(event)
 
-    def _other(self, entry: Fields, at: Position, turn: Turn) -> None:
-        custom_type = entry.get("customType")
-        if entry.get("type") == "compaction":
-            numbers = {"tokens_before": count_at(entry, "tokensBefore")}
-            author = "by_extension" if entry.get("fromHook") else "by_pi"
-            self._record(event := Event(at, "compaction", author, numbers=numbers))
-            if turn.boundary:
-                turn.boundary.see_compaction(event)
-        elif custom_type == compaction.STATE_TYPE:
-            self._has_occ_state = True
-            if turn.boundary:
-                turn.boundary.see_state(at)
-        elif custom_type == compaction.REMINDER_TYPE and turn.boundary:
+    def _other(self, entry: LogEntry, at: Position, turn: LoggedTurn) -> None:
+        data = entry.data if isinstance(entry.data, dict) else {}
+        if entry.type == "compaction":
+            self._compaction(entry, at, turn)
+        elif entry.custom_type == compaction.STATE_TYPE:
+            self._occ_state(data, at, turn)
+        elif entry.custom_type == compaction.REMINDER_TYPE and turn.boundary:
             turn.boundary.see_reminder()
-        elif custom_type == compaction.REFUSAL_TYPE:
-            self._record(Event(at, "compaction", "refused"))
-        elif data := journal_data(entry):
-            self._record(reducer.read_journal(data, at, turn))
+        elif entry.custom_type == compaction.REFUSAL_TYPE:
+            self._events.add_final(Event(at, "compaction", Outcome.REFUSED))
+            if turn.boundary:
+                turn.boundary.see_refusal(string_at(data, "reason"))
+        elif entry.custom_type == JOURNAL_TYPE:
+            self._check_numbers(at, data, reducer.JOURNAL_NUMBERS)
+            if event := reducer.read_journal(data, at, turn):
+                self._events.add(event)
 
-    def _unanswered(self, call: Call, turn: Turn) -> Event:
-        outcome = "no_result" if turn.went_on else "unfinished"
-        if call.has_then_run:
-            return self._fusion.event(call.at, call, Verdict(outcome))
-        return Event(call.at, "call", outcome, call)
+    def _compaction(self, entry: LogEntry, at: Position, turn: LoggedTurn) -> None:
+        author = Outcome.BY_EXTENSION if entry.from_hook else Outcome.BY_PI
+        numbers = {"tokens_before": self._count(at, entry.tokens_before)}
+        event = Event(at, "compaction", author, numbers=numbers)
+        self._events.add(event)
+        if turn.boundary:
+            turn.boundary.see_compaction(event)
+
+    def _occ_state(self, state: Fields, at: Position, turn: LoggedTurn) -> None:
+        self._has_occ_state = True
+        if _SIGN_OF_FIXED_SOLPI in state:
+            self._fusion.see_fixed_solpi()
+        if turn.boundary:
+            turn.boundary.see_state(at)
+
+    def _count(self, at: Position, value: object) -> int:
+        count = as_count(value)
+        if not count:
+            self._entries.check_number(at.line, value)
+        return count
+
+    def _check_numbers(self, at: Position, fields: Fields, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._entries.check_number(at.line, fields.get(key))
+
+    def _unanswered(self) -> list[Event]:
+        events = []
+        for turn in self._turns.values():
+            outcome = Outcome.NO_RESULT if turn.went_on else Outcome.UNFINISHED
+            for call in turn.unanswered():
+                event_type: EventType = "then_run" if call.has_then_run else "call"
+                events.append(Event(call.at, event_type, outcome, call))
+        return events

@@ -15,12 +15,17 @@ def refusal(log):
     log.custom("sol-pi-online-context-compact-skipped", reason="Nothing to compact")
 
 
+def cut_off(log):
+    log.custom("sol-pi-online-context-compact-skipped", reason="Summarization failed: token cap")
+
+
 def escape(log):
     log.abort(seconds=4)
 
 
 state, abort, reply, prompt = Log.occ_state, Log.abort, Log.reply, Log.prompt
 STRANDED, SKIPPED = {("OCC_NOT_RESUMED", "warning")}, {("OCC_SKIPPED", "info")}
+FAILED = {("OCC_COMPACTION_FAILED", "warning")}
 
 
 @pytest.mark.parametrize(
@@ -38,6 +43,8 @@ STRANDED, SKIPPED = {("OCC_NOT_RESUMED", "warning")}, {("OCC_SKIPPED", "info")}
         ([abort, compaction, state, reminder, state], ("compacted", ""), set()),
         ([compaction, reminder, reply], ("compacted", ""), set()),
         ([abort, refusal, reminder, reply], ("skipped", "pi_refused"), SKIPPED),
+        ([abort, reminder, state], ("compaction_failed", ""), FAILED),
+        ([abort, cut_off, reminder, reply], ("compaction_failed", ""), FAILED),
         ([abort, compaction, reply], ("skipped", "pi_compacted"), SKIPPED),
         ([abort, prompt, reply], ("not_resumed", "no_compaction"), {("OCC_NOT_RESUMED", "info")}),
     ],

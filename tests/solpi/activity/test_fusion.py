@@ -196,6 +196,17 @@ def test_a_reduced_result_is_judged_by_the_end_of_its_archive(log, arguments, ou
     assert [level for _, level in verdicts(log.path, enabled=OFF)] == [severity] * bool(severity)
 
 
+def test_a_solpi_that_was_updated_between_two_runs_vouches_only_for_the_second(log):
+    log.tools("write", fused=["write"])
+    reduced(log, "line\n" * 2001)
+    log.prompt()
+    log.failing("marked", command="other")
+    reduced(log, "line\n" * 2001)
+    log.fused("on the first release again", WROTE, f"[then_run:succeeded]\nbad{EXIT}")
+    reduced(log, "line\n" * 2001)
+    assert outcomes(log) == ["unconfirmed", "failed", "succeeded", "false_success", "unconfirmed"]
+
+
 def test_calls_inside_a_codemode_script(log):
     arguments = {"path": "a", "then_run": {"command": "check"}}
     error = f"{WROTE}\n\n[then_run:failed]\n\nno"

@@ -12,6 +12,7 @@ from tests.support.session_logs import (
     recorded_log,
     scenario_of,
     session_status,
+    truth_of,
     verdicts,
 )
 
@@ -48,11 +49,6 @@ ALARMS = {
     "reducer-unavailable": {"REDUCER_ROUTE_UNAVAILABLE"},
     "reducer-timeout": {"REDUCER_CALL_FAILED"},
 }
-
-
-def truth_of(log):
-    expected = json.loads((log.parents[3] / "expected.json").read_bytes())
-    return expected | expected.get("bySession", {}).get(session_at(str(log)).id, {})
 
 
 def logs_with(key):

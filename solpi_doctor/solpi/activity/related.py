@@ -1,4 +1,4 @@
-"""Following one id through a session, both ways."""
+"""The events that one id leads to, earlier and later."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ from solpi_doctor.solpi.activity.event import Event
 from solpi_doctor.system.errors import UsageError
 
 
-def follow(events: Sequence[Event], typed: str) -> list[Event]:
+def related_events(events: Sequence[Event], typed: str) -> list[Event]:
     """The events of a tool call, an object or an entry; and those that share their objects.
 
     Raises UsageError when `typed` is a prefix of several ids.
@@ -23,7 +23,11 @@ def follow(events: Sequence[Event], typed: str) -> list[Event]:
     objects.discard(None)
     calls |= {event.call for event in events if event.call and event.object in objects}
     related = set(named)
-    return [e for e in events if e in related or e.call in calls or e.object in objects]
+    return [
+        event
+        for event in events
+        if event in related or event.call in calls or event.object in objects
+    ]
 
 
 def _ids(event: Event) -> Iterator[str]:

@@ -1,0 +1,100 @@
+"""`status --follow`: the report again whenever it changes, with what is new in it."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+
+from solpi_doctor.checks.news import news_in
+from solpi_doctor.checks.session_files import no_session_yet
+from solpi_doctor.commands.status import combined, glance_at_install
+from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.sessions.entry_fields import spelled
+from solpi_doctor.pi.sessions.store import find_sessions, is_in_scope
+from solpi_doctor.pi.sessions.watch import FolderWatch
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.status import StatusReport
+from solpi_doctor.solpi.activity.growing import GrowingLog
+from solpi_doctor.solpi.activity.session_facts import SessionFacts
+from solpi_doctor.system.files import absolute
+
+__all__ = ["status_follow"]
+
+_POLL_SECONDS = 0.1
+_MOST_LOGS = 16
+
+
+def _sleep(seconds: float) -> bool:
+    time.sleep(seconds)
+    return True
+
+
+def status_follow(
+    target: Target,
+    session: str | None = None,
+    all_projects: bool = False,
+    *,
+    wait: Callable[[float], bool] = _sleep,
+) -> Iterator[StatusReport]:
+    """A report at once, and one after each change, until `wait` returns False. Starts no Pi."""
+    locations, states, of_install = glance_at_install(target)
+    followed = _FollowedLogs(locations, session, all_projects)
+    announced: set[tuple[str, str]] = set()
+    last = None
+    while True:
+        for log in followed.current():
+            if activity := log.poll():
+                facts = SessionFacts(locations=locations, activity=activity)
+                report = combined(facts, states, of_install)
+                causes = news_in(activity, log.history_lines)
+                news = tuple(cause for cause in causes if (log.path, cause) not in announced)
+                announced.update((log.path, cause) for cause in news)
+                if report != last or news:
+                    yield report.model_copy(update={"news": news})
+                last = report
+        if last is None:
+            waiting = combined(SessionFacts(locations=locations), states, of_install)
+            findings = (*of_install, no_session_yet(locations, session))
+            last = StatusReport(findings=findings, mechanisms=waiting.mechanisms)
+            yield last
+        if not wait(_POLL_SECONDS):
+            return
+
+
+class _FollowedLogs:
+    """The named log; or the latest, and each that is written to from then on."""
+
+    def __init__(self, locations: Locations, session: str | None, all_projects: bool) -> None:
+        self._locations = locations
+        self._session = session
+        self._all_projects = all_projects
+        self._began = spelled(datetime.now(UTC))
+        self._folders = FolderWatch(locations, all_projects)
+        self._logs: dict[str, GrowingLog] = {}
+        self._take_first_found(new_from=self._began)
+
+    def current(self) -> list[GrowingLog]:
+        if self._session is None:
+            for path in self._folders.changed():
+                self._take_changed(path)
+        elif not self._logs and (
+            os.path.lexists(absolute(self._session)) or self._folders.changed()
+        ):
+            self._take_first_found(new_from="")
+        return list(self._logs.values())
+
+    def _take_first_found(self, new_from: str) -> None:
+        found = find_sessions(self._locations, self._session, all_projects=self._all_projects)
+        if found:
+            path = found[0].path
+            self._logs[path] = GrowingLog(path, self._locations.agent_dir, new_from)
+
+    def _take_changed(self, path: str) -> None:
+        if path in self._logs:
+            self._logs[path] = self._logs.pop(path)
+        elif is_in_scope(path, self._locations, self._all_projects):
+            new_from = self._began if path in self._folders.present_at_first else ""
+            self._logs[path] = GrowingLog(path, self._locations.agent_dir, new_from)
+        if len(self._logs) > _MOST_LOGS:
+            longest_silent = next(iter(self._logs))
+            del self._logs[longest_silent]

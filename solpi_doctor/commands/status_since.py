@@ -1,0 +1,158 @@
+"""`status --since`: the totals of many sessions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from typing import Self
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.activity import Answers, check_readability, worth_telling
+from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.many_sessions import check_faults, merge_damage
+from solpi_doctor.checks.session_files import no_session, no_session_since
+from solpi_doctor.commands.status import glance_at_install
+from solpi_doctor.pi.sessions.entry_fields import spelled
+from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.outcomes import severity_of
+from solpi_doctor.report.period import DayTotals, PeriodTotals, mechanism_use
+from solpi_doctor.report.session_summary import count_errors, mechanism_counts, model_uses
+from solpi_doctor.report.status import MechanismStatus, StatusReport
+from solpi_doctor.solpi.activity.event import TOOL_EVENTS
+from solpi_doctor.solpi.activity.period import Family, families, read_days
+from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
+from solpi_doctor.system.moments import past_moment
+from solpi_doctor.system.parallel import in_processes
+
+__all__ = ["status_since"]
+
+
+@dataclass
+class _Totals:
+    """What is kept of any number of sessions."""
+
+    sessions: set[str] = field(default_factory=set)
+    tool_calls: int = 0
+    errors: int = 0
+    counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    ran: set[tuple[str, bool | None]] = field(default_factory=set)
+    requests: list[Tally] = field(default_factory=list)
+    faults: list[tuple[SessionFile, Tally]] = field(default_factory=list)
+    damage: list[tuple[SessionFile, Finding]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, activity: SessionActivity, enabled: Answers) -> Self:
+        session = activity.session
+        counts = {key: Counter(counts) for key, counts in mechanism_counts(activity).items()}
+        told = worth_telling(activity, enabled)
+        return cls(
+            sessions={session.id} if activity.tallies else set(),
+            tool_calls=sum(map(activity.count, TOOL_EVENTS)),
+            errors=count_errors(activity),
+            counts=defaultdict(Counter, counts),
+            ran=set(activity.ran().items()),
+            requests=activity.select("request"),
+            faults=[(session, tally) for tally in told if severity_of(tally) != "info"],
+            damage=[(session, finding) for finding in check_readability(activity)],
+        )
+
+    def add(self, other: Self) -> None:
+        self.sessions |= other.sessions
+        self.tool_calls += other.tool_calls
+        self.errors += other.errors
+        for key, counts in other.counts.items():
+            self.counts[key].update(counts)
+        self.ran |= other.ran
+        self.requests += other.requests
+        self.faults += other.faults
+        self.damage += other.damage
+
+    def has_run(self, key: str) -> bool | None:
+        if (key, True) in self.ran:
+            return True
+        return None if (key, None) in self.ran or not self.ran else False
+
+
+def status_since(
+    target: Target, when: str, session: str | None = None, all_projects: bool = False
+) -> StatusReport:
+    """`when` is a date, a time, or an age such as `30d`. Starts no Pi, and verifies no archive."""
+    since = spelled(past_moment(when, datetime.now(UTC)))
+    locations, states, of_install = glance_at_install(target)
+    logs = find_sessions(locations, session, all_projects=all_projects)
+    recent = [log for log in reversed(logs) if (log.updated or since) >= since]
+    enabled = {key: state.enabled for key, state in states.items()}
+    work = partial(_read_family, agent_dir=locations.agent_dir, since=since, enabled=enabled)
+    with in_processes(work, families(recent)) as results:
+        whole, days = _added_up(results)
+    findings = [*run_check(check_faults, whole.faults), *run_check(merge_damage, whole.damage)]
+    if not logs:
+        findings.append(no_session(locations, session, all_projects))
+    elif not recent:
+        findings.append(no_session_since(when, len(logs)))
+    return StatusReport(
+        findings=(*of_install, *findings),
+        period=_period(since, all_projects, whole, days) if recent else None,
+        mechanisms={
+            key: MechanismStatus(
+                enabled=state.enabled,
+                reachable=state.reachable,
+                ran=whole.has_run(key),
+                counts=dict(whole.counts[key]),
+            )
+            for key, state in states.items()
+        },
+    )
+
+
+def _read_family(
+    family: Family, agent_dir: str, since: str, enabled: Answers
+) -> list[tuple[str, _Totals]]:
+    days = read_days(family, agent_dir, since)
+    return [(day, _Totals.of(activity, enabled)) for day, activity in days]
+
+
+def _added_up(
+    results: Iterable[Sequence[tuple[str, _Totals]]],
+) -> tuple[_Totals, dict[str, _Totals]]:
+    """The whole, and each day in order."""
+    days: defaultdict[str, _Totals] = defaultdict(_Totals)
+    for result in results:
+        for day, totals in result:
+            days[day].add(totals)
+    in_order, whole = dict(sorted(days.items())), _Totals()
+    for totals in in_order.values():
+        whole.add(totals)
+    return whole, in_order
+
+
+def _period(
+    since: str, all_projects: bool, whole: _Totals, days: dict[str, _Totals]
+) -> PeriodTotals:
+    models = model_uses(whole.requests)
+    return PeriodTotals(
+        since=since,
+        all_projects=all_projects,
+        sessions=len(whole.sessions),
+        requests=sum(use.requests for use in models),
+        tool_calls=whole.tool_calls,
+        errors=whole.errors,
+        tokens=sum(use.tokens for use in models),
+        models=models,
+        use=mechanism_use(whole.counts),
+        days=tuple(_day(date, totals) for date, totals in days.items() if totals.sessions),
+    )
+
+
+def _day(date: str, totals: _Totals) -> DayTotals:
+    models = model_uses(totals.requests)
+    return DayTotals(
+        date=date,
+        sessions=len(totals.sessions),
+        requests=sum(use.requests for use in models),
+        tokens=sum(use.tokens for use in models),
+        errors=totals.errors,
+        fired={key: use.fired for key, use in mechanism_use(totals.counts).items()},
+    )

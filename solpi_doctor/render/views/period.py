@@ -1,0 +1,72 @@
+"""The totals of many sessions, and a chart by day."""
+
+import math
+
+from solpi_doctor.render.install_words import MECHANISM_NAMES
+from solpi_doctor.render.session_words import local_time, model_section, size
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.views.status import work_section
+from solpi_doctor.report.period import PeriodTotals
+from solpi_doctor.report.status import StatusReport
+from solpi_doctor.system.text import counted
+
+_CHARTED_DAYS = 31
+_LONGEST_BAR = 16
+_ENABLED = {True: "on", False: "off", None: "unknown"}
+
+
+def view(report: StatusReport) -> View:
+    period = report.period
+    if period is None:
+        return View("No session to report on")
+    scope = " of all projects" if period.all_projects else ""
+    return View(
+        f"{counted(period.sessions, 'session')}{scope} since {local_time(period.since)}",
+        [
+            _use(report, period),
+            work_section("In these sessions", report),
+            _kept_out(report, period),
+            model_section(period.models),
+            _chart(period),
+        ],
+    )
+
+
+def _use(report: StatusReport, period: PeriodTotals) -> Section:
+    rows = [
+        (
+            MECHANISM_NAMES[key],
+            *(f"{count:,}" for count in (use.eligible, use.fired, use.fell_back)),
+            _ENABLED[report.mechanisms[key].enabled],
+        )
+        for key, use in period.use.items()
+    ]
+    return Section("", rows, ("Mechanism", "Eligible", "Fired", "Fell back", "Now"))
+
+
+def _kept_out(report: StatusReport, period: PeriodTotals) -> Section:
+    packed = report.mechanisms["observationPack"].counts["bytes_kept_out"]
+    reduced = report.mechanisms["evidencePreservingReducer"].counts["bytes_removed"]
+    recorded = f"{counted(period.tokens, 'token')} in {counted(period.requests, 'request')}"
+    rows = [
+        ("ObservationPack", f"{size(packed)}, summed over the requests"),
+        ("Reducer", f"{size(reduced)}, counted once for each output"),
+        ("The logs record", recorded),
+    ]
+    return Section("Kept out of requests", rows)
+
+
+def _chart(period: PeriodTotals) -> Section:
+    days = period.days[-_CHARTED_DAYS:]
+    busiest = max((day.requests for day in days), default=0) or 1
+    rows = [
+        (
+            day.date,
+            *(f"{count:,}" for count in (*day.fired.values(), day.errors, day.requests)),
+            "#" * math.ceil(_LONGEST_BAR * day.requests / busiest),
+        )
+        for day in days
+    ]
+    title = "By day" if days == period.days else f"By day, the last {len(days)} (--json has all)"
+    headers = ("Day", "Fused", "Pack", "Reduce", "OCC", "Errors", "Requests", "")
+    return Section(title, rows, headers, verbatim=True)
