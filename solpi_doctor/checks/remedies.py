@@ -57,7 +57,7 @@ def culprit_of(facts: InstallFacts, path: str) -> Culprit:
     package = _package_at(facts, path)
     if package is None:
         return Culprit(name=_loose_name(path), path=path)
-    return Culprit(name=package_name(facts, package), path=path)
+    return Culprit(name=package_name(facts, package), path=path, version=package.release)
 
 
 def source_of(facts: InstallFacts, path: str) -> Location:
@@ -162,7 +162,7 @@ def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> lis
 def own_switch(facts: InstallFacts, path: str, tools: Sequence[str]) -> Remedy | None:
     """The extension's own setting for leaving these tools alone, if it is known to have one."""
     package = _package_at(facts, path)
-    name = _short_name(package) if package else _loose_name(path)
+    name = (package.name or _short_name(package)) if package else _loose_name(path)
     switch = TOOL_SWITCHES.get(name)
     if switch is None or not switch.tools.issuperset(tools):
         return None

@@ -3,6 +3,7 @@
 import json
 import os
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
@@ -102,7 +103,7 @@ class MendSyntax(FileEdit):
         return repaired(text)
 
     def words(self) -> str:
-        return "make it strict JSON"
+        return f"make {os.path.basename(self.file)} strict JSON, without comments"
 
 
 class WriteFile(FileEdit):
@@ -204,6 +205,9 @@ class InstallCheckout(FileEdit):
         listed = (parse_source(_source(entry), base).identity for entry in _packages(text))
         if self.folder in listed:
             return text
+        # Windows has no relative path to another drive.
+        with suppress(ValueError):
+            return json_edit.with_item(text, ["packages"], os.path.relpath(self.folder, base))
         return json_edit.with_item(text, ["packages"], self.folder)
 
     def words(self) -> str:
@@ -241,7 +245,8 @@ class SetFlags(Frozen):
         return replace(target, pi_flags=(*self.add, *flags))
 
     def words(self) -> str:
-        parts = [f"without {' '.join(dropped)}" for dropped in self.drop]
+        replaced = self.add[:1]
+        parts = [f"without {' '.join(dropped)}" for dropped in self.drop if dropped != replaced]
         if self.add:
             parts.append(f"with {' '.join(self.add)}")
         return f"start Pi {' and '.join(parts)}"

@@ -1,21 +1,96 @@
 """A fix is exact enough to paste: doing what it says clears the finding."""
 
 import json
+import re
+import shlex
+import shutil
 import subprocess
+import sys
 
-from tests.compat.faults import FAULTS
-from tests.support.install import tool, write
+import pytest
+
+from tests.compat.all_faults import FAULTS
+from tests.compat.faults_cure import command
+from tests.support.cures import commands_in_pi, paste, patch
+from tests.support.install import NEWEST_PI, SOUND_PI, Install, tool, write
+
+NEEDS_NETWORK = re.compile(r"\b(npm|nvm|mise|asdf|pi (install|update))\b|\bpull\b")
+DOCTOR = f"{shlex.quote(sys.executable)} -m solpi_doctor"
+FAULTY = [name for name, fault in FAULTS.items() if fault.errors or fault.warnings]
 
 
-def pasteable(result, code):
-    lines = result.finding(code)["fix"].split("\n")
-    return [line.strip() for line in lines if line.startswith("  ")]
+def seeded(root, name):
+    fault = FAULTS[name]
+    versions = fault.only or (SOUND_PI, NEWEST_PI)
+    version = next(v for v in versions if tuple(map(int, v.split("."))) >= fault.since)
+    install = Install(root, version)
+    install.loose("innocent.ts", command("innocent"))
+    return install, fault.seed(install) or []
 
 
-def paste(install, commands):
-    subprocess.run(
-        ["bash", "-ec", "\n".join(commands)], env=install.env, cwd=install.project, check=True
-    )
+def error_ids(findings):
+    return {finding["id"] for finding in findings if finding["severity"] == "error"}
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_the_plan_and_the_commands_do_what_they_say(tmp_path, name):
+    install, flags = seeded(tmp_path / "user", name)
+    strict = [] if FAULTS[name].errors else ["--strict"]
+    result = install.untouched("fix-plan", "--out", tmp_path / "fix", *strict, "--", *flags)
+    plan = result.report
+    cleared = [finding for step in plan["steps"] for finding in step["clears"]]
+    findings = {finding["id"]: finding for finding in (*cleared, *plan["findings"])}.values()
+    assert {finding["code"] for finding in findings} >= FAULTS[name].errors
+    assert not (plan["proved"] and error_ids(plan["remaining"]))
+    assert all(step["cost"] not in ("uninstall", "mechanism-off") for step in plan["steps"])
+    for finding in plan["remaining"]:
+        for remedy in finding["remedies"]:
+            is_edit = remedy["changes"] and not remedy["needs_consent"]
+            spares_solpi = remedy["cost"] != "mechanism-off" and "SoL" not in remedy["loses"]
+            assert not (is_edit and spares_solpi) or remedy["tried"] is False
+    if plan["patch"]:
+        check_patch(install, flags, plan)
+    for finding in findings:
+        for remedy in finding["remedies"]:
+            commands = remedy["commands"]
+            if commands and not NEEDS_NETWORK.search("\n".join(commands)):
+                shutil.rmtree(tmp_path)
+                check_commands(*seeded(tmp_path / "user", name), finding, remedy)
+
+
+def check_patch(install, flags, plan):
+    patch(plan["patch"])
+    if all(step["in_patch"] for step in plan["steps"] if step["changes"]):
+        after = install.json("doctor", "--", *flags)
+        assert after.codes("error") == {f["code"] for f in plan["remaining"] if error_ids([f])}
+        if plan["proved"]:
+            assert after.status == 0
+            assert "innocent" in commands_in_pi(install)
+
+
+def check_commands(install, flags, finding, remedy):
+    """A command that starts Pi or the doctor must be accepted. Any other must cure."""
+    commands = remedy["commands"]
+    if any(change["kind"] == "set-flags" for change in remedy["changes"]):
+        assert '"get_state"' in paste(
+            install, [f"""echo '{{"type": "get_state"}}' | {commands[0]} --offline --mode rpc"""]
+        )
+        words = paste(install, ["pi() { printf '%s\\n' \"$@\"; }", *commands]).splitlines()
+        commands, flags = [], [*words, *flags] if words[0] == "-e" else words
+    elif commands[0].startswith("solpi-doctor "):
+        paste(install, [f'solpi-doctor() {{ {DOCTOR} "$@" || test $? = 1; }}', *commands])
+        return
+    elif "--list-models" in commands[0]:
+        assert paste(install, ["export PI_OFFLINE=1", *commands])
+        return
+    doctor = f"{DOCTOR} doctor --json -- {shlex.join(flags)} > ../after.json || test $? = 1"
+    paste(install, ["export PI_OFFLINE=1", *commands, doctor])
+    after = json.loads((install.root / "after.json").read_text())
+    assert finding["id"] not in {found["id"] for found in after["findings"]}
+
+
+def remedy_of(result, code, cost):
+    return next(remedy for remedy in result.finding(code)["remedies"] if remedy["cost"] == cost)
 
 
 def is_sound(install, *flags):
@@ -24,35 +99,104 @@ def is_sound(install, *flags):
 
 def test_turning_a_loose_rival_off(one_install):
     one_install.loose("it's a [rival].ts", tool("edit"))
-    load_first, entry = pasteable(one_install.json("doctor"), "FUSION_TOOL_SHADOWED")
+    result = one_install.json("doctor")
+    (load_first,) = remedy_of(result, "FUSION_TOOL_SHADOWED", "reorder")["commands"]
     words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {load_first}"], text=True)
     assert one_install.json("doctor", "--", *words.splitlines()[1:]).codes("error") == set()
+    (entry,) = remedy_of(result, "FUSION_TOOL_SHADOWED", "filter-file")["snippet"]
     one_install.settings(extensions=[json.loads(entry)])
     assert is_sound(one_install)
 
 
-def test_removing_a_package_listed_by_a_relative_path(one_install):
-    FAULTS["rival_by_a_relative_path"].seed(one_install)
-    paste(one_install, pasteable(one_install.json("doctor"), "FUSION_TOOL_SHADOWED"))
+def test_filtering_one_file_of_a_package(one_install):
+    FAULTS["one_file_of_a_package_takes_edit"].seed(one_install)
+    first, *_ = one_install.json("doctor").finding("FUSION_TOOL_SHADOWED")["remedies"]
+    one_install.settings(packages=[json.loads(first["snippet"][0]), str(one_install.solpi)])
+    assert is_sound(one_install)
+    assert commands_in_pi(one_install) & {"edits", "notes", "todos"} == {"notes", "todos"}
+
+
+def test_using_an_extensions_own_switch(one_install):
+    FAULTS["rival_with_a_switch_of_its_own"].seed(one_install)
+    first, *_ = one_install.json("doctor").finding("FUSION_TOOL_SHADOWED")["remedies"]
+    write(one_install.agent / "extensions/pi-tool-display/config.json", first["snippet"][0])
     assert is_sound(one_install)
 
 
-def test_creating_a_config(one_install):
-    FAULTS["no_config"].seed(one_install)
-    paste(one_install, pasteable(one_install.json("doctor", "--static"), "CONFIG_NOT_FOUND"))
-    assert is_sound(one_install)
+def test_removing_a_package_of_another_profile(one_install):
+    other = one_install.copy_solpi("other")
+    one_install.settings(packages=[str(one_install.solpi), "../../src/other"])
+    profile = shutil.copytree(one_install.agent, one_install.home / ".pi/it's work")
+    default = (one_install.agent / "settings.json").read_bytes()
+    result = one_install.json("doctor", "--static", "--agent-dir", profile)
+    paste(one_install, remedy_of(result, "SOLPI_DUPLICATE_INSTALL", "uninstall")["commands"])
+    assert is_sound(one_install, "--agent-dir", profile)
+    assert (one_install.agent / "settings.json").read_bytes() == default
+    assert other.exists()
+
+
+def test_removing_a_package_of_a_project_that_a_flag_trusts(one_install):
+    copies = [str(one_install.solpi), str(one_install.copy_solpi("other"))]
+    write(one_install.project / ".pi/settings.json", {"packages": copies})
+    asked = ("--project", one_install.project, "--", "--approve")
+    result = one_install.json("doctor", "--static", *asked, cwd=one_install.home)
+    commands = remedy_of(result, "SOLPI_DUPLICATE_INSTALL", "uninstall")["commands"]
+    paste(one_install, commands, cwd=one_install.home)
+    assert is_sound(one_install, *asked)
 
 
 def test_completing_a_partial_project_config(one_install):
     FAULTS["partial_project_config"].seed(one_install)
-    members = pasteable(one_install.json("check-config"), "CONFIG_GLOBAL_OVERRIDDEN")
+    result = one_install.json("check-config")
+    members = remedy_of(result, "CONFIG_GLOBAL_OVERRIDDEN", "correct")["snippet"]
     path = one_install.project / ".pi/sol-pi.json"
     write(path, path.read_text().replace("{", "{" + "\n".join(members), 1))
     assert one_install.json("check-config", "--strict").status == 0
 
 
+def test_keeping_a_version_2_config_never_overwrites_the_backup(one_install):
+    path = write(one_install.agent / "sol-pi.json", '{"version": 2}')
+    result = one_install.json("check-config")
+    commands = remedy_of(result, "CONFIG_VERSION_UNSUPPORTED", "correct")["commands"]
+    paste(one_install, commands)
+    write(path, '{"version": 1}')
+    paste(one_install, [f"{commands[0]} || true"])
+    assert path.with_name("sol-pi.json.v2.backup").read_text() == '{"version": 2}'
+
+
 def test_trusting_the_project(one_install):
     FAULTS["only_in_an_untrusted_project"].seed(one_install)
-    (store,) = pasteable(one_install.json("doctor", "--static"), "SOLPI_NOT_INSTALLED")
+    result = one_install.json("doctor", "--static")
+    (store,) = remedy_of(result, "SOLPI_NOT_INSTALLED", "correct")["snippet"]
     write(one_install.agent / "trust.json", f"{{{store}}}")
     assert is_sound(one_install)
+
+
+@pytest.mark.parametrize("how", ["unpinned", "pinned", "checkout"])
+def test_updating_solpi(one_install, how):
+    """Git is told to fetch the source's address from a folder."""
+    install, source = one_install, "git:github.com/NVlabs/SoL-Pi"
+    remote = install.solpi
+    (remote / "package.json").write_text(
+        json.dumps({"name": "sol-pi", "pi": {"extensions": ["src/sol-pi/index.ts"]}})
+    )
+    write(
+        install.home / ".gitconfig",
+        f'[url "{remote}"]\ninsteadOf = https://github.com/NVlabs/SoL-Pi\n'
+        '[protocol "https"]\nallow = never\n[user]\nname = a\nemail = a@example.invalid\n',
+    )
+    install.env |= {"npm_config_offline": "true", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
+    paste(install, ["git init -q", "git add .", "git commit -qm one", "git tag old"], cwd=remote)
+    install.settings(packages=[], shellCommandPrefix="true")
+    setup = {
+        "unpinned": [f"pi install {source}"],
+        "pinned": [f"pi install {source}@old"],
+        "checkout": ["git clone -q https://github.com/NVlabs/SoL-Pi ../copy", "pi install ../copy"],
+    }
+    paste(install, setup[how])
+    write(remote / "src/sol-pi/shell-options.ts", "export const keys = ['shellPath'];")
+    paste(install, ["git add .", "git commit -qm two"], cwd=remote)
+    result = install.json("doctor", "--static")
+    remedies = result.finding("THEN_RUN_SHELL_MISMATCH")["remedies"]
+    paste(install, next(remedy["commands"] for remedy in remedies if remedy["commands"]))
+    assert "THEN_RUN_SHELL_MISMATCH" not in install.json("doctor", "--static").codes()

@@ -1,0 +1,86 @@
+"""The cheapest set of remedies that clears a set of findings, by what is known so far."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from solpi_doctor.catalogue.finding import CHEAPEST_FIRST, Finding, Remedy
+from solpi_doctor.install.changes import Change, FileEdit, MendSyntax
+
+# A finding's id, and changes that did not clear it.
+DeadEnd = tuple[str, tuple[Change, ...]]
+
+
+@dataclass(frozen=True)
+class Choice:
+    remedy: Remedy
+    clears: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Each holds paths of extensions and keys of mechanisms, as `Remedy.takes_from` does."""
+
+    # Named by the user.
+    kept: frozenset[str] = frozenset()
+    # SoL-Pi, and the mechanisms that are on. Only for the sake of what is kept may one go off.
+    wanted: frozenset[str] = frozenset()
+
+    def bars(self, remedy: Remedy) -> bool:
+        return not self.kept.isdisjoint(remedy.takes_from)
+
+
+def cheapest_cure(
+    findings: Sequence[Finding], limits: Limits, dead_ends: Collection[DeadEnd] = ()
+) -> list[Choice]:
+    """In the order in which to apply them. A finding with no usable remedy is left out.
+
+    The finding whose best remedy is dearest chooses first, since that remedy often clears others.
+    """
+    options = {finding.id: _usable(finding, limits, dead_ends) for finding in findings}
+    waiting = [finding for finding in findings if options[finding.id]]
+
+    def cleared_by(remedy: Remedy) -> tuple[Finding, ...]:
+        return tuple(finding for finding in waiting if _is_among(remedy, options[finding.id]))
+
+    choices = []
+    while waiting:
+        dearest = max(waiting, key=lambda finding: min(map(_price, options[finding.id])))
+        remedy = min(
+            options[dearest.id], key=lambda option: (_price(option), -len(cleared_by(option)))
+        )
+        choices.append(Choice(remedy, cleared_by(remedy)))
+        waiting = [finding for finding in waiting if finding not in choices[-1].clears]
+    # No other edit can be made in a file that is not JSON.
+    return sorted(
+        choices, key=lambda choice: (not _mends(choice), findings.index(choice.clears[0]))
+    )
+
+
+def takeable(finding: Finding) -> list[Remedy]:
+    return [remedy for remedy in finding.remedies if remedy.changes and not remedy.needs_consent]
+
+
+def _usable(finding: Finding, limits: Limits, dead_ends: Collection[DeadEnd]) -> list[Remedy]:
+    is_forced = any(map(limits.bars, takeable(finding)))
+    usable = []
+    for remedy in takeable(finding):
+        takes_wanted = not limits.wanted.isdisjoint(remedy.takes_from)
+        is_allowed = not takes_wanted or (is_forced and remedy.cost == "mechanism-off")
+        if is_allowed and not limits.bars(remedy) and (finding.id, remedy.changes) not in dead_ends:
+            usable.append(remedy)
+    return usable
+
+
+def _price(remedy: Remedy) -> tuple[bool, bool, int]:
+    """A flag has to be remembered at every start, so an edit that keeps the mechanism is better."""
+    is_last_resort = remedy.rank >= CHEAPEST_FIRST.index("mechanism-off")
+    needs_flags = not all(isinstance(change, FileEdit) for change in remedy.changes)
+    return is_last_resort, needs_flags, remedy.rank
+
+
+def _is_among(remedy: Remedy, options: Iterable[Remedy]) -> bool:
+    return any(set(option.changes) <= set(remedy.changes) for option in options)
+
+
+def _mends(choice: Choice) -> bool:
+    return any(isinstance(change, MendSyntax) for change in choice.remedy.changes)

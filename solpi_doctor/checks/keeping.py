@@ -1,0 +1,58 @@
+"""What `--keep NAME` protects, and the choice that is left when no cure spares it."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import PurePath
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.cheapest_cure import Limits, takeable
+from solpi_doctor.checks.remedies import culprit_of
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.turning_off import package_of
+from solpi_doctor.solpi.config.file import MECHANISMS
+from solpi_doctor.system.errors import UsageError
+
+
+def limits_in(facts: InstallFacts, keep: Sequence[str], so_far: Limits) -> Limits:
+    """Limits only grow, since a broken file can hide a package or a mechanism at first."""
+    names = _names_in(facts)
+    kept = {protected for name in keep for protected in names.get(name.casefold(), ())}
+    wanted = set(facts.mechanisms_on)
+    if len(facts.loading_copies) == 1:
+        wanted.add(facts.loading_copies[0].extension.path)
+    return Limits(kept=so_far.kept | kept, wanted=so_far.wanted | wanted)
+
+
+def require_known(facts: InstallFacts, keep: Sequence[str]) -> None:
+    """Settings that cannot be read may list any name."""
+    names = _names_in(facts)
+    for name in keep:
+        if name.casefold() not in names and not facts.settings.broken:
+            paths = (extension.path for extension in facts.inventory.loading)
+            shown = dict.fromkeys([*MECHANISMS, *(culprit_of(facts, path).name for path in paths)])
+            nearest = get_close_matches(name, shown, n=1)
+            hint = f"Did you mean {nearest[0]}?" if nearest else f"Known: {', '.join(shown)}."
+            raise UsageError(f"--keep {name!r} names no extension and no mechanism. {hint}")
+
+
+def dilemma(finding: Finding, limits: Limits) -> str | None:
+    barred = [remedy.loses for remedy in takeable(finding) if limits.bars(remedy)]
+    if not barred:
+        return None
+    return (
+        f"No cure for {finding.code} ({finding.subject}) spares all that --keep names. "
+        f"Leave it as it is, or accept that {', or that '.join(dict.fromkeys(barred))}."
+    )
+
+
+def _names_in(facts: InstallFacts) -> dict[str, set[str]]:
+    """Each way to name a mechanism, a package or a file, and what it stands for."""
+    names = {key.casefold(): {key} for key in MECHANISMS}
+    for extension in facts.inventory.extensions:
+        path = extension.path
+        spellings = [culprit_of(facts, path).name, path, PurePath(path).name, PurePath(path).stem]
+        if package := package_of(extension, facts.inventory):
+            spellings += [package.source, package.path, package.name or package.source]
+        for spelling in spellings:
+            names.setdefault(spelling.casefold(), set()).add(path)
+    return names

@@ -1,0 +1,127 @@
+"""`fix-plan`: the smallest change that makes this install sound, tried before it is shown."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+from solpi_doctor.catalogue.finding import Finding, Remedy
+from solpi_doctor.checks.cheapest_cure import Choice
+from solpi_doctor.checks.fidelity import is_verified
+from solpi_doctor.checks.keeping import dilemma, require_known
+from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
+from solpi_doctor.examine.edited_files import EditedFile, edited_files
+from solpi_doctor.examine.paper import on_paper
+from solpi_doctor.examine.plan import Attempt, Goal, PlanSearch
+from solpi_doctor.examine.reading import read
+from solpi_doctor.install.changes import FileEdit
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.fix_plan import FixPlanReport, PlannedEdit, PlanStep
+from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.files import absolute
+from solpi_doctor.system.patches import write_private
+
+__all__ = ["fix_plan"]
+
+
+def fix_plan(
+    target: Target,
+    out: str | None = None,
+    keep: Sequence[str] = (),
+    *,
+    budget: int = DEFAULT_STARTS,
+    counts: Callable[[Finding], bool] = lambda finding: finding.severity == "error",
+    progress: Callable[[int, int], None] | None = None,
+) -> FixPlanReport:
+    """Starts Pi on a stage up to `budget` times, and writes only `out`, which must not exist."""
+    if target.static:
+        raise UsageError("A plan has to be tried, so it cannot be static.")
+    if budget < 1:
+        raise UsageError("--budget needs a number of starts above 0.")
+    path = None if out is None else _new_file(out)
+    paper = on_paper(read(target))
+    require_known(paper.facts, keep)
+    starts = Budget(budget, progress)
+    search = PlanSearch(paper, Goal(counts, keep), starts)
+    best = search.best()
+    require_known(best.facts, keep)
+    findings = [_with_dead_ends(finding, search) for finding in best.findings]
+    remaining = list(filter(counts, findings))
+    files = list(edited_files(best.setup))
+    has_error = any(finding.severity == "error" for finding in remaining)
+    return FixPlanReport(
+        findings=tuple(findings),
+        proved=not has_error and is_verified(best.facts),
+        steps=(*(_step(choice, best, search) for choice in best.choices), *_untried(remaining)),
+        remaining=tuple(remaining),
+        choices=tuple(filter(None, (dilemma(finding, search.limits) for finding in remaining))),
+        edits=tuple(
+            PlannedEdit(path=file.path, lines=file.shown_lines, writable=file.is_writable)
+            for file in files
+        ),
+        patch=_written(path, files) if path and files else None,
+        starts=starts.used,
+        budget=budget,
+        budget_spent=starts.was_exceeded,
+    )
+
+
+def _new_file(out: str) -> str:
+    """Refused before the search, which can take minutes."""
+    path = absolute(out)
+    if out == "-":
+        raise UsageError("--out takes the name of a new file, not standard output.")
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists. --out takes a new file, and never overwrites.")
+    if not os.path.isdir(os.path.dirname(path)) or not os.access(os.path.dirname(path), os.W_OK):
+        raise UsageError(f"{os.path.dirname(path)} is not a folder that you can write to.")
+    return path
+
+
+def _written(path: str, files: Sequence[EditedFile]) -> str:
+    try:
+        write_private(path, b"".join(file.patch for file in files))
+    except OSError as error:
+        raise UsageError(f"No patch was written: {path}: {error.strerror}.") from None
+    return path
+
+
+def _step(choice: Choice, attempt: Attempt, search: PlanSearch) -> PlanStep:
+    taken = choice.remedy.but(tried=True if attempt.has_started else None)
+    clears = []
+    for finding in choice.clears:
+        remedies = _with_dead_ends(finding, search).remedies
+        marked = (
+            old.but(tried=taken.tried) if old.changes == taken.changes else old for old in remedies
+        )
+        clears.append(finding.but(remedies=tuple(marked)))
+    others = (remedy for finding in choice.clears for remedy in _only_commands(finding))
+    return PlanStep(
+        **dict(taken),
+        clears=tuple(clears),
+        in_patch=all(isinstance(change, FileEdit) for change in taken.changes),
+        instead=tuple(dict.fromkeys(other for other in others if other.rank < taken.rank)),
+    )
+
+
+def _untried(remaining: Sequence[Finding]) -> Iterator[PlanStep]:
+    by_commands: dict[tuple[str, ...], tuple[Remedy, list[Finding]]] = {}
+    for finding in remaining:
+        if remedy := next(_only_commands(finding), None):
+            by_commands.setdefault(remedy.commands, (remedy, []))[1].append(finding)
+    for remedy, findings in by_commands.values():
+        yield PlanStep(**dict(remedy), clears=tuple(findings))
+
+
+def _only_commands(finding: Finding) -> Iterator[Remedy]:
+    """Those that mend something. Running the doctor again is no step."""
+    for remedy in finding.remedies:
+        is_command = remedy.commands and not remedy.changes and remedy.cost != "uninstall"
+        if is_command and not remedy.commands[0].startswith("solpi-doctor "):
+            yield remedy
+
+
+def _with_dead_ends(finding: Finding, search: PlanSearch) -> Finding:
+    remedies = (
+        remedy.but(tried=False) if (finding.id, remedy.changes) in search.dead_ends else remedy
+        for remedy in finding.remedies
+    )
+    return finding.but(remedies=tuple(remedies))

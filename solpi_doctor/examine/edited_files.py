@@ -1,0 +1,64 @@
+"""What a changed setup would do to the real files: as a patch, and as lines that can be shown."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from solpi_doctor.install.setup import Setup
+from solpi_doctor.system.changed_lines import changed_lines
+from solpi_doctor.system.json_file import parse_json_file
+from solpi_doctor.system.patches import unified_diff
+
+# Settings that hold names and paths, as other reports show them.
+_LEGIBLE_SETTINGS = ("packages", "extensions", "defaultTools")
+
+
+@dataclass(frozen=True)
+class EditedFile:
+    # Where the links lead, so that a patch leaves them links.
+    path: str
+    patch: bytes
+    shown_lines: tuple[str, ...]
+    is_writable: bool
+
+
+def edited_files(setup: Setup) -> Iterator[EditedFile]:
+    for path, draft in setup.drafts.by_path.items():
+        old, new, real = setup.originals[path] or b"", draft.data or b"", os.path.realpath(path)
+        if old != new:
+            texts = old.decode(errors="replace"), new.decode(errors="replace")
+            known = {*_legible_strings(old), *_legible_strings(new)}
+            yield EditedFile(
+                path=real,
+                patch=unified_diff(real, old if os.path.exists(real) else None, new),
+                shown_lines=tuple(changed_lines(*texts, known)),
+                is_writable=_is_writable(real),
+            )
+
+
+def _legible_strings(data: bytes) -> Iterator[str]:
+    """As JSON spells them, with and without escapes."""
+    document = parse_json_file(data, allow_bom=True).value
+    for key in _LEGIBLE_SETTINGS if isinstance(document, dict) else ():
+        for text in _strings_in(document.get(key)):
+            yield json.dumps(text)[1:-1]
+            yield json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings_in(item)
+    elif isinstance(value, dict):
+        yield from _strings_in([value.get("source"), value.get("extensions")])
+
+
+def _is_writable(path: str) -> bool:
+    """`patch` puts a new file in the old one's place, and makes the folders that are missing."""
+    folder = os.path.dirname(path)
+    while not os.path.exists(folder):
+        folder = os.path.dirname(folder)
+    return os.access(folder, os.W_OK)

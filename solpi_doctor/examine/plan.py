@@ -1,0 +1,127 @@
+"""The search for a cure: try the cheapest remedies together, and learn from what is left."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.cheapest_cure import Choice, DeadEnd, Limits, cheapest_cure
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.keeping import limits_in
+from solpi_doctor.examine.budget import Budget, BudgetSpentError
+from solpi_doctor.examine.culprit import with_culprits
+from solpi_doctor.examine.examine import examine_paper
+from solpi_doctor.examine.experiments import once_each, with_trust_kept
+from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.reading import with_originals
+from solpi_doctor.install.changes import Change
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.setup import ChangeError, Setup, apply
+
+
+@dataclass(frozen=True)
+class Goal:
+    # Whether a finding has to go.
+    counts: Callable[[Finding], bool]
+    keep: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    choices: Sequence[Choice]
+    setup: Setup
+    facts: InstallFacts
+    findings: Sequence[Finding]
+    was_searched: bool = False
+
+    @property
+    def has_started(self) -> bool:
+        return self.facts.probe.tools is not None
+
+
+class PlanSearch:
+    """Every finding that was ever met stays on the list, and the cure is chosen afresh for all.
+
+    So a fault that hid behind another is mended, and a step that a later one covers is dropped.
+    """
+
+    def __init__(self, paper: OnPaper, goal: Goal, budget: Budget) -> None:
+        self.limits = Limits()
+        self.dead_ends: set[DeadEnd] = set()
+        self._paper, self._setup, self._goal, self._budget = paper, paper.setup, goal, budget
+        self._faults: dict[str, Finding] = {}
+        self._examine = once_each(self._start)
+
+    def best(self) -> Attempt:
+        """The last attempt in which every step did its part, and nothing kept Pi from starting."""
+        best = attempt = self._attempt([], self._setup)
+        self._setup = with_trust_kept(self._setup, attempt.facts)
+        with suppress(BudgetSpentError):
+            while True:
+                has_held = self._learn(attempt)
+                if has_held and (attempt.has_started or not best.has_started):
+                    best = attempt
+                choices, setup = self._next_cure()
+                if _changes_of(choices) != _changes_of(attempt.choices):
+                    attempt = self._attempt(choices, setup)
+                elif attempt.was_searched:
+                    break
+                else:
+                    # Searching is dear, so it waits until all that is known has been used.
+                    attempt = self._with_culprits(attempt)
+        return best
+
+    def _start(self, setup: Setup) -> InstallFacts:
+        self._budget.spend()
+        is_same_pi = setup.target.pi == self._paper.setup.target.pi
+        toolchain = self._paper.facts.toolchain if is_same_pi else None
+        # It is judged as it will be once the patch is applied, not as something assumed.
+        return examine_paper(on_paper(replace(setup, changes=()), toolchain))
+
+    def _attempt(self, choices: Sequence[Choice], setup: Setup) -> Attempt:
+        facts = self._examine(setup)
+        return Attempt(choices, setup, facts, diagnose(facts))
+
+    def _with_culprits(self, attempt: Attempt) -> Attempt:
+        def judge(setup: Setup) -> list[Finding]:
+            return diagnose(self._examine(setup))
+
+        counted = list(filter(self._goal.counts, attempt.findings))
+        others = [finding for finding in attempt.findings if finding not in counted]
+        counted = with_culprits(attempt.setup, attempt.facts, counted, judge)
+        return replace(attempt, findings=[*counted, *others], was_searched=True)
+
+    def _learn(self, attempt: Attempt) -> bool:
+        """Whether each step cleared its findings."""
+        self.limits = limits_in(attempt.facts, self._goal.keep, self.limits)
+        left = {finding.id: finding for finding in filter(self._goal.counts, attempt.findings)}
+        self._faults |= left
+        has_held = True
+        for choice in attempt.choices:
+            for finding in choice.clears:
+                if finding.id in left:
+                    self._give_up(choice, finding)
+                    has_held = False
+        return has_held
+
+    def _next_cure(self) -> tuple[list[Choice], Setup]:
+        choices = cheapest_cure(list(self._faults.values()), self.limits, self.dead_ends)
+        self._setup = setup = with_originals(self._setup, _changes_of(choices))
+        for choice in choices:
+            try:
+                new = (change for change in choice.remedy.changes if change not in setup.changes)
+                setup = apply(setup, new)
+            except ChangeError:
+                for finding in choice.clears:
+                    self._give_up(choice, finding)
+                return self._next_cure()
+        return choices, setup
+
+    def _give_up(self, choice: Choice, finding: Finding) -> None:
+        for remedy in finding.remedies:
+            if remedy.changes and set(remedy.changes) <= set(choice.remedy.changes):
+                self.dead_ends.add((finding.id, remedy.changes))
+
+
+def _changes_of(choices: Sequence[Choice]) -> list[Change]:
+    return [change for choice in choices for change in choice.remedy.changes]

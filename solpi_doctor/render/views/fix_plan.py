@@ -1,0 +1,94 @@
+from collections.abc import Iterator, Sequence
+
+from solpi_doctor.render.view import Case, Section, View
+from solpi_doctor.render.wording import inert_command
+from solpi_doctor.report.fix_plan import FixPlanReport, PlanStep
+from solpi_doctor.system.text import counted, shell_word
+
+
+def view(report: FixPlanReport) -> View:
+    changes = [step for step in report.steps if step.changes]
+    commands = [step for step in report.steps if not step.changes]
+    sections = [
+        *_changes(changes),
+        *_edits(report),
+        *_commands(commands),
+        Section("The choice", [(choice,) for choice in report.choices]),
+        *_next(report),
+    ]
+    cases = [
+        Case(f"step {number}", "passed" if step.tried else "not-run", _what(step))
+        for number, step in enumerate(report.steps, 1)
+    ]
+    return View(_headline(report, changes), sections, listing=True, cases=cases)
+
+
+def _headline(report: FixPlanReport, changes: Sequence[PlanStep]) -> str:
+    steps, starts = counted(len(changes), "step"), counted(report.starts, "start")
+    if not report.steps and not report.remaining:
+        return "Nothing needs doing"
+    if report.proved and changes:
+        return f"Proved in {starts} of Pi: no error is left after {steps}"
+    if report.budget_spent:
+        return f"Not proved: the budget of {starts} ran out. The best plan so far has {steps}"
+    if not changes:
+        return "No change that can be tried here clears what is left"
+    if report.remaining:
+        return f"Not proved: this is left after {steps}"
+    return f"Not proved: no error is left after {steps}, but the stage could not verify the tools"
+
+
+def _what(step: PlanStep) -> str:
+    text = "; ".join(change.words() for change in step.changes) or step.text
+    return text[0].upper() + text[1:]
+
+
+def _cleared(step: PlanStep) -> str:
+    return ", ".join(dict.fromkeys(f"{found.code} ({found.subject})" for found in step.clears))
+
+
+def _pasteable(title: str, commands: Sequence[str]) -> Section:
+    return Section(title, [(inert_command(command),) for command in commands], verbatim=True)
+
+
+def _changes(steps: Sequence[PlanStep]) -> Iterator[Section]:
+    for number, step in enumerate(steps, 1):
+        rows = [("Clears", _cleared(step))]
+        rows += [("Because", message) for message in _causes(step)]
+        rows.append(("Costs", step.loses or "nothing"))
+        if not step.in_patch:
+            rows.append(("Note", "No patch can do this: change how you start Pi."))
+        if not step.tried:
+            rows.append(("Note", "Not tried: Pi does not start yet."))
+        yield Section(f"{number}. {_what(step)}", rows)
+        for cheaper in step.instead:
+            title = f"Cheaper than step {number}, and not tried. {cheaper.text}"
+            yield _pasteable(title, cheaper.commands)
+
+
+def _causes(step: PlanStep) -> list[str]:
+    """A correction explains itself. A loss has to be justified."""
+    if not step.loses:
+        return []
+    return list(dict.fromkeys(finding.message for finding in step.clears))
+
+
+def _edits(report: FixPlanReport) -> Iterator[Section]:
+    for edit in report.edits:
+        note = "" if edit.writable else " (you may not write there: edit its source by hand)"
+        yield Section(edit.path + note, [(line,) for line in edit.lines], verbatim=True)
+
+
+def _commands(steps: Sequence[PlanStep]) -> Iterator[Section]:
+    for step in steps:
+        yield _pasteable(f"Not tried, for {_cleared(step)}. {step.text}", step.commands)
+
+
+def _next(report: FixPlanReport) -> Iterator[Section]:
+    if report.patch:
+        command = f"patch -p1 -d / -i {shell_word(report.patch)}"
+        yield _pasteable("To apply the edits (add -R to undo them), then restart Pi:", [command])
+    elif report.edits:
+        yield Section("", [("Nothing was changed. --out FILE writes these edits as a patch.",)])
+    if report.budget_spent:
+        yield Section("", [(f"To search on, give --budget more than {report.budget}.",)])

@@ -1,0 +1,59 @@
+"""The lines in which two JSON texts differ, with nothing in them that could be a secret."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+
+from solpi_doctor.system.json_locator import STRING
+from solpi_doctor.system.secrets import scrub
+
+_WIDTH = 160
+_CONTEXT = 24
+_PLAIN = r"(?i:true|false|null|yes|no|on|off|-?\d{1,7}(?:\.\d{1,4})?)"
+_TOKEN = re.compile(
+    r"(?P<comment>(?://|#|/\*)(?:(?<=\*)[\s\S]*?(?:\*/|\Z)|[^\r\n]*))"
+    rf"|(?P<key>{STRING}(?=\s*+:))"
+    rf"""|(?P<plain>(?P<quote>["']?){_PLAIN}(?P=quote)(?![^\s,\]}}]))"""
+    rf"|(?P<string>{STRING}|'[^'\n]*')"
+    r"|[^\s{}\[\],:\ufeff]+"
+)
+
+
+def changed_lines(old: str, new: str, known_strings: Collection[str]) -> Iterator[str]:
+    """Each starts with - or +. Only keys, switches, numbers and the known strings are legible."""
+    before, after = (_masked(text, known_strings).split("\n") for text in (old, new))
+    matcher = difflib.SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False)
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if tag != "equal":
+            removed, added = before[old_start:old_end], after[new_start:new_end]
+            if len(removed) == len(added) == 1 and len(added[0]) > _WIDTH:
+                removed[0], added[0] = _differing_parts(removed[0], added[0])
+            yield from (f"-{line.rstrip()}" for line in removed)
+            yield from (f"+{line.rstrip()}" for line in added)
+
+
+def _masked(text: str, known_strings: Collection[str]) -> str:
+    def shown(token: re.Match[str]) -> str:
+        line_ends = "\n" * token[0].count("\n")
+        if token["plain"]:
+            return token[0]
+        if token["key"] or (token["string"] and token[0][1:-1] in known_strings):
+            return scrub(token[0].replace("\n", " ")) + line_ends
+        if token["comment"]:
+            return f"{token[0][:2] if token[0][0] == '/' else '#'} ..." + line_ends
+        return ('"..."' if token["string"] else "...") + line_ends
+
+    return _TOKEN.sub(shown, text).replace("\t", "  ")
+
+
+def _differing_parts(old: str, new: str) -> tuple[str, str]:
+    """For a file that is one long line."""
+    start = max(_shared_length(old, new) - _CONTEXT, 0)
+    tail = max(_shared_length(old[start:][::-1], new[start:][::-1]) - _CONTEXT, 0)
+    lead, end = "..." if start else "", "..." if tail else ""
+    return lead + old[start : len(old) - tail] + end, lead + new[start : len(new) - tail] + end
+
+
+def _shared_length(old: str, new: str) -> int:
+    differences = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differences, min(len(old), len(new)))

@@ -1,0 +1,86 @@
+import pytest
+
+from solpi_doctor.checks.cheapest_cure import Limits, cheapest_cure
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.remedies import at_once, doctor_command, name_of, turn_off, update_solpi
+from solpi_doctor.checks.tools import check_tools
+from tests.support.facts import AGENT, an_install, loose, packaged
+
+
+def costs(finding):
+    return [remedy.cost for remedy in finding.remedies]
+
+
+@pytest.mark.parametrize(
+    ("rivals", "expected"),
+    [
+        ([packaged("rival", "edit")], ["reorder", "filter-package"]),
+        ([loose("rival.ts", "edit")], ["reorder", "filter-file"]),
+        ([packaged("box", "edit", entry="a.ts"), packaged("box", entry="b.ts")], ["filter-file"]),
+        ([packaged("pi-tool-display", "write")], ["own-switch", "filter-package"]),
+        ([packaged("ssh", "edit", "bash")], ["filter-package"]),
+    ],
+)
+def test_the_cheapest_remedy_comes_first_and_none_uninstalls(rivals, expected):
+    (finding,) = check_tools(an_install(*rivals))
+    assert costs(finding) == [*expected, "mechanism-off"]
+
+
+def test_a_package_is_named_once_and_briefly():
+    files = [packaged("box", entry="a.ts"), packaged("box", entry="b.ts"), packaged("@me/solo")]
+    facts = an_install(*files)
+    names = [name_of(facts, extension.path) for extension, _ in files]
+    assert names == ["box (a.ts)", "box (b.ts)", "@me/solo"]
+
+
+def test_remedies_that_work_only_together_cost_what_the_dearest_does():
+    rivals = [loose("a.ts", "bash"), packaged("b", "bash")]
+    facts = an_install(*rivals)
+    both = at_once([turn_off(facts, extension.path) for extension, _ in rivals], "To do so")
+    assert (both.cost, len(both.changes), len(both.takes_from)) == ("filter-package", 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "expected"),
+    [
+        ("git", "git:github.com/NVlabs/SoL-Pi", "pi update git:github.com/NVlabs/SoL-Pi"),
+        ("git", "git:github.com/NVlabs/SoL-Pi@a/b", "pi install git:github.com/NVlabs/SoL-Pi"),
+        ("git", "git:git@github.com:me/SoL-Pi", "pi update git:git@github.com:me/SoL-Pi"),
+        ("git", "ssh://git@host.org/me/SoL-Pi#v1", "pi install ssh://git@host.org/me/SoL-Pi"),
+        ("npm", "npm:@me/sol-pi@0.1.0", "pi install npm:@me/sol-pi"),
+    ],
+)
+def test_an_update_drops_the_pin(kind, source, expected):
+    facts = an_install()
+    package = facts.inventory.packages[0].but(kind=kind, source=source)
+    facts = facts.but(inventory=facts.inventory.but(packages=(package,)))
+    assert update_solpi(facts).commands == (expected,)
+
+
+def test_the_doctors_own_command_carries_the_profile_and_the_flags():
+    facts = an_install(flags=["-a"])
+    facts = facts.but(locations=facts.locations.but(agent_dir=f"{AGENT} 2"))
+    expected = f"solpi-doctor fix-plan --agent-dir '{AGENT} 2' -- --approve"
+    assert doctor_command(facts, "fix-plan") == expected
+
+
+def errors_of(facts):
+    return [finding for finding in diagnose(facts) if finding.severity == "error"]
+
+
+def test_one_remedy_serves_all_the_findings_that_it_clears():
+    (choice,) = cheapest_cure(errors_of(an_install(loose("ssh.ts", "edit", "bash"))), Limits())
+    assert (choice.remedy.cost, len(choice.clears)) == ("filter-file", 2)
+
+
+def test_a_remedy_that_failed_gives_way_to_the_next():
+    (finding,) = errors_of(an_install(packaged("rival", "edit")))
+    (choice,) = cheapest_cure([finding], Limits(), {(finding.id, finding.remedies[0].changes)})
+    assert choice.remedy.cost == "filter-package"
+
+
+def test_no_reordering_overtakes_a_package_that_is_kept():
+    first, kept = packaged("first", "edit"), packaged("kept", "write")
+    limits = Limits(kept=frozenset({kept[0].path, "actionFusion"}))
+    (choice,) = cheapest_cure(errors_of(an_install(first, kept)), limits)
+    assert choice.remedy.loses == "first no longer loads"

@@ -1,0 +1,192 @@
+"""`fix-plan` on real Pi. test_fixes.py applies its patch to every seeded fault."""
+
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tests.compat.all_faults import FAULTS
+from tests.compat.faults_cure import command, tool_display, toolbox
+from tests.support.cli import COMMAND
+from tests.support.cures import commands_in_pi, patch
+from tests.support.install import (
+    NEWEST_PI,
+    Install,
+    at_start,
+    extension,
+    processes_under,
+    tool,
+    write,
+)
+
+DOOM = "globalThis.doomed = true;"
+
+
+def crash_if(condition):
+    """Pi dies outside any handler, so no mark points to anybody."""
+    return f"process.stdin.once('resume', () => {{ if ({condition}) process.exit(3); }});"
+
+
+def losses(result):
+    return [step["loses"] for step in result.report["steps"]]
+
+
+def test_a_sound_install_needs_nothing(one_install):
+    out = one_install.root / "fix"
+    result = one_install.json("fix-plan", "--out", out)
+    plan = result.report
+    assert (result.status, plan["proved"], plan["steps"], plan["starts"]) == (0, True, [], 1)
+    assert not out.exists()
+
+
+def test_faults_behind_faults_are_mended_in_one_run(one_install):
+    install, out = one_install, one_install.root / "fix"
+    packages = [
+        tool_display(install, "write"),
+        toolbox(install, edits=tool("edit"), broken="const = ;", notes=tool("notes")),
+        str(install.solpi),
+    ]
+    text = json.dumps({"apiKeys": {"groq": "hunter2"}, "packages": packages}, indent="\t")
+    old = text.replace("{", "{ // hunter3", 1).replace("\n", "\r\n")
+    dotfile = write(install.home / "dot files/settings.json", old)
+    link = install.agent / "settings.json"
+    link.unlink()
+    link.symlink_to(dotfile)
+    write(install.agent / "sol-pi.json", '{"version": 1, "actionFuson": true}')
+    result = install.untouched("fix-plan", "--out", out)
+    assert (result.status, result.report["proved"], result.report["remaining"]) == (0, True, [])
+    assert set(losses(result)) - {""} == {
+        "toolbox (extensions/broken.ts) no longer loads",
+        "toolbox (extensions/edits.ts) no longer loads",
+        "pi-tool-display no longer draws write",
+    }
+    assert "hunter" not in result.stdout
+    assert out.stat().st_mode & 0o777 == 0o600
+    patch(out)
+    assert link.is_symlink()
+    assert dotfile.read_bytes().count(b"\n") == dotfile.read_bytes().count(b"\r\n")
+    assert install.json("doctor", "--strict").status == 0
+    assert {"notes", "tool-display"} <= commands_in_pi(install)
+    patch(out, "-R")
+    assert dotfile.read_bytes() == old.encode()
+    assert not (install.agent / "extensions/pi-tool-display/config.json").exists()
+
+
+def test_keeping_a_package_costs_the_mechanism_and_keeping_both_is_a_choice(one_install):
+    FAULTS["rival_as_an_earlier_package"].seed(one_install)
+    assert losses(one_install.json("fix-plan")) == ["rival no longer provides edit"]
+    assert losses(one_install.json("fix-plan", "--keep", "rival")) == ["actionFusion is off"]
+    both = one_install.json("fix-plan", "--keep", "rival", "--keep", "actionFusion")
+    assert (both.status, both.report["proved"], both.report["steps"]) == (1, False, [])
+    (choice,) = both.report["choices"]
+    assert "rival no longer provides edit" in choice
+    assert "actionFusion is off" in choice
+
+
+def test_an_ignored_error_is_left_alone(one_install):
+    FAULTS["rival_as_a_loose_file"].seed(one_install)
+    result = one_install.json("fix-plan", "--ignore", "FUSION_TOOL_SHADOWED")
+    assert (result.status, result.report["steps"]) == (0, [])
+
+
+def test_what_cannot_be_tried_is_listed_and_not_proved(one_install):
+    FAULTS["node_20"].seed(one_install)
+    result = one_install.json("fix-plan")
+    (step,) = result.report["steps"]
+    assert (result.status, result.report["proved"], step["tried"]) == (1, False, None)
+    assert step["commands"]
+    assert [finding["code"] for finding in result.report["remaining"]] == ["NODE_TOO_OLD"]
+    assert "Not tried" in one_install.run("fix-plan").stdout
+
+
+def test_a_mechanism_is_not_turned_off_in_place_of_an_update(tmp_path):
+    result = Install(tmp_path, NEWEST_PI).json("fix-plan", "--strict")
+    assert "THEN_RUN_FALSE_SUCCESS" in {finding["code"] for finding in result.report["remaining"]}
+    assert (result.status, result.report["edits"]) == (1, [])
+
+
+def test_no_plan_grants_trust(one_install):
+    FAULTS["only_in_an_untrusted_project"].seed(one_install)
+    result = one_install.json("fix-plan")
+    assert (result.status, result.report["steps"], result.report["starts"]) == (1, [], 1)
+
+
+def test_the_budget_ends_the_search_with_the_best_plan_so_far(one_install):
+    FAULTS["syntax_error"].seed(one_install)
+    FAULTS["rival_as_a_loose_file"].seed(one_install)
+    result = one_install.json("fix-plan", "--budget", "2")
+    plan = result.report
+    assert (result.status, plan["proved"], plan["starts"], plan["budget_spent"]) == (
+        1,
+        False,
+        2,
+        True,
+    )
+    assert [step["clears"][0]["code"] for step in plan["steps"]] == ["EXTENSION_LOAD_FAILED"]
+    assert [finding["code"] for finding in plan["remaining"]] == ["FUSION_TOOL_SHADOWED"]
+
+
+def test_one_guilty_extension_among_thirty(one_install):
+    for number in range(30):
+        body = crash_if("true") if number == 19 else command(f"c{number}")
+        one_install.loose(f"{number:02}.ts", body)
+    out = one_install.root / "fix"
+    result = one_install.json("fix-plan", "--out", out)
+    (step,) = result.report["steps"]
+    assert [culprit["name"] for culprit in step["clears"][0]["culprits"]] == ["19.ts"]
+    assert result.report["proved"]
+    assert 3 < result.report["starts"] <= 8
+    patch(out)
+    assert len({name for name in commands_in_pi(one_install) if name[1:].isdigit()}) == 29
+
+
+def test_a_guilty_pair(one_install):
+    bodies = [DOOM, "", crash_if("globalThis.doomed"), ""]
+    for number, body in enumerate(bodies):
+        one_install.loose(f"{number}.ts", body)
+    result = one_install.json("fix-plan")
+    (step,) = result.report["steps"]
+    assert [culprit["name"] for culprit in step["clears"][0]["culprits"]] == ["0.ts", "2.ts"]
+    assert (result.report["proved"], len(step["changes"])) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--out", "taken"], "exists"),
+        (["--out", "link"], "exists"),
+        (["--out", "-"], "standard output"),
+        (["--out", "absent/fix"], "not a folder"),
+        (["--keep", "actionFuson"], "Did you mean actionFusion?"),
+        (["--budget", "0"], "above 0"),
+        (["--project", "absent"], "not a folder"),
+    ],
+)
+def test_bad_input(one_install, arguments, said):
+    taken = write(one_install.project / "taken", "mine")
+    (one_install.project / "link").symlink_to("nowhere")
+    result = one_install.untouched("fix-plan", *arguments)
+    assert (result.status, taken.read_text()) == (2, "mine")
+    assert said in result.report["error"]["message"]
+
+
+def test_ctrl_c_in_mid_search_leaves_nothing(one_install):
+    """The second extension holds up only the starts that lack the first, which are the search's."""
+    install, out = one_install, one_install.root / "fix"
+    wait = "fs.writeFileSync('searching', ''); await new Promise(() => setInterval(() => {}, 99));"
+    write(
+        install.agent / "extensions/a.ts",
+        "import fs from 'node:fs';" + extension(at_start(f"if (!globalThis.doomed) {{ {wait} }}")),
+    )
+    install.loose("b.ts", DOOM + crash_if("true"))
+    options = {"cwd": install.project, "env": install.env, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "fix-plan", "--out", out], **options) as process:
+        while not list(install.temp.glob("*/project/searching")):
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+    assert process.returncode == 130
+    assert not (out.exists() or list(install.temp.iterdir()) or processes_under(install.temp))
