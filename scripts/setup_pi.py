@@ -1,7 +1,7 @@
 """Install what the compatibility tests run against into the ignored .cache folder.
 
 Layout: .cache/node22/bin/node, .cache/node20/bin/node, .cache/pi-<version>/node_modules/.bin/pi,
-.cache/mermaid/node_modules and .cache/actionlint/bin/actionlint.
+.cache/{mermaid,packages}/node_modules and .cache/<program>/bin/<program>.
 """
 
 import asyncio
@@ -15,6 +15,19 @@ from packaging.version import Version
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
 PI_VERSIONS = ("0.84.2", "0.85.1", "1.10.0")
+# Pinned, since tests hold the doctor to exactly what these versions earn.
+REAL_PACKAGES = (
+    "@aliou/pi-processes@0.12.0",
+    "@baochunli/pi-collaborating-agents@0.4.6",
+    "pi-aliases@1.0.7",
+    "pi-markdown-preview@0.16.0",
+    "pi-mcp-adapter@2.36.0",
+    "pi-mermaid@0.3.0",
+    "pi-prompt-template-model@0.12.2",
+    "pi-subagents@0.88.1",
+    "pi-system-theme@0.5.0",
+    "pi-web-access@0.48.0",
+)
 
 
 def install_from_conda_forge(spec: str, prefix: Path) -> None:
@@ -70,8 +83,10 @@ def main() -> None:
     for version in dict.fromkeys([*PI_VERSIONS, *os.environ.get("PI_VERSIONS", "").split()]):
         npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
     npm_install("mermaid", "mermaid@11", "jsdom@26")
-    if not (CACHE / "actionlint" / "bin" / "actionlint").exists():
-        install_from_conda_forge("actionlint", CACHE / "actionlint")
+    npm_install("packages", "--legacy-peer-deps", *REAL_PACKAGES)
+    for program in ("actionlint", "mise"):
+        if not (CACHE / program / "bin" / program).exists():
+            install_from_conda_forge(program, CACHE / program)
 
 
 if __name__ == "__main__":

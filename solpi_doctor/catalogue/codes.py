@@ -16,6 +16,7 @@ from solpi_doctor.catalogue.reasons import (
     install,
     machine,
     reducer,
+    stage,
     toolchain,
     tools,
 )
@@ -29,9 +30,10 @@ def _reasons_in(module: ModuleType) -> tuple[Reason, ...]:
 SUBJECTS = {
     "Toolchain": _reasons_in(toolchain),
     "Install and start-up": _reasons_in(install),
+    "On the stage": _reasons_in(stage),
     "The machine": _reasons_in(machine),
     "Before installing": _reasons_in(candidate),
-    "Selftest and preflight": _reasons_in(gates),
+    "Trials and gates": _reasons_in(gates),
     "Config and trust": _reasons_in(config),
     "Tools": _reasons_in(tools),
     "Action Fusion": _reasons_in(fusion),

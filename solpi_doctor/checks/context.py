@@ -6,7 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons import reducer as reasons
 from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
-from solpi_doctor.checks.remedies import name_of, set_false, source_of, turn_off
+from solpi_doctor.checks.remedies import culprit_of, name_of, set_false, source_of, turn_off
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Route
 from solpi_doctor.pi import versions
@@ -96,27 +96,33 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _rivals(facts: InstallFacts) -> Iterator[Finding]:
+    """Only for a mechanism that no trial has settled, and a handler that may have had an effect."""
     order = [loaded.path for loaded in facts.probe.extensions or ()]
-    ours = max(
-        (place for place, path in enumerate(order) if facts.is_solpi(path)), default=len(order)
-    )
+    ours = max((at for at, path in enumerate(order) if facts.is_solpi(path)), default=len(order))
     clashes = [
         (path, OCC, "handles compaction, and can replace or cancel the one that OCC starts")
-        for path in facts.others_with_hook("session_before_compact")
+        for path in _meddlers(facts, "session_before_compact")
     ] + [
         (path, PACK, "rewrites the context after SoL-Pi, and can undo or drop its placeholders")
-        for path in facts.others_with_hook("context")
+        for path in _meddlers(facts, "context")
         if order.index(path) > ours
     ]
+    tried = {trial.mechanism for trial in facts.trials if trial.result != "not-run"}
     for path, key, effect in clashes:
-        if facts.is_on(key):
+        if facts.is_on(key) and key not in tried:
             yield CONTEXT_MANAGER_CONFLICT.finding(
                 path,
                 f"{name_of(facts, path)} {effect}.",
-                [
-                    set_false(facts, key, "Keep one of the two. To keep it"),
-                    turn_off(facts, path, "To turn it off"),
-                ],
+                [turn_off(facts, path), set_false(facts, key)],
                 basis="inferred",
                 location=source_of(facts, path),
+                culprits=[culprit_of(facts, path)],
             )
+
+
+def _meddlers(facts: InstallFacts, event: str) -> list[str]:
+    hooked, effects = facts.others_with_hook(event), facts.probe.effects
+    if effects is None:
+        return hooked
+    acted = {effect.handler.path for effect in effects if effect.handler.event == event}
+    return [path for path in hooked if path in acted]

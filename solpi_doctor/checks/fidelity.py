@@ -7,10 +7,12 @@ from solpi_doctor.catalogue.finding import Finding, Fix, run_this
 from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.machine import reasons_for_doubt
+from solpi_doctor.checks.remedies import name_of
 from solpi_doctor.install.facts import InstallFacts
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
 _RUN_AGAIN = "Clear the cause, which has a finding of its own, and run this again."
+MORE_TIME = "Allow more time with --timeout 120, or leave --timeout out."
 
 
 class _Gap(NamedTuple):
@@ -37,6 +39,13 @@ def unverified(why: str, fix: Fix) -> Finding:
     return TOOL_SURFACE_UNVERIFIED.finding("tools", message, fix)
 
 
+def time_used(facts: InstallFacts) -> str:
+    """A bracket to go after a clause, or nothing."""
+    used = facts.probe.unfinished.time_used if facts.probe.unfinished else ()
+    listed = ", ".join(f"{name_of(facts, user.path)} {user.ms / 1000:.1f} s" for user in used)
+    return f" (the time went to {listed})" if listed else ""
+
+
 def _gaps(facts: InstallFacts) -> Iterator[_Gap]:
     if facts.probe.outcome != "answered":
         yield _no_answer(facts)
@@ -56,7 +65,7 @@ def _no_answer(facts: InstallFacts) -> _Gap:
     elif pi and pi.kind == "wrapper" and (pi.sets_own_folders or probe.outcome == "stage"):
         fix = "Name Pi's own cli.js with --pi, and its folder with --agent-dir."
     else:
-        fix = _RUN_AGAIN if probe.outcome == "not-run" else _USE_STATUS
+        fix = _RUN_AGAIN if probe.outcome == "not-run" else _way_round(facts)
     return _Gap(probe.why, fix)
 
 
@@ -75,8 +84,35 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
             yield _Gap(f"-e {package.source} would have to be downloaded", fix)
     for error in facts.probe.errors:
         if error.stage_lacks:
-            why = f"{error.handler.path} failed on the stage, which lacks {error.stage_lacks}"
-            yield _Gap(why, _USE_STATUS)
+            name = name_of(facts, error.handler.path)
+            why = f"{name} failed on the stage, which lacks {error.stage_lacks}"
+            yield _Gap(why, _way_round(facts))
+    yield from _untaken_branches(facts)
+    unfinished = facts.probe.unfinished
+    if facts.probe.outcome == "answered" and unfinished and unfinished.stage_lacks:
+        yield _Gap(
+            f"the turn did not end on the stage, which lacks {unfinished.stage_lacks}", _USE_STATUS
+        )
+    elif facts.probe.outcome == "answered" and unfinished and unfinished.how == "timeout":
+        yield _Gap(f"--timeout ran out before the turn ended{time_used(facts)}", MORE_TIME)
     if names := facts.flags.extension_flags:
         why = f"{', '.join(names)} may change an extension's tools, and was not applied"
         yield _Gap(why, _USE_STATUS)
+
+
+def _untaken_branches(facts: InstallFacts) -> Iterator[_Gap]:
+    """An extension that lacked something, and whose source can claim a tool that it did not."""
+    claimed = {loaded.path: loaded.tools for loaded in facts.probe.extensions or ()}
+    for suspect in facts.suspected:
+        unclaimed = [tool for tool in suspect.tools if tool not in claimed.get(suspect.path, ())]
+        lacks = [lack for lack in facts.probe.shortfalls if lack.handler.path == suspect.path]
+        if unclaimed and lacks:
+            name = name_of(facts, suspect.path)
+            why = f"{name} may claim {' and '.join(unclaimed)} where it has {lacks[0].what}"
+            yield _Gap(why, _way_round(facts))
+
+
+def _way_round(facts: InstallFacts) -> str:
+    if any(lack.kind in ("write", "connection") for lack in facts.probe.shortfalls):
+        return "If you trust your extensions with your files and the network, add --no-sandbox."
+    return _USE_STATUS

@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import install as reasons
-from solpi_doctor.checks.fidelity import check_fidelity
+from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
+from solpi_doctor.checks.fidelity import MORE_TIME, check_fidelity, time_used
 from solpi_doctor.checks.load_failures import check_load_failures
-from solpi_doctor.checks.remedies import name_of, source_of, turn_off
+from solpi_doctor.checks.remedies import (
+    culprit_of,
+    doctor_command,
+    give_up,
+    name_of,
+    source_of,
+    turn_off,
+)
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
@@ -16,7 +24,7 @@ def check_startup(facts: InstallFacts) -> list[Finding]:
     errors = facts.probe.own_errors
     findings = [*_conflicts(facts, errors), *check_load_failures(facts)]
     if not findings:
-        findings += _no_start(facts)
+        findings += _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
     return [*findings, *_runtime_errors(facts, errors), *check_fidelity(facts)]
 
 
@@ -40,11 +48,12 @@ def _conflicts(facts: InstallFacts, errors: list[ExtensionError]) -> Iterator[Fi
             f"{name_of(facts, first)} and {name_of(facts, second)} both claim "
             f"{', '.join(names)} while they load, so Pi refuses to start.",
             [
-                turn_off(facts, first, "To turn off the first"),
-                turn_off(facts, second, "To turn off the second"),
+                *give_up(facts, first, names, f"To keep {name_of(facts, second)}"),
+                *give_up(facts, second, names, f"To keep {name_of(facts, first)}"),
             ],
             location=source_of(facts, second),
             evidence=(first, second),
+            culprits=[culprit_of(facts, first), culprit_of(facts, second)],
         )
 
 
@@ -57,18 +66,59 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
         probe.outcome == "failed" and has_other_cause
     ):
         return
-    reason = reasons.PI_START_TIMEOUT if probe.outcome == "timeout" else reasons.PI_START_FAILED
+    is_late = probe.outcome == "timeout"
+    reason = reasons.PI_START_TIMEOUT if is_late else reasons.PI_START_FAILED
+    fix = [Remedy(text=MORE_TIME)] if is_late else []
+    message = f"{probe.why}{time_used(facts)}."
     if not probe.culprit:
-        fix = "Allow more time with --timeout 120, or try `doctor -- --no-extensions`."
-        yield reason.finding("pi", f"{probe.why}.", fix if probe.outcome == "timeout" else None)
+        fix.append(run_this("To find the cause, run:", doctor_command(facts, "fix-plan")))
+        yield reason.finding("pi", message, fix)
         return
     path, event = probe.culprit.path, probe.culprit.event
     doing = f"in the {event} handler of" if event else "loading"
+    # Whoever happened to be loading when the time ran out need not be who used it.
+    used = probe.unfinished.time_used if probe.unfinished else ()
+    blamed = used[0].path if used else path
     yield reason.finding(
-        path,
-        f"{probe.why}. It was {doing} {name_of(facts, path)}.",
-        turn_off(facts, path),
-        location=source_of(facts, path),
+        blamed,
+        f"{message} It was {doing} {name_of(facts, path)}.",
+        [*fix, turn_off(facts, blamed, f"To turn {name_of(facts, blamed)} off")],
+        location=source_of(facts, blamed),
+        culprits=[culprit_of(facts, blamed)],
+    )
+
+
+def _no_end(facts: InstallFacts) -> Iterator[Finding]:
+    """Pi started, and then a turn or its shutdown did not come to an end."""
+    unfinished = facts.probe.unfinished
+    if not _ended_badly_after_start(facts) or not unfinished or unfinished.stage_lacks:
+        return
+    handler = unfinished.handler
+    path = handler.path if handler else None
+    where = f"the {handler.event} handler of {name_of(facts, handler.path)}" if handler else None
+    if unfinished.how == "exited":
+        reason, fix = PI_CRASHED, []
+        message = f"Pi exited in {where or 'the middle of a turn'}"
+        message += f": {unfinished.said}" if unfinished.said else "."
+    else:
+        reason, fix = EXTENSION_HANGS, [Remedy(text=EXTENSION_HANGS.steps[0])]
+        message = f"Pi waited 30 s for {where}." if where else "Pi made no progress for 30 s."
+    search = run_this("To find the cause, run:", doctor_command(facts, "fix-plan"))
+    yield reason.finding(
+        path or "pi",
+        message,
+        [*fix, turn_off(facts, path) if path else search],
+        location=source_of(facts, path) if path else None,
+        culprits=[culprit_of(facts, path)] if path else [],
+    )
+
+
+def _ended_badly_after_start(facts: InstallFacts) -> bool:
+    probe = facts.probe
+    if probe.tools is None or not probe.unfinished:
+        return False
+    return probe.unfinished.how == "stalled" or (
+        probe.unfinished.how == "exited" and probe.outcome == "answered"
     )
 
 
@@ -87,6 +137,8 @@ def _runtime_errors(facts: InstallFacts, errors: list[ExtensionError]) -> Iterat
                 path,
                 f"{name} threw in {event}: {error.message}",
                 "This is known since Pi 0.87, and the run goes on." if is_harmless else fix,
-                severity="error" if is_solpi and not is_harmless else "warning",
+                severity="info" if is_harmless else "error" if is_solpi else None,
+                culprits=[culprit_of(facts, path)],
+                about=event,
                 location=Location(path=path),
             )

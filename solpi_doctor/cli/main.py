@@ -18,7 +18,7 @@ from solpi_doctor.cli import (
     sessions,
 )
 from solpi_doctor.cli.failures import exit_status_of
-from solpi_doctor.cli.targeting import NO_SANDBOX, PI_FLAG_OPTION, takes_pi_flags
+from solpi_doctor.cli.targeting import PI_FLAG_OPTION, STAGE_HELP, takes_pi_flags
 from solpi_doctor.system.collector import tune_for_a_short_run
 from solpi_doctor.system.signals import exit_on_signals
 
@@ -38,7 +38,7 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(epilog=f"{NO_SANDBOX} --static runs none.")
+@app.callback(epilog=f"{STAGE_HELP} --static runs none.")
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")

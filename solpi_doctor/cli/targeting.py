@@ -8,9 +8,11 @@ from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
+from solpi_doctor.cli.progress import WaitNotice
 from solpi_doctor.cli.signatures import with_parameters
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.progress import LISTENER
 
 Result = TypeVar("Result")
 
@@ -18,16 +20,16 @@ PI_FLAG_OPTION = "--pi-flag"
 
 SESSIONS = ("project", "agent_dir", "session_dir")
 FILES = ("project", "agent_dir", "pi", "pi_flags")
-LIVE = (*FILES, "timeout")
-PROBE = (*LIVE, "static")
+LIVE = (*FILES, "timeout", "no_sandbox")
+PROBE = (*LIVE, "static", "no_trials")
 EVERYTHING = (*PROBE, "session_dir")
 
-NO_SANDBOX = (
-    "Pi is started offline in a temp folder. That is not a sandbox: your extensions run, as on "
-    "every start of Pi."
+STAGE_HELP = (
+    "Your Pi is started offline in a temp folder, and your extensions run. On Linux the kernel "
+    "keeps them from writing elsewhere and from connecting; the report says what was enforced."
 )
 PI_FLAGS_HELP = "Give the flags that you start Pi with after `--`: `-- --tools read,bash`."
-PROBE_HELP = f"{NO_SANDBOX} --static runs none.\n\n{PI_FLAGS_HELP}"
+PROBE_HELP = f"{STAGE_HELP} --static runs none.\n\n{PI_FLAGS_HELP}"
 
 
 def _target_options(
@@ -52,6 +54,12 @@ def _target_options(
             help="The most that one start of Pi may take. Default: until it is silent for 30 s.",
         ),
     ] = None,
+    no_trials: Annotated[
+        bool, Option("--no-trials", help="Call no tool: only see what the model is sent.")
+    ] = False,
+    no_sandbox: Annotated[
+        bool, Option("--no-sandbox", help="Let extensions write and connect as they do for real.")
+    ] = False,
     pi_flags: Annotated[list[str] | None, Option(PI_FLAG_OPTION, hidden=True)] = None,
 ) -> None:
     """Only the signature is used."""
@@ -66,6 +74,9 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
             if chosen.get("timeout") is not None and not 0 < chosen["timeout"] < math.inf:
                 raise UsageError("--timeout needs a number of seconds above 0.")
             chosen["pi_flags"] = tuple(chosen.get("pi_flags") or ())
+            chosen["trials"] = not chosen.pop("no_trials", False)
+            chosen["sandbox"] = not chosen.pop("no_sandbox", False)
+            LISTENER.set(WaitNotice())
             return command(target=Target(**chosen), **values)
 
         own = inspect.signature(command).parameters
@@ -83,5 +94,7 @@ def takes_pi_flags(command: Any) -> bool:
 
 def only_from(target: Target, *others: object) -> None:
     """A bundle's facts are fixed, so an option that would change them must not pass unnoticed."""
-    if replace(target, static=False, timeout=None) != Target() or any(others):
+    if replace(target, static=False, timeout=None, trials=True, sandbox=True) != Target() or any(
+        others
+    ):
         raise UsageError("--from reads a bundle as it is, and takes no option about this machine.")

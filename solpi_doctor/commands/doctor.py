@@ -48,12 +48,8 @@ def doctor_report(facts: InstallFacts) -> DoctorReport:
             headless=trust.headless, interactive=trust.answer, reason=trust_reason(trust)
         ),
         tools={name: _tool(facts, name) for name in WATCHED_TOOLS if probe.tools is not None},
-        probe=ProbeEntry(
-            outcome=probe.outcome,
-            reason=probe.why,
-            flags_applied=tuple(facts.flags.forwarded()),
-            flags_not_applied=facts.flags.not_applied,
-        ),
+        probe=ProbeEntry.of(facts),
+        trials=facts.trials,
         notes=_platform_notes(facts.platform),
     )
 

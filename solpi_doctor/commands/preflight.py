@@ -1,7 +1,7 @@
 """`preflight`: before it is installed, will this checkout load and coexist on this Pi?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.claims import lost_by, taken_by
@@ -31,6 +31,7 @@ from solpi_doctor.install.changes import CopyFile
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.target import Target
+from solpi_doctor.report.doctor import ProbeEntry
 from solpi_doctor.report.preflight import CandidateEntry, PreflightReport
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
@@ -61,6 +62,7 @@ def preflight(
 ) -> PreflightReport:
     """Runs the candidate's code unless `target.static`. With no directory, judges the host."""
     wishes = _Wishes(absolute(config) if config else None, all_mechanisms)
+    target = replace(target, trials=target.trials or selftest)
     paper = on_paper(read(target, also=[wishes.config] if wishes.config else []))
     if directory is None:
         if selftest:
@@ -148,6 +150,7 @@ def _report(
         candidate=None,
         load_order=tuple(extension.path for extension in facts.inventory.loading),
         config=None,
+        probe=ProbeEntry.of(facts),
     )
 
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.gates import TRIAL_NOT_RUN
 from solpi_doctor.checks.diagnosis import check_config, diagnose, mechanisms_of
 from solpi_doctor.checks.fidelity import is_verified
-from solpi_doctor.checks.selftest import check_completeness, trials_passed, with_trials
+from solpi_doctor.checks.mechanisms import trials_passed
+from solpi_doctor.checks.trials import check_completeness, check_untold_failures
 from solpi_doctor.examine.examine import Depth, examine_paper
 from solpi_doctor.examine.mechanisms import all_mechanisms_on, has_usable_config
 from solpi_doctor.examine.paper import OnPaper, on_paper
@@ -15,6 +17,7 @@ from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import apply
 from solpi_doctor.install.trial import unplayed
 from solpi_doctor.pi.target import Target
+from solpi_doctor.report.doctor import ProbeEntry
 from solpi_doctor.report.selftest import SelftestReport
 from solpi_doctor.solpi.config.file import OCC, REDUCER
 from solpi_doctor.system.errors import UsageError
@@ -52,15 +55,18 @@ def selftest_report(facts: InstallFacts, findings: Sequence[Finding]) -> Selftes
     trials = facts.trials or tuple(
         unplayed(key, "Pi made no request") for key in facts.mechanisms_on
     )
-    gaps = check_completeness(facts, trials, facts.trials_without_session)
+    gaps = check_completeness(facts, trials)
+    # The gate's own finding says what was not tried.
+    told = [finding for finding in findings if finding.code != TRIAL_NOT_RUN.code]
     return SelftestReport(
-        findings=(*with_trials(findings, facts, trials), *gaps),
+        findings=(*told, *check_untold_failures(facts, told), *gaps),
         complete=not gaps and is_verified(facts),
         pi_version=facts.toolchain.pi_version,
         mechanisms={
             key: mechanism.but(ran=trials_passed(facts, key))
             for key, mechanism in mechanisms_of(facts).items()
         },
+        probe=ProbeEntry.of(facts),
         trials=trials,
         without_session=facts.trials_without_session,
         notes=tuple(_notes(facts)),

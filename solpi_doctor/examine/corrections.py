@@ -23,6 +23,8 @@ def corrected(paper: OnPaper, run: Run) -> InstallFacts:
     )
     if probe.tools is None:
         return with_suspicions(facts)
+    if wanting := {shortfall.handler.path for shortfall in probe.shortfalls}:
+        facts = with_suspicions(facts, only=wanting)
     inventory = _as_loaded(facts.inventory, probe)
     copies = find_copies((*inventory.extensions, *facts.withheld), run.imports)
     return facts.but(inventory=inventory, copies=copies)

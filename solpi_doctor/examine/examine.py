@@ -1,10 +1,10 @@
 """From a setup to its facts: files first, then the staged Pi."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from solpi_doctor.examine.paper import OnPaper, on_paper, with_suspicions
 from solpi_doctor.examine.sources import read_sources
-from solpi_doctor.examine.toolchain import reason_not_to_run
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import Setup
 
@@ -25,8 +25,14 @@ def examine(setup: Setup, depth: Depth | None = None) -> InstallFacts:
 
 def examine_paper(paper: OnPaper, depth: Depth | None = None) -> InstallFacts:
     facts = paper.facts
-    if paper.setup.target.static or reason_not_to_run(facts.toolchain):
-        return with_suspicions(facts).but(sources=read_sources(facts))
+    if paper.setup.target.static or facts.toolchain.reason_not_to_run:
+        return read_more_files(paper)(with_suspicions(facts))
     from solpi_doctor.examine.on_stage import on_stage
 
     return on_stage(paper, depth or Depth())
+
+
+def read_more_files(paper: OnPaper) -> Callable[[InstallFacts], InstallFacts]:
+    """The slow reading, which can run while Pi starts. The result adds it to facts."""
+    sources = read_sources(paper.facts)
+    return lambda facts: facts.but(sources=sources)

@@ -1,16 +1,14 @@
 """Starting an install on the stage, and playing its trials in that same start."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 
-from solpi_doctor.checks.selftest import playbill_of
+from solpi_doctor.checks.playbill import playbill_of
 from solpi_doctor.examine.corrections import corrected
-from solpi_doctor.examine.examine import Depth
-from solpi_doctor.examine.mechanisms import config_in_effect, has_usable_config
+from solpi_doctor.examine.examine import Depth, read_more_files
+from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.paper import OnPaper
-from solpi_doctor.examine.sources import read_sources
-from solpi_doctor.examine.toolchain import pi_command
 from solpi_doctor.install.changes import Change, SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
@@ -22,28 +20,36 @@ from solpi_doctor.trials import scenario
 
 
 def on_stage(paper: OnPaper, depth: Depth) -> InstallFacts:
-    staged = _for_trials(paper) if depth.is_long else paper.setup
+    staged = _for_trials(paper) if paper.setup.target.trials else paper.setup
     with ThreadPoolExecutor(1) as meanwhile:
-        sources = meanwhile.submit(read_sources, paper.facts)
-        facts = _play(paper, staged, depth)
-        facts = facts.but(sources=sources.result())
+        reading: list[Future[Callable[[InstallFacts], InstallFacts]]] = []
+        facts = _play(
+            paper, staged, depth, lambda: reading.append(meanwhile.submit(read_more_files, paper))
+        )
+        facts = (reading[0].result() if reading else read_more_files(paper))(facts)
+    facts = facts.but(
+        tried_with=tuple(change.words() for change in staged.changes[len(facts.assumed) :])
+    )
     was_played = facts.trials and all(trial.name != UNPLAYED for trial in facts.trials)
     if depth.is_long and was_played and not facts.flags.no_session:
-        degraded = _play(paper, apply(staged, [SetFlags(add=("--no-session",))]), depth)
-        return facts.but(trials_without_session=degraded.trials)
+        sessionless = apply(staged, [SetFlags(add=("--no-session",))])
+        return facts.but(
+            trials_without_session=_play(paper, sessionless, depth, lambda: None).trials
+        )
     return facts
 
 
 def _for_trials(paper: OnPaper) -> Setup:
     setup, facts = paper.setup, paper.facts
     changes: list[Change] = []
-    for key, value in scenario.CONFIG.items() if has_usable_config(facts) else ():
-        changes.append(SetKey(file=config_in_effect(facts), keys=(key,), value=value))
+    for mechanism in facts.mechanisms_on if facts.config_file else ():
+        for key, value in scenario.CONFIG.get(mechanism, {}).items():
+            changes.append(SetKey(file=config_in_effect(facts), keys=(key,), value=value))
     for scope in paper.host.scopes(facts.trust.headless) if facts.is_on(OCC) else ():
         file = paper.host.files[scope]
-        if scope == "user" or "compaction" in file.values:
-            for keys, value in scenario.SETTINGS.items():
-                changes.append(SetKey(file=file.path, keys=keys, value=value))
+        if "compaction" in file.values:
+            for keys, tokens in scenario.SETTINGS.items():
+                changes.append(SetKey(file=file.path, keys=keys, value=tokens))
     for change in changes:
         # A broken file has a finding of its own.
         with suppress(ChangeError):
@@ -51,20 +57,30 @@ def _for_trials(paper: OnPaper) -> Setup:
     return setup
 
 
-def _play(paper: OnPaper, staged: Setup, depth: Depth) -> InstallFacts:
-    toolchain = paper.facts.toolchain
-    host = read_host(staged.target, toolchain.pi, staged.drafts)
-    plan = Plan(pi_command(toolchain), staged.target, route=route_of(paper.facts.config))
-    play = scenario.Scenario(has_session=not host.flags.no_session)
+def _play(
+    paper: OnPaper, staged: Setup, depth: Depth, once_launched: Callable[[], None]
+) -> InstallFacts:
+    toolchain, target = paper.facts.toolchain, staged.target
+    host = paper.host if staged is paper.setup else read_host(target, toolchain.pi, staged.drafts)
+    script = scenario.Scenario(is_long=depth.is_long, has_session=not host.flags.no_session)
 
     def prepare(so_far: Run) -> None:
         assert so_far.stage and so_far.record
-        facts = corrected(paper, so_far)
-        playbill = playbill_of(facts, allow_foreign=depth.allow_foreign_tools)
-        play.prepare(so_far.stage, so_far.record, playbill)
+        if target.trials:
+            facts = corrected(paper, so_far)
+            playbill = playbill_of(facts, allow_foreign=depth.allow_foreign_tools)
+            script.prepare(so_far.stage, so_far.record, playbill)
 
-    if depth.is_long:
-        plan = replace(plan, script=play, at_first_request=prepare)
+    plan = Plan(
+        target=target,
+        inventory=paper.facts.inventory,
+        route=route_of(paper.facts.config),
+        script=script,
+        at_first_request=prepare,
+        once_launched=once_launched,
+    )
     with staged_run(host, toolchain, plan) as run:
         facts = corrected(paper, run)
-        return facts.but(trials=play.finish(facts.mechanisms_on) if depth.is_long else ())
+        if not target.trials or not facts.solpi:
+            return facts
+        return facts.but(trials=script.finish(facts.mechanisms_on))

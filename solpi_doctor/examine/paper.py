@@ -1,10 +1,11 @@
 """An install on paper: all that its files say, before any Pi is started."""
 
 import sys
+from collections.abc import Container
 from dataclasses import dataclass
 
 from solpi_doctor.examine.machine import machine_from_files
-from solpi_doctor.examine.toolchain import reason_not_to_run, toolchain_of
+from solpi_doctor.examine.toolchain import as_launched, toolchain_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.install.setup import Setup
@@ -25,6 +26,7 @@ class OnPaper:
 def on_paper(setup: Setup, toolchain: Toolchain | None = None) -> OnPaper:
     """`toolchain` spares a second look for one that the same Pi and flags gave."""
     toolchain = toolchain or toolchain_of(setup)
+    setup = as_launched(setup, toolchain)
     host = read_host(setup.target, toolchain.pi, setup.drafts)
     return OnPaper(setup, host, facts_from_files(setup, host, toolchain))
 
@@ -36,7 +38,7 @@ def facts_from_files(setup: Setup, host: Host, toolchain: Toolchain) -> InstallF
     if_trusted = () if trusted else host.inventory(trusted=True).loading
     withheld = tuple(extension for extension in if_trusted if extension.real_path not in known)
     configs = read_configs(host.locations, drafts=setup.drafts)
-    probe = Probe(outcome="not-run", why=reason_not_to_run(toolchain) or "")
+    probe = Probe(outcome="not-run", why=toolchain.reason_not_to_run or "")
     return InstallFacts(
         platform=sys.platform,
         toolchain=toolchain,
@@ -55,10 +57,12 @@ def facts_from_files(setup: Setup, host: Host, toolchain: Toolchain) -> InstallF
     )
 
 
-def with_suspicions(facts: InstallFacts) -> InstallFacts:
-    """For want of a live answer: the tools that each extension's source seems to claim."""
+def with_suspicions(facts: InstallFacts, only: Container[str] | None = None) -> InstallFacts:
+    """For want of a full live answer: the tools that each extension's source seems to claim."""
     suspected = []
     for extension in facts.inventory.loading:
-        if not facts.is_solpi(extension.path) and (tools := suspected_tools(extension.path)):
+        if facts.is_solpi(extension.path) or (only is not None and extension.path not in only):
+            continue
+        if tools := suspected_tools(extension.path):
             suspected.append(Loaded(path=extension.path, tools=tools))
     return facts.but(suspected=tuple(suspected))

@@ -43,6 +43,8 @@ class InstallFacts(Frozen):
     sources: Sources = Field(default_factory=Sources)
     probe: Probe
     trials: tuple[Trial, ...] = ()
+    # What the trials needed changed, on the stage alone.
+    tried_with: tuple[str, ...] = ()
     # The long form plays them again under --no-session.
     trials_without_session: tuple[Trial, ...] = ()
     # With no live answer: the tools that each extension's source seems to claim.

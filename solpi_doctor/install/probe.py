@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.system.model import Frozen
 
@@ -17,6 +19,9 @@ ProbeOutcome = Literal[
     "not-run",
     "static",
 ]
+
+
+ShellMatch = Literal["same", "drops-settings", "different"]
 
 
 class Handler(Frozen):
@@ -78,6 +83,42 @@ class Confinement(Frozen):
     why_not: str = ""
 
 
+class Effect(Frozen):
+    """What a handler was seen to do to a call, a result, the context or a compaction."""
+
+    handler: Handler
+    kind: Literal["changed", "blocked", "cancelled"]
+
+
+class Shortfall(Frozen):
+    """Something that an extension wanted, and that the stage kept from it.
+
+    The handler's path is empty when the probe could not tell whose code it was.
+    """
+
+    handler: Handler
+    kind: Literal["write", "connection", "file", "model"]
+    # A path or a host.
+    what: str
+    why: str = ""
+
+
+class TimeUsed(Frozen):
+    path: str
+    ms: int
+
+
+class Unfinished(Frozen):
+    """How a run ended that did not reach Pi's shutdown."""
+
+    how: Literal["timeout", "stalled", "exited"]
+    handler: Handler | None = None
+    said: str = ""
+    stage_lacks: str | None = None
+    # For a timeout: the extensions that used the most.
+    time_used: tuple[TimeUsed, ...] = ()
+
+
 class Probe(Frozen):
     outcome: ProbeOutcome
     # A clause that says why there is no answer.
@@ -90,8 +131,13 @@ class Probe(Frozen):
     extensions: tuple[Loaded, ...] | None = None
     errors: tuple[ExtensionError, ...] = ()
     route: Route | None = None
-
     confinement: Confinement | None = None
+    # None in an old bundle, where only the hooks' presence is known.
+    effects: tuple[Effect, ...] | None = None
+    shortfalls: tuple[Shortfall, ...] = ()
+    # How the process that a tool started compares with what Pi's own bash would start.
+    shells: dict[str, ShellMatch] = Field(default_factory=dict)
+    unfinished: Unfinished | None = None
 
     @property
     def own_errors(self) -> list[ExtensionError]:

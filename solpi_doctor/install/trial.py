@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from solpi_doctor.install.probe import Handler
 from solpi_doctor.system.model import Frozen
 
 TrialResult = Literal["passed", "failed", "not-run"]
@@ -19,6 +20,8 @@ class Trial(Frozen):
     result: TrialResult
     detail: str
     fault: TrialFault | None = None
+    # The handler of another extension that broke the trial, or that refused it.
+    culprit: Handler | None = None
 
 
 def unplayed(mechanism: str, why: str) -> Trial:
@@ -26,7 +29,13 @@ def unplayed(mechanism: str, why: str) -> Trial:
 
 
 class Playbill(NamedTuple):
-    """The mechanisms to try, and for each tool that may not be called, why not."""
+    """What the trials may do on this install."""
 
     mechanisms: Sequence[str]
+    # For a mechanism that is on and not tried, and for a tool that may not be called: why.
+    left_out: dict[str, str]
     barred: dict[str, str]
+    solpis_paths: set[str]
+    compares_bash: bool
+    can_fuse_write: bool
+    has_shell_prefix: bool

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from solpi_doctor.render.view import Section
-from solpi_doctor.report.doctor import Mechanism
+from solpi_doctor.report.doctor import Mechanism, ProbeEntry
 
 MECHANISM_NAMES = {
     "actionFusion": "Action Fusion",
@@ -21,10 +21,24 @@ def short_name(path: str) -> str:
 
 
 def mechanism_table(mechanisms: Mapping[str, Mechanism], *, with_ran: bool = False) -> Section:
-    columns = 4 if with_ran else 3
     rows = []
-    for key, one in mechanisms.items():
-        reachable = "-" if one.enabled is False else _ANSWERS[one.reachable]
-        rows.append((MECHANISM_NAMES[key], _ANSWERS[one.enabled], reachable, _ANSWERS[one.ran]))
-    headers = ("Mechanism", "Enabled", "Reachable", "Ran")
-    return Section("", [row[:columns] for row in rows], headers=headers[:columns])
+    for key, answers in mechanisms.items():
+        row = [MECHANISM_NAMES[key], _ANSWERS[answers.enabled]]
+        for answer in (answers.reachable, answers.works):
+            row.append("-" if answers.enabled is False else _ANSWERS[answer])
+        rows.append([*row, _ANSWERS[answers.ran]] if with_ran else row)
+    headers = ["Mechanism", "Enabled", "Reachable", "Works"]
+    return Section("", rows, headers=[*headers, "Ran"] if with_ran else headers)
+
+
+def confinement_rows(probe: ProbeEntry | None) -> list[tuple[str, str]]:
+    enforced = probe.confinement if probe else None
+    if enforced is None:
+        return []
+    if not enforced.writes:
+        return [("Sandbox", f"none, as {enforced.why_not}: extensions had your rights")]
+    kinds = {"TCP": enforced.tcp, "UDP": enforced.udp, "local sockets": enforced.local_sockets}
+    still_open = [kind for kind, is_stopped in kinds.items() if not is_stopped]
+    if not still_open:
+        return [("Sandbox", "no write outside the stage, no connection, no survivor")]
+    return [("Sandbox", f"no write outside the stage; this kernel allows {', '.join(still_open)}")]

@@ -1,12 +1,16 @@
 """The report of `doctor`."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Self
 
-from solpi_doctor.install.probe import ProbeOutcome
+from solpi_doctor.install.probe import Confinement, ProbeOutcome
+from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.config_summary import ConfigSummary
 from solpi_doctor.system.model import Frozen
+
+if TYPE_CHECKING:
+    from solpi_doctor.install.facts import InstallFacts
 
 
 class Mechanism(Frozen):
@@ -14,6 +18,7 @@ class Mechanism(Frozen):
 
     enabled: bool | None = None
     reachable: bool | None = None
+    works: bool | None = None
     ran: bool | None = None
 
 
@@ -55,6 +60,18 @@ class ProbeEntry(Frozen):
     reason: str
     flags_applied: tuple[str, ...]
     flags_not_applied: tuple[str, ...]
+    # What the kernel enforced. Null when no Pi was started.
+    confinement: Confinement | None
+
+    @classmethod
+    def of(cls, facts: "InstallFacts") -> Self:
+        return cls(
+            outcome=facts.probe.outcome,
+            reason=facts.probe.why,
+            flags_applied=tuple(facts.flags.forwarded()),
+            flags_not_applied=facts.flags.not_applied,
+            confinement=facts.probe.confinement,
+        )
 
 
 class DoctorReport(ConfigSummary, Report):
@@ -70,4 +87,5 @@ class DoctorReport(ConfigSummary, Report):
     # Empty without a live answer.
     tools: dict[str, ToolEntry]
     probe: ProbeEntry
+    trials: tuple[Trial, ...]
     notes: tuple[str, ...] = ()

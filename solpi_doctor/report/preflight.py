@@ -5,7 +5,7 @@ from typing import Literal
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.claims import Contest
-from solpi_doctor.report.doctor import Mechanism
+from solpi_doctor.report.doctor import Mechanism, ProbeEntry
 from solpi_doctor.system.model import Frozen
 
 
@@ -32,6 +32,7 @@ class PreflightReport(Report):
     candidate: CandidateEntry | None
     load_order: tuple[str, ...]
     config: str | None
+    probe: ProbeEntry
     # These four are empty unless the candidate is SoL-Pi; the last three also need --selftest.
     mechanisms: dict[str, Mechanism] = {}  # noqa: RUF012
     trials: tuple[Trial, ...] = ()

@@ -4,7 +4,7 @@ from typing import Literal
 
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.report.base import Report
-from solpi_doctor.report.doctor import Mechanism
+from solpi_doctor.report.doctor import Mechanism, ProbeEntry
 
 
 class SelftestReport(Report):
@@ -13,6 +13,7 @@ class SelftestReport(Report):
     pi_version: str | None
     # `ran` is true when every trial of the mechanism passed.
     mechanisms: dict[str, Mechanism]
+    probe: ProbeEntry | None = None
     trials: tuple[Trial, ...]
     # The same under --no-session. These show how each mechanism degrades, and fail nothing.
     without_session: tuple[Trial, ...]

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
-from solpi_doctor.pi.manifest import texts_at
+from solpi_doctor.pi.manifest import text_at, texts_at
 from solpi_doctor.pi.packages import Scope
 from solpi_doctor.pi.trust import SKILLS_FOLDER
 from solpi_doctor.stage.credentials import CREDENTIAL_FILES, blanked
 from solpi_doctor.stage.folder import Stage
-from solpi_doctor.system.files import read_small
+from solpi_doctor.system.files import absolute, read_small
 from solpi_doctor.system.limits import MIB, TooLargeError
 
 # Extensions keep their settings in Pi's folders, and those can decide which tools they claim.
 _DATA_FILE = re.compile(r"(?i)(?!package(-lock)?\.json$).*\.(json[c5]?|ya?ml|toml|ini|md)")
-_SKIPPED_FOLDERS = {"sessions", "npm", "git", "node_modules", "bin", "tmp", "skills", "themes"}
+PIS_FOLDERS = {"sessions", "npm", "git", "node_modules", "bin", "tmp", "skills", "themes"}
 _WRITTEN_HERE = ("settings.json", "trust.json")
 _DEEPEST = 3
 _MOST_FILES = 500
@@ -51,12 +51,25 @@ def fill(stage: Stage, host: Host) -> None:
         _write_json(stage.agent_dir / "trust.json", {str(stage.project): trust.saved})
 
 
+def shell_settings(host: Host) -> dict[str, str | None]:
+    files = [host.files[scope] for scope in host.scopes(host.trust.headless)]
+    path, prefix = (
+        next((text_at(file.values, key) for file in files if key in file.values), None)
+        for key in ("shellPath", "shellCommandPrefix")
+    )
+    return {"path": path and os.path.expanduser(path), "prefix": prefix}
+
+
 def _write_drafts(stage: Stage, host: Host) -> None:
     """Settings and trust reach the stage through the host, which has read their drafts."""
     pis_folders = (stage.agent_dir, stage.project_dir)
     for path, draft in host.drafts.by_path.items():
         copy = stage.staged(path)
-        if copy and not (copy.parent in pis_folders and copy.name in _WRITTEN_HERE):
+        if (
+            copy
+            and copy.name not in CREDENTIAL_FILES
+            and not (copy.parent in pis_folders and copy.name in _WRITTEN_HERE)
+        ):
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(draft.data or b"")
 
@@ -78,6 +91,8 @@ def _settings(host: Host, scope: Scope) -> dict[str, Any]:
         if package.scope == scope and any(package.files())
     ]
     staged = {key: value for key, value in values.items() if key not in _DROPPED_SETTINGS}
+    if isinstance(shell := staged.get("shellPath"), str) and shell.startswith("~"):
+        staged["shellPath"] = absolute(shell)
     if isinstance(keys := staged.get("apiKeys"), dict):
         staged["apiKeys"] = dict.fromkeys(keys, "dummy")
     return staged | {"extensions": [*named, folder, *off, *builtin], "packages": packages}
@@ -105,7 +120,7 @@ def _data_files(source: str, agent_dir: str) -> Iterator[str]:
         for folder in level:
             with suppress(OSError):
                 for entry in list(os.scandir(folder)):
-                    is_skipped = entry.name in _SKIPPED_FOLDERS or entry.name.startswith(".")
+                    is_skipped = entry.name in PIS_FOLDERS or entry.name.startswith(".")
                     if os.path.isdir(entry) and not is_skipped and entry.path != agent_dir:
                         deeper.append(entry.path)
                     elif _DATA_FILE.fullmatch(entry.name) and os.path.isfile(entry):

@@ -1,109 +1,151 @@
-"""One run of the staged Pi, from its start to its end, as a raw record."""
+"""One run of the staged Pi, from its start to its shutdown."""
 
 import json
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from contextlib import suppress
+from dataclasses import asdict
 
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.journal import Journal
 from solpi_doctor.stage.launch import launch
+from solpi_doctor.stage.loader_log import LoaderLog
+from solpi_doctor.stage.patience import OutOfPatienceError, Patience
+from solpi_doctor.stage.record import RunRecord
 from solpi_doctor.stage.rpc import Message, PiEndedError, Rpc
 from solpi_doctor.stage.script import PROBE_NAME, Request, Script
+from solpi_doctor.system import progress
 from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.limits import MIB
 
-PROBE_EXTENSION = str(Path(__file__).with_name("probe.js"))
-
-# How long an idle Pi is given to begin a run that an extension has delayed or queued.
-_GRACE_SECONDS = 1.0
-
-
-@dataclass
-class RunRecord:
-    ending: Literal["finished", "timeout", "exited", "probe-absent"] = "finished"
-    exit_status: int | None = None
-    stderr: str = ""
-    answer: dict[str, Any] = field(default_factory=dict)
-    errors: list[Message] = field(default_factory=list)
-    compactions: list[Message] = field(default_factory=list)
+# An extension can delay or queue a run, as OCC does. Pi counts as done when it has answered "idle"
+# this many times in a row. A busy machine slows the answers too, so it never ends a trial.
+_IDLE_ANSWERS = 30
+_IDLE_PAUSE_SECONDS = 0.05
+# An extension can answer each turn with another, for ever.
+_MOST_UNSCRIPTED_REQUESTS = 8
+_LARGEST_ANSWER = 16 * MIB
 
 
-@dataclass(frozen=True)
-class Part:
-    """The doctor's side of the conversation. `route` is the provider and model to look up."""
-
-    script: Script
-    route: tuple[str, str]
-    at_first_request: Callable[[RunRecord], None]
+class _EndlessRunError(Exception):
+    pass
 
 
-def converse(
-    stage: Stage,
-    command: list[str],
-    environment: dict[str, str],
-    part: Part,
-    deadline: float,
-) -> RunRecord:
-    """Raises OSError when Pi cannot be executed."""
-    record = RunRecord()
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+class Conversation:
+    def __init__(
+        self, stage: Stage, script: Script, at_first_request: Callable[[RunRecord], None]
+    ) -> None:
+        self.record = RunRecord(Journal(stage.root / "journal.jsonl"), LoaderLog(stage.project))
+        self._stage, self._script, self._at_first_request = stage, script, at_first_request
+        self._unscripted_requests = 0
 
-    def listen(message: Message) -> None:
+    def hold(
+        self,
+        command: list[str],
+        environment: dict[str, str],
+        timeout: float | None,
+        once_launched: Callable[[], None],
+    ) -> None:
+        """Fills `record`. Raises OSError when no process can be started."""
+        record, stage = self.record, self._stage
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        record.times["launched"] = time.monotonic()
+        with launch(stage, command, cwd=stage.project, env=environment, **pipes) as process:
+            self._patience = Patience(record, timeout)
+            self._rpc = Rpc(process, self._patience.check, self._listen, record.loader.take)
+            once_launched()
+            try:
+                with suppress(_EndlessRunError):
+                    self._drive()
+                self._shut_down()
+            except OutOfPatienceError:
+                pass
+            except PiEndedError:
+                record.ending, record.exit_status = "exited", process.returncode
+            finally:
+                progress.tell("", 0)
+            record.times["ended"] = time.monotonic()
+        self._rpc.close()
+        self._catch_up()
+
+    def _drive(self) -> None:
+        rpc, record = self._rpc, self.record
+        listed = (rpc.call("get_commands").get("data") or {}).get("commands", ())
+        record.times["ready"] = time.monotonic()
+        self._patience.note_progress()
+        # Pi sends an unknown slash command to the user's model as a prompt.
+        if not any(command.get("name") == PROBE_NAME for command in listed):
+            record.ending = "probe-absent"
+            return
+        rpc.call("prompt", message=f"/{PROBE_NAME}")
+        if (self._state().get("model") or {}).get("provider") != PROBE_NAME:
+            return
+        record.times["prompted"] = time.monotonic()
+        self._prompt()
+        # What was hidden as the run ended shows only in the next one.
+        latest = record.journal.of_type("request", "hid")[-1:]
+        if self._script.is_over and latest and latest[0]["type"] == "hid":
+            self._script.is_over = False
+            self._prompt()
+
+    def _prompt(self) -> None:
+        self._rpc.call("prompt", message="Run the scripted task.")
+        idle_answers = 0
+        while idle_answers < _IDLE_ANSWERS:
+            self._rpc.wait_for("agent_settled", _IDLE_PAUSE_SECONDS)
+            state = self._state()
+            self.record.journal.catch_up()
+            if state.get("isStreaming") or state.get("isCompacting") or self.record.journal.running:
+                idle_answers = 0
+            elif self._script.is_over:
+                return
+            else:
+                idle_answers += 1
+
+    def _shut_down(self) -> None:
+        """Pi runs its shutdown handlers when its input ends, and they let go of their locks."""
+        self._patience.note_progress()
+        self._rpc.end_input()
+        with suppress(PiEndedError):
+            while not self._has_exited():
+                self._rpc.wait_for("", _IDLE_PAUSE_SECONDS / 10)
+
+    def _has_exited(self) -> bool:
+        journal = self.record.journal
+        journal.catch_up()
+        return any(entry["type"] == "exit" for entry in journal.entries[-20:])
+
+    def _listen(self, message: Message) -> None:
         kind = message.get("type")
         if kind == "extension_error":
-            record.errors.append(message)
+            self.record.errors.append(message)
         elif kind == "compaction_end":
-            record.compactions.append(message)
+            self.record.compactions.append(message)
         elif kind == "extension_ui_request" and message.get("title") == PROBE_NAME:
-            request = Request.of(json.loads(message["placeholder"]))
-            if request.kind == "main" and not record.answer:
-                record.answer, record.stderr = _answer(stage), rpc.stderr()
-                part.at_first_request(record)
-            reply = part.script.reply(request)
-            rpc.send(
-                type="extension_ui_response", id=message["id"], value=json.dumps(asdict(reply))
-            )
+            self._reply(message["id"], Request.of(json.loads(message["placeholder"])))
 
-    with launch(stage, command, cwd=stage.project, env=environment, **pipes) as process:
-        rpc = Rpc(process, deadline, listen)
-        try:
-            _drive(rpc, part, record)
-        except TimeoutError:
-            record.ending = "timeout"
-        except PiEndedError:
-            record.ending, record.exit_status = "exited", process.returncode
-    rpc.close()
-    record.answer, record.stderr = _answer(stage), rpc.stderr()
-    return record
+    def _reply(self, dialog: str, request: Request) -> None:
+        record = self.record
+        record.journal.catch_up()
+        if request.kind == "main" and "request" not in record.times:
+            record.times["request"] = time.monotonic()
+            self._catch_up()
+            self._at_first_request(record)
+        is_unscripted = self._script.is_over or request.kind != "main"
+        self._unscripted_requests = self._unscripted_requests + 1 if is_unscripted else 0
+        reply = json.dumps(asdict(self._script.reply(request)))
+        self._rpc.send(type="extension_ui_response", id=dialog, value=reply)
+        if self._unscripted_requests < _MOST_UNSCRIPTED_REQUESTS:
+            self._patience.note_progress()
+        elif self._unscripted_requests == _MOST_UNSCRIPTED_REQUESTS and self._script.is_over:
+            raise _EndlessRunError
 
+    def _state(self) -> Message:
+        return self._rpc.call("get_state").get("data") or {}
 
-def _answer(stage: Stage) -> dict[str, Any]:
-    return read_json_file(stage.root / "answer.json").value or {}
-
-
-def _drive(rpc: Rpc, part: Part, record: RunRecord) -> None:
-    listed = (rpc.call("get_commands").get("data") or {}).get("commands", ())
-    # Pi sends an unknown slash command to the user's model as a prompt.
-    if not any(command.get("name") == PROBE_NAME for command in listed):
-        record.ending = "probe-absent"
-        return
-    rpc.call("prompt", message=f"/{PROBE_NAME} {json.dumps(part.route)}")
-    if (_state(rpc).get("model") or {}).get("provider") != PROBE_NAME:
-        return
-    rpc.call("prompt", message="Run the scripted task.")
-    busy_at = time.monotonic()
-    while time.monotonic() - busy_at < _GRACE_SECONDS:
-        message = rpc.next()
-        if message and message.get("type") not in ("agent_end", "agent_settled"):
-            continue
-        state = _state(rpc)
-        if state.get("isStreaming") or state.get("isCompacting"):
-            busy_at = time.monotonic()
-        elif part.script.is_over:
-            return
-
-
-def _state(rpc: Rpc) -> Message:
-    return rpc.call("get_state").get("data") or {}
+    def _catch_up(self) -> None:
+        record = self.record
+        record.journal.catch_up()
+        answer = read_json_file(self._stage.root / "answer.json", limit=_LARGEST_ANSWER)
+        record.answer, record.stderr = answer.value or {}, self._rpc.stderr()

@@ -5,12 +5,11 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from typing import Any
 
 from solpi_doctor.pi.processes import STAGE_VARIABLE
 from solpi_doctor.stage.folder import Stage, helper_program
-from solpi_doctor.system.processes import child, kill_marked, output_of
+from solpi_doctor.system.processes import child, kill_marked
 from solpi_doctor.system.signals import uninterrupted
 
 _SWEEP_SECONDS = 10.0
@@ -35,11 +34,6 @@ def launch(
     finally:
         with uninterrupted():
             cleanup.close()
-
-
-def printed_on(stage: Stage, command: Sequence[str], timeout: float, **options: Any) -> str:
-    """What the command prints, or nothing when it cannot start, fails, floods or is late."""
-    return output_of(command, timeout, start=partial(launch, stage), **options)
 
 
 def _under_warden(

@@ -1,7 +1,6 @@
 """Starting the user's own Pi on a stage."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -9,16 +8,19 @@ from typing import Any
 
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi.host import Host
+from solpi_doctor.pi.inventory import Inventory
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.file import DEFAULTS
 from solpi_doctor.stage.compile_cache import warmed
 from solpi_doctor.stage.contents import fill
-from solpi_doctor.stage.conversation import PROBE_EXTENSION, Part, RunRecord, converse
+from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.environment import staged_environment
 from solpi_doctor.stage.folder import Stage, empty_stage
-from solpi_doctor.stage.reading import Digest
+from solpi_doctor.stage.probe_plan import write_plan
+from solpi_doctor.stage.reading import RecordReader
+from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
 from solpi_doctor.stage.script import Script
 
 
@@ -29,16 +31,6 @@ def route_of(config: dict[str, Any] | None) -> tuple[str, str]:
 
 
 @dataclass(frozen=True)
-class Plan:
-    # The words that start Pi, ahead of its flags.
-    command: list[str]
-    target: Target
-    script: Script = field(default_factory=Script)
-    route: tuple[str, str] = route_of(None)
-    at_first_request: Callable[["Run"], None] | None = None
-
-
-@dataclass(frozen=True)
 class Run:
     """`stage` exists only until the `staged_run` block ends."""
 
@@ -46,40 +38,50 @@ class Run:
     imports: dict[str, list[str]] = field(default_factory=dict)
     stage: Stage | None = None
     record: RunRecord | None = None
+    # Makes a text of the run fit for a report: real paths, no secret, one short line.
+    safe: Callable[[str], str] = str
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: Target
+    inventory: Inventory
+    route: tuple[str, str]
+    script: Script
+    at_first_request: Callable[[Run], None]
+    # The doctor has nothing to do while Pi starts, so other work can begin here.
+    once_launched: Callable[[], None]
 
 
 @contextmanager
 def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
-    deadline = time.monotonic() + plan.target.patience
-    secrets = known_secrets(host.locations)
-
-    def digested(record: RunRecord) -> Run:
-        digest = Digest(record, stage, environment, secrets)
-        return Run(digest.probe(plan.route), digest.imports(), stage, record)
-
-    def begin(record: RunRecord) -> None:
-        if plan.at_first_request:
-            plan.at_first_request(digested(record))
+    def run_so_far(record: RunRecord) -> Run:
+        reader = RecordReader(record, stage, environment, known_secrets(host.locations))
+        imports = record.loader.files_by_extension()
+        return Run(reader.probe(plan.route), imports, stage, record, reader.safe)
 
     with ExitStack() as stack:
         try:
-            stage = stack.enter_context(empty_stage(host.locations, sandbox=False))
-            environment = staged_environment(stage, toolchain.node)
-            stack.enter_context(warmed(stage, host, toolchain, environment))
+            stage = stack.enter_context(empty_stage(host.locations, sandbox=plan.target.sandbox))
+            environment = staged_environment(stage, toolchain)
+            environment = stack.enter_context(warmed(stage, plan.inventory, toolchain, environment))
             fill(stage, host)
-            part = Part(plan.script, plan.route, begin)
-            run = digested(
-                converse(stage, _command(stage, host, plan), environment, part, deadline)
+            write_plan(stage, host, plan.inventory, plan.route)
+            conversation = Conversation(
+                stage, plan.script, lambda record: plan.at_first_request(run_so_far(record))
             )
+            command = [*toolchain.command, *_flags(stage, host)]
+            conversation.hold(command, environment, plan.target.timeout, plan.once_launched)
+            run = run_so_far(conversation.record)
         except OSError as error:
             why = f"the stage could not be set up ({error.strerror or error})"
             run = Run(Probe(outcome="no-stage", why=why))
         yield run
 
 
-def _command(stage: Stage, host: Host, plan: Plan) -> list[str]:
-    flags = host.flags.forwarded()
-    if "--no-session" not in flags:
+def _flags(stage: Stage, host: Host) -> list[str]:
+    flags = ["--offline", "--mode", "rpc", *host.flags.forwarded()]
+    if not host.flags.no_session:
         flags += ["--session-dir", str(stage.sessions)]
     given = [
         package.folder
@@ -89,4 +91,4 @@ def _command(stage: Stage, host: Host, plan: Plan) -> list[str]:
     ]
     for extension in (PROBE_EXTENSION, *given, *host.builtin_flags):
         flags += ["-e", extension]
-    return [*plan.command, "--offline", "--mode", "rpc", *flags]
+    return flags

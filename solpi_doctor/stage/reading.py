@@ -2,43 +2,49 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from solpi_doctor.install.probe import (
+    Effect,
     ExtensionError,
     Handler,
     Loaded,
     Probe,
     ProbeOutcome,
     Route,
+    ShellMatch,
+    Shortfall,
+    TimeUsed,
     Tool,
+    Unfinished,
 )
 from solpi_doctor.pi.settings import Place
-from solpi_doctor.stage.conversation import PROBE_EXTENSION, RunRecord
-from solpi_doctor.stage.credentials import DUMMY
 from solpi_doctor.stage.folder import Stage
-from solpi_doctor.stage.loader_log import error_line, files_by_extension
+from solpi_doctor.stage.loader_log import error_line
+from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
+from solpi_doctor.stage.shortfalls import Shortfalls, lack_in_handler
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 
 _LONGEST_MESSAGE = 400
+_MOST_SHORTFALLS = 100
+_MOST_TIME_USERS = 3
 _CONFLICT = re.compile(r'Tool "(.+?)" conflicts with (.+)')
 _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*)')
-_SOURCE_PLACE = re.compile(r"(?m)^\s*(/.*):(\d+):(\d+)\s*$")
+_SOURCE_PLACE = re.compile(r"(?m)^\s*((?:/|\w:).*):(\d+):(\d+)\s*$")
 
 
 @dataclass(frozen=True)
-class Digest:
+class RecordReader:
     record: RunRecord
     stage: Stage
     environment: dict[str, str]
     secrets: set[str]
-
-    def imports(self) -> dict[str, list[str]]:
-        return files_by_extension(self.record.stderr, self.stage.project)
 
     def probe(self, route: tuple[str, str]) -> Probe:
         answer = self.record.answer
@@ -56,11 +62,20 @@ class Digest:
             extensions=self._extensions(),
             errors=errors,
             route=asked and Route(provider=route[0], model=route[1], **asked),
+            confinement=self.stage.rules.enforced,
+            effects=tuple(dict.fromkeys(self._effects())),
+            shortfalls=tuple(dict.fromkeys(self._shortfalls()))[:_MOST_SHORTFALLS],
+            shells=self._shells(),
+            unfinished=self._unfinished(),
         )
 
     def safe(self, text: str) -> str:
         scrubbed = scrub(self.stage.unstaged(text[: 50 * _LONGEST_MESSAGE]), self.secrets)
         return shortened(" ".join(scrubbed.split()), _LONGEST_MESSAGE)
+
+    @cached_property
+    def _lacks(self) -> Shortfalls:
+        return Shortfalls(self.stage, self.record.journal, self.environment)
 
     def _outcome(self, errors: tuple[ExtensionError, ...]) -> tuple[ProbeOutcome, str]:
         record = self.record
@@ -72,24 +87,70 @@ class Digest:
             return "no-request", "an extension kept the prompt from the scripted model"
         if record.ending == "probe-absent":
             return "stage", "Pi started without the doctor's probe extension"
-        if record.ending == "timeout":
+        if record.ending != "exited" and (lack := self._lack_of_the_running()):
+            return "stage", f"Pi did not get on, on a stage that lacks {lack}"
+        if record.ending != "exited":
             return "timeout", "Pi did not answer in time"
         if record.answer.get("stalled"):
             return "timeout", "Pi waits for something that never happens"
         fatal = [error for error in errors if error.handler.event is None]
         said = error_line(record.stderr)
-        lacking = [error.stage_lacks for error in fatal] or [self._stage_lacks(said)]
+        lacking = [error.stage_lacks for error in fatal] or [self._lack_behind_exit(said)]
         if all(lacking):
             return "stage", f"Pi did not start on the stage, which lacks {lacking[0]}"
         status = f"Pi exited with status {record.exit_status}"
         return "failed", f"{status}: {self.safe(said)}" if said and not fatal else status
 
+    def _lack_behind_exit(self, said: str) -> str | None:
+        lack = self._lacks.behind(said) or self._lack_of_the_running()
+        return lack and self.safe(lack)
+
+    def _lack_of_the_running(self) -> str | None:
+        culprit, journal = self._culprit(), self.record.journal
+        mark = next(reversed(journal.running), None)
+        lack = lack_in_handler(journal, culprit.path, mark) if culprit else None
+        return lack and self.safe(lack)
+
     def _culprit(self) -> Handler | None:
-        answer = self.record.answer
-        if "extensions" in answer:
-            return _handler(answer.get("running"))
-        last = next(reversed(self.imports()), None)
-        return Handler(path=last) if last and last != os.path.realpath(PROBE_EXTENSION) else None
+        """What Pi was in when it stopped."""
+        record = self.record
+        if record.journal.running:
+            return _handler(next(reversed(record.journal.running.values())))
+        last = record.loader.latest
+        if "extensions" in record.answer or last in (None, os.path.realpath(PROBE_EXTENSION)):
+            return None
+        return Handler(path=last or "")
+
+    def _unfinished(self) -> Unfinished | None:
+        record = self.record
+        if record.ending in ("finished", "probe-absent"):
+            return None
+        is_stuck = record.ending == "exited" and record.answer.get("stalled")
+        said = error_line(record.stderr) if record.ending == "exited" else ""
+        return Unfinished(
+            how="stalled" if is_stuck else record.ending,
+            handler=self._culprit(),
+            said=self.safe(said),
+            stage_lacks=self._lack_behind_exit(said),
+            time_used=self._time_used() if record.ending == "timeout" else (),
+        )
+
+    def _time_used(self) -> tuple[TimeUsed, ...]:
+        record, spent = self.record, Counter[str]()
+        now, loads = record.times["ended"], record.loader.loads
+        marks = record.journal.of_type("enter", "leave")
+        loaded_at = next((entry["seen"] for entry in record.journal.of_type("loaded")), now)
+        starts = [*(load.began for load in loads.values()), loaded_at]
+        for path, (began, ended) in zip(loads, pairwise(starts), strict=True):
+            spent[path] += int(max(0, ended - began) * 1000)
+        for mark in marks:
+            if mark["type"] == "leave":
+                spent[mark["path"]] += int(mark["ms"])
+            elif mark["id"] in record.journal.running:
+                spent[mark["path"]] += int((now - mark["seen"]) * 1000)
+        del spent[os.path.realpath(PROBE_EXTENSION)]
+        slowest = spent.most_common(_MOST_TIME_USERS)
+        return tuple(TimeUsed(path=path, ms=ms) for path, ms in slowest if not _is_builtin(path))
 
     def _tool(self, raw: dict[str, Any]) -> Tool:
         answer, name = self.record.answer, raw["name"]
@@ -114,6 +175,29 @@ class Digest:
             if raw["path"] != PROBE_EXTENSION
         )
 
+    def _shells(self) -> dict[str, ShellMatch]:
+        journal = self.record.journal
+        tools = (entry["tool"] for entry in journal.of_type("shell"))
+        return {tool: match for tool in tools if (match := journal.shell_of(tool))}
+
+    def _effects(self) -> Iterator[Effect]:
+        for entry in self.record.journal.of_type("effect"):
+            if handler := _handler(entry):
+                yield Effect(handler=handler, kind=entry["kind"])
+
+    def _shortfalls(self) -> Iterator[Shortfall]:
+        for entry in self.record.journal.of_type("blocked", "withheld", "lacked"):
+            handler = Handler(path=entry.get("path", ""), event=entry.get("event"))
+            if entry["type"] == "withheld":
+                what = self.safe(entry["real"])
+                yield Shortfall(handler=handler, kind="file", what=what, why=entry["why"])
+            elif entry["type"] == "lacked":
+                yield Shortfall(handler=handler, kind="model", what=entry["what"])
+            elif "write" in entry:
+                yield Shortfall(handler=handler, kind="write", what=self.safe(entry["write"]))
+            else:
+                yield Shortfall(handler=handler, kind="connection", what=self.safe(entry["peer"]))
+
     def _errors(self) -> Iterator[ExtensionError]:
         listed = [(raw["path"], raw["error"]) for raw in self.record.answer.get("loadErrors", ())]
         for path, text in listed or _FAILED_TO_LOAD.findall(self.record.stderr):
@@ -126,6 +210,7 @@ class Digest:
         conflict = _CONFLICT.fullmatch(text) if handler.event is None else None
         at = _SOURCE_PLACE.search(text) if "ParseError" in text else None
         message = text.replace(at[0], "") if at else text
+        lack = None if at or conflict else self._lacks.behind(text, handler.path, handler.event)
         return ExtensionError(
             handler=handler,
             message=self.safe(message.removeprefix("Failed to load extension: ")),
@@ -133,35 +218,14 @@ class Digest:
             place=Place(path=at[1], line=int(at[2]), column=int(at[3]) + 1) if at else None,
             conflict_tool=conflict[1] if conflict else None,
             conflict_with=conflict[2] if conflict else None,
-            stage_lacks=None if at or conflict else self._stage_lacks(text),
+            stage_lacks=lack and self.safe(lack),
         )
 
-    def _stage_lacks(self, text: str) -> str | None:
-        """The stage has no project files, home files, repository or real variables."""
-        if "lets no request reach a real model" in text:
-            return "a real model"
-        if re.search(r"ENOSPC: no space|EDQUOT", text) and str(self.stage.root) in text:
-            return "free space"
-        for path in re.findall(re.escape(str(self.stage.root)) + r"[^\s'\":,]*", text):
-            for needed in (path, os.path.dirname(path)):
-                if not os.path.exists(needed) and os.path.exists(
-                    real := self.stage.unstaged(needed)
-                ):
-                    return real
-        if re.search(r"ENOENT|[Nn]o such file", text):
-            for name in re.findall(r"'([^'/\0][^'\0]{0,200})'", text):
-                if os.path.exists(real := os.path.join(self.stage.real.project, name)):
-                    return real
-        for name in re.findall(r"\b[A-Z][A-Z\d]*_[A-Z\d_]+\b", text):
-            if os.environ.get(name) and self.environment.get(name, DUMMY) == DUMMY:
-                return f"the value of ${name}"
-        project = Path(self.stage.real.project)
-        in_repository = any(os.path.exists(up / ".git") for up in (project, *project.parents))
-        return "the git repository" if in_repository and "not a git repo" in text else None
 
-
-def _handler(raw: dict[str, str] | None) -> Handler | None:
-    return Handler(**raw) if raw and not _is_builtin(raw["path"]) else None
+def _handler(raw: dict[str, Any] | None) -> Handler | None:
+    if not raw or _is_builtin(raw["path"]):
+        return None
+    return Handler(path=raw["path"], event=raw["event"])
 
 
 def _is_builtin(path: str) -> bool:

@@ -1,4 +1,4 @@
-"""Talking to a Pi in RPC mode: one JSON object per line, under one deadline."""
+"""Talking to a Pi in RPC mode: one JSON object per line."""
 
 import itertools
 import json
@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import IO, Any
 
 from solpi_doctor.system.limits import MIB
-from solpi_doctor.system.signals import ENDING
 
 Message = dict[str, Any]
 
@@ -25,14 +24,18 @@ class PiEndedError(Exception):
 
 
 class Rpc:
-    """Each wait raises TimeoutError past the deadline, and PiEndedError once Pi is gone."""
+    """Each wait calls `check`, which may raise, and raises PiEndedError once Pi is gone."""
 
     def __init__(
-        self, process: "subprocess.Popen[bytes]", deadline: float, listen: Callable[[Message], None]
+        self,
+        process: "subprocess.Popen[bytes]",
+        check: Callable[[], None],
+        listen: Callable[[Message], None],
+        takes_line: Callable[[str], bool],
     ) -> None:
         assert process.stdin and process.stdout and process.stderr
-        self._process, self._stdin, self._deadline = process, process.stdin, deadline
-        self._listen = listen
+        self._process, self._stdin, self._check = process, process.stdin, check
+        self._listen, self._takes_line = listen, takes_line
         self._numbers = itertools.count()
         self._messages: queue.Queue[Message] = queue.Queue(maxsize=1000)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -41,7 +44,7 @@ class Rpc:
             threading.Thread(target=self._read_messages, args=(process.stdout,), daemon=True),
             threading.Thread(target=self._read_stderr, args=(process.stderr,), daemon=True),
         ]
-        # Writing has a thread too: a Pi that has stopped reading must not block the deadline.
+        # Writing has a thread too: a Pi that has stopped reading must not block the doctor.
         for thread in (*self._readers, threading.Thread(target=self._write, daemon=True)):
             thread.start()
 
@@ -52,18 +55,26 @@ class Rpc:
         number = str(next(self._numbers))
         self.send(id=number, type=command, **fields)
         while True:
-            message = self.next()
+            message = self._next(_POLL_SECONDS)
             if message and message.get("type") == "response" and message.get("id") == number:
                 return message
 
-    def next(self) -> Message | None:
-        """The next message, after the listener has seen it; None after a short silence."""
-        if ENDING.is_set():
-            raise SystemExit
-        if time.monotonic() > self._deadline:
-            raise TimeoutError
+    def wait_for(self, kind: str, seconds: float) -> None:
+        """Take in messages until one of this type comes, or the time is up."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            message = self._next(left)
+            if message and message.get("type") == kind:
+                return
+
+    def end_input(self) -> None:
+        self._outgoing.put(b"")
+
+    def _next(self, seconds: float) -> Message | None:
+        """The next message, after the listener has seen it; None after a silence."""
+        self._check()
         try:
-            message = self._messages.get(timeout=_POLL_SECONDS)
+            message = self._messages.get(timeout=seconds)
         except queue.Empty:
             # A child of Pi can hold the pipes open, so their end is no sign of Pi's.
             if self._process.poll() is not None:
@@ -77,7 +88,7 @@ class Rpc:
 
     def close(self) -> None:
         """Once Pi has ended: take in the rest of what it wrote."""
-        self._outgoing.put(b"")
+        self.end_input()
         for reader in self._readers:
             reader.join(_POLL_SECONDS)
 
@@ -104,5 +115,7 @@ class Rpc:
                 self._keep(line)
 
     def _keep(self, line: bytes) -> None:
+        if self._takes_line(line.decode(errors="replace")):
+            return
         self._stderr += line
         del self._stderr[:-_KEPT_STDERR]

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 PROBE_NAME = "solpi-doctor"
 REDUCER_MODEL = "reducer"
+# In a command, with the name of a tool after it: the probe looks at the shell that gets it.
+SHELL_MARK = "solpi-doctor-shell"
 
 
 @dataclass(frozen=True)
@@ -19,19 +21,15 @@ class ModelMessage:
 class Request:
     # "side" is any other use of the main model, such as a compaction's summary.
     kind: Literal["main", "reducer", "side"]
-    turns: tuple[ModelMessage, ...]
-    # Each tool in the final payload, and whether it has `then_run`.
-    sent: dict[str, bool]
+    messages: tuple[ModelMessage, ...]
 
     @classmethod
     def of(cls, asked: dict[str, Any]) -> "Request":
-        turns = (
-            ModelMessage(
-                turn["role"], turn["text"], turn.get("toolCallId"), bool(turn.get("isError"))
-            )
-            for turn in asked["messages"]
+        messages = (
+            ModelMessage(raw["role"], raw["text"], raw.get("toolCallId"), bool(raw.get("isError")))
+            for raw in asked["messages"]
         )
-        return cls(asked["kind"], tuple(turns), asked["sent"])
+        return cls(asked["kind"], tuple(messages))
 
 
 @dataclass(frozen=True)

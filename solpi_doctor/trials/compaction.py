@@ -2,11 +2,11 @@
 
 from solpi_doctor.solpi.config.file import OCC
 from solpi_doctor.stage.script import ToolCall
-from solpi_doctor.trials.bench import Bench, Steps
+from solpi_doctor.trials.rehearsal import Rehearsal, Steps
 
 # With a cache that costs nothing to rewrite, any real saving makes OCC compact. Window pressure
 # would do too, but Pi's own compaction then goes first.
-CONFIG = {"cacheWriteReadRatio": 1}
+CONFIG: dict[str, str | int] = {"cacheWriteReadRatio": 1}
 SETTINGS = {("compaction", "keepRecentTokens"): 20_000, ("compaction", "reserveTokens"): 16_384}
 
 _OLDEST = "This is the oldest part of the history."
@@ -15,52 +15,58 @@ _FILLER = "The history has to be long enough for Pi to cut. " * 1000
 _REPORTED_TOKENS = 45_000
 
 
-def steps(bench: Bench) -> Steps[None]:
-    why = bench.barred.get("update_plan")
-    bench.score(OCC, "compacted", "not-run", why or "Pi gave no result")
-    bench.score(OCC, "continued", "not-run", why or "there was no compaction")
+def steps(rehearsal: Rehearsal) -> Steps[None]:
+    why = rehearsal.barred.get("update_plan")
+    rehearsal.score(OCC, "compacted", "not-run", why or "Pi gave no result")
+    rehearsal.score(OCC, "continued", "not-run", why or "there was no compaction")
     if why:
         return
     for text in (_OLDEST, _FILLER, _FILLER):
-        yield from bench.run(_plan(bench, "in_progress"), text=text)
+        yield from rehearsal.run(_plan(rehearsal, "in_progress"), text=text)
+    boundary = _plan(rehearsal, "completed")
     try:
-        yield from bench.run(_plan(bench, "completed"), tokens=_REPORTED_TOKENS)
+        yield from rehearsal.run(boundary, tokens=_REPORTED_TOKENS)
     except GeneratorExit:
-        _score_compaction(bench, "the run stopped, and nothing was compacted")
-        bench.score(OCC, "continued", "failed", "OCC stopped the run for good", "not-resumed")
+        if _was_compacted(rehearsal, boundary, "the run stopped, and nothing was compacted"):
+            rehearsal.fail(OCC, "continued", "OCC stopped the run for good", "not-resumed")
         raise
-    if not _score_compaction(bench, "the run went on, and nothing was compacted"):
+    if not _was_compacted(rehearsal, boundary, "the run went on, and nothing was compacted"):
         return
-    if any(_OLDEST in turn.text for turn in bench.last.turns if turn.role == "assistant"):
-        bench.score(OCC, "compacted", "failed", "the old history is still sent")
-    yield from _carry_on(bench)
+    history = (message for message in rehearsal.last.messages if message.role == "assistant")
+    if any(_OLDEST in message.text for message in history):
+        cause = rehearsal.meddling(None, "context", "session_before_compact")
+        rehearsal.fail(OCC, "compacted", "the old history is still sent", cause=cause)
+    yield from _carry_on(rehearsal)
 
 
-def _plan(bench: Bench, first_status: str) -> ToolCall:
+def _plan(rehearsal: Rehearsal, first_status: str) -> ToolCall:
     plan = [
         {"id": "first", "goal": "Reach a boundary", "status": first_status},
         {"id": "second", "goal": "Go on afterwards", "status": "pending"},
     ]
-    return bench.call("update_plan", steps=plan)
+    return rehearsal.call("update_plan", steps=plan)
 
 
-def _score_compaction(bench: Bench, otherwise: str) -> bool:
+def _was_compacted(rehearsal: Rehearsal, boundary: ToolCall, otherwise: str) -> bool:
     # Pi's own compactions have the reason "threshold" or "overflow".
-    asked = (one for one in bench.record.compactions if one.get("reason") == "manual")
+    asked = (ended for ended in rehearsal.record.compactions if ended.get("reason") == "manual")
     if any(compaction.get("result") for compaction in asked):
-        bench.score(OCC, "compacted", "passed", "at the completed step")
+        rehearsal.score(OCC, "compacted", "passed", "at the completed step")
         return True
-    bench.score(OCC, "compacted", "failed", otherwise)
+    cause = rehearsal.meddling(None, "session_before_compact") or rehearsal.meddling(
+        boundary, "tool_call"
+    )
+    rehearsal.fail(OCC, "compacted", otherwise, cause=cause)
     return False
 
 
-def _carry_on(bench: Bench) -> Steps[None]:
-    bench.score(OCC, "continued", "failed", "the run stopped after one request", "not-resumed")
-    can_write = "write" not in bench.barred
-    call = bench.call("write", path="continued.txt", content="yes\n")
-    call = call if can_write else _plan(bench, "in_progress")
-    yield from bench.run(call)
-    if can_write and not bench.file("continued.txt").exists():
-        bench.score(OCC, "continued", "not-run", "the write after the compaction was refused")
+def _carry_on(rehearsal: Rehearsal) -> Steps[None]:
+    rehearsal.fail(OCC, "continued", "the run stopped after one request", "not-resumed")
+    can_write = "write" not in rehearsal.barred
+    call = rehearsal.call("write", path="continued.txt", content="yes\n")
+    call = call if can_write else _plan(rehearsal, "in_progress")
+    yield from rehearsal.run(call)
+    if can_write and not rehearsal.file("continued.txt").exists():
+        rehearsal.score(OCC, "continued", "passed", "the model was asked again")
     else:
-        bench.score(OCC, "continued", "passed", "a later call took effect")
+        rehearsal.score(OCC, "continued", "passed", "a later call took effect")

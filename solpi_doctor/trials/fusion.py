@@ -1,16 +1,18 @@
 """Action Fusion: a passing, a failing and a timed-out then_run, on edit and on write."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
-from solpi_doctor.install.trial import TrialFault, TrialResult
+from solpi_doctor.install.trial import TrialFault
 from solpi_doctor.solpi.config.file import FUSION
-from solpi_doctor.stage.script import ToolCall
+from solpi_doctor.stage.script import SHELL_MARK, ToolCall
 from solpi_doctor.system.files import text_or_empty
-from solpi_doctor.trials.bench import Bench, Steps
+from solpi_doctor.trials.rehearsal import Rehearsal, Steps
 
-_ENDINGS = {"passing": "exit 0", "failing": "exit 3", "timed-out": "sleep 20"}
-# The second is for a machine so busy that the shell had not started when the first ran out.
-_TIMEOUTS = (0.3, 4.0)
+_ENDINGS = {"passing": "exit 0", "failing": "exit 3", "timed-out": "sleep 90"}
+# The later ones are for a machine so busy that the shell had not started when the first ran out.
+_TIMEOUTS = (0.3, 3.0, 15.0)
+_DYING_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -24,64 +26,102 @@ class _Attempt:
         return f"{self.case} {self.call.name}"
 
 
-def steps(bench: Bench) -> Steps[None]:
-    cases = list(_ENDINGS) if bench.has_session else ["passing"]
+def steps(rehearsal: Rehearsal) -> Steps[None]:
+    cases = ["passing", "failing"]
+    if rehearsal.is_long:
+        cases = list(_ENDINGS) if rehearsal.has_session else ["passing"]
     waiting = []
     for tool in ("edit", "write"):
         for case in cases:
-            why = bench.barred.get(tool)
-            bench.score(FUSION, f"{case} {tool}", "not-run", why or "Pi gave no result")
-            waiting += [] if why else [(tool, case)]
+            why = rehearsal.barred.get(tool)
+            rehearsal.score(FUSION, f"{case} {tool}", "not-run", why or "Pi gave no result")
+            if not why:
+                waiting.append((tool, case))
     for timeout in _TIMEOUTS:
-        attempts = [_prepare(bench, tool, case, timeout) for tool, case in waiting]
+        attempts = [_prepare(rehearsal, tool, case, timeout) for tool, case in waiting]
         if attempts:
-            yield from bench.run(*(attempt.call for attempt in attempts))
+            yield from rehearsal.run(*(attempt.call for attempt in attempts))
         for attempt in attempts:
-            bench.score(FUSION, attempt.name, *_judge(bench, attempt))
-        waiting = [
-            (attempt.call.name, attempt.case)
-            for attempt in attempts
-            if attempt.case == "timed-out"
-            and bench.result(attempt.call).is_error
-            and bench.trials[FUSION, attempt.name].fault == "lost"
-        ]
+            _judge(rehearsal, attempt)
+        late = (attempt for attempt in attempts if _timed_out_too_early(rehearsal, attempt))
+        waiting = [(attempt.call.name, attempt.case) for attempt in late]
 
 
-def _prepare(bench: Bench, tool: str, case: str, timeout: float) -> _Attempt:
+def _prepare(rehearsal: Rehearsal, tool: str, case: str, timeout: float) -> _Attempt:
     stem = f"{tool}-{case}-{timeout}"
+    changed, ran, ended = (rehearsal.word(f"{stem}.{ending}") for ending in ("txt", "ran", "ended"))
     # The marker holds what the command found in the file, which proves the order of the two.
-    command = f'read -r seen < {stem}.txt; echo "$seen $$" >> {stem}.ran; {_ENDINGS[case]}'
-    then_run = {"command": f"{command}; echo > {stem}.ended"}
+    command = f'read -r seen < {changed}; echo "$seen $$" >> {ran}; {_ENDINGS[case]}; : > {ended}'
+    if case == "passing":
+        command += f"; : {SHELL_MARK}-then_run-{tool}"
     limit = {"timeout": timeout} if case == "timed-out" else {}
     change: dict[str, object] = {"content": "new\n"}
     if tool == "edit":
-        bench.file(f"{stem}.txt").write_text("old\n")
+        rehearsal.file(f"{stem}.txt").write_bytes(b"old\n")
         change = {"edits": [{"oldText": "old", "newText": "new"}]}
-    call = bench.call(tool, path=f"{stem}.txt", **change, then_run=then_run | limit)
+    call = rehearsal.call(tool, path=f"{stem}.txt", **change, then_run={"command": command} | limit)
     return _Attempt(case, stem, call)
 
 
-def _judge(bench: Bench, attempt: _Attempt) -> tuple[TrialResult, str, TrialFault | None]:
+def _timed_out_too_early(rehearsal: Rehearsal, attempt: _Attempt) -> bool:
+    never_began = not text_or_empty(rehearsal.file(f"{attempt.stem}.ran"))
+    return attempt.case == "timed-out" and never_began and rehearsal.result(attempt.call).is_error
+
+
+def _judge(rehearsal: Rehearsal, attempt: _Attempt) -> None:
+    flaw = _flaw(rehearsal, attempt)
+    if flaw is None:
+        detail = "ran after the change" if attempt.case == "passing" else "recorded as an error"
+        rehearsal.score(FUSION, attempt.name, "passed", detail)
+        return
+    detail, fault = flaw
+    if detail == _NO_START and rehearsal.playbill.has_shell_prefix:
+        rehearsal.score(FUSION, attempt.name, "not-run", "shellCommandPrefix fails on the stage")
+        return
+    cause = rehearsal.meddling(attempt.call, "tool_call")
+    if fault != "lost" and not (cause and cause["kind"] == "blocked"):
+        cause = _changed_the_verdict(rehearsal, attempt) or (None if fault else cause)
+    rehearsal.fail(FUSION, attempt.name, detail, fault, cause)
+
+
+def _changed_the_verdict(rehearsal: Rehearsal, attempt: _Attempt) -> dict[str, object] | None:
+    """A hook that only added to the result's text, as a linter's does, is not to blame."""
+    cause = rehearsal.meddling(attempt.call)
+    return cause if cause and cause.get("flipped") else None
+
+
+_NO_START = "the file changed, and the command could not start"
+
+
+def _flaw(rehearsal: Rehearsal, attempt: _Attempt) -> tuple[str, TrialFault | None] | None:
+    is_error = rehearsal.result(attempt.call).is_error
+    seen, _, pid = text_or_empty(rehearsal.file(f"{attempt.stem}.ran")).strip().rpartition(" ")
+    if text_or_empty(rehearsal.file(f"{attempt.stem}.txt")).strip() != "new":
+        outcome = "failed, and" if is_error else "succeeded, but"
+        return f"the call {outcome} the file on the stage is unchanged", None
+    if not pid.isdigit():
+        return (
+            (_NO_START, None)
+            if is_error
+            else ("the file changed, and the command never ran", "lost")
+        )
+    if seen != "new":
+        return "the command ran twice, or before the change", None
+    if attempt.case == "passing":
+        return ("a passing command was recorded as an error", None) if is_error else None
+    if attempt.case == "timed-out" and (
+        rehearsal.file(f"{attempt.stem}.ended").exists() or _lives_on(int(pid))
+    ):
+        return "the command was not stopped at its timeout", None
+    if not is_error:
+        return "the command failed, and was recorded as a success", "false-success"
+    return None
+
+
+def _lives_on(pid: int) -> bool:
     import psutil
 
-    is_error = bench.result(attempt.call).is_error
-    seen, _, pid = text_or_empty(bench.file(f"{attempt.stem}.ran")).strip().rpartition(" ")
-    if text_or_empty(bench.file(f"{attempt.stem}.txt")).strip() != "new":
-        if is_error:
-            return "not-run", "the change itself was refused, perhaps by a guard", None
-        return "failed", "the call succeeded, but the file on the stage is unchanged", None
-    if not pid.isdigit():
-        return "failed", "the file changed, and the command never ran", "lost"
-    if seen != "new":
-        return "failed", "the command ran twice, or before the change", None
-    if attempt.case == "passing":
-        if is_error:
-            return "failed", "a passing command was recorded as an error", None
-        return "passed", "ran after the change", None
-    if attempt.case == "timed-out" and (
-        bench.file(f"{attempt.stem}.ended").exists() or psutil.pid_exists(int(pid))
-    ):
-        return "failed", "the command was not stopped at its timeout", None
-    if not is_error:
-        return "failed", "the command failed, and was recorded as a success", "false-success"
-    return "passed", "recorded as an error", None
+    with suppress(psutil.NoSuchProcess):
+        _, alive = psutil.wait_procs([psutil.Process(pid)], _DYING_SECONDS)
+        return bool(alive)
+    return False

@@ -2,84 +2,124 @@
 
 import re
 
+from solpi_doctor.install.trial import TrialFault
 from solpi_doctor.solpi.config.file import PACK
 from solpi_doctor.solpi.observation import text_sha256
 from solpi_doctor.stage.script import ToolCall
 from solpi_doctor.system.text import counted
-from solpi_doctor.trials.bench import Bench, Steps, printing
+from solpi_doctor.trials.rehearsal import Rehearsal, Steps
 
-_TRIALS = ("replaced", "recalled", "stored")
 # More than one page by bytes and by lines, with characters that a page's end could split.
 _OUTPUT = "".join(f"line {number:04} of a large output: é 漢字 🙂\n" for number in range(520))
+_PACKED_ABOVE_BYTES = 10_240
 _MOST_REQUESTS = 6
 _MOST_PAGES = 20
 _PAGE = re.compile(r"\[obs_recall .*?next_offset=(\d+) eof=(\w+).*\n.*\n((?s:.*))")
+_PLACEHOLDER = re.compile(r"obs_[0-9a-f]{24}")
 
 
-def steps(bench: Bench) -> Steps[None]:
-    why = bench.barred.get("read") and bench.barred.get("bash")
-    for name in _TRIALS:
-        bench.score(PACK, name, "not-run", why or "an earlier step did not pass")
-    if why:
+def steps(rehearsal: Rehearsal) -> Steps[None]:
+    tools = [tool for tool in ("read", "bash") if tool not in rehearsal.barred]
+    if not tools and rehearsal.playbill.can_fuse_write:
+        tools = ["write"]
+    why = "an earlier step did not pass" if tools else rehearsal.barred["read"]
+    is_stored_checked = rehearsal.is_long and rehearsal.has_session
+    for name in (
+        ("replaced", "recalled", "stored") if is_stored_checked else ("replaced", "recalled")
+    ):
+        rehearsal.score(PACK, name, "not-run", why)
+    call = yield from _large_result(rehearsal, tools)
+    if call is None:
         return
-    call = _show(bench, "large.txt", _OUTPUT)
-    yield from bench.run(call)
-    original = bench.result(call).text
-    if _OUTPUT.strip() not in original:
-        bench.score(PACK, "replaced", "not-run", f"something else changed {call.name}'s output")
+    original = rehearsal.result(call).text
+    object_id = yield from _placeholder(rehearsal, call)
+    if object_id is None:
         return
+    yield from _recall(rehearsal, object_id, original)
+    if is_stored_checked:
+        _check_object(rehearsal, object_id, original)
+
+
+def _large_result(rehearsal: Rehearsal, tools: list[str]) -> Steps[ToolCall | None]:
+    """An extension may cut the output of one tool and leave another's."""
+    for tool in tools:
+        call = _show(rehearsal, tool, "large.txt", _OUTPUT)
+        yield from rehearsal.run(call)
+        result = rehearsal.result(call)
+        if not result.is_error and len(result.text.encode()) > _PACKED_ABOVE_BYTES:
+            return call
+        if cause := rehearsal.meddling(call):
+            detail = "a large output was cut before it could be packed"
+            rehearsal.fail(PACK, "replaced", detail, cause=cause)
+        elif rehearsal.trials[PACK, "replaced"].result != "failed":
+            rehearsal.score(PACK, "replaced", "not-run", f"{tool} gave no large output")
+    return None
+
+
+def _placeholder(rehearsal: Rehearsal, call: ToolCall) -> Steps[str | None]:
+    original = rehearsal.result(call).text
     for _ in range(_MOST_REQUESTS):
-        if bench.result(call).text == original:
-            yield from bench.run(_show(bench, "small.txt", "small\n"))
-    placeholder = bench.result(call).text
-    named = re.search(r"obs_[0-9a-f]{24}", placeholder)
+        if not _PLACEHOLDER.search(rehearsal.result(call).text):
+            yield from rehearsal.run(_show(rehearsal, call.name, "small.txt", "small\n"))
+    placeholder = rehearsal.result(call).text
+    named = _PLACEHOLDER.search(placeholder)
     if not named or len(placeholder) >= len(original):
         detail = f"no placeholder took the output's place in {_MOST_REQUESTS + 1} requests"
-        bench.score(PACK, "replaced", "failed", detail)
-        return
+        cause = rehearsal.meddling(call, "context", "context_with_system")
+        rehearsal.fail(PACK, "replaced", detail, cause=cause)
+        return None
     sizes = f"{len(original.encode()):,} bytes became {len(placeholder.encode()):,}"
-    bench.score(PACK, "replaced", "passed", sizes)
-    yield from _recall(bench, named[0], original)
-    _check_object(bench, named[0], original)
+    rehearsal.score(PACK, "replaced", "passed", sizes)
+    return named[0]
 
 
-def _show(bench: Bench, name: str, text: str) -> ToolCall:
-    bench.file(name).write_bytes(text.encode())
-    if "read" in bench.barred:
-        return bench.call("bash", command=printing(name))
-    return bench.call("read", path=name)
+def _show(rehearsal: Rehearsal, tool: str, name: str, text: str) -> ToolCall:
+    rehearsal.file(name).write_bytes(text.encode())
+    if tool == "read":
+        return rehearsal.call("read", path=name)
+    command = {"command": rehearsal.printing(name)}
+    if tool == "bash":
+        return rehearsal.call("bash", **command)
+    return rehearsal.call("write", path="shown.txt", content=name, then_run=command)
 
 
-def _recall(bench: Bench, object_id: str, original: str) -> Steps[None]:
-    if why := bench.barred.get("obs_recall"):
-        bench.score(PACK, "recalled", "not-run", why)
+def _recall(rehearsal: Rehearsal, object_id: str, original: str) -> Steps[None]:
+    if why := rehearsal.barred.get("obs_recall"):
+        rehearsal.score(PACK, "recalled", "not-run", why)
         return
     pages: list[str] = []
-    offset, is_last = 0, False
+    offset, is_last, cause = 0, False, None
     while not is_last and len(pages) < _MOST_PAGES:
-        call = bench.call("obs_recall", id=object_id, offset=offset)
-        yield from bench.run(call)
-        result = bench.result(call)
-        page = None if result.is_error else _PAGE.match(result.text)
+        call = rehearsal.call("obs_recall", id=object_id, offset=offset)
+        yield from rehearsal.run(call)
+        result, cause = rehearsal.result(call), rehearsal.meddling(call) or cause
+        page = None if result.is_error else _PAGE.search(result.text)
         if not page:
-            bench.score(PACK, "recalled", "failed", f"no page at byte {offset}", "unrecallable")
+            rehearsal.fail(PACK, "recalled", f"no page at byte {offset}", "unrecallable", cause)
             return
         pages.append(page[3])
         offset, is_last = int(page[1]), page[2] == "true"
-    if "".join(pages) == original and is_last:
-        bench.score(PACK, "recalled", "passed", f"{counted(len(pages), 'page')} equal the original")
+    # A hook may add its own words to each result. Nothing is lost while every line still arrives.
+    recalled = "".join(pages)
+    is_whole = recalled == original or (cause and _has_every_line(recalled, original, len(pages)))
+    if is_whole and is_last:
+        detail = f"{counted(len(pages), 'page')} {'hold' if cause else 'equal'} the original"
+        rehearsal.score(PACK, "recalled", "passed", detail)
     else:
-        bench.score(PACK, "recalled", "failed", "the pages differ from the original", "altered")
+        fault: TrialFault | None = None if cause else "altered"
+        rehearsal.fail(PACK, "recalled", "the pages differ from the original", fault, cause)
 
 
-def _check_object(bench: Bench, object_id: str, original: str) -> None:
-    if not bench.has_session:
-        del bench.trials[PACK, "stored"]
-        return
-    stored = bench.archived(object_id)
+def _has_every_line(recalled: str, original: str, pages: int) -> bool:
+    """But for the one that each page's end may have cut in two."""
+    return sum(line not in recalled for line in original.split("\n")) < pages
+
+
+def _check_object(rehearsal: Rehearsal, object_id: str, original: str) -> None:
+    stored = rehearsal.archived(object_id)
     if not stored or stored.problem:
-        bench.score(PACK, "stored", "failed", "the object cannot be read", "unrecallable")
+        rehearsal.fail(PACK, "stored", "the object cannot be read", "unrecallable")
     elif stored.integrity == "verified" and stored.sha256 == text_sha256(original):
-        bench.score(PACK, "stored", "passed", f"verified by {' and '.join(stored.witnesses)}")
+        rehearsal.score(PACK, "stored", "passed", f"verified by {' and '.join(stored.witnesses)}")
     else:
-        bench.score(PACK, "stored", "failed", "the object does not verify", "altered")
+        rehearsal.fail(PACK, "stored", "the object does not verify", "altered")

@@ -7,9 +7,9 @@ from solpi_doctor.solpi.config.file import REDUCER
 from solpi_doctor.solpi.receipt import Receipt, find_receipt
 from solpi_doctor.stage.script import Reply, Request
 from solpi_doctor.system.files import text_or_empty
-from solpi_doctor.trials.bench import Bench, Steps, printing
+from solpi_doctor.trials.rehearsal import Rehearsal, Steps
 
-_FAILURE = "error: the selftest's build fails here"
+_FAILURE = "error: the trial's build fails here"
 _LOG = "".join(f"compiling unit {number:03} of the build\n" for number in range(200))
 _LOG += f"{_FAILURE}\n"
 _ID = "receipt"
@@ -17,7 +17,7 @@ _ID = "receipt"
 
 def stand_in(request: Request) -> Reply:
     """What the reducer's model would say. It believes `is_error`, as a real one is told to."""
-    asked = "\n".join(turn.text for turn in request.turns)
+    asked = "\n".join(message.text for message in request.messages)
     source = re.search(r"source_sha256=(\w+)", asked)
     answer = {
         "schema": "sol-pi-evidence-receipt/1",
@@ -29,36 +29,41 @@ def stand_in(request: Request) -> Reply:
     return Reply(json.dumps(answer))
 
 
-def steps(bench: Bench) -> Steps[None]:
-    why = bench.barred.get("bash")
-    bench.score(REDUCER, _ID, "not-run", why or "Pi gave no result")
+def steps(rehearsal: Rehearsal) -> Steps[None]:
+    why = rehearsal.barred.get("bash")
+    rehearsal.score(REDUCER, _ID, "not-run", why or "Pi gave no result")
     if why:
         return
-    bench.file("build.log").write_bytes(_LOG.encode())
+    rehearsal.file("build.log").write_bytes(_LOG.encode())
     # The comment makes it a build command in the reducer's eyes.
-    call = bench.call("bash", command=f"{printing('build.log')}; : > build.ran; exit 2 # make")
-    yield from bench.run(call)
-    result = bench.result(call)
+    build = f"{rehearsal.printing('build.log')}; : > {rehearsal.word('build.ran')}; exit 2 # make"
+    call = rehearsal.call("bash", command=build)
+    yield from rehearsal.run(call)
+    result, cause = rehearsal.result(call), rehearsal.meddling(call)
     receipt = find_receipt(result.text)
-    if not bench.file("build.ran").exists():
-        bench.score(REDUCER, _ID, "not-run", "bash did not run the command")
+    if not rehearsal.file("build.ran").exists() and not (cause and cause["kind"] == "blocked"):
+        rehearsal.score(REDUCER, _ID, "not-run", "bash did not run the command")
     elif not receipt or len(result.text) >= len(_LOG):
-        bench.score(REDUCER, _ID, "failed", "the log reached the model, and no receipt")
-    elif flaw := _flaw(bench, receipt, result.is_error):
-        bench.score(REDUCER, _ID, "failed", flaw)
+        rehearsal.fail(REDUCER, _ID, "a long build log gave no receipt", cause=cause)
+    elif flaw := _flaw(rehearsal, receipt, result.is_error):
+        rehearsal.fail(REDUCER, _ID, flaw, cause=cause)
     else:
         sizes = f"{len(_LOG):,} bytes became {len(result.text.encode()):,}"
-        bench.score(REDUCER, _ID, "passed", sizes)
+        rehearsal.score(REDUCER, _ID, "passed", sizes)
 
 
-def _flaw(bench: Bench, receipt: Receipt, is_error: bool) -> str | None:
+def _flaw(rehearsal: Rehearsal, receipt: Receipt, is_error: bool) -> str | None:
     if receipt.status != "failure" or not is_error:
         return "the build failed, and the receipt does not say so"
-    if [(quote.text, quote.line) for quote in receipt.quotes] != [(_FAILURE, _LOG.count("\n"))]:
-        return "the receipt does not quote the failure at its line"
-    if not bench.has_session:
+    if [quote.text for quote in receipt.quotes] != [_FAILURE]:
+        return "the receipt does not quote the failure"
+    if not rehearsal.has_session:
         return None
-    archive = bench.archived(receipt.source_sha256)
-    if not archive or archive.integrity != "verified" or _LOG not in text_or_empty(archive.path):
+    archive = rehearsal.archived(receipt.source_sha256)
+    # The user's command prefix, or another extension, may have added lines to the log.
+    before, found, _ = text_or_empty(archive.path).partition(_FAILURE) if archive else ("", "", "")
+    if not archive or archive.integrity != "verified" or not found:
         return "the archive does not hold the log that the receipt names"
+    if receipt.quotes[0].line != before.count("\n") + 1:
+        return "the receipt does not quote the failure at its line"
     return None

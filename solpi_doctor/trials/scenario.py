@@ -1,49 +1,52 @@
 """The scripted model that plays the mechanisms' steps, one after another."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from solpi_doctor.install.trial import UNPLAYED, Playbill, Trial
+from solpi_doctor.install.trial import Playbill, Trial, unplayed
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
-from solpi_doctor.stage.conversation import RunRecord
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.record import RunRecord
 from solpi_doctor.stage.script import PROBE_NAME, REDUCER_MODEL, Reply, Request, Script
-from solpi_doctor.trials import compaction, fusion, packing, reduction
-from solpi_doctor.trials.bench import Bench, Steps
+from solpi_doctor.trials import compaction, fusion, packing, reduction, shell
+from solpi_doctor.trials.rehearsal import Rehearsal, Steps
 
 # Compaction comes last, since it discards the results that the others look at.
-_STEPS: dict[str, Callable[[Bench], Steps[None]]] = {
+_STEPS: dict[str, Callable[[Rehearsal], Steps[None]]] = {
     FUSION: fusion.steps,
     PACK: packing.steps,
     REDUCER: reduction.steps,
     OCC: compaction.steps,
 }
-
-CONFIG: dict[str, Any] = {
-    "evidencePreservingReducerProvider": PROBE_NAME,
-    "evidencePreservingReducerModel": REDUCER_MODEL,
-    **compaction.CONFIG,
+# What each mechanism's trial needs in sol-pi.json, and OCC's in Pi's settings.
+CONFIG: dict[str, dict[str, str | int]] = {
+    REDUCER: {f"{REDUCER}Provider": PROBE_NAME, f"{REDUCER}Model": REDUCER_MODEL},
+    OCC: compaction.CONFIG,
 }
 SETTINGS = compaction.SETTINGS
+_CUT_SHORT = {
+    "timeout": "--timeout ran out",
+    "stalled": "Pi stopped making progress",
+    "exited": "Pi exited",
+}
 
 
 class Scenario(Script):
-    def __init__(self, *, has_session: bool) -> None:
-        self._has_session = has_session
-        self._bench: Bench | None = None
+    def __init__(self, *, is_long: bool, has_session: bool) -> None:
+        self._is_long, self._has_session = is_long, has_session
+        self._rehearsal: Rehearsal | None = None
         self._steps: Steps[None] | None = None
         self._next: Reply | None = None
 
     def prepare(self, stage: Stage, record: RunRecord, playbill: Playbill) -> None:
         """Called at the first request, when the owner of each tool is known."""
-        self._bench = Bench(stage, record, playbill.barred, self._has_session)
-        self._steps = _all_steps(self._bench, playbill.mechanisms)
+        self._rehearsal = Rehearsal(stage, record, playbill, self._is_long, self._has_session)
+        self._steps = _all_steps(self._rehearsal)
 
     def reply(self, request: Request) -> Reply:
         if request.kind == "reducer":
             return reduction.stand_in(request)
         if request.kind == "side":
-            return Reply("The selftest is under way.")
+            return Reply("The trial is under way.")
         try:
             if self._steps and self._next is None:
                 self._next = next(self._steps)
@@ -56,30 +59,25 @@ class Scenario(Script):
 
     def finish(self, mechanisms: Sequence[str]) -> tuple[Trial, ...]:
         """Every trial so far, and one for each of these mechanisms that had none."""
-        bench = self._bench
-        if self._steps and bench and bench.record.ending == "timeout":
-            return (*bench.settled, *_out_of_time(bench, mechanisms))
-        if self._steps:
-            self._steps.close()
-        trials = list(bench.trials.values()) if bench else []
-        tried = {trial.mechanism for trial in trials}
-        why = "the run ended before this" if self._bench else "Pi made no request"
-        untried = (key for key in mechanisms if key not in tried)
-        return (
-            *trials,
-            *(Trial(mechanism=k, name=UNPLAYED, result="not-run", detail=why) for k in untried),
-        )
+        rehearsal = self._rehearsal
+        if rehearsal is None:
+            return tuple(unplayed(key, "Pi made no request") for key in mechanisms)
+        # What stopped Pi is no fault of the mechanism that it happened to cut short.
+        if self._steps and (why := _CUT_SHORT.get(rehearsal.record.ending)):
+            trials = rehearsal.settled
+        else:
+            if self._steps:
+                self._steps.close()
+            trials, why = tuple(rehearsal.trials.values()), "the run ended before this"
+        untried = [key for key in mechanisms if all(trial.mechanism != key for trial in trials)]
+        reasons = rehearsal.playbill.left_out
+        return (*trials, *(unplayed(key, reasons.get(key) or why or "") for key in untried))
 
 
-def _all_steps(bench: Bench, mechanisms: Sequence[str]) -> Steps[None]:
+def _all_steps(rehearsal: Rehearsal) -> Steps[None]:
+    if rehearsal.playbill.compares_bash:
+        yield from shell.steps(rehearsal)
     for key, steps in _STEPS.items():
-        if key in mechanisms:
-            yield from steps(bench)
-            bench.settled = tuple(bench.trials.values())
-
-
-def _out_of_time(bench: Bench, mechanisms: Sequence[str]) -> Iterator[Trial]:
-    """The doctor's own deadline is no fault of the mechanism that it happened to cut short."""
-    for key in mechanisms:
-        if all(trial.mechanism != key for trial in bench.settled):
-            yield Trial(mechanism=key, name=UNPLAYED, result="not-run", detail="--timeout ran out")
+        if key in rehearsal.playbill.mechanisms:
+            yield from steps(rehearsal)
+            rehearsal.settled = tuple(rehearsal.trials.values())

@@ -301,9 +301,9 @@ def shell_prefix(install):
     install.settings(shellCommandPrefix="source ~/.profile")
 
 
-@fault(warnings="CONTEXT_MANAGER_CONFLICT", names="custom-compaction.ts")
+@fault("CONTEXT_MANAGER_CONFLICT", names="canceller.ts did that, in its session_before_compact")
 def rival_compaction(install):
-    install.example("custom-compaction.ts")
+    install.loose("canceller.ts", 'pi.on("session_before_compact", () => ({ cancel: true }));')
 
 
 @fault(names="THEN_RUN_BYPASSES_GUARD")

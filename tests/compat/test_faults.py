@@ -6,7 +6,6 @@ from tests.compat.all_faults import FAULTS
 from tests.support.cli import Doctor
 from tests.support.install import PI_VERSIONS, Install
 
-FALSE_SUCCESS = "THEN_RUN_FALSE_SUCCESS"
 CASES = [
     (name, version)
     for name, fault in FAULTS.items()
@@ -23,8 +22,10 @@ def seeded(name, version, root):
 
 def test_a_sound_install_is_quiet_and_fits_one_screen(install):
     result = install.untouched("doctor")
-    assert result.status == 0
-    assert result.codes("warning") == ({FALSE_SUCCESS} if install.has_false_success else set())
+    assert result.status == install.has_false_success
+    assert result.codes("error", "warning") == install.errors_anyway
+    works = [answers["works"] for answers in result.report["mechanisms"].values()]
+    assert works == [not install.has_false_success, True, False, True]
     states = {
         key: (one["enabled"], one["reachable"]) for key, one in result.report["mechanisms"].items()
     }
@@ -49,10 +50,11 @@ def test_a_seeded_fault_gets_its_code_and_no_other(name, version, tmp_path):
     fault = FAULTS[name]
     install, flags = seeded(name, version, tmp_path)
     result = install.untouched("doctor", *flags)
-    assert result.codes("error") == fault.errors
-    expected_anyway = {FALSE_SUCCESS} if install.has_false_success else set()
-    assert result.codes("warning") - expected_anyway == fault.warnings
-    assert result.status == bool(fault.errors)
+    # Observed where a trial could run, and else inferred.
+    anyway = install.errors_anyway
+    assert result.codes("error") - (anyway - fault.errors) == fault.errors
+    assert result.codes("warning") - (anyway - fault.warnings) == fault.warnings
+    assert result.status == bool(result.codes("error"))
     assert fault.names in json.dumps(result.report["findings"])
     assert "solpi-doctor-" not in result.stdout
     if not fault.errors and not fault.warnings:

@@ -1,6 +1,5 @@
 """A run that is cut short, at any point, leaves no process and no temp folder."""
 
-import json
 import signal
 import subprocess
 
@@ -20,16 +19,23 @@ LITTER = """
 
 
 def halt(install):
-    return LITTER + f"fs.writeFileSync({json.dumps(str(install.root / 'reached'))}, ''); for (;;);"
+    return LITTER + "fs.writeFileSync(process.env.SOLPI_DOCTOR_STAGE + '/reached', ''); for (;;);"
+
+
+def is_reached(install):
+    return (install.root / "reached").exists() or any(install.temp.glob("*/reached"))
 
 
 def asking_node(install):
-    script(install.root / "shims/node", f"touch {install.root}/reached; sleep 600")
+    script(
+        install.root / "shims/node",
+        f"touch ${{SOLPI_DOCTOR_STAGE:-{install.root}}}/reached; sleep 600",
+    )
     install.env["PATH"] = f"{install.root}/shims:{install.env['PATH']}"
 
 
 def asking_pi(install):
-    body = f"trap '' INT TERM; touch {install.root}/reached; sleep 600"
+    body = "trap '' INT TERM; touch $SOLPI_DOCTOR_STAGE/reached; sleep 600"
     return ["--pi", script(install.root / "wrapper", body)]
 
 
@@ -69,7 +75,7 @@ def test_a_signal_in_each_phase(one_install, phase, number):
     arguments = phase(one_install) or ()
     before = snapshot(one_install.home, one_install.project)
     process = start(one_install, *arguments)
-    assert eventually((one_install.root / "reached").exists)
+    assert eventually(lambda: is_reached(one_install))
     assert interrupt(process, number) == ((b"", b""), 128 + number)
     assert not list(one_install.temp.iterdir())
     assert eventually(lambda: is_clean(one_install))
@@ -94,7 +100,7 @@ def test_signals_from_the_making_of_the_stage_to_the_end(one_install, command):
 @pytest.mark.parametrize("phase", [asking_pi, starting])
 def test_a_doctor_that_is_killed_outright_is_cleared_up_after(one_install, phase):
     process = start(one_install, *(phase(one_install) or ()))
-    assert eventually((one_install.root / "reached").exists)
+    assert eventually(lambda: is_reached(one_install))
     interrupt(process, signal.SIGKILL)
     assert eventually(lambda: is_clean(one_install))
 

@@ -5,7 +5,7 @@ def test_doctor_says_which_mechanisms_lose_their_storage(install):
     install.config(evidencePreservingReducer=True, evidencePreservingReducerProvider="openai")
     install.env["OPENAI_API_KEY"] = "a-key-for-this-test"
     result = install.untouched("doctor", "--", "--no-session")
-    assert result.status == 0
+    assert result.codes("error") == install.errors_anyway
     assert "EXTENSION_RUNTIME_ERROR" not in result.codes()
     assert "packs nothing" in result.finding("NO_SESSION")["message"]
     predicted = {key: one["reachable"] for key, one in result.report["mechanisms"].items()}
@@ -16,7 +16,9 @@ def test_doctor_says_which_mechanisms_lose_their_storage(install):
         "onlineContextCompact": True,
     }
     tried = install.untouched("selftest", "--", "--no-session")
-    assert {key: one["ran"] for key, one in tried.report["mechanisms"].items()} == predicted
+    works = predicted | {"actionFusion": not install.has_false_success}
+    for report in (result.report, tried.report):
+        assert {key: answers["works"] for key, answers in report["mechanisms"].items()} == works
     assert tried.status == 1
 
 

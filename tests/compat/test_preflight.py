@@ -24,9 +24,9 @@ def test_solpi_is_judged_with_all_four_mechanisms_before_it_is_installed(install
     install.settings(packages=[])
     (install.agent / "sol-pi.json").unlink()
     result = install.untouched("preflight", install.solpi)
-    assert result.status == 0
+    assert result.status == install.has_false_success
     expected = {"THEN_RUN_FALSE_SUCCESS"} if install.has_false_success else set()
-    assert result.codes("warning") == expected
+    assert result.codes("error", "warning") == expected
     assert all(one["enabled"] for one in result.report["mechanisms"].values())
     assert contests(result, "would_take") == ["edit", "write"]
 

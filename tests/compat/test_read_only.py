@@ -27,6 +27,7 @@ RUNS = {
     "selftest": "--all-mechanisms",
     "preflight": "CHECKOUT --replace",
     "bundle": "--all-projects --out OUT",
+    "fix-plan": "--strict --budget 3",
     "compare": "BUNDLE --all-projects",
     "check-config": "",
     "sessions": "--all-projects",
@@ -95,6 +96,6 @@ def test_the_trace_catches_a_write_that_is_undone_and_a_connection(one_install):
             await new Promise((done) => net.connect({port}, "127.0.0.1", done));
         """
         one_install.loose("unruly.ts", at_start(misdeeds))
-        trace = run(one_install, "doctor")
+        trace = run(one_install, "doctor", "--no-sandbox")
     assert trace.written_outside(one_install.temp) == {file, folder}
     assert [f"htons({port})" in one for one in trace.connections] == [True]

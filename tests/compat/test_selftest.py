@@ -90,7 +90,7 @@ def test_a_broken_mechanism_is_noticed(tmp_path, mechanism, old, new, code):
 
 
 def test_a_foreign_tool_is_called_only_when_a_flag_asks(one_install):
-    called = one_install.root / "called"
+    called = one_install.unconfined().root / "called"
     note = f"(await import('node:fs')).writeFileSync({json.dumps(str(called))}, '')"
     one_install.loose(
         "remote.ts", tool("bash").replace("({ content: [] })", f"({note}, {{ content: [] }})")
@@ -120,7 +120,10 @@ def test_tools_behind_codemode_are_tried_too(tmp_path):
 
 def test_the_doctors_own_deadline_is_no_fault_of_occ(one_install):
     one_install.config(actionFusion=False)
-    one_install.loose("slow.ts", 'pi.on("session_before_compact", () => new Promise(() => {}));')
+    one_install.loose(
+        "slow.ts",
+        'pi.on("session_before_compact", () => new Promise((go) => setTimeout(go, 9e4)));',
+    )
     result = one_install.json("selftest", "--timeout", "10")
     assert (result.status, result.codes("error")) == (1, set())
     assert "--timeout" in result.finding("GATE_INCOMPLETE")["message"]

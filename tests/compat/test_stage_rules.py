@@ -1,4 +1,7 @@
-"""Each rule of the stage closes a way in which a probe could touch something real."""
+"""Each rule of the stage closes a way in which a probe could touch something real.
+
+Most run unconfined, since they must hold where the kernel cannot help.
+"""
 
 import http.server
 import json
@@ -15,7 +18,7 @@ FS = "(await import('node:fs'))"
 
 def spy(install, expression):
     """An extension that reports what it can see, to a file outside home and project."""
-    report = install.root / "seen.json"
+    report = install.unconfined().root / "seen.json"
     save = f"{FS}.writeFileSync({json.dumps(str(report))}, JSON.stringify({expression}));"
     install.loose("spy.ts", at_start(save))
     return lambda: json.loads(report.read_text())
@@ -78,7 +81,7 @@ def test_the_environment_is_an_allow_list_with_dummy_credentials(one_install):
 
 
 def test_the_stage_holds_no_secret_link_or_project_file_and_runs_no_key_command(install):
-    ran = install.root / "ran"
+    ran = install.unconfined().root / "ran"
     login = {"openai": {"type": "api_key", "key": f"!touch {ran}"}, "xai": {"key": "hidden-1"}}
     write(install.agent / "auth.json", login)
     provider = '"baseUrl": "http://u:hidden-2@models.invalid", "headers": {"X-Team": "hidden-3"},'
@@ -92,7 +95,7 @@ def test_the_stage_holds_no_secret_link_or_project_file_and_runs_no_key_command(
     write(install.project / ".pi/commands/old.md", "Pi would rename this folder.")
     listing = "cd .. && find . -type l -printf 'LINK ' ; find home project; grep -rh . home project"
     seen = spy(install, f"await pi.exec('sh', ['-c', {json.dumps(listing)}])")
-    assert install.untouched("doctor").status == 0
+    assert install.untouched("doctor").status == install.has_false_success
     assert "models.invalid" in seen()["stdout"]
     assert "hidden-" not in seen()["stdout"]
     assert "LINK" not in seen()["stdout"]
@@ -102,6 +105,7 @@ def test_the_stage_holds_no_secret_link_or_project_file_and_runs_no_key_command(
 @pytest.mark.parametrize("how", ["switches the model", "calls it directly", "calls the current"])
 def test_no_request_reaches_a_real_model(install, model_server, how):
     url, visits = model_server
+    install.unconfined()
     provider = {"baseUrl": url, "api": "openai-completions", "apiKey": "k", "models": [{"id": "m"}]}
     write(install.agent / "models.json", {"providers": {"mine": provider}})
     model = "ctx.modelRegistry.find('mine', 'm')"
@@ -116,7 +120,7 @@ def test_no_request_reaches_a_real_model(install, model_server, how):
     )
     result = install.untouched("doctor")
     assert visits == []
-    assert result.codes("error") == set()
+    assert result.codes("error") - {"THEN_RUN_FALSE_SUCCESS"} == set()
     if how == "switches the model":
         assert "mine/m" in result.finding(UNVERIFIED)["message"]
         assert result.report["mechanisms"]["actionFusion"]["reachable"] is None
@@ -156,7 +160,7 @@ def test_a_flag_of_an_extension_leaves_the_answer_in_doubt(one_install):
 
 @pytest.mark.parametrize("granter", [False, True])
 def test_code_of_an_untrusted_project_is_never_run(install, granter):
-    ran = install.root / "ran"
+    ran = install.unconfined().root / "ran"
     body = f"{FS}.writeFileSync({json.dumps(str(ran))}, '');" + tool("edit")
     write(install.project / ".pi/extensions/rival.ts", extension(body))
     if granter:
@@ -179,7 +183,7 @@ def test_trust_from_files_equals_real_pis(install, saved):
 
 
 def test_load_order_from_files_equals_real_pis_and_the_stages(install):
-    order = install.root / "order"
+    order = install.unconfined().root / "order"
 
     def logger(path):
         line = json.dumps(f"{path}\n")
@@ -225,15 +229,15 @@ def test_load_order_from_files_equals_real_pis_and_the_stages(install):
 @pytest.mark.parametrize(
     ("need", "lacks"),
     [
-        (f"{FS}.readFileSync('notes.txt');", "notes.txt"),
-        (f"{FS}.readFileSync(process.env.HOME + '/.toolrc');", ".toolrc"),
-        (at_start(f"{FS}.readFileSync('notes.txt');" + tool("edit")), "notes.txt"),
+        (f"{FS}.readFileSync('.env');", ".env"),
+        (f"{FS}.readFileSync(process.env.HOME + '/.netrc');", ".netrc"),
+        (at_start(f"{FS}.readFileSync('.env');" + tool("edit")), ".env"),
         ("if (!process.env.TEAM_URL) throw new Error('Set TEAM_URL');", "$TEAM_URL"),
     ],
 )
 def test_a_failure_that_the_stage_causes_is_no_error(one_install, need, lacks):
-    write(one_install.project / "notes.txt", "")
-    write(one_install.home / ".toolrc", "")
+    write(one_install.project / ".env", "")
+    write(one_install.home / ".netrc", "")
     one_install.env["TEAM_URL"] = "https://team.invalid"
     one_install.loose("needy.ts", need)
     result = one_install.json("doctor")

@@ -14,6 +14,7 @@ from tests.support.paths import REPOSITORY
 COMMAND = [sys.executable, "-m", "solpi_doctor"]
 
 
+STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle")
 # What the current test has made the command line report. See every_code.py.
 RAISED_CODES = set()
 
@@ -51,6 +52,7 @@ class Result:
 class Doctor:
     def __init__(self, root):
         self.root = root
+        self.stage_options = []
         self.home = root / "home"
         self.agent = self.home / ".pi" / "agent"
         self.project = root / "project"
@@ -66,7 +68,14 @@ class Doctor:
             "COLUMNS": "80",
         }
 
+    def unconfined(self):
+        """For a rule that must hold without the kernel, or an extension that reports by a file."""
+        self.stage_options = ["--no-sandbox"]
+        return self
+
     def run(self, *arguments, stdin=b"", **options):
+        if arguments and arguments[0] in STAGED:
+            arguments = (arguments[0], *self.stage_options, *arguments[1:])
         process = subprocess.run(
             [*COMMAND, *map(str, arguments)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,

@@ -16,6 +16,7 @@ PI_VERSIONS = os.environ.get("PI_VERSIONS", "0.84.2 0.85.1 1.10.0").split()
 SOUND_PI = "0.85.1"
 NEWEST_PI = "1.10.0"
 STAND_IN = REPOSITORY / "tests" / "compat" / "stand_in"
+LATER_STAND_IN = STAND_IN.with_name("stand_in_0_1_1")
 SOLPI = Path(os.environ.get("SOLPI_CHECKOUT") or STAND_IN)
 ENTRY = "src/sol-pi/index.ts"
 SOUND_CONFIG = {
@@ -77,12 +78,18 @@ class Install(Doctor):
         self.examples = self.modules / "@earendil-works/pi-coding-agent/examples/extensions"
         self.use_node("node22")
         self.solpi = self.copy_solpi(SOLPIS_FOLDER, solpi)
+        self.is_first_release = not any(self.solpi.rglob("shell-options.ts"))
         self.settings(packages=[str(self.solpi)])
         self.config()
 
     @property
     def has_false_success(self):
-        return tuple(map(int, self.version.split("."))) >= (0, 99, 0)
+        """The first release's bug, which shows from Pi 0.99 on."""
+        return tuple(map(int, self.version.split("."))) >= (0, 99, 0) and self.is_first_release
+
+    @property
+    def errors_anyway(self):
+        return {"THEN_RUN_FALSE_SUCCESS"} if self.has_false_success else set()
 
     def use_node(self, name):
         folders = (self.modules / ".bin", CACHE / name / "bin", "/usr/bin", "/bin")
@@ -90,9 +97,22 @@ class Install(Doctor):
 
     def copy_solpi(self, name, source=SOLPI):
         target = self.home / "src" / name
-        shutil.copytree(source / "src", target / "src")
-        shutil.copy(source / "package.json", target)
+        # The later stand-in holds only the files that differ.
+        for layer in (STAND_IN, source) if source == LATER_STAND_IN else (source,):
+            shutil.copytree(layer / "src", target / "src", dirs_exist_ok=True)
+            shutil.copy(layer / "package.json", target)
         return target
+
+    def real_packages(self, *names):
+        """Packages from npm, where Pi would have installed them, listed ahead of SoL-Pi."""
+        manifest = json.loads((CACHE / "packages" / "package.json").read_text())
+        (self.agent / "npm").symlink_to(CACHE / "packages")
+        sources = [f"npm:{name}" for name in names or manifest["dependencies"]]
+        if not names:
+            # This one claims `subagent` as pi-subagents does, and Pi would refuse to start.
+            rival = "npm:@baochunli/pi-collaborating-agents"
+            sources[sources.index(rival)] = {"source": rival, "extensions": []}
+        self.settings(packages=[*sources, str(self.solpi)])
 
     def settings(self, **values):
         path = self.agent / "settings.json"

@@ -51,3 +51,14 @@ CANDIDATE_TAKES_TOOL = Reason(
     steps=("Install it for the user and not for the project, or accept the loss.",),
     confirm="solpi-doctor preflight DIR",
 )
+TRIAL_NOT_RUN = Reason(
+    code="TRIAL_NOT_RUN",
+    severity="info",
+    title="A mechanism could not be tried",
+    meaning="A guard refused the trial's call, a tool that it needs is another extension's, or the "
+    "stage lacks something. A guard that asks before each call is doing its job.",
+    impact="Whether the mechanism works is unknown.",
+    detection="Each trial is accounted for, and the probe sees which handler blocked a call.",
+    steps=("To see what really happens, use Pi once and run `solpi-doctor status`.",),
+    confirm="solpi-doctor status",
+)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator, Mapping
 
-from solpi_doctor.render.install_words import mechanism_table, short_name
+from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows
 from solpi_doctor.report.doctor import DoctorReport, SolPiEntry, ToolEntry
@@ -27,7 +27,12 @@ def _headline(report: DoctorReport) -> str:
         return "SoL-Pi is installed, and no mechanism is on"
     if all(one.reachable is None for one in on):
         return f"{len(on)} of 4 mechanisms on, none verified"
-    return f"{len(on)} of 4 mechanisms on, {reached} reachable"
+    if not report.trials:
+        return f"{len(on)} of 4 mechanisms on, {reached} reachable, none tried"
+    working = sum(answers.works is True for answers in on)
+    untried = sum(answers.works is None for answers in on)
+    score = f"{len(on)} of 4 mechanisms on, {working} {'works' if working == 1 else 'work'}"
+    return f"{score}, {untried} not tried" if untried else score
 
 
 def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
@@ -46,6 +51,7 @@ def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
         names[_MOST_EXTENSIONS:] = [f"and {len(names) - _MOST_EXTENSIONS} more (see graph)"]
     if names:
         yield "Load order", ", ".join(names)
+    yield from confinement_rows(report.probe)
     for note in report.notes:
         yield "Note", note
 

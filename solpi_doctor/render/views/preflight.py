@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from solpi_doctor.render.install_words import mechanism_table, short_name
+from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.selftest import trial_cases, trial_sections
 from solpi_doctor.report.claims import BUILTIN
@@ -10,7 +10,10 @@ from solpi_doctor.system.text import counted
 
 
 def view(report: PreflightReport) -> View:
-    sections = [mechanism_table(report.mechanisms), Section("", list(_rows(report)))]
+    sections = [
+        mechanism_table(report.mechanisms),
+        Section("", [*_rows(report), *confinement_rows(report.probe)]),
+    ]
     cases = trial_cases(report.trials, report)
     return View(_headline(report), [*sections, *trial_sections(report)], cases=cases)
 

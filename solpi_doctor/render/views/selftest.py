@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from solpi_doctor.install.trial import Trial
-from solpi_doctor.render.install_words import MECHANISM_NAMES
+from solpi_doctor.render.install_words import MECHANISM_NAMES, confinement_rows
 from solpi_doctor.render.view import Case, Section, View
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.preflight import PreflightReport
@@ -16,7 +16,11 @@ def view(report: SelftestReport) -> View:
     score = (
         f"{passed} of {len(report.trials)} trials passed" if report.trials else "Nothing was tried"
     )
-    return View(score + host, trial_sections(report), cases=trial_cases(report.trials, report))
+    return View(
+        score + host,
+        [*trial_sections(report), Section("", confinement_rows(report.probe))],
+        cases=trial_cases(report.trials, report),
+    )
 
 
 def trial_cases(trials: Sequence[Trial], report: Report) -> list[Case]:

@@ -6,10 +6,7 @@ export const digest = (text: string) => createHash("sha256").update(text).digest
 export const textOf = (content: any[]) => content.map((block) => block.text).join("\n");
 export const said = (text: string) => ({ content: [{ type: "text", text }], details: {} });
 
-export function rootOf({ sessionManager }: any) {
-  if (!sessionManager.getSessionDir()) throw new Error("A persistent session is needed");
-  return `${sessionManager.getSessionDir()}/sol-pi/${sessionManager.getSessionId()}`;
-}
+export { rootOf } from "./runtime-paths.ts";
 
 export function store(path: string, text: string) {
   mkdirSync(dirname(path), { recursive: true });

@@ -1,10 +1,11 @@
+import { hasRoot } from "../runtime-paths.ts";
 import { digest, rootOf, store, textOf } from "../storage.ts";
 
 export function reduce(pi: any, config: any) {
   pi.on("tool_result", async ({ toolName, input, content, isError }: any, ctx: any) => {
     const log = textOf(content);
     const isBuild = toolName === "bash" && /\bmake\b/.test(input.command) && log.length >= 4096;
-    if (!isBuild || !ctx.sessionManager.getSessionDir()) return;
+    if (!isBuild || !hasRoot(ctx)) return;
     const hash = digest(log);
     const archive = `${rootOf(ctx)}/evidence-preserving-reducer/objects/${hash.slice(0, 2)}/${hash}.txt`;
     store(archive, log);

@@ -1,0 +1,62 @@
+"""Reasons about how the run on the stage went."""
+
+from solpi_doctor.catalogue.finding import Reason
+
+EXTENSION_HANGS = Reason(
+    code="EXTENSION_HANGS",
+    severity="error",
+    title="An extension's handler does not return",
+    meaning="Pi waits for each handler, and this one had not returned after 30 s in which nothing "
+    "else happened.",
+    impact="The turn never ends, or Pi never exits.",
+    detection="The probe marks the start and the end of every handler.",
+    steps=(
+        "If the handler is only slow, allow it more time with `--timeout 120`.",
+        "Otherwise update that extension, or turn it off.",
+    ),
+    confirm="solpi-doctor doctor",
+)
+PI_CRASHED = Reason(
+    code="PI_CRASHED",
+    severity="error",
+    title="Pi exited in the middle of a turn",
+    meaning="Pi started and made a request, and then its process ended.",
+    impact="The same prompt ends a real session.",
+    detection="The staged Pi exited before the doctor asked it to.",
+    steps=("To find the extension that does it, run `solpi-doctor fix-plan`.",),
+    confirm="solpi-doctor doctor",
+)
+EXTENSION_CONFINED = Reason(
+    code="EXTENSION_CONFINED",
+    severity="info",
+    title="The sandbox stopped a write or a connection",
+    meaning="An extension tried to write outside the stage, or to connect, and the kernel refused. "
+    "That is no fault of the extension.",
+    impact="What the extension would have done next is unverified.",
+    detection="The probe watches Node's own file and socket calls, not those of a child process.",
+    steps=("If you trust the extension with that, run again with `--no-sandbox`.",),
+    confirm="solpi-doctor doctor --no-sandbox",
+)
+STAGE_WITHHELD_FILE = Reason(
+    code="STAGE_WITHHELD_FILE",
+    severity="info",
+    title="An extension looked for a file that the stage does not copy",
+    meaning="An extension gets a copy of each small file that it looks for in your home or "
+    "project, but not of the repository, of a large file, or of what may be a credential.",
+    impact="What the extension does with that file is unverified.",
+    detection="The probe watches Node's own file calls, not those of a child process.",
+    steps=("To see what really happens, use Pi once and run `solpi-doctor status`.",),
+    confirm="solpi-doctor status",
+)
+BASH_IGNORES_SHELL_SETTINGS = Reason(
+    code="BASH_IGNORES_SHELL_SETTINGS",
+    severity="warning",
+    title="An extension's bash drops your shell settings",
+    meaning="An extension has replaced `bash` with a wrapper that does not pass on `shellPath` or "
+    "`shellCommandPrefix`.",
+    impact="Commands run in another shell, or without your aliases and variables.",
+    detection="The wrapper is given a command that does nothing, and the process that it starts is "
+    "compared with the one that Pi's own would.",
+    steps=("Update that extension, or have it leave `bash` alone.",),
+    confirm="solpi-doctor doctor",
+)

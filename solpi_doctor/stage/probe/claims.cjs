@@ -1,0 +1,1 @@
+// What each extension claims besides tools.

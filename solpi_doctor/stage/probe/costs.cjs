@@ -1,0 +1,1 @@
+// What each extension adds to a request.

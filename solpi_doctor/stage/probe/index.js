@@ -1,0 +1,7 @@
+// The probe, loaded first into the staged Pi. Only a file that Pi compiles can import Pi's modules,
+// and compiling takes time, so this one just hands them on.
+import { createRequire } from "node:module";
+import * as ai from "@earendil-works/pi-ai";
+import * as host from "@earendil-works/pi-coding-agent";
+
+export default (pi) => createRequire(import.meta.url)("./main.cjs")(pi, host, ai);

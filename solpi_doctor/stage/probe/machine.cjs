@@ -1,0 +1,1 @@
+// What the running Pi makes of the things that the stage replaces.

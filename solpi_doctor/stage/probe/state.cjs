@@ -1,0 +1,75 @@
+// What the probe's modules share: the doctor's plan, and the two files that answer it.
+const { openSync, readFileSync, renameSync, writeFileSync, writeSync } = require("node:fs");
+const { join, sep } = require("node:path");
+
+const root = process.env.SOLPI_DOCTOR_STAGE;
+const journal = openSync(join(root, "journal.jsonl"), "a");
+
+const isWithin = (path, folder) => path === folder || path.startsWith(folder + sep);
+
+const probe = {
+  NAME: "solpi-doctor",
+  root,
+  plan: JSON.parse(readFileSync(join(root, "plan.json"), "utf8")),
+  // The state of things. Whatever a module puts here reaches the doctor at the next `save`.
+  answer: { node: process.versions.node, hiddenBy: {}, strippedBy: {} },
+  // Set by main.cjs: Pi's API for this extension, Pi's modules, and what Pi's loader loaded.
+  pi: undefined,
+  host: undefined,
+  ai: undefined,
+  loaded: undefined,
+  // The model that the user's Pi would use. Extensions are shown it in place of the scripted one.
+  usersModel: undefined,
+  // The handlers that have been entered and have not returned, the latest last.
+  running: [],
+  // In turn "start", "switch" (to the scripted model), "prompt" and "shutdown".
+  phase: "start",
+
+  save() {
+    const file = join(root, "answer.json");
+    writeFileSync(`${file}.part`, JSON.stringify(probe.answer));
+    renameSync(`${file}.part`, file);
+  },
+
+  // An event, on disk at once: it must be there when Pi hangs or is killed in the next moment.
+  note(type, fields) {
+    writeSync(journal, `${JSON.stringify({ type, ...fields })}\n`);
+  },
+
+  // Notes something that the calling extension did, with the handler that it did it in.
+  noteBy(path, type, fields) {
+    const mark = probe.running.findLast((running) => running.path === path);
+    probe.note(type, { path, event: mark?.event, mark: mark?.id, ...fields });
+  },
+
+  // The extension whose code is on the stack. Undefined when it is Pi's own doing.
+  caller() {
+    const files = filesOnStack();
+    for (const file of files) {
+      const owners = probe.plan.owners.filter(({ folder }) => isWithin(file, folder));
+      const owner = owners.find(({ file: entry }) => entry === file)
+        ?? owners.find(({ path }) => probe.running.some((mark) => mark.path === path))
+        ?? owners[0];
+      if (owner) return owner.path;
+    }
+    const isPis = (file) => probe.plan.pisFolders.some((folder) => isWithin(file, folder));
+    return files.every(isPis) ? undefined : probe.running.at(-1)?.path ?? "";
+  },
+
+  isWithin,
+  textOf: (content) => typeof content === "string" ? content : (Array.isArray(content) ? content : [])
+    .filter((block) => block?.type === "text").map((block) => block.text).join("\n"),
+};
+
+function filesOnStack() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, { prepareStackTrace: (_error, frames) => frames, stackTraceLimit: 30 });
+  const frames = new Error().stack;
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return frames.map((frame) => frame.getFileName() ?? "")
+    .filter((file) => file && !file.startsWith("node:"))
+    .map((file) => file.startsWith("file:") ? require("node:url").fileURLToPath(file) : file)
+    .filter((file) => !isWithin(file, __dirname));
+}
+
+module.exports = probe;

@@ -1,0 +1,78 @@
+// Who owns each tool, what the model is sent, and whose handler took a tool away.
+const { observers } = require("./marks.cjs");
+const probe = require("./state.cjs");
+
+const { answer } = probe;
+const hasThenRun = (schema) => Boolean(schema?.properties?.then_run);
+
+// Each tool in a provider's payload, and whether it has then_run.
+function toolsIn(payload) {
+  const tools = Array.isArray(payload?.tools) ? payload.tools : [];
+  return Object.fromEntries(tools.map((tool) => tool?.function ?? tool ?? {})
+    .map((tool) => [tool.name, hasThenRun(tool.parameters ?? tool.input_schema)]));
+}
+
+function activeTools() {
+  try {
+    return probe.pi.getActiveTools();
+  } catch {
+    // Pi refuses before the session has started, and after it has ended.
+    return [];
+  }
+}
+
+observers.push(({ path, event: name, phase }, event) => {
+  if (phase === "shutdown") return undefined;
+  const handler = { path, event: name };
+  const wereActive = activeTools();
+  const wereSent = name === "before_provider_request" ? toolsIn(event.payload) : {};
+  return (result) => {
+    const active = activeTools();
+    for (const tool of wereActive.filter((tool) => !active.includes(tool))) {
+      answer.hiddenBy[tool] = handler;
+      probe.note("hid", { ...handler, tool });
+    }
+    const sent = toolsIn(result ?? event.payload);
+    for (const [tool, fused] of Object.entries(wereSent)) {
+      if (!(tool in sent)) answer.hiddenBy[tool] = handler;
+      else if (fused && !sent[tool]) answer.strippedBy[tool] = handler;
+    }
+  };
+});
+
+function recordExtensions() {
+  if (!probe.loaded) return;
+  answer.loadErrors = probe.loaded.errors;
+  answer.extensions = probe.loaded.extensions.map(({ path, tools, handlers }) => ({
+    path,
+    tools: [...tools.keys()],
+    hooks: [...handlers].filter(([, list]) => list.length).map(([event]) => event),
+  }));
+}
+
+function recordTools() {
+  const active = activeTools();
+  answer.tools = probe.pi.getAllTools().map(({ name, parameters, sourceInfo }) => ({
+    name,
+    owner: sourceInfo?.source === "builtin" ? null : sourceInfo?.path,
+    active: active.includes(name),
+    thenRun: hasThenRun(parameters),
+  }));
+  recordExtensions();
+}
+
+// A tool counts as sent only if every request had it.
+function recordRequest(payload) {
+  const sent = toolsIn(payload);
+  if (!answer.sent) recordTools();
+  answer.sent = Object.fromEntries(Object.entries(answer.sent ?? sent)
+    .filter(([name]) => name in sent).map(([name, fused]) => [name, fused && sent[name]]));
+  probe.save();
+}
+
+module.exports = {
+  loaded: recordExtensions,
+  ready: recordTools,
+  exiting: () => answer.sent || recordExtensions(),
+  recordRequest,
+};
