@@ -64,8 +64,10 @@ def suspects(
 
 def _concerns(row: InstallDifference, finding: Finding, blamed: set[str]) -> bool:
     match row.topic:
-        case "package" | "extension" | "order":
+        case "order":
             return not blamed.isdisjoint(row.involves)
+        case "package" | "extension":
+            return any(name in blamed or _tells_of(finding, name) for name in row.involves)
         case "mechanism":
             return row.after == UNREACHABLE and _names(f"{finding.subject} {finding.fix}", row.name)
         case "config":
@@ -74,6 +76,13 @@ def _concerns(row: InstallDifference, finding: Finding, blamed: set[str]) -> boo
             return _names(f"{finding.subject} {finding.message}", row.name)
         case _:
             return _names(finding.subject, row.name)
+
+
+def _tells_of(finding: Finding, owner: str) -> bool:
+    """Nearly every message speaks of SoL-Pi, so only a subject counts for that."""
+    if owner == SOLPI:
+        return finding.subject == SOLPI
+    return re.search(rf"(?<![\w-]){re.escape(owner)}(?![\w-])", finding.message) is not None
 
 
 def _names(text: str, name: str) -> bool:

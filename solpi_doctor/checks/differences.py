@@ -11,8 +11,8 @@ from solpi_doctor.checks.portable_names import (
     SOLPI,
     owner_name,
     owner_version,
-    package_name,
     package_version,
+    portable_name,
 )
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
@@ -121,7 +121,7 @@ def _packages(facts: InstallFacts) -> Mapping[str, _Value]:
         )
         if text and package.scope != "user":
             text += f" ({package.scope})"
-        entries[package_name(facts, package)].append(text and text.strip())
+        entries[portable_name(facts, package)].append(text and text.strip())
     if facts.solpi and SOLPI not in entries:
         entries[SOLPI].append(owner_version(facts, facts.solpi.extension.path))
     return {name: _Value(_joined(texts), name) for name, texts in entries.items()}

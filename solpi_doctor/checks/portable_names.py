@@ -10,10 +10,10 @@ from solpi_doctor.solpi.copies import SolPiCopy
 
 SOLPI = "SoL-Pi"
 
-_SHORT_COMMIT = 8
+_SHORT_COMMIT = 7
 
 
-def package_name(facts: InstallFacts, package: Package) -> str:
+def portable_name(facts: InstallFacts, package: Package) -> str:
     if _solpi_in(facts, package):
         return SOLPI
     if package.kind == "local":
@@ -25,7 +25,7 @@ def package_version(facts: InstallFacts, package: Package) -> str | None:
     copy = _solpi_in(facts, package)
     if copy:
         return _release(copy.version, copy.commit)
-    return _release(getattr(package, "version", None), getattr(package, "commit", None))
+    return _release(package.version, package.commit)
 
 
 def owner_name(facts: InstallFacts, path: str) -> str:
@@ -33,7 +33,7 @@ def owner_name(facts: InstallFacts, path: str) -> str:
     if facts.is_solpi(path):
         return SOLPI
     package = _package_at(facts, path)
-    return package_name(facts, package) if package else _own_name(path)
+    return portable_name(facts, package) if package else _own_name(path)
 
 
 def owner_version(facts: InstallFacts, path: str) -> str | None:
@@ -61,7 +61,10 @@ def _solpi_in(facts: InstallFacts, package: Package) -> SolPiCopy | None:
 def _own_name(path: str) -> str:
     # It takes either slash, and a bundle can come from any system.
     file = PureWindowsPath(path)
-    return file.parent.name if file.suffix and file.stem in ("index", "main") else file.name
+    if not file.suffix or file.stem not in ("index", "main"):
+        return file.name
+    folders = (folder.name for folder in file.parents if folder.name not in ("src", "dist"))
+    return next(folders, "") or file.name
 
 
 def _release(version: str | None, commit: str | None) -> str | None:

@@ -38,9 +38,9 @@ def compare_report(
     before: StoredBundle, after: StoredBundle, before_path: str, after_path: str | None
 ) -> CompareReport:
     """Reads nothing."""
-    of_install, of_session = diagnose(before.install), findings_of_session(before)
+    of_install, of_session = diagnose(before.install), _of_session(before)
     old = Diagnosed(before.install, [*of_install, *of_session])
-    new = Diagnosed(after.install, [*diagnose(after.install), *findings_of_session(after)])
+    new = Diagnosed(after.install, [*diagnose(after.install), *_of_session(after)])
     arrived = came(old, new)
     # A check that failed on either side leaves the comparison in doubt.
     failed = [
@@ -69,11 +69,19 @@ def compare_report(
     )
 
 
+def _of_session(bundle: StoredBundle) -> list[Finding]:
+    """That there is no session is no fault here, unless one was asked for."""
+    facts = bundle.session
+    return findings_of_session(bundle) if facts.activity or facts.asked_for else []
+
+
 def _side(bundle: StoredBundle, path: str | None) -> ComparedSide:
+    activity = bundle.session.activity
     return ComparedSide(
         bundle=path,
         created=bundle.created,
         project=bundle.install.locations.project,
+        session=activity.session.id if activity else None,
         format_version=bundle.format_version,
         verified=is_verified(bundle.install),
     )

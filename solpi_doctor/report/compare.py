@@ -17,6 +17,7 @@ class ComparedSide(Frozen):
     bundle: str | None
     created: str
     project: str
+    session: str | None
     format_version: int
     verified: bool
 

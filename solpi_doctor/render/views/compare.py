@@ -29,7 +29,7 @@ def view(report: CompareReport) -> View:
             _findings("Gone", report.gone),
             _findings("Not seen after, where it could not be checked", report.unconfirmed),
             _findings("On both sides", report.unchanged),
-            Section("", [("Before", _side(report.before)), ("After", _side(report.after))]),
+            Section("", _sides(report)),
             Section("Unknown, so not compared", list(_unknown(report.unknown))),
         ],
     )
@@ -74,9 +74,20 @@ def _findings(title: str, findings: Sequence[Finding]) -> Section:
     return Section(title, rows)
 
 
-def _side(side: ComparedSide) -> str:
+def _sides(report: CompareReport) -> list[tuple[str, str]]:
+    with_project = report.before.project != report.after.project
+    return [
+        ("Before", _side(report.before, with_project=with_project)),
+        ("After", _side(report.after, with_project=with_project)),
+    ]
+
+
+def _side(side: ComparedSide, *, with_project: bool) -> str:
     words = [f"{side.bundle}, made {side.created[:10]}" if side.bundle else "this machine"]
-    words.append(f"project {side.project}")
+    if with_project:
+        words.append(f"project {side.project}")
+    if side.session is None:
+        words.append("no session")
     if side.format_version == 1:
         words.append("format 1, with fewer facts to check")
     if not side.verified:
