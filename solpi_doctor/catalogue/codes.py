@@ -7,6 +7,7 @@ from solpi_doctor.catalogue.finding import Reason
 from solpi_doctor.catalogue.reasons import (
     archive,
     candidate,
+    clashes,
     compaction,
     config,
     doctor,
@@ -31,6 +32,7 @@ SUBJECTS = {
     "Toolchain": _reasons_in(toolchain),
     "Install and start-up": _reasons_in(install),
     "On the stage": _reasons_in(stage),
+    "Any extension": _reasons_in(clashes),
     "The machine": _reasons_in(machine),
     "Before installing": _reasons_in(candidate),
     "Trials and gates": _reasons_in(gates),

@@ -1,7 +1,7 @@
 """Every check of an install, in one list."""
 
 from solpi_doctor.catalogue.finding import Finding, run_this
-from solpi_doctor.checks import machine, sources
+from solpi_doctor.checks import clashes, machine, sources
 from solpi_doctor.checks.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.config_file import check_config_file
 from solpi_doctor.checks.confinement import check_confinement
@@ -34,6 +34,7 @@ _OF_ANY_INSTALL = (
     check_bash_wrapper,
     *machine.CHECKS,
     *sources.CHECKS,
+    *clashes.CHECKS,
 )
 _OF_SOLPIS_TOOLS = (check_tools, check_fusion_backend)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
+from solpi_doctor.checks.clashes import check_fatal_clashes
 from solpi_doctor.checks.fidelity import MORE_TIME, check_fidelity, time_used
 from solpi_doctor.checks.load_failures import check_load_failures
 from solpi_doctor.checks.remedies import (
     culprit_of,
     doctor_command,
-    give_up,
     name_of,
     source_of,
     turn_off,
@@ -22,7 +22,7 @@ from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 
 def check_startup(facts: InstallFacts) -> list[Finding]:
     errors = facts.probe.own_errors
-    findings = [*_conflicts(facts, errors), *check_load_failures(facts)]
+    findings = [*check_fatal_clashes(facts), *check_load_failures(facts)]
     if not findings:
         findings += _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
     return [*findings, *_runtime_errors(facts, errors), *check_fidelity(facts)]
@@ -33,28 +33,6 @@ def solpi_failed_to_start(facts: InstallFacts) -> bool:
         error.handler.event == "session_start" and facts.is_solpi(error.handler.path)
         for error in facts.probe.errors
     )
-
-
-def _conflicts(facts: InstallFacts, errors: list[ExtensionError]) -> Iterator[Finding]:
-    tools: dict[tuple[str, str], list[str]] = {}
-    for error in errors:
-        if error.conflict_with and error.conflict_tool:
-            tools.setdefault((error.conflict_with, error.handler.path), []).append(
-                error.conflict_tool
-            )
-    for (first, second), names in tools.items():
-        yield reasons.TOOL_CONFLICT.finding(
-            ", ".join(names),
-            f"{name_of(facts, first)} and {name_of(facts, second)} both claim "
-            f"{', '.join(names)} while they load, so Pi refuses to start.",
-            [
-                *give_up(facts, first, names, f"To keep {name_of(facts, second)}"),
-                *give_up(facts, second, names, f"To keep {name_of(facts, first)}"),
-            ],
-            location=source_of(facts, second),
-            evidence=(first, second),
-            culprits=[culprit_of(facts, first), culprit_of(facts, second)],
-        )
 
 
 def _no_start(facts: InstallFacts) -> Iterator[Finding]:

@@ -83,7 +83,12 @@ def _tell(kind: Literal["usage", "internal"], message: str, words: list[str]) ->
     with suppress(Exception):
         if output_format := _document_asked_for(words):
             report = FailureReport(command=words[0], error=Failure(kind=kind, message=message))
-            write(render(shown(report, lambda _: View(message)), output_format))
+            if output_format is Format.JSON and "--follow" in words:
+                from solpi_doctor.render.json_lines import json_line
+
+                write(json_line(report))
+            else:
+                write(render(shown(report, lambda _: View(message)), output_format))
 
 
 def _document_asked_for(words: list[str]) -> Format | None:

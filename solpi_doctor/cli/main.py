@@ -15,6 +15,8 @@ from solpi_doctor.cli import (
     fix_plan,
     gates,
     install,
+    pi_package,
+    profile,
     sessions,
 )
 from solpi_doctor.cli.failures import exit_status_of
@@ -28,7 +30,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (install, config, gates, fix_plan, compat, bundles, sessions, archive, explain):
+for group in (
+    install,
+    config,
+    gates,
+    fix_plan,
+    profile,
+    compat,
+    bundles,
+    sessions,
+    archive,
+    explain,
+    pi_package,
+):
     app.add_typer(group.app)
 
 

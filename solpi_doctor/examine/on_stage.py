@@ -5,7 +5,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from solpi_doctor.checks.playbill import playbill_of
+from solpi_doctor.examine.claims import claims_seen
 from solpi_doctor.examine.corrections import corrected
+from solpi_doctor.examine.costs import costs_seen
 from solpi_doctor.examine.examine import Depth, read_more_files
 from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.paper import OnPaper
@@ -81,6 +83,7 @@ def _play(
     )
     with staged_run(host, toolchain, plan) as run:
         facts = corrected(paper, run)
+        facts = facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))
         if not target.trials or not facts.solpi:
             return facts
         return facts.but(trials=script.finish(facts.mechanisms_on))

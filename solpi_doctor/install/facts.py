@@ -5,6 +5,8 @@ from typing import Any
 from pydantic import Field
 
 from solpi_doctor.install.changes import Change, SetKey
+from solpi_doctor.install.claims import Claims
+from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.machine import Machine
 from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.install.sources import Sources
@@ -42,6 +44,8 @@ class InstallFacts(Frozen):
     machine: Machine = Field(default_factory=Machine)
     sources: Sources = Field(default_factory=Sources)
     probe: Probe
+    claims: Claims = Field(default_factory=Claims)
+    costs: Costs = Field(default_factory=Costs)
     trials: tuple[Trial, ...] = ()
     # What the trials needed changed, on the stage alone.
     tried_with: tuple[str, ...] = ()

@@ -38,6 +38,7 @@ RUNS = {
     "recall": "obs_303d --all-projects",
 }
 STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "compare")
+STAGED += ("fix-plan",)
 
 
 def lived_in(install):

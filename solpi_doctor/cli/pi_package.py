@@ -1,0 +1,5 @@
+"""The command that names the Pi package."""
+
+import typer
+
+app = typer.Typer()

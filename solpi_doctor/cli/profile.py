@@ -1,0 +1,5 @@
+"""The command that measures extensions."""
+
+import typer
+
+app = typer.Typer()
