@@ -36,7 +36,7 @@ def merge_damage(damage: Sequence[tuple[SessionFile, Finding]]) -> list[Finding]
     for (code, subject), alike in by_kind.items():
         latest_first = [finding for _, finding in reversed(alike)]
         worst = min(latest_first, key=lambda finding: WORST_FIRST.index(finding.severity))
-        renamed = worst.model_copy(update={"id": f"{code}:{subject}"})
+        renamed = worst.but(id=f"{code}:{subject}")
         merged.append(_with_sessions(renamed, [session for session, _ in alike]))
     return merged
 
@@ -44,7 +44,7 @@ def merge_damage(damage: Sequence[tuple[SessionFile, Finding]]) -> list[Finding]
 def _with_sessions(finding: Finding, sessions: Sequence[SessionFile]) -> Finding:
     ids = tuple(dict.fromkeys(session.id for session in reversed(sessions)))
     message = f"In {counted(len(ids), 'session')}: {finding.message}"
-    return finding.model_copy(update={"message": message, "evidence": ids})
+    return finding.but(message=message, evidence=ids)
 
 
 def check_earlier(latest: SessionActivity, earlier: Sequence[SessionActivity]) -> list[Finding]:

@@ -34,4 +34,4 @@ def print_following(target: Target, session: str | None, all_projects: bool, out
 
 def _news_alone(report: StatusReport) -> StatusReport:
     news = [found for found in report.findings if found.id in report.news and not found.ignored]
-    return report.model_copy(update={"findings": tuple(news)})
+    return report.but(findings=tuple(news))

@@ -1,7 +1,7 @@
 """`status`: is each mechanism enabled and reachable, and what did it do?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.activity import check_activity
@@ -18,6 +18,7 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
 from solpi_doctor.report.status import MechanismStatus, StatusReport
+from solpi_doctor.solpi.activity.installed_fix import InstalledFix
 from solpi_doctor.solpi.activity.session_facts import SessionFacts, gather_session
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
 
@@ -39,18 +40,33 @@ def gather_status(
     setup = read(target, needs_project=False)
     locations = setup.locations
     found = gather_session(locations, session, all_projects)
-    if not (verify and found.activity):
-        return found, examine(setup), None
+    install = examine(setup)
+    if found.activity is None:
+        return found, install, None
+    activity = InstalledFix(locations, install.loading_copies).confirm(found.activity)
+    found = found.but(activity=activity)
+    if not verify:
+        return found, install, None
     from solpi_doctor.solpi.archive.gather import gather_evidence
 
-    return found, examine(setup), gather_evidence(found.activity.session, locations.agent_dir)
+    return found, install, gather_evidence(activity.session, locations.agent_dir)
 
 
-def glance_at_install(target: Target) -> tuple[Locations, dict[str, Mechanism], list[Finding]]:
-    """For the modes that are about logs alone: what is on, and the errors that files show."""
+@dataclass(frozen=True)
+class InstallGlance:
+    """What the modes that are about logs alone need of the install. Its files show it all."""
+
+    locations: Locations
+    states: dict[str, Mechanism]
+    errors: list[Finding]
+    fix: InstalledFix
+
+
+def glance_at_install(target: Target) -> InstallGlance:
     install = examine(read(replace(target, static=True), needs_project=False))
     errors = [found for found in diagnose_for_listing(install) if found.severity == "error"]
-    return install.locations, _states(install), errors
+    fix = InstalledFix(install.locations, install.loading_copies)
+    return InstallGlance(install.locations, _states(install), errors, fix)
 
 
 def status_report(
@@ -66,7 +82,7 @@ def status_report(
     if archive and is_at_hand:
         findings += run_check(check_objects, archive)
     report = combined(facts, _states(install), findings)
-    return report.model_copy(update={"archive_checked": is_at_hand})
+    return report.but(archive_checked=is_at_hand)
 
 
 def combined(

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from solpi_doctor.checks.news import news_in
 from solpi_doctor.checks.session_files import no_session_yet
-from solpi_doctor.commands.status import combined, glance_at_install
+from solpi_doctor.commands.status import InstallGlance, combined, glance_at_install
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import find_sessions, is_in_scope
@@ -16,6 +16,7 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.status import StatusReport
 from solpi_doctor.solpi.activity.growing import GrowingLog
 from solpi_doctor.solpi.activity.session_facts import SessionFacts
+from solpi_doctor.solpi.activity.summary import SessionActivity
 from solpi_doctor.system.files import absolute
 
 __all__ = ["status_follow"]
@@ -37,28 +38,31 @@ def status_follow(
     wait: Callable[[float], bool] = _sleep,
 ) -> Iterator[StatusReport]:
     """A report at once, and one after each change, until `wait` returns False. Starts no Pi."""
-    locations, states, of_install = glance_at_install(target)
-    followed = _FollowedLogs(locations, session, all_projects)
+    install = glance_at_install(target)
+    followed = _FollowedLogs(install.locations, session, all_projects)
     announced: set[tuple[str, str]] = set()
     last = None
     while True:
         for log in followed.current():
             if activity := log.poll():
-                facts = SessionFacts(locations=locations, activity=activity)
-                report = combined(facts, states, of_install)
                 causes = news_in(activity, log.history_lines)
                 news = tuple(cause for cause in causes if (log.path, cause) not in announced)
                 announced.update((log.path, cause) for cause in news)
+                report = _report(install, install.fix.confirm(activity))
                 if report != last or news:
-                    yield report.model_copy(update={"news": news})
+                    yield report.but(news=news)
                 last = report
         if last is None:
-            waiting = combined(SessionFacts(locations=locations), states, of_install)
-            findings = (*of_install, no_session_yet(locations, session))
-            last = StatusReport(findings=findings, mechanisms=waiting.mechanisms)
+            waiting = no_session_yet(install.locations, session)
+            last = _report(install, None).but(findings=(*install.errors, waiting))
             yield last
         if not wait(_POLL_SECONDS):
             return
+
+
+def _report(install: InstallGlance, activity: SessionActivity | None) -> StatusReport:
+    facts = SessionFacts(locations=install.locations, activity=activity)
+    return combined(facts, install.states, install.errors)
 
 
 class _FollowedLogs:

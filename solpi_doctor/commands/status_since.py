@@ -12,7 +12,7 @@ from solpi_doctor.checks.activity import Answers, check_readability, worth_telli
 from solpi_doctor.checks.isolation import run_check
 from solpi_doctor.checks.many_sessions import check_faults, merge_damage
 from solpi_doctor.checks.session_files import no_session, no_session_since
-from solpi_doctor.commands.status import glance_at_install
+from solpi_doctor.commands.status import InstallGlance, glance_at_install
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.target import Target
@@ -80,11 +80,11 @@ def status_since(
 ) -> StatusReport:
     """`when` is a date, a time, or an age such as `30d`. Starts no Pi, and verifies no archive."""
     since = spelled(past_moment(when, datetime.now(UTC)))
-    locations, states, of_install = glance_at_install(target)
+    install = glance_at_install(target)
+    locations = install.locations
     logs = find_sessions(locations, session, all_projects=all_projects)
     recent = [log for log in reversed(logs) if (log.updated or since) >= since]
-    enabled = {key: state.enabled for key, state in states.items()}
-    work = partial(_read_family, agent_dir=locations.agent_dir, since=since, enabled=enabled)
+    work = partial(_read_family, install=install, since=since)
     with in_processes(work, families(recent)) as results:
         whole, days = _added_up(results)
     findings = [*run_check(check_faults, whole.faults), *run_check(merge_damage, whole.damage)]
@@ -93,7 +93,7 @@ def status_since(
     elif not recent:
         findings.append(no_session_since(when, len(logs)))
     return StatusReport(
-        findings=(*of_install, *findings),
+        findings=(*install.errors, *findings),
         period=_period(since, all_projects, whole, days) if recent else None,
         mechanisms={
             key: MechanismStatus(
@@ -102,16 +102,15 @@ def status_since(
                 ran=whole.has_run(key),
                 counts=dict(whole.counts[key]),
             )
-            for key, state in states.items()
+            for key, state in install.states.items()
         },
     )
 
 
-def _read_family(
-    family: Family, agent_dir: str, since: str, enabled: Answers
-) -> list[tuple[str, _Totals]]:
-    days = read_days(family, agent_dir, since)
-    return [(day, _Totals.of(activity, enabled)) for day, activity in days]
+def _read_family(family: Family, install: InstallGlance, since: str) -> list[tuple[str, _Totals]]:
+    enabled = {key: state.enabled for key, state in install.states.items()}
+    days = read_days(family, install.locations.agent_dir, since)
+    return [(day, _Totals.of(install.fix.confirm(activity), enabled)) for day, activity in days]
 
 
 def _added_up(

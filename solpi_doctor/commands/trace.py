@@ -49,7 +49,7 @@ def trace(
         if events or evidence is None:
             report = _report(timeline, events, wanted, content)
             objects = () if evidence is None else tuple(_objects(log, locations.agent_dir, events))
-            return report.model_copy(update={"pid": pid, "objects": objects})
+            return report.but(pid=pid, objects=objects)
     return TraceReport(findings=(not_in_sessions(evidence or "", len(logs)),), pid=pid)
 
 
@@ -59,16 +59,22 @@ def _report(
     activity = summarise(timeline)
     matched = wanted.apply(events, activity)
     shown = matched[-wanted.limit :] if wanted.limit else matched
-    findings = run_check(check_log, timeline.session, timeline.damage, is_empty=not timeline.events)
+    damage, entries = timeline.damage, None
+    if content:
+        is_whole = events is timeline.events and wanted == EventFilter()
+        lines = JsonLines(timeline.session.path)
+        entries = tuple(_entries(lines, None if is_whole else shown))
+        # The timeline skips the fields that it does not need, however deep they are.
+        damage = damage.but(too_deep=lines.damage().too_deep)
+    findings = run_check(check_log, timeline.session, damage, is_empty=not timeline.events)
     if timeline.ledger_damage:
         findings += run_check(check_damage, timeline.ledger_damage, "ledger")
-    is_whole = events is timeline.events and wanted == EventFilter()
     return TraceReport(
         findings=tuple(findings),
         session=SessionSummary.of(activity),
         matched=len(matched),
         events=tuple(_listed(timeline, shown, content)),
-        entries=tuple(_entries(timeline, None if is_whole else shown)) if content else None,
+        entries=entries,
     )
 
 
@@ -112,11 +118,11 @@ def _predecessors(timeline: Timeline, events: Sequence[Event]) -> Iterator[int |
         latest[event.at.node] = index
 
 
-def _entries(timeline: Timeline, events: Sequence[Event] | None) -> Iterator[Entry]:
-    lines = {event.at.line for event in events or ()}
-    lines |= {event.call.at.line for event in events or () if event.call}
-    for line, entry in JsonLines(timeline.session.path):
-        if events is None or line in lines:
+def _entries(lines: JsonLines, events: Sequence[Event] | None) -> Iterator[Entry]:
+    wanted = {event.at.line for event in events or ()}
+    wanted |= {event.call.at.line for event in events or () if event.call}
+    for line, entry in lines:
+        if events is None or line in wanted:
             # 1e999 parses to infinity, which JSON cannot write.
             yield json.loads(json.dumps(entry), parse_constant=lambda _: None)
 

@@ -8,7 +8,9 @@ import pytest
 
 from solpi_doctor.commands.trace import trace
 from solpi_doctor.pi.target import Target
+from tests.support.install import STAND_IN, write
 from tests.support.paths import CAPTURES
+from tests.support.programs import PaperInstall
 from tests.support.session_logs import WROTE, Log, events_of, recorded_log, session_status, verdicts
 
 SOLPI_0_1_1 = CAPTURES / "solpi-0.1.1"
@@ -129,6 +131,27 @@ def test_a_summary_request_that_failed_is_a_failed_compaction(doctor):
 @pytest.mark.parametrize("name", ["long-pass-with-occ", "long-pass-then-failure"])
 def test_a_long_reduced_pass_succeeded_once_the_log_shows_that_failures_are_marked(name):
     assert events_of(SOLPI_0_1_1 / f"{name}.jsonl", "then_run")[0].outcome == "succeeded"
+
+
+@pytest.mark.parametrize(
+    ("is_fixed", "hours_after_install", "outcome"),
+    [(True, 1, "succeeded"), (True, -1, "unconfirmed"), (False, 1, "unconfirmed")],
+)
+def test_a_solpi_with_the_fix_vouches_for_the_sessions_since_it_was_installed(
+    doctor, is_fixed, hours_after_install, outcome
+):
+    PaperInstall(doctor)
+    solpi = shutil.copytree(STAND_IN, doctor.agent / "kit")
+    write(doctor.agent / "settings.json", {"packages": ["kit"]})
+    if is_fixed:
+        fixed = "const isErrorResult = (result) => result.isError; if (isErrorResult(bashResult));"
+        write(solpi / "src/sol-pi/extensions/action-fusion/then-run.ts", fixed)
+    log = Log.of_project(doctor, start=datetime.now(UTC) + timedelta(hours=hours_after_install))
+    recorded = (SOLPI_0_1_1 / "long-pass-then-failure.jsonl").read_bytes().splitlines(keepends=True)
+    log.write(b"".join(recorded[1:-3]))
+    for mode in (["--static"], ["--since", "2000-01-01"]):
+        counts = doctor.json("status", *mode).report["mechanisms"]["actionFusion"]["counts"]
+        assert (counts["calls"], counts[outcome]) == (1, 1)
 
 
 @pytest.mark.parametrize(

@@ -152,6 +152,13 @@ def test_a_run_is_stranded_only_once_a_summary_has_had_its_time(doctor, follow):
     assert not any(codes(report) for poll in polls[:4] for report in poll)
 
 
+def test_a_compaction_that_is_under_way_at_the_start_can_still_become_news(doctor, follow):
+    log = Log.of_project(doctor)
+    log.boundary()
+    log.abort()
+    assert news(follow(silent_for(log, 130))) == [[], ["OCC_NOT_RESUMED"]]
+
+
 def test_silence_alone_makes_a_stop_a_stranding(tmp_path, monkeypatch):
     log = Log(tmp_path)
     log.boundary()

@@ -112,3 +112,11 @@ def test_branches_are_marked_and_linked(tmp_path):
     log.reply()
     events = trace(Target(), session=str(log.path)).events
     assert [(it.active, it.follows) for it in events] == [(True, None), (False, 0), (True, 0)]
+
+
+def test_a_line_too_deep_to_show_is_counted_and_its_content_reported_missing(doctor):
+    log = Log.of_project(doctor)
+    log.reply(novel=json.loads("[" * 300 + "]" * 300))
+    result = doctor.json("trace", "--content")
+    assert result.report["session"]["requests"] == 1
+    assert result.finding("INPUT_TOO_LARGE")["location"]["line"] == 2

@@ -15,7 +15,7 @@ def likely_sessions(
     likely: dict[int, SessionFile | None] = {}
     youngest_first = sorted(processes, key=lambda process: process.started, reverse=True)
     for process in youngest_first:
-        own = locations.model_copy(update={"project": process.cwd, "agent_dir": process.agent_dir})
+        own = locations.but(project=process.cwd, agent_dir=process.agent_dir)
         start = f"{datetime.fromtimestamp(process.started, UTC):%Y-%m-%dT%H:%M:%S}"
         candidates = [
             log

@@ -62,8 +62,18 @@ class GrowingLog:
         self._timeline = timeline if has_begun else None
         forked = session.started if session.parent else None
         new_from = max(self._new_from, forked or "")
-        history = (event.at.line for event in timeline.events if event.at.timestamp < new_from)
-        self.history_lines = max(history, default=0)
+        self.history_lines = _history_lines(timeline, new_from, time.time() - state.modified)
+
+
+def _history_lines(timeline: Timeline, new_from: str, silence: float) -> int:
+    last = 0
+    for event in timeline.events:
+        # How a compaction that is under way ends is still to come.
+        if _is_under_way(event, silence):
+            break
+        if event.at.timestamp < new_from:
+            last = event.at.line
+    return last
 
 
 def _is_under_way(event: Event, silence: float) -> bool:
@@ -80,5 +90,5 @@ def _so_far(timeline: Timeline, under_way: set[Event]) -> Timeline:
     ]
     session = timeline.session
     if events and (updated := events[-1].at.time):
-        session = session.model_copy(update={"updated": updated})
+        session = session.but(updated=updated)
     return replace(timeline, session=session, events=events)

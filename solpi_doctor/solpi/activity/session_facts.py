@@ -63,7 +63,7 @@ def _earlier(logs: Sequence[SessionFile], agent_dir: str) -> tuple[SessionActivi
     for log in logs:
         activity = read_activity(log, agent_dir)
         tallies = tuple(tally for tally in activity.tallies if tally.outcome in telling)
-        activities.append(activity.model_copy(update={"tallies": tallies}))
+        activities.append(activity.but(tallies=tallies))
         bytes_read += state.size if (state := state_of(log.path)) else 0
         if bytes_read >= _ENOUGH_EARLIER_BYTES:
             break
