@@ -36,17 +36,17 @@ def cheapest_cure(
 
     The finding whose best remedy is dearest chooses first, since that remedy often clears others.
     """
-    options = {finding.id: _usable(finding, limits, dead_ends) for finding in findings}
-    waiting = [finding for finding in findings if options[finding.id]]
+    options = {finding: _usable(finding, limits, dead_ends) for finding in findings}
+    waiting = [finding for finding in findings if options[finding]]
 
     def cleared_by(remedy: Remedy) -> tuple[Finding, ...]:
-        return tuple(finding for finding in waiting if _is_among(remedy, options[finding.id]))
+        return tuple(finding for finding in waiting if _is_among(remedy, options[finding]))
 
     choices = []
     while waiting:
-        dearest = max(waiting, key=lambda finding: min(map(_price, options[finding.id])))
+        dearest = max(waiting, key=lambda finding: min(map(_price, options[finding])))
         remedy = min(
-            options[dearest.id], key=lambda option: (_price(option), -len(cleared_by(option)))
+            options[dearest], key=lambda option: (_price(option), -len(cleared_by(option)))
         )
         choices.append(Choice(remedy, cleared_by(remedy)))
         waiting = [finding for finding in waiting if finding not in choices[-1].clears]

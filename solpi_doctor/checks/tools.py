@@ -3,6 +3,7 @@
 import fnmatch
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from solpi_doctor.catalogue.finding import Finding, Location, Reason, Remedy
@@ -10,6 +11,7 @@ from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_ARGUMENT_LOST
 from solpi_doctor.checks.remedies import (
+    at_once,
     culprit_of,
     doctor_command,
     give_up,
@@ -105,14 +107,15 @@ def _blocked(
     facts: InstallFacts, surface: Surface, key: str, obstacle: Obstacle, names: list[str]
 ) -> Finding:
     if obstacle.kind == "foreign" and obstacle.name:
-        cause, fix = _shadowed(facts, surface, obstacle.name, names)
+        blamed = _rivals_for(facts, obstacle.name, names)
+        cause, fix = _shadowed(facts, surface, blamed, names)
         location: Location | None = source_of(facts, obstacle.name)
     else:
+        blamed = [obstacle.name] if obstacle.name and obstacle.kind != "flag" else []
         cause, fix, location = describe_absence(facts, obstacle, names)
     impact = _IMPACT[key]
     if key == FUSION and obstacle.kind == "foreign":
         impact = "A then_run sent there never runs, and nothing says so."
-    blamed = [obstacle.name] if obstacle.name and obstacle.kind != "flag" else []
     return _reason_for(key, obstacle).finding(
         ", ".join(names),
         f"{cause} {impact}",
@@ -124,19 +127,40 @@ def _blocked(
 
 
 def _shadowed(
-    facts: InstallFacts, surface: Surface, rival: str, names: list[str]
+    facts: InstallFacts, surface: Surface, rivals: list[str], names: list[str]
 ) -> tuple[str, list[Remedy]]:
-    tools = " and ".join(names)
+    tools, owner = " and ".join(names), rivals[0]
     if not facts.solpi:
-        cause = f"{name_of(facts, rival)} owns {tools}, and would load before a new package."
-        return cause, give_up(facts, rival, names)
-    theirs, ours = facts.inventory.find(rival), facts.solpi.extension
+        cause = f"{name_of(facts, owner)} owns {tools}, and would load before a new package."
+        return cause, _out_of_the_way(facts, rivals, names)
+    theirs, ours = facts.inventory.find(owner), facts.solpi.extension
     verb = "owns" if surface.basis == "observed" else "possibly owns"
-    cause = f"{name_of(facts, rival)} {verb} {tools}: {why_earlier(theirs, ours)}."
-    remedies = give_up(facts, rival, names, "To turn that extension off altogether")
+    cause = f"{name_of(facts, owner)} {verb} {tools}: {why_earlier(theirs, ours)}."
+    if others := ", ".join(name_of(facts, path) for path in rivals[1:]):
+        cause += f" Next in line: {others}."
+    remedies = _out_of_the_way(facts, rivals, names)
     if theirs and _gains_by_order(facts, surface, theirs, names):
         remedies.append(_load_first(facts, surface, ours, theirs, tools))
     return cause, remedies
+
+
+def _rivals_for(facts: InstallFacts, owner: str, names: list[str]) -> list[str]:
+    """The owner, then each other claimant that loads before SoL-Pi."""
+    earlier = takewhile(
+        lambda loaded: not facts.is_solpi(loaded.path), facts.probe.extensions or ()
+    )
+    claimants = (loaded.path for loaded in earlier if set(loaded.tools) & set(names))
+    return list(dict.fromkeys([owner, *claimants]))
+
+
+def _out_of_the_way(facts: InstallFacts, rivals: list[str], names: list[str]) -> list[Remedy]:
+    # A switch is thrown for all the mechanism's tools: an extension may wait for one to be free.
+    tools = next(tools for tools in MECHANISM_TOOLS.values() if names[0] in tools)
+    lead = "To turn that extension off altogether"
+    ways = [give_up(facts, path, tools, lead) for path in rivals]
+    if len(ways) == 1:
+        return ways[0]
+    return [at_once([cheapest for cheapest, *_ in ways], "To take them all out of the way")]
 
 
 def _gains_by_order(
@@ -160,7 +184,8 @@ def _load_first(
     facts: InstallFacts, surface: Surface, ours: Extension, theirs: Extension, tools: str
 ) -> Remedy:
     loading = facts.inventory.loading
-    owners = {surface.tools[name].owner for name in solpis_tools(facts) if name in surface.tools}
+    wanted = set(solpis_tools(facts))
+    owners = {tool.owner for tool in surface.tools.values() if tool.name in wanted}
     overtaken = loading[loading.index(theirs) : loading.index(ours)] if theirs in loading else []
     others = [other.path for other in overtaken[1:] if other.path in owners]
     lead = f"To let SoL-Pi win, which costs that extension its {tools}, "

@@ -15,6 +15,7 @@ from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.fix_plan import FixPlanReport, PlannedEdit, PlanStep
+from solpi_doctor.stage.compile_cache import shared_compile_cache
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.patches import write_private
@@ -41,7 +42,8 @@ def fix_plan(
     require_known(paper.facts, keep)
     starts = Budget(budget, progress)
     search = PlanSearch(paper, Goal(counts, keep), starts)
-    best = search.best()
+    with shared_compile_cache(paper.setup.locations):
+        best = search.best()
     require_known(best.facts, keep)
     findings = [_with_dead_ends(finding, search) for finding in best.findings]
     remaining = list(filter(counts, findings))

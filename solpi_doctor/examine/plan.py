@@ -1,11 +1,11 @@
 """The search for a cure: try the cheapest remedies together, and learn from what is left."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.cheapest_cure import Choice, DeadEnd, Limits, cheapest_cure
+from solpi_doctor.checks.cheapest_cure import Choice, DeadEnd, Limits, cheapest_cure, takeable
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.keeping import limits_in
 from solpi_doctor.examine.budget import Budget, BudgetSpentError
@@ -49,7 +49,7 @@ class PlanSearch:
         self.limits = Limits()
         self.dead_ends: set[DeadEnd] = set()
         self._paper, self._setup, self._goal, self._budget = paper, paper.setup, goal, budget
-        self._faults: dict[str, Finding] = {}
+        self._faults: dict[Hashable, Finding] = {}
         self._examine = once_each(self._start)
 
     def best(self) -> Attempt:
@@ -92,16 +92,14 @@ class PlanSearch:
         return replace(attempt, findings=[*counted, *others], was_searched=True)
 
     def _learn(self, attempt: Attempt) -> bool:
-        """Whether each step cleared its findings."""
+        """Whether each step did its part. One whose remedy is still called for did not."""
         self.limits = limits_in(attempt.facts, self._goal.keep, self.limits)
-        left = {finding.id: finding for finding in filter(self._goal.counts, attempt.findings)}
-        self._faults |= left
         has_held = True
-        for choice in attempt.choices:
-            for finding in choice.clears:
-                if finding.id in left:
-                    self._give_up(choice, finding)
-                    has_held = False
+        for finding in filter(self._goal.counts, attempt.findings):
+            # A finding that is back with other remedies has another cause, such as the next rival.
+            self._faults[finding.id, tuple(remedy.changes for remedy in finding.remedies)] = finding
+            if self._give_up(finding, _changes_of(attempt.choices)):
+                has_held = False
         return has_held
 
     def _next_cure(self) -> tuple[list[Choice], Setup]:
@@ -113,14 +111,15 @@ class PlanSearch:
                 setup = apply(setup, new)
             except ChangeError:
                 for finding in choice.clears:
-                    self._give_up(choice, finding)
+                    self._give_up(finding, choice.remedy.changes)
                 return self._next_cure()
         return choices, setup
 
-    def _give_up(self, choice: Choice, finding: Finding) -> None:
-        for remedy in finding.remedies:
-            if remedy.changes and set(remedy.changes) <= set(choice.remedy.changes):
-                self.dead_ends.add((finding.id, remedy.changes))
+    def _give_up(self, finding: Finding, changes: Sequence[Change]) -> bool:
+        """Never again to take the finding's remedies that these changes include. Are there any?"""
+        useless = [remedy for remedy in takeable(finding) if set(remedy.changes) <= set(changes)]
+        self.dead_ends.update((finding.id, remedy.changes) for remedy in useless)
+        return bool(useless)
 
 
 def _changes_of(choices: Sequence[Choice]) -> list[Change]:

@@ -26,6 +26,16 @@ def test_the_cheapest_remedy_comes_first_and_none_uninstalls(rivals, expected):
     assert costs(finding) == [*expected, "mechanism-off"]
 
 
+def test_all_who_stand_before_solpi_are_in_one_finding():
+    facts = an_install(packaged("pi-tool-display", "write"), loose("late.ts", "write"))
+    (finding,) = check_tools(facts)
+    assert [culprit.name for culprit in finding.culprits] == ["pi-tool-display", "late.ts"]
+    assert {change.kind for change in finding.remedies[0].changes} == {
+        "set-key",
+        "disable-extension",
+    }
+
+
 def test_a_package_is_named_once_and_briefly():
     files = [packaged("box", entry="a.ts"), packaged("box", entry="b.ts"), packaged("@me/solo")]
     facts = an_install(*files)

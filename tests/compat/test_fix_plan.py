@@ -60,7 +60,7 @@ def test_faults_behind_faults_are_mended_in_one_run(one_install):
     assert set(losses(result)) - {""} == {
         "toolbox (extensions/broken.ts) no longer loads",
         "toolbox (extensions/edits.ts) no longer loads",
-        "pi-tool-display no longer draws write",
+        "pi-tool-display no longer draws edit and write",
     }
     assert "hunter" not in result.stdout
     assert out.stat().st_mode & 0o777 == 0o600
