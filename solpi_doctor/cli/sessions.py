@@ -27,10 +27,14 @@ def status(
     all_projects: AllProjects = False,
     since: Annotated[
         str | None,
-        Option(metavar="WHEN", help="Total the sessions since a date, or an age such as 30d."),
+        Option(
+            metavar="WHEN",
+            help="Total the sessions since a date, or an age such as 30d. Starts no Pi.",
+        ),
     ] = None,
     follow: Annotated[
-        bool, Option("--follow", help="Keep reading, and tell of each loss as it happens.")
+        bool,
+        Option("--follow", help="Keep reading, and tell of each loss as it happens. Starts no Pi."),
     ] = False,
     bundle: Bundle = None,
 ) -> Shown | Streaming:

@@ -154,6 +154,11 @@ def test_what_cannot_be_followed_is_wrong_usage(doctor, options):
     assert doctor.run("status", "--follow", *options).status == 2
 
 
+def test_wrong_usage_is_one_line_of_json_too(doctor):
+    (line,) = doctor.run("status", "--follow", "--json", "--session", "").stdout.splitlines()
+    assert json.loads(line)["error"]["kind"] == "usage"
+
+
 def test_on_real_pi_a_loss_after_the_tenth_turn_is_announced_before_the_next(tmp_path, follow):
     install = Install(tmp_path, SOUND_PI)
     model = write(tmp_path / "model.ts", extension(SCRIPTED_MODEL))
