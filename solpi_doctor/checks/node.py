@@ -44,7 +44,7 @@ def check_node(facts: InstallFacts) -> list[Finding]:
         message = f"Pi would run on Node {node.version} ({node.path}), and needs {wanted}."
     if toolchain.node_pin:
         message += f" {spelled(toolchain.node_pin)} asks for that Node."
-    if toolchain.launcher_failure and reason is reasons.NODE_NOT_FOUND:
+    if toolchain.launcher_failure:
         message += f" {toolchain.launcher_failure}."
     finding = reason.finding(
         "node",

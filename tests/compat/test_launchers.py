@@ -1,20 +1,17 @@
 """The ways in which `pi` and `node` come to run, and a `pi` that misbehaves."""
 
 import json
+import subprocess
 
 import pytest
 
+from tests.support import launchers
 from tests.support.install import SOLPI, SOUND_PI, write
+from tests.support.launchers import CLI, put_on_path, real_pi_starts
 from tests.support.paths import CACHE, NODE
 from tests.support.programs import cap_memory, pis_own, script
 
 UNVERIFIED = "TOOL_SURFACE_UNVERIFIED"
-CLI = pis_own(SOUND_PI, "dist/bundle/cli.js")
-
-
-def on_path(install, name, body):
-    install.env["PATH"] = f"{install.root}/my bin:{install.env['PATH']}"
-    return script(install.root / "my bin" / name, body)
 
 
 def assert_sound(install, *arguments):
@@ -22,6 +19,77 @@ def assert_sound(install, *arguments):
     assert result.codes() == set()
     assert result.report["mechanisms"]["actionFusion"]["reachable"]
     return result
+
+
+@pytest.mark.parametrize("name", ["pis_installer", "mise", "asdf", "volta", "nvm_loaded_on_demand"])
+def test_a_sound_pi_is_quiet_however_it_was_installed(one_install, name):
+    getattr(launchers, name)(one_install)
+    pi, node = assert_sound(one_install).report["toolchain"][:2]
+    assert (pi["version"], node["version"][:3]) == (SOUND_PI, "22.")
+    assert real_pi_starts(one_install)
+
+
+def test_the_installers_files_tell_the_versions_and_static_starts_no_launcher(one_install):
+    launchers.pis_installer(one_install)
+    script(one_install.agent / "bin/pi", f"touch {one_install.root}/ran")
+    result = one_install.untouched("doctor", "--static", "--no-sandbox")
+    assert result.codes() == {UNVERIFIED}
+    assert result.report["toolchain"][0]["version"] == SOUND_PI
+    assert not (one_install.root / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["mise", "asdf"])
+def test_the_file_that_pins_an_old_node_is_named(one_install, name):
+    getattr(launchers, name)(one_install)
+    pin = write(one_install.project / ".tool-versions", "# For the build\nnodejs 20.99.0\n")
+    result = one_install.untouched("doctor")
+    assert result.codes("error") == {"NODE_TOO_OLD"}
+    finding = result.finding("NODE_TOO_OLD")
+    assert (finding["location"]["path"], finding["location"]["line"]) == (str(pin), 2)
+    assert "Install Node" not in finding["fix"]
+    assert not real_pi_starts(one_install)
+    write(pin, "nodejs 22.99.0\n")
+    assert real_pi_starts(one_install)
+
+
+def test_the_command_that_keeps_the_pin_starts_pi(one_install):
+    launchers.mise(one_install)
+    write(one_install.project / ".tool-versions", "nodejs 20.99.0\n")
+    remedies = one_install.json("doctor").finding("NODE_TOO_OLD")["remedies"]
+    (command,) = remedies[1]["commands"]
+    options = {"cwd": one_install.project, "env": one_install.env, "shell": True, "text": True}
+    assert subprocess.check_output(f"{command} --version", **options).strip() == SOUND_PI
+
+
+def test_a_launcher_that_fails_only_in_the_real_project(one_install):
+    complain = '[ -e .no-pi ] && { echo "No version is set for pi" >&2; exit 126; }'
+    put_on_path(one_install, "pi", f'{complain}; exec node {CLI} "$@"')
+    write(one_install.project / ".no-pi", "")
+    result = one_install.untouched("doctor")
+    assert "No version is set" in result.finding("PI_START_FAILED")["message"]
+    assert not real_pi_starts(one_install)
+
+
+def test_a_launcher_cannot_write_in_the_real_home_and_is_not_blamed_for_it(one_install):
+    put_on_path(one_install, "pi", f'set -e; date > ~/.last-start; exec node {CLI} "$@"')
+    assert_sound(one_install)
+
+
+def test_a_launcher_that_must_write_in_the_real_home_needs_no_sandbox(one_install):
+    body = f'set -e; date > {one_install.home}/.last-start; exec node {CLI} "$@"'
+    put_on_path(one_install, "pi", body)
+    result = one_install.untouched("doctor")
+    assert result.codes() == {"PI_LAUNCHER_NOT_FOLLOWED", UNVERIFIED}
+    assert "--no-sandbox" in result.finding("PI_LAUNCHER_NOT_FOLLOWED")["fix"]
+    assert one_install.json("doctor", "--no-sandbox").codes() == set()
+
+
+def test_a_launcher_that_drops_the_preload_runs_on_the_stage_if_it_can(one_install):
+    put_on_path(one_install, "pi", f'NODE_OPTIONS=--no-warnings exec node {CLI} "$@"')
+    assert_sound(one_install)
+    (one_install.home / "cli.js").symlink_to(CLI)
+    put_on_path(one_install, "pi", 'NODE_OPTIONS=--no-warnings exec node ~/cli.js "$@"')
+    assert one_install.untouched("doctor").codes() == {"PI_LAUNCHER_NOT_FOLLOWED", UNVERIFIED}
 
 
 def test_a_wrapper_that_hides_its_package_and_brings_its_own_node(one_install):
@@ -33,13 +101,13 @@ def test_a_wrapper_that_hides_its_package_and_brings_its_own_node(one_install):
 
 
 def test_a_wrapper_on_an_old_node_is_one_finding(one_install):
-    on_path(one_install, "pi", f'exec node {CLI} "$@"')
+    put_on_path(one_install, "pi", f'exec node {CLI} "$@"')
     one_install.env["PATH"] = f"{CACHE}/node20/bin:{one_install.env['PATH']}"
     assert one_install.untouched("doctor").codes() == {"NODE_TOO_OLD", UNVERIFIED}
 
 
 def test_the_flags_that_a_wrapper_adds_count(one_install):
-    on_path(one_install, "pi", f'exec node {CLI} --exclude-tools obs_recall "$@"')
+    put_on_path(one_install, "pi", f'exec node {CLI} --exclude-tools obs_recall "$@"')
     assert one_install.untouched("doctor").codes() == {"RECALL_UNAVAILABLE"}
 
 
@@ -53,12 +121,12 @@ def test_a_node_shim_that_needs_the_real_home(one_install, folder):
 
 def test_a_wrapper_that_needs_the_real_home(one_install):
     (one_install.home / "pi-coding-agent").symlink_to(pis_own(SOUND_PI))
-    on_path(one_install, "pi", 'exec node "$HOME/pi-coding-agent/dist/bundle/cli.js" "$@"')
+    put_on_path(one_install, "pi", 'exec node "$HOME/pi-coding-agent/dist/bundle/cli.js" "$@"')
     assert_sound(one_install)
 
 
 def test_a_wrapper_that_would_lead_pi_off_the_stage_is_not_run(one_install):
-    on_path(one_install, "pi", f'PI_CODING_AGENT_DIR={one_install.agent} exec node {CLI} "$@"')
+    put_on_path(one_install, "pi", f'PI_CODING_AGENT_DIR={one_install.agent} exec node {CLI} "$@"')
     assert one_install.untouched("doctor").codes() == {UNVERIFIED}
 
 
@@ -93,7 +161,7 @@ def test_a_package_in_npms_global_folder(one_install):
     ],
 )
 def test_a_pi_that_misbehaves(one_install, body, code):
-    on_path(one_install, "pi", body)
+    put_on_path(one_install, "pi", body)
     timeout = 1 if code == "PI_START_TIMEOUT" else 60
     result = one_install.json("doctor", "--timeout", timeout, preexec_fn=cap_memory)
     assert (result.codes("error"), result.codes("warning")) == ({code}, {UNVERIFIED})
