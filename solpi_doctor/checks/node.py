@@ -4,7 +4,7 @@ import re
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons import toolchain as reasons
-from solpi_doctor.checks.remedies import located, spelled
+from solpi_doctor.checks.remedies import located
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.executables import PiExecutable
@@ -28,32 +28,39 @@ def check_node(facts: InstallFacts) -> list[Finding]:
         return []
     if pi and (pi.kind == "binary" or pi.is_oh_my_pi):
         return []
+    if pi and pi.kind == "wrapper" and toolchain.launcher_failure and node and not node.version:
+        # Every shim of a version manager fails alike, and the launcher's own words say why.
+        return []
     # A wrapper may bring a Node of its own, so only a start that failed proves anything.
     has_failed = probe.outcome == "failed" or toolchain.launcher_failure
     is_guess = bool(pi and pi.kind == "wrapper" and not has_failed)
     if is_guess and probe.node_version:
         return []
     wanted, major = _node_wanted(pi.node_range if pi else None)
-    reason = reasons.NODE_NOT_FOUND
-    if node is None:
-        message = f"Pi needs {node_name(pi)}: there is none."
-    elif node.version is None:
-        message = f"{node.path} gives no version."
-    else:
-        reason = reasons.NODE_TOO_OLD
-        message = f"Pi would run on Node {node.version} ({node.path}), and needs {wanted}."
-    if toolchain.node_pin:
-        message += f" {spelled(toolchain.node_pin)} asks for that Node."
-    if toolchain.launcher_failure:
-        message += f" {toolchain.launcher_failure}."
+    reason = reasons.NODE_TOO_OLD if node and node.version else reasons.NODE_NOT_FOUND
     finding = reason.finding(
         "node",
-        message,
+        _told(toolchain, wanted),
         _past_the_pin(toolchain, major) or _another_node(toolchain, wanted, major),
         basis="inferred" if is_guess else "observed",
         location=located(toolchain.node_pin),
     )
     return [finding]
+
+
+def _told(toolchain: Toolchain, wanted: str) -> str:
+    node = toolchain.node
+    if node is None:
+        sentences = [f"Pi needs {node_name(toolchain.pi)}: there is none."]
+    elif node.version is None:
+        sentences = [f"{node.path} gives no version."]
+    else:
+        sentences = [f"Pi would run on Node {node.version} ({node.path}), and needs {wanted}."]
+    if toolchain.launcher_failure:
+        sentences.append(f"{toolchain.launcher_failure}.")
+    if toolchain.node_pin:
+        sentences.append("The file below asks for that Node.")
+    return " ".join(sentences)
 
 
 def _node_wanted(engines: str | None) -> tuple[str, str]:
@@ -67,7 +74,7 @@ def _node_wanted(engines: str | None) -> tuple[str, str]:
 def _past_the_pin(toolchain: Toolchain, major: str) -> list[Remedy]:
     if not toolchain.node_pin:
         return []
-    remedies = [Remedy(text=f"Ask for the newest Node {major} at {spelled(toolchain.node_pin)}.")]
+    remedies = [Remedy(text=f"Make it ask for the newest Node {major}.")]
     manager = _MANAGERS.get(toolchain.node_manager or "")
     if manager and manager.override:
         text = "If the project needs its old Node, start Pi with:"

@@ -99,12 +99,13 @@ def _pi(facts: InstallFacts) -> Iterator[Finding]:
     elif not pi:
         fix = get_newest_pi(facts, "To install Pi:")
         yield reasons.PI_NOT_FOUND.finding("pi", "No pi is on PATH.", fix)
+    is_out_of_reach = facts.toolchain.launcher_failure or facts.toolchain.launcher_unfollowed
     host = pi or next(iter(facts.toolchain.on_path), None)
     if host and host.is_oh_my_pi:
         yield reasons.HOST_UNSUPPORTED.finding("pi", f"{host.path} is oh-my-pi, not Pi.")
     elif pi and not versions.at_least(pi.version, versions.PI_FLOOR):
         yield _too_old(pi, facts)
-    elif pi and pi.version not in versions.TESTED_UPSTREAM and not facts.toolchain.launcher_failure:
+    elif pi and pi.version not in versions.TESTED_UPSTREAM and not is_out_of_reach:
         version = f"Pi {pi.version}" if pi.version else "a Pi of unknown version"
         yield reasons.PI_VERSION_UNTESTED.finding("pi", f"SoL-Pi may be untested on {version}.")
 

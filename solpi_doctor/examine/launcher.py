@@ -46,7 +46,7 @@ def toolchain_by_trial(setup: Setup, pi: PiExecutable | None, *, may_start_pi: b
 
 def _as_started(stage: Stage, setup: Setup, pi: PiExecutable) -> Toolchain:
     ending, start = follow(stage, pi.path, setup.target.patience / 2)
-    if start and not (start.arguments or pi.sets_own_folders):
+    if start:
         toolchain, environment = _seen_through(setup, pi, start), start.variables
     else:
         toolchain, environment = _not_seen_through(stage, setup, pi, ending), dict(os.environ)
@@ -146,8 +146,8 @@ def _denial(stage: Stage, program: str, ending: Ending) -> str:
 
 
 def _quoted(stage: Stage, ending: Ending) -> str:
-    """A manager's last line is usually a hint, and its first error the cause."""
-    complaint = re.search(r"(?m)^.{0,20}\b(?:ERROR|No version)\b.{0,500}$", ending.output)
-    said = complaint[0] if complaint else error_line(ending.output)
+    """A version manager ends with hints, and gives the cause in its first lines of error."""
+    complaints = re.findall(r"(?m)^.{0,20}\b(?:ERROR|No version)\b.{0,500}$", ending.output)
+    said = " ".join(complaints[:2]) or error_line(ending.output)
     safe = scrub(stage.unstaged(said), known_secrets(stage.real))
     return shortened(" ".join(safe.split()), _LONGEST_QUOTE).rstrip(".")

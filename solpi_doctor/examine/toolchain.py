@@ -65,11 +65,3 @@ def as_launched(setup: Setup, toolchain: Toolchain) -> Setup:
     files += [config_path(locations, scope) for scope in ("user", "project")]
     originals = {**read(target, also=files, needs_project=False).originals, **setup.originals}
     return replace(setup, target=target, locations=locations, originals=originals)
-
-
-def pi_command(toolchain: Toolchain) -> list[str]:
-    return toolchain.command
-
-
-def reason_not_to_run(toolchain: Toolchain) -> str | None:
-    return toolchain.reason_not_to_run

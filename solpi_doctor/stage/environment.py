@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from solpi_doctor.pi.processes import STAGE_VARIABLE
-from solpi_doctor.pi.toolchain import Program, Toolchain
+from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.pi.variables import RISKY
 from solpi_doctor.stage.credentials import DUMMY
 from solpi_doctor.stage.folder import Stage
@@ -45,9 +45,7 @@ def carried_over(environment: Mapping[str, str]) -> dict[str, str]:
     return variables
 
 
-def staged_environment(stage: Stage, toolchain: Toolchain | Program | None) -> dict[str, str]:
-    if not isinstance(toolchain, Toolchain):
-        toolchain = Toolchain(pi=None, node=toolchain)
+def staged_environment(stage: Stage, toolchain: Toolchain) -> dict[str, str]:
     invocation, node = toolchain.invocation, toolchain.node
     variables = invocation.variables if invocation else carried_over(os.environ)
     folders = [os.path.dirname(node.path)] if node else []

@@ -16,8 +16,9 @@ from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.short_run import Ending, run_to_end
 from solpi_doctor.system.model import Frozen
 
-_PRELOAD = json.dumps(Path(__file__).with_name("report_start.cjs").as_posix(), ensure_ascii=False)
-_PRELOADS = {"NODE_OPTIONS": f"--require {_PRELOAD}", "BUN_OPTIONS": f"--preload {_PRELOAD}"}
+_PRELOAD = Path(__file__).with_name("report_start.cjs").as_posix()
+# Bun takes quotes only around a whole word.
+_PRELOADS = {"NODE_OPTIONS": f'"--require={_PRELOAD}"', "BUN_OPTIONS": f'"--preload={_PRELOAD}"'}
 # Harmless if the launcher drops the preload. Some launchers treat a leading --version specially.
 _QUESTION = ("--offline", "--version")
 

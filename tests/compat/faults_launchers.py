@@ -12,7 +12,7 @@ def node_options_that_require_a_missing_file(install):
     install.env["NODE_OPTIONS"] = "--require /gone.js"
 
 
-@fault("NODE_TOO_OLD", UNVERIFIED, names="project/.tool-versions:2", only=(SOUND_PI,))
+@fault("NODE_TOO_OLD", UNVERIFIED, names="project/.tool-versions", only=(SOUND_PI,))
 def a_project_that_pins_an_old_node(install):
     launchers.mise(install)
     write(install.project / ".tool-versions", "# For the build\nnodejs 20.99.0\n")

@@ -81,7 +81,8 @@ def test_a_launcher_that_must_write_in_the_real_home_needs_no_sandbox(one_instal
     result = one_install.untouched("doctor")
     assert result.codes() == {"PI_LAUNCHER_NOT_FOLLOWED", UNVERIFIED}
     assert "--no-sandbox" in result.finding("PI_LAUNCHER_NOT_FOLLOWED")["fix"]
-    assert one_install.json("doctor", "--no-sandbox").codes() == set()
+    unconfined = one_install.json("doctor", "--no-sandbox")
+    assert (unconfined.status, unconfined.codes()) == (0, set())
 
 
 def test_a_launcher_that_drops_the_preload_runs_on_the_stage_if_it_can(one_install):
@@ -125,9 +126,33 @@ def test_a_wrapper_that_needs_the_real_home(one_install):
     assert_sound(one_install)
 
 
-def test_a_wrapper_that_would_lead_pi_off_the_stage_is_not_run(one_install):
-    put_on_path(one_install, "pi", f'PI_CODING_AGENT_DIR={one_install.agent} exec node {CLI} "$@"')
+@pytest.mark.parametrize(
+    ("variables", "flags"),
+    [("PI_CODING_AGENT_DIR=~/work/.pi/agent", ""), ("HOME=~/work", "--session ~/real.jsonl")],
+)
+def test_the_profile_that_a_wrapper_picks_is_the_one_diagnosed(one_install, variables, flags):
+    (one_install.home / "work").mkdir()
+    (one_install.home / ".pi").rename(one_install.home / "work/.pi")
+    put_on_path(one_install, "pi", f'{variables} exec node {CLI} {flags} "$@"')
+    result = one_install.untouched("doctor", "--no-sandbox")
+    assert result.codes("error", "warning") == set()
+    assert result.report["agent_dir"] == str(one_install.home / "work/.pi/agent")
+    assert result.report["mechanisms"]["actionFusion"]["works"]
+
+
+def test_a_hidden_wrapper_that_would_lead_pi_off_the_stage_is_not_staged(one_install):
+    variables = f"NODE_OPTIONS= PI_CODING_AGENT_DIR={one_install.agent}"
+    put_on_path(one_install, "pi", f'{variables} exec node {CLI} "$@"')
     assert one_install.untouched("doctor").codes() == {UNVERIFIED}
+
+
+def test_a_key_that_a_wrapper_gives_pi_is_in_no_bundle(one_install):
+    body = f'GROQ_API_KEY=hunter2hunter2 exec node {CLI} --api-key hunter3hunter3 "$@"'
+    put_on_path(one_install, "pi", body)
+    one_install.untouched("bundle", "--out", one_install.root / "bundle.json")
+    text = (one_install.root / "bundle.json").read_text()
+    assert "--api-key" in text
+    assert "hunter" not in text
 
 
 def test_a_rebranded_pi(one_install):
