@@ -21,11 +21,12 @@ _SHORT = {
 }
 _SWITCHES = ("--no-session", "--no-extensions", "--no-tools", "--no-builtin-tools", "--no-mcp")
 _TOOL_LISTS = ("--tools", "--exclude-tools")
+_MODEL_FLAGS = ("--provider", "--model", "--models")
 _FOLDERS = ("--agent-dir", "--session-dir")
 # Pi takes the next word after these whatever it looks like, so it must never be read as a flag.
 _SKIPPED_WITH_VALUE = (
-    "--provider", "--model", "--models", "--api-key", "--system-prompt", "--append-system-prompt",
-    "--name", "-n", "--session", "--session-id", "--fork", "--thinking", "--export", "--skill",
+    *_MODEL_FLAGS, "--api-key", "--system-prompt", "--append-system-prompt", "--name", "-n",
+    "--session", "--session-id", "--fork", "--thinking", "--export", "--skill",
     "--prompt-template", "--theme",
 )  # fmt: skip
 _PIS_OTHER_FLAGS = (
@@ -42,6 +43,10 @@ class PiFlags(Frozen):
     exclude_tools: tuple[str, ...] | None = None
     agent_dir: str | None = None
     session_dir: str | None = None
+    # Never given to the staged Pi. The probe works out which model they would choose.
+    provider: str | None = None
+    model: str | None = None
+    models: str | None = None
     # Names only: a value may be a key or a prompt.
     not_applied: tuple[str, ...] = ()
 
@@ -85,6 +90,9 @@ def parse_flags(arguments: Sequence[str]) -> tuple[PiFlags, list[str]]:
             fields[field] = tuple(filter(None, map(str.strip, _value_of(word, words).split(","))))
         elif flag in _FOLDERS:
             fields[field] = _value_of(word, words)
+        elif flag in _MODEL_FLAGS and words:
+            fields[field] = scrub(words.popleft())
+            skipped.append(flag)
         else:
             skipped.append(_skip(word, words))
     if words:

@@ -22,6 +22,9 @@ class Locations(Frozen):
     session_dir_override: str | None = None
     config_dir_name: str = ".pi"
     variable_prefix: str = "PI"
+    # Whether an option chose the folder, so that a pasted command has to choose it too.
+    agent_dir_named: bool = False
+    project_named: bool = False
 
     @property
     def project_dir(self) -> str:
@@ -78,10 +81,12 @@ def locate_for(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_D
         or absolute(f"~/{config_dir_name}/agent"),
         config_dir_name=config_dir_name,
         variable_prefix=prefix,
+        agent_dir_named=bool(target.agent_dir or flags.agent_dir),
+        project_named=bool(target.project),
     )
     sessions = chosen(target.session_dir, flags.session_dir, "SESSION_DIR")
     sessions = sessions or _session_dir_setting(locations, pi.version if pi else None, drafts)
-    return locations.model_copy(update={"session_dir_override": sessions})
+    return locations.but(session_dir_override=sessions)
 
 
 def _session_dir_setting(

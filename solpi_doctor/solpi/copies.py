@@ -12,7 +12,7 @@ from solpi_doctor.pi.package_spec import git_identity
 from solpi_doctor.pi.source.resolution import resolve_path
 from solpi_doctor.solpi.config.file import CONFIG_NAME
 from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect, dialect_of, without_comments
-from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, KnownBug
+from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, KnownBug, skips_nested_calls
 from solpi_doctor.system.files import absolute, text_or_empty
 from solpi_doctor.system.git_checkout import commit_of, origin_of
 from solpi_doctor.system.model import Frozen
@@ -34,6 +34,7 @@ class SolPiCopy(Frozen):
     commit: str | None = None
     dialect: Dialect = UPSTREAM
     unfixed: tuple[str, ...] = ()
+    skips_nested_calls: bool = False
 
     def has(self, bug: KnownBug) -> bool:
         return bug.name in self.unfixed
@@ -58,7 +59,7 @@ def is_entry(file: str) -> bool:
         return True
     if Path(name).stem != "index" or CONFIG_NAME not in code + _loader_of(file):
         return False
-    if any(os.path.isdir(os.path.join(folder, "extensions", one)) for one in _MECHANISM_FOLDERS):
+    if any(os.path.isdir(Path(folder, "extensions", part)) for part in _MECHANISM_FOLDERS):
         return True
     _, manifest = nearest_package(file) or (None, {})
     return re.search(r"(?i)(^|/)sol-pi$", text_at(manifest, "name") or "") is not None
@@ -94,6 +95,7 @@ def _describe(extension: Extension, entry: str) -> SolPiCopy:
         commit=commit_of(root),
         dialect=dialect_of(repository, _loader_of(entry) or text_or_empty(entry)),
         unfixed=tuple(bug.name for bug in KNOWN_BUGS if not bug.is_fixed_in(sources)),
+        skips_nested_calls=skips_nested_calls(sources),
     )
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.model_files import AUTH, MODELS, fails_all_logins, without_extras
+from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.files import text_or_empty
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.limits import TooLargeError
@@ -18,16 +20,19 @@ CREDENTIAL_FILES = ("auth.json", "oauth.json", "mcp-auth.json", "models.json", "
 _NEVER_EXPIRES = 4_000_000_000_000
 _SHORTEST_SECRET = 8
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
-# models.json may have line comments and trailing commas.
-_STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|,(?=(?:\s|//[^\n]*\n)*[}\]])')
 
 
-def blanked(path: str) -> str:
-    name = os.path.basename(path)
-    document = None if name == "mcp.json" else _read(path)
+def blanked(path: str, drafts: Drafts = AS_ON_DISK) -> str:
+    """A file that Pi cannot parse stands in as empty. It has a finding of its own."""
+    name, draft = os.path.basename(path), drafts.by_path.get(path)
+    text = draft.data.decode(errors="replace") if draft and draft.data else text_or_empty(path)
+    document = None if name == "mcp.json" else _parsed(text)
     if not isinstance(document, dict):
         return "{}"
-    return json.dumps(_blank(document, is_secret=name != "models.json"))
+    if name == AUTH:
+        # One of these would fail the scripted model's login too.
+        document = {key: entry for key, entry in document.items() if not fails_all_logins(entry)}
+    return json.dumps(_blank(document, is_secret=name != MODELS))
 
 
 def known_secrets(locations: Locations) -> set[str]:
@@ -39,15 +44,15 @@ def known_secrets(locations: Locations) -> set[str]:
     )
     values = set(secret_variables())
     for file in files:
-        values.update(_secrets_in(_read(file), is_secret=file.endswith("auth.json")))
+        document = _parsed(text_or_empty(file))
+        values.update(_secrets_in(document, is_secret=file.endswith("auth.json")))
     words = {word for value in values for word in (value, value.rpartition(" ")[2])}
     return {word for word in words if len(word) >= _SHORTEST_SECRET and not os.path.isabs(word)}
 
 
-def _read(path: str) -> Any:
-    text = text_or_empty(path).removeprefix("\ufeff")
+def _parsed(text: str) -> Any:
     try:
-        return parse_json(_STRING_OR_EXTRA.sub(lambda match: match[1] or "", text))
+        return parse_json(without_extras(text.removeprefix("\ufeff")))
     except (ValueError, TooLargeError):
         return None
 

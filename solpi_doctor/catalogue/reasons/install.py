@@ -8,13 +8,16 @@ _STATIC = "solpi-doctor doctor --static"
 PI_SETTINGS_INVALID = Reason(
     code="PI_SETTINGS_INVALID",
     severity="error",
-    title="Pi cannot use settings.json or trust.json",
-    meaning="The file is not strict JSON. Comments and trailing commas never pass, and a byte "
-    "order mark fails on Pi 0.84.2. Or a value has a type that Pi cannot use, or Pi may not "
+    title="Pi cannot use one of its own files",
+    meaning="settings.json, trust.json, auth.json or models.json is not strict JSON. Only "
+    "models.json may have `//` comments and trailing commas, and a byte order mark fails on Pi "
+    "0.84.2. Or a value has a type that Pi cannot use, or Pi may not "
     "write its lock in the file's folder.",
     impact="Pi takes a broken settings.json as empty, so it loads none of its packages. A broken "
-    "trust.json makes Pi exit when it looks there.",
-    detection="The file is parsed by the rules of the installed Pi.",
+    "trust.json makes Pi exit when it looks there. With a broken auth.json no login works, and "
+    "with a broken models.json every custom provider is gone.",
+    detection="The file is parsed by the rules of the installed Pi. The finding gives the "
+    "position, and never the text.",
     steps=("Correct the file at the line and column given, then start Pi again.",),
     confirm=_STATIC,
 )
@@ -104,7 +107,8 @@ PACKAGE_MISSING = Reason(
     title="A listed package is not on disk",
     meaning="settings.json lists a package whose folder is absent, or whose version is outside "
     "the listed range.",
-    impact="Offline, Pi skips it with no message. Online, it tries to install an npm or git one.",
+    impact="Offline, Pi skips it with no message. Online, it tries to install an npm or git one, "
+    "which may then take or hide a tool: until then the tools are unverified.",
     detection="Each entry of `packages` is traced to the folder that Pi would use.",
     steps=("Install the package, or correct or delete its entry.",),
     confirm=_STATIC,
@@ -125,7 +129,8 @@ PI_FLAGS_NOT_APPLIED = Reason(
     severity="info",
     title="Some of Pi's flags were left out",
     meaning="Only flags about tools, extensions and trust, and `--no-session`, reach the stage.",
-    impact="Session, model, key and prompt arguments could touch real files or a real model.",
+    impact="Session, model, key and prompt arguments could touch real files or a real model. "
+    "`--model` and `--session-dir` are checked all the same.",
     detection="The words after `--` are read as Pi reads them.",
     steps=("Nothing to do.",),
     confirm=_STATIC,

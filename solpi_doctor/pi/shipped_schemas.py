@@ -1,0 +1,26 @@
+"""Holding a file against the JSON Schema that this Pi ships for it."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from solpi_doctor.pi.executables import PiExecutable
+from solpi_doctor.pi.setting_shapes import Keys
+from solpi_doctor.system.json_file import read_json_file
+
+_MOST_MISFITS = 20
+
+
+def misfits(pi: PiExecutable | None, name: str, document: object) -> Iterator[Keys]:
+    """Where `document` breaks `schemas/NAME.schema.json`. Empty if Pi ships no such file."""
+    if not pi or not pi.package_dir:
+        return
+    schema = read_json_file(os.path.join(pi.package_dir, "schemas", f"{name}.schema.json")).value
+    if not isinstance(schema, dict):
+        return
+    from jsonschema import Draft202012Validator
+    from referencing import Registry
+
+    # The default registry would download a $ref.
+    errors = Draft202012Validator(schema, registry=Registry()).iter_errors(document)
+    yield from dict.fromkeys(tuple(error.absolute_path) for error in islice(errors, _MOST_MISFITS))
