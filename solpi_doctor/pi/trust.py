@@ -16,7 +16,7 @@ SKILLS_FOLDER = os.path.join(".agents", "skills")
 _GUARDED = "settings.json extensions skills prompts commands themes SYSTEM.md APPEND_SYSTEM.md"
 
 Answer = Literal["yes", "no", "ask"]
-Ground = Literal["flag", "nothing-guarded", "extension", "saved", "default"]
+Ground = Literal["flag", "nothing-guarded", "extension", "saved", "default", "session"]
 
 
 class Trust(Frozen):
