@@ -9,6 +9,7 @@ from solpi_doctor.catalogue.finding import Cost, Culprit, Location, Remedy, run_
 from solpi_doctor.install.changes import (
     Change,
     DisableExtension,
+    FileEdit,
     InstallCheckout,
     MendSyntax,
     RemovePackage,
@@ -206,8 +207,7 @@ def at_once(remedies: Sequence[Remedy], lead: str) -> Remedy:
 
 
 def in_words(change: Change) -> str:
-    file = getattr(change, "file", None)
-    return f"in {file}, {change.words()}" if file else change.words()
+    return f"{change.words()} in {change.file}" if isinstance(change, FileEdit) else change.words()
 
 
 def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mechanism") -> Remedy:

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from solpi_doctor.catalogue.finding import Culprit, Finding, Remedy, cheapest_first
+from solpi_doctor.catalogue.finding import Culprit, Finding, Remedy, cheapest_first, run_this
 from solpi_doctor.checks.remedies import culprit_of, in_words, name_of, turn_off, update_solpi
+from solpi_doctor.checks.toolchain import upgrade_pi
 from solpi_doctor.examine.experiments import once_each, with_trust_kept
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags
 from solpi_doctor.install.facts import InstallFacts
@@ -20,18 +21,6 @@ from solpi_doctor.system.text import printable
 Judge = Callable[[Setup], Sequence[Finding]]
 Item = TypeVar("Item")
 
-_SYMPTOMS = (
-    "PI_START_FAILED",
-    "PI_START_TIMEOUT",
-    "EXTENSION_HANGS",
-    "SELFTEST_FAILED",
-    "THEN_RUN_ARGUMENT_LOST",
-    "FUSION_TOOL_INACTIVE",
-    "RECALL_UNAVAILABLE",
-    "HASH_MISMATCH",
-    "OCC_TOOL_UNAVAILABLE",
-    "OCC_NOT_RESUMED",
-)
 # A fault that seems to need more than this is one that comes and goes.
 _MOST_GUILTY = 3
 # Without these, other extensions would load.
@@ -49,9 +38,12 @@ def with_culprits(
 
 
 def is_unexplained(finding: Finding) -> bool:
-    has_cure = any(remedy.changes and remedy.cost != "mechanism-off" for remedy in finding.remedies)
-    has_cause = finding.culprits or finding.location or has_cure
-    return finding.code in _SYMPTOMS and finding.severity == "error" and not has_cause
+    """A check that cannot name the cause sends the user to `fix-plan`."""
+    return not finding.culprits and any(map(_is_referral, finding.remedies))
+
+
+def _is_referral(remedy: Remedy) -> bool:
+    return any(command.startswith("solpi-doctor fix-plan") for command in remedy.commands)
 
 
 def smallest_guilty_set(
@@ -103,7 +95,7 @@ class _Search:
 
         guilty = smallest_guilty_set(paths, fails_with)
         if guilty is None:
-            return _with_cause(symptom, "It did not come again when Pi was started again.")
+            return _comes_and_goes(symptom)
         if not guilty:
             return self._among_settings(symptom, self._without(paths))
         names = " and ".join(name_of(facts, path) for path in guilty)
@@ -124,7 +116,7 @@ class _Search:
 
         guilty = smallest_guilty_set(removals, fails_with)
         if guilty is None:
-            return _with_cause(symptom, "It comes and goes, with no other extension loaded.")
+            return _comes_and_goes(symptom)
         if not guilty:
             return self._pi_or_solpi(symptom, apply(bare, removals))
         names = " together with ".join(map(_setting_name, guilty))
@@ -136,8 +128,7 @@ class _Search:
             )
             for removal in guilty
         ]
-        explained = _with_cause(symptom, f"No extension is to blame, but {names}.", remedies)
-        return explained.but(id=f"{symptom.id}@{names}")
+        return _with_cause(symptom, f"The cause is {names}, and no extension.", remedies)
 
     def _pi_or_solpi(self, symptom: Finding, bare: Setup) -> Finding:
         facts = self.facts
@@ -145,7 +136,8 @@ class _Search:
         pi = f"Pi {facts.toolchain.pi_version}" if facts.toolchain.pi_version else "this Pi"
         if not ours or self._shows(symptom, self._without(ours, bare)):
             cause = f"The cause is {pi} itself: it does so with no extension and no setting."
-            return _with_cause(symptom, cause)
+            commands = upgrade_pi(facts.toolchain, facts.toolchain.pi_version or "latest")
+            return _with_cause(symptom, cause, [run_this("Install Pi afresh.", *commands)])
         return _with_cause(
             symptom,
             f"The cause is SoL-Pi on {pi}: it does so with no other extension and no setting.",
@@ -183,14 +175,20 @@ def _setting_name(removal: Change) -> str:
 
 
 def _with_cause(
-    symptom: Finding, cause: str, remedies: Sequence[Remedy] = (), culprits: Sequence[Culprit] = ()
+    symptom: Finding, cause: str, remedies: Sequence[Remedy], culprits: Sequence[Culprit] = ()
 ) -> Finding:
     """Remedies for the cause take the place of the advice on how to look for it."""
-    if remedies:
-        remedies = [*remedies, *(old for old in symptom.remedies if old.cost == "mechanism-off")]
+    others = (remedy for remedy in symptom.remedies if not _is_referral(remedy))
     return symptom.but(
         id=symptom.id + "".join(f"@{culprit.name}" for culprit in culprits),
         message=f"{symptom.message} {cause}",
-        remedies=cheapest_first(remedies or symptom.remedies),
+        remedies=cheapest_first([*remedies, *others]),
         culprits=tuple(culprits),
+    )
+
+
+def _comes_and_goes(symptom: Finding) -> Finding:
+    again = Remedy(text="Run this again, when the machine is less busy.")
+    return _with_cause(
+        symptom, "It does not happen at every start, so no cause was found.", [again]
     )

@@ -12,6 +12,7 @@ from tests.compat.faults_cure import command, tool_display, toolbox
 from tests.support.cli import COMMAND
 from tests.support.cures import commands_in_pi, patch
 from tests.support.install import (
+    ENTRY,
     NEWEST_PI,
     Install,
     at_start,
@@ -150,6 +151,44 @@ def test_a_guilty_pair(one_install):
     (step,) = result.report["steps"]
     assert [culprit["name"] for culprit in step["clears"][0]["culprits"]] == ["0.ts", "2.ts"]
     assert (result.report["proved"], len(step["changes"])) == (True, 1)
+
+
+def test_a_failed_trial_that_no_mark_explains(one_install):
+    """The guilty extension puts a file where SoL-Pi's folder belongs, and alters no event."""
+    path = "ctx.sessionManager.getSessionDir() + '/sol-pi'"
+    one_install.loose("a.ts", command("a"))
+    one_install.loose("b.ts", at_start(f"(await import('node:fs')).writeFileSync({path}, '');"))
+    one_install.loose("c.ts", command("c"))
+    result = one_install.json("fix-plan")
+    (step,) = result.report["steps"]
+    assert [culprit["name"] for culprit in step["clears"][0]["culprits"]] == ["b.ts"]
+    assert result.report["proved"]
+
+
+def test_with_no_extension_to_blame_it_is_a_setting(one_install):
+    one_install.loose("innocent.ts", "")
+    one_install.settings(quietStartup=True, fatal=True, theme="dark")
+    reads_it = (
+        "(await import('node:fs')).readFileSync(process.env.HOME + '/.pi/agent/settings.json')"
+    )
+    wrapper = f"const text = String({reads_it});" + crash_if("text.includes('fatal')")
+    with_solpi_doing(one_install, wrapper)
+    result = one_install.json("fix-plan")
+    assert losses(result) == ['the setting "fatal" no longer applies']
+    assert result.report["proved"]
+
+
+def test_with_no_setting_to_blame_it_is_solpi(one_install):
+    with_solpi_doing(one_install, crash_if("true"))
+    result = one_install.json("fix-plan")
+    (left,) = result.report["remaining"]
+    assert "The cause is SoL-Pi on Pi 0.85.1" in left["message"]
+    assert (result.status, result.report["edits"]) == (1, [])
+
+
+def with_solpi_doing(install, code):
+    entry = install.solpi / ENTRY
+    write(entry, f"{entry.read_text()}\n{code}\n")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 
+from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.render.view import Case, Section, View
 from solpi_doctor.render.wording import inert_command
 from solpi_doctor.report.fix_plan import FixPlanReport, PlanStep
@@ -53,7 +54,9 @@ def _pasteable(title: str, commands: Sequence[str]) -> Section:
 
 def _changes(steps: Sequence[PlanStep]) -> Iterator[Section]:
     for number, step in enumerate(steps, 1):
-        rows = [("Clears", _cleared(step))]
+        files = (change.file for change in step.changes if isinstance(change, FileEdit))
+        rows = [("In", file) for file in dict.fromkeys(files)]
+        rows.append(("Clears", _cleared(step)))
         rows += [("Because", message) for message in _causes(step)]
         rows.append(("Costs", step.loses or "nothing"))
         if not step.in_patch:
