@@ -99,12 +99,7 @@ def combined(
         findings=(*kept, *seen),
         session=SessionSummary.of(activity) if activity else None,
         mechanisms={
-            key: MechanismStatus(
-                enabled=state.enabled,
-                reachable=state.reachable,
-                ran=ran.get(key),
-                counts=counts.get(key, {}),
-            )
+            key: MechanismStatus.of(state, ran.get(key), counts.get(key, {}))
             for key, state in states.items()
         },
     )

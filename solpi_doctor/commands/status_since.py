@@ -96,12 +96,7 @@ def status_since(
         findings=(*install.errors, *findings),
         period=_period(since, all_projects, whole, days) if recent else None,
         mechanisms={
-            key: MechanismStatus(
-                enabled=state.enabled,
-                reachable=state.reachable,
-                ran=whole.has_run(key),
-                counts=dict(whole.counts[key]),
-            )
+            key: MechanismStatus.of(state, whole.has_run(key), whole.counts[key])
             for key, state in install.states.items()
         },
     )

@@ -1,6 +1,7 @@
 """The report of `status`."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Literal, Self
 
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.doctor import Mechanism
@@ -12,6 +13,10 @@ class MechanismStatus(Mechanism):
     """`counts` tells what it did in the session or the period, and is empty without one."""
 
     counts: dict[str, int] = {}  # noqa: RUF012
+
+    @classmethod
+    def of(cls, state: Mechanism, ran: bool | None, counts: Mapping[str, int]) -> Self:
+        return cls(**state.model_dump(exclude={"ran"}), ran=ran, counts=dict(counts))
 
 
 class StatusReport(Report):

@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+from tests.support.install import SOUND_PI, Install
 from tests.support.session_logs import WROTE, Log, recorded_log
 
 RECORDED = {
@@ -74,6 +75,13 @@ def test_the_latest_session_of_this_project_is_the_default(doctor, tmp_path):
     assert doctor.json("status", "--static").report["session"]["id"] == "latest"
     assert doctor.json("status", "--static", "--all-projects").report["session"]["id"] == "foreign"
     assert status(doctor, "OLD").status == 1
+
+
+def test_on_real_pi_it_gives_the_answers_of_doctor_beside_those_of_the_log(tmp_path):
+    install = Install(tmp_path, SOUND_PI)
+    Log.of_project(install).prompt()
+    fusion = install.json("status").report["mechanisms"]["actionFusion"]
+    assert [fusion[key] for key in ("enabled", "reachable", "works", "ran")] == [*[True] * 3, False]
 
 
 def test_no_session_is_a_warning_and_one_that_was_named_an_error(doctor):

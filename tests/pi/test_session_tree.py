@@ -11,6 +11,9 @@ def test_spans_agree_with_climbing_the_tree(parent_ids):
     tree = SessionTree()
     for number, parent in enumerate(parent_ids):
         tree.add(str(number), None if parent is None else str(parent))
+    for number, parent in enumerate(parent_ids):
+        if parent is not None and parent < number:
+            assert tree.parents[number + 1] == parent + 1
     for node in range(len(tree.parents)):
         above = [node]
         while above[-1]:

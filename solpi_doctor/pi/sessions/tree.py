@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import count
 
 ROOT = 0
 
@@ -11,23 +12,36 @@ class SessionTree:
     """Nodes are numbered in the order added, so a parent always comes before its children."""
 
     def __init__(self) -> None:
-        self.parents = [ROOT]
+        self.parents = array("q", [ROOT])
         self.has_lost_entries = False
-        self._nodes: dict[str, int] = {}
+        self._last_id = ""
+        # Nearly every entry follows the last, so ids are indexed only when a branch asks for one.
+        self._unindexed = array("q")
+        self._nodes: dict[int, int] = {}
         self._starts = array("q")
         self._sizes = array("q")
 
     def add(self, entry_id: str, parent_id: str | None) -> int:
         node = len(self.parents)
-        parent = ROOT if parent_id is None else self._nodes.get(parent_id)
-        if parent is None:
-            # It was on a damaged line, which most likely followed the last entry.
-            parent = node - 1
-            self.has_lost_entries |= bool(parent_id)
-        self.parents.append(parent)
-        if entry_id:
-            self._nodes[entry_id] = node
+        if parent_id is None:
+            self.parents.append(ROOT)
+        elif parent_id == self._last_id or not parent_id:
+            self.parents.append(node - 1)
+        else:
+            self.parents.append(self._node_of(parent_id))
+        self._last_id = entry_id
+        self._unindexed.append(hash(entry_id))
         return node
+
+    def _node_of(self, entry_id: str) -> int:
+        first = len(self.parents) - len(self._unindexed)
+        self._nodes.update(zip(self._unindexed, count(first)))
+        del self._unindexed[:]
+        if node := self._nodes.get(hash(entry_id)):
+            return node
+        # It was on a damaged line, which most likely followed the last entry.
+        self.has_lost_entries = True
+        return self.leaf
 
     @property
     def leaf(self) -> int:

@@ -1,6 +1,7 @@
 """Folding a session log, as it streams, into events."""
 
 import sys
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -74,7 +75,7 @@ class TimelineReader:
         self._entries = LogEntries(session.path, is_growing=is_growing)
         self._tree = SessionTree()
         # By node: the reply that began its turn, and the tools on offer.
-        self._replies = [ROOT]
+        self._replies = array("q", [ROOT])
         self._tools: list[ToolList | None] = [None]
         # By reply. A turn is dropped once it is settled and the next has begun.
         self._turns: defaultdict[int, LoggedTurn] = defaultdict(LoggedTurn)
