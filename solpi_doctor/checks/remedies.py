@@ -110,7 +110,7 @@ def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> 
 
 def doctor_command(facts: InstallFacts, *words: str) -> str:
     """One of the doctor's own commands, about the install that was diagnosed."""
-    options = []
+    options = ["--project", facts.locations.project] if facts.locations.project_named else []
     if _has_own_profile(facts):
         options += ["--agent-dir", facts.locations.agent_dir]
     if facts.toolchain.pi and facts.toolchain.pi_asked_for:
@@ -318,4 +318,4 @@ def _is_candidate(facts: InstallFacts, package: Package) -> bool:
 def _has_own_profile(facts: InstallFacts) -> bool:
     locations = facts.locations
     default = PurePath(locations.home, locations.config_dir_name, "agent")
-    return PurePath(locations.agent_dir) != default
+    return locations.agent_dir_named or PurePath(locations.agent_dir) != default

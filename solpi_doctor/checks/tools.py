@@ -1,6 +1,5 @@
 """Whether each of SoL-Pi's tools is its own, and reaches the model whole."""
 
-import fnmatch
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -26,15 +25,17 @@ from solpi_doctor.checks.remedies import (
     update_solpi,
     why_earlier,
 )
+from solpi_doctor.checks.tool_lists import left_out_by_flag, left_out_by_setting
 from solpi_doctor.checks.tool_surface import (
     MECHANISM_TOOLS,
     Surface,
     default_tools_omit,
+    default_tools_place,
     flag_against,
     solpis_tools,
     surface_of,
 )
-from solpi_doctor.install.changes import MovePackage, SetFlags, SetKey
+from solpi_doctor.install.changes import MovePackage, SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Handler
 from solpi_doctor.pi.inventory import Extension
@@ -215,19 +216,11 @@ def describe_absence(
     facts: InstallFacts, obstacle: Obstacle, names: list[str]
 ) -> tuple[str, list[Remedy], Location | None]:
     """The cause, the fix and the place."""
-    tools, place = " and ".join(names), facts.settings.default_tools_at
+    tools = " and ".join(names)
     if obstacle.kind == "flag" and obstacle.name:
-        cause = f"Pi's flag {obstacle.name} leaves out {tools}."
-        return cause, [_other_flags(facts, obstacle.name)], None
-    if obstacle.kind == "setting" and place:
-        cause = f"The setting defaultTools leaves out {tools}."
-        if all(entry.startswith("+") for entry in facts.settings.default_tools or ("",)):
-            cause += " This Pi does not know the + form, and turns all its own tools off."
-        remedy = Remedy(
-            text=f'List {tools} in "defaultTools" at {spelled(place)}.',
-            changes=(SetKey(file=place.path, keys=("defaultTools",), value=_default_tools(facts)),),
-        )
-        return cause, [remedy], located(place)
+        return (*left_out_by_flag(facts, obstacle.name, tools), None)
+    if obstacle.kind == "setting" and (place := default_tools_place(facts, names[0])):
+        return (*left_out_by_setting(facts, place, tools), located(place))
     if obstacle.kind == "unregistered":
         return f"SoL-Pi loaded, but registered no {tools}.", [update_solpi(facts)], None
     what = f"then_run from {tools}" if obstacle.kind == "stripped" else tools
@@ -242,46 +235,6 @@ def describe_absence(
         [turn_off(facts, obstacle.name, "Leave the mode in which it does so. To turn it off")],
         source_of(facts, obstacle.name),
     )
-
-
-def _needed_tools(facts: InstallFacts) -> tuple[str, ...]:
-    return ("bash", *solpis_tools(facts)) if facts.is_on(FUSION) else solpis_tools(facts)
-
-
-def _other_flags(facts: InstallFacts, flag: str) -> Remedy:
-    """The same change for every tool that the flag keeps out, with the user's other tools kept."""
-    needed, given = _needed_tools(facts), facts.flags.tools or ()
-    without = SetFlags(drop=((flag,),))
-    if flag == "--tools" and not any(entry.startswith(("+", "-")) for entry in given):
-        words = (flag, ",".join(dict.fromkeys([*given, *needed])))
-        return Remedy(
-            text="Name all that SoL-Pi needs:",
-            commands=(pi_command(facts, *words),),
-            changes=(without.but(add=words),),
-        )
-    excluded = facts.flags.exclude_tools or () if flag == "--exclude-tools" else ()
-    harmless = [pattern for pattern in excluded if not fnmatch.filter(needed, pattern)]
-    if not harmless:
-        return Remedy(text=f"Start Pi without {flag}.", changes=(without,))
-    words = (flag, ",".join(harmless))
-    return Remedy(
-        text="Exclude only the other tools:",
-        commands=(pi_command(facts, *words),),
-        changes=(without.but(add=words),),
-    )
-
-
-def _default_tools(facts: InstallFacts) -> tuple[str, ...]:
-    """The user's list, changed no more than it takes to leave out nothing that SoL-Pi needs."""
-    listed = facts.settings.default_tools or ()
-    omitted = [name for name in _needed_tools(facts) if default_tools_omit(facts, name)]
-    kept = [entry for entry in listed if entry.removeprefix("-") not in omitted]
-    if kept and all(entry.startswith("+") for entry in listed):
-        # This Pi does not know the + form. It was meant to add to Pi's own four.
-        return ("read", "bash", "edit", "write", *(entry[1:] for entry in kept))
-    if listed and all(entry.startswith(("+", "-")) for entry in listed):
-        return (*kept, *(f"+{name}" for name in omitted))
-    return (*kept, *omitted)
 
 
 def _taken(facts: InstallFacts) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ def trust_reason(trust: Trust) -> str:
         "flag": f"{'--approve' if is_trusted else '--no-approve'} was given",
         "nothing-guarded": "it holds nothing that Pi asks about",
         "extension": "an extension decided so",
+        "session": "that was decided for this session",
         "saved": f"trust.json says so for {trust.saved_for}",
         "default": f'defaultProjectTrust is "{"always" if is_trusted else "never"}"',
     }[trust.ground]

@@ -45,7 +45,10 @@ class SetKey(FileEdit):
         return json_edit.with_value(_document(text), self.keys, self.value)
 
     def words(self) -> str:
-        return f'set "{".".join(self.keys)}": {json.dumps(self.value)}'
+        return f"set {self.member()}"
+
+    def member(self) -> str:
+        return f'"{".".join(self.keys)}": {json.dumps(self.value)}'
 
 
 class RenameKey(FileEdit):

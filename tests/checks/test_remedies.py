@@ -4,6 +4,7 @@ from solpi_doctor.checks.cheapest_cure import Limits, cheapest_cure
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.remedies import at_once, doctor_command, name_of, turn_off, update_solpi
 from solpi_doctor.checks.tools import check_tools
+from solpi_doctor.pi.settings import Place, Settings
 from tests.support.facts import AGENT, an_install, loose, packaged
 
 
@@ -94,3 +95,32 @@ def test_no_reordering_overtakes_a_package_that_is_kept():
     limits = Limits(kept=frozenset({kept[0].path, "actionFusion"}))
     (choice,) = cheapest_cure(errors_of(an_install(first, kept)), limits)
     assert choice.remedy.loses == "first no longer loads"
+
+
+@pytest.mark.parametrize(
+    ("pi", "given", "expected"),
+    [
+        ("0.85.1", "read,edit", "read,edit,bash,write,obs_recall"),
+        ("0.85.1", "*", "read,bash,edit,write,obs_recall"),
+        ("0.85.1", "+grep,-read", "bash,edit,write,grep,obs_recall"),
+        ("1.10.0", "+grep,-write", "+grep"),
+    ],
+)
+def test_a_tools_flag_is_mended_in_a_form_that_this_pi_reads(pi, given, expected):
+    facts = an_install(pi=pi, flags=["--tools", given], probe={"tools": None})
+    remedies = {finding.remedies[0].commands for finding in check_tools(facts)}
+    assert remedies == {(f"pi --tools {expected}",)}
+
+
+@pytest.mark.parametrize(
+    ("pi", "listed", "expected"),
+    [
+        ("0.85.1", ["read", "write"], ("read", "write", "bash", "edit")),
+        ("0.85.1", ["+grep"], ("read", "bash", "edit", "write", "grep")),
+        ("1.10.0", ["-write"], ("+write",)),
+    ],
+)
+def test_default_tools_are_mended_likewise(pi, listed, expected):
+    settings = Settings(default_tools=listed, default_tools_at=Place(path="settings.json"))
+    (finding,) = check_tools(an_install(pi=pi, settings=settings, probe={"tools": None}))
+    assert finding.remedies[0].changes[0].value == expected
