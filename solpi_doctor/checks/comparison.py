@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import WORST_FIRST, Finding
 from solpi_doctor.checks.causes import Cause, causes_of, culprits_of
-from solpi_doctor.checks.differences import UNREACHABLE
+from solpi_doctor.checks.differences import FAILS, UNREACHABLE
 from solpi_doctor.checks.portable_names import SOLPI
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.compare import InstallDifference
@@ -69,7 +69,8 @@ def _concerns(row: InstallDifference, finding: Finding, blamed: set[str]) -> boo
         case "package" | "extension":
             return any(name in blamed or _tells_of(finding, name) for name in row.involves)
         case "mechanism":
-            return row.after == UNREACHABLE and _names(f"{finding.subject} {finding.fix}", row.name)
+            is_broken = row.after in (UNREACHABLE, FAILS)
+            return is_broken and _names(f"{finding.subject} {finding.fix}", row.name)
         case "config":
             return _names(f"{finding.subject} {finding.message} {finding.fix}", row.name)
         case "setting" | "flag":

@@ -21,6 +21,7 @@ from solpi_doctor.solpi.config.file import CONFIG_NAME, DEFAULTS
 
 ABSENT = "absent"
 UNREACHABLE = "unreachable"
+FAILS = "fails its trial"
 EVERY = "all"
 
 _MOST_NAMED = 3
@@ -40,21 +41,22 @@ _Values = Mapping[str, _Value] | None
 
 def differences(before: InstallFacts, after: InstallFacts) -> list[InstallDifference]:
     """Also what cannot be told, with None on the side that does not say."""
-    topics: dict[Topic, Callable[[InstallFacts], _Values]] = {
-        "mechanism": _mechanisms,
-        "program": _programs,
-        "package": _packages,
-        "extension": _extensions,
-        "setting": _settings,
-        "flag": _flags,
-        "config": _config,
-        "tool": _tools,
-    }
+    topics: list[tuple[Topic, Callable[[InstallFacts], _Values]]] = [
+        ("mechanism", _mechanisms),
+        ("program", _programs),
+        ("package", _packages),
+        ("extension", _extensions),
+        ("setting", _settings_of_every_format),
+        ("setting", _other_settings),
+        ("flag", _flags),
+        ("config", _config),
+        ("tool", _tools),
+    ]
     one_sided = _packages(before).keys() ^ _packages(after).keys()
     return [
         *(
             row
-            for topic, values_of in topics.items()
+            for topic, values_of in topics
             for row in _compared(topic, values_of(before), values_of(after))
             if not _is_no_news(row, one_sided)
         ),
@@ -97,8 +99,11 @@ def _mechanisms(facts: InstallFacts) -> _Values:
             values[key] = _Value("off")
         elif mechanism.reachable is None:
             values[key] = _Value(None)
+        elif not mechanism.reachable:
+            values[key] = _Value(UNREACHABLE)
         else:
-            values[key] = _Value("reachable" if mechanism.reachable else UNREACHABLE)
+            # One that passed is no news beside one that was not tried.
+            values[key] = _Value(FAILS if mechanism.works is False else "reachable")
     return values
 
 
@@ -143,7 +148,7 @@ def _extensions(facts: InstallFacts) -> _Values:
     return values
 
 
-def _settings(facts: InstallFacts) -> _Values:
+def _settings_of_every_format(facts: InstallFacts) -> Mapping[str, _Value]:
     settings = facts.settings
     values = {
         "trust": _Value(facts.trust.answer),
@@ -156,9 +161,20 @@ def _settings(facts: InstallFacts) -> _Values:
     ):
         if place:
             values[key] = _Value("set")
-    if settings.codemode_only:
-        values["codemode.mode"] = _Value("only")
+    values["codemode.mode"] = _Value("only" if settings.codemode_only else "not only")
     return values
+
+
+def _other_settings(facts: InstallFacts) -> _Values:
+    in_effect = facts.settings.in_effect
+    if in_effect is None:
+        return None
+    told = _settings_of_every_format(facts)
+    return {key: _Value(_spelled(value)) for key, value in in_effect.items() if key not in told}
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) and value else json.dumps(value)
 
 
 def _flags(facts: InstallFacts) -> _Values:
@@ -176,9 +192,7 @@ def _config(facts: InstallFacts) -> _Values:
     scope, file = facts.configs.chosen(facts.trust.headless)
     state = scope if facts.config is not None else f"{scope}, rejected"
     in_effect = facts.config or {**DEFAULTS, **(file.values if file else {})}
-    values = {
-        key: _Value(json.dumps(value, ensure_ascii=False)) for key, value in in_effect.items()
-    }
+    values = {key: _Value(_spelled(value)) for key, value in in_effect.items()}
     return {CONFIG_NAME: _Value(state), **values}
 
 

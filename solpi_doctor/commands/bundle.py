@@ -69,13 +69,18 @@ def findings_of_session(facts: BundleFacts) -> list[Finding]:
 
 
 def _contents(facts: BundleFacts) -> tuple[str, ...]:
-    install, objects = facts.install, counted(facts.archive.total, "archived object")
-    extensions = counted(len(install.inventory.extensions), "extension")
-    return (
+    extensions = counted(len(facts.install.inventory.extensions), "extension")
+    contents = [
         "the versions and paths of Node, npm and Pi, with your home folder as ~",
-        f"{extensions}, with sources, tools, hooks and scrubbed error messages",
+        f"{extensions}, with sources, versions, tools, hooks and scrubbed error messages",
         "the trust decision, SoL-Pi's config, and the config lines that are at fault",
-        f"one session's counts, model and ids, and the verdicts on {objects}"
-        if facts.session.activity
-        else "no session",
-    )
+    ]
+    if facts.session.activity:
+        objects = counted(facts.archive.total, "archived object")
+        contents.append(f"one session's counts, model and ids, and the verdicts on {objects}")
+    else:
+        contents.append("no session")
+    if facts.session.earlier:
+        earlier = counted(len(facts.session.earlier), "earlier session")
+        contents.append(f"the ids, models and counts of losses of {earlier}")
+    return tuple(contents)

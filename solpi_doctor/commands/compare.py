@@ -49,7 +49,8 @@ def compare_report(
         if finding.code == DOCTOR_CHECK_FAILED.code and finding not in arrived
     ]
     out_of_sight: list[Finding] = []
-    if before.install.probe.outcome == "answered" and not is_verified(after.install):
+    lost_its_pi = before.install.probe.outcome == "answered" and not is_verified(after.install)
+    if lost_its_pi or after.format_version < before.format_version:
         out_of_sight += of_install
     if after.session.activity is None:
         out_of_sight += of_session

@@ -39,9 +39,6 @@ class StorePath(NamedTuple):
         return open_folder(self.trusted, *self.names)
 
 
-Place = StorePath  # The old name, until its users have moved.
-
-
 def session_root(log_path: str, session_id: str) -> StorePath | None:
     """The root beside a log. None for an id under which SoL-Pi refuses to store anything."""
     if not SESSION_ID.fullmatch(session_id):

@@ -1,6 +1,7 @@
 """A bundle of any released format opens whole, whatever became of the facts since."""
 
 import json
+from copy import deepcopy
 
 import pytest
 from jsonschema import validate
@@ -15,6 +16,15 @@ FIXTURES = REPOSITORY / "tests" / "fixtures"
 FORMAT_1 = [FIXTURES / "bundle-v1.json", FIXTURES / "released/9716115/bundle.json"]
 # The mark of the file, and what only the gates set: they wrote no bundle.
 NOT_A_FACT = ("format", "install.all_mechanisms", "install.configs.explicit")
+
+# Its schema says "string" for a tally's outcome. These are the ones that it wrote.
+OUTCOMES_OF_FORMAT_1 = """
+aborted answered applied archived by_extension by_occ by_pi call_failed changed_files compacted
+eligible error failed false_success invalid likely_secret lost mutation_failed no_result
+no_route no_saving not_listed not_requested not_resumed ok other out_of_reach packed passed_over
+recalled refused rejected sent skipped stopped_by_occ succeeded timed_out too_long too_short
+unavailable unconfirmed undecided unfinished unknown_id updated workspace_changed
+"""
 
 
 def is_fact(path):
@@ -82,12 +92,14 @@ def misfits(released, today):
 
 
 def test_todays_facts_take_every_field_of_format_1():
-    found = misfits(load_schema("bundle.v1"), StoredBundle.model_json_schema())
+    released = deepcopy(load_schema("bundle.v1"))
+    released["$defs"]["Tally"]["properties"]["outcome"] = {"enum": OUTCOMES_OF_FORMAT_1.split()}
+    found = misfits(released, StoredBundle.model_json_schema())
     assert sorted(misfit for misfit in found if is_fact(misfit[0])) == []
 
 
 def renamed_schema():
-    schema = json.loads(json.dumps(load_schema("bundle.v1")))
+    schema = deepcopy(load_schema("bundle.v1"))
     tool = schema["$defs"]["Tool"]
     tool["properties"]["title"] = tool["properties"].pop("name")
     tool["required"] = ["title"]

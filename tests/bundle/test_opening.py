@@ -18,10 +18,8 @@ from solpi_doctor.render.formats import Format
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, Citation, ObjectFacts, Problem
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.limits import MIB, TooLargeError
+from tests.support.bundles import FORMAT_1
 from tests.support.drawing import render
-from tests.support.paths import REPOSITORY
-
-FORMAT_1 = REPOSITORY / "tests" / "fixtures" / "bundle-v1.json"
 
 
 def facts_with(objects):

@@ -10,7 +10,12 @@ from jsonschema import validate
 
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.commands import from_bundle
+from solpi_doctor.commands.compare import compare_bundles
+from solpi_doctor.commands.many_bundles import many_bundles
+from solpi_doctor.render import formats
 from solpi_doctor.render.formats import Format
+from solpi_doctor.render.view import shown
+from solpi_doctor.render.views.many_bundles import view as many_view
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.schemas import load_schema
 from tests.support.cli import Doctor
@@ -136,22 +141,42 @@ def places(value, path=()):
             yield from places(item, (*path, key))
 
 
-@pytest.mark.faults
-@given(st.data())
-def test_an_edited_bundle_is_refused_or_drawn_as_text(tmp_path, data):
+def edited(path, data):
     document = json.loads(FORMAT_1.read_text())
     *route, last = data.draw(st.sampled_from(list(places(document))))
     holder = document
     for key in route:
         holder = holder[key]
     holder[last] = data.draw(st.sampled_from([HOSTILE, "", None, [], {}, -1, 10**30, True, "ask"]))
-    (tmp_path / "file").write_text(json.dumps(document))
+    path.write_text(json.dumps(document))
+    return str(path)
+
+
+@pytest.mark.faults
+@given(st.data())
+def test_an_edited_bundle_is_refused_or_drawn_as_text(tmp_path, data):
+    path = edited(tmp_path / "file", data)
     for command in COMMANDS:
         try:
-            report = getattr(from_bundle, command)(str(tmp_path / "file"))
+            report = getattr(from_bundle, command)(path)
         except UsageError:
             continue
         for kind in Format if command == "graph" else set(Format) - {Format.MERMAID}:
             text = render(report, kind)
             assert not re.search("[\x00\x1b\ud83d]", text)
             assert not re.search(r"(?m)^\s*::error::x", text)
+
+
+@pytest.mark.faults
+@given(st.data())
+def test_an_edited_bundle_is_compared_and_grouped_as_text(tmp_path, data):
+    path = edited(tmp_path / "file", data)
+    try:
+        comparison = compare_bundles(*data.draw(st.permutations([path, str(FORMAT_1)])))
+    except UsageError:
+        comparison = compare_bundles(str(FORMAT_1), str(FORMAT_1))
+    grouped = many_bundles([path, str(FORMAT_1)])
+    assert "FUSION_TOOL_SHADOWED" in {cause.code for cause in grouped.causes}
+    for kind in set(Format) - {Format.MERMAID}:
+        text = render(comparison, kind) + formats.render(shown(grouped, many_view), kind)
+        assert not re.search("[\x00\x1b\ud83d]", text)

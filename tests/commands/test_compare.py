@@ -124,9 +124,13 @@ def test_what_format_1_lacks_is_unknown(tmp_path):
     installed = [package.but(state="installed") for package in stored.inventory.packages]
     before = tmp_path / "before"
     before.write_text(FORMAT_1.read_text().replace('"state": "missing"', '"state": "installed"'))
-    after = stored.but(inventory=stored.inventory.but(packages=tuple(installed)))
+    after = stored.but(
+        settings=stored.settings.but(in_effect={"retry.enabled": True}),
+        inventory=stored.inventory.but(packages=tuple(installed)),
+    )
     report = compare_bundles(str(before), bundled(tmp_path / "b", with_versions(after, absent="3")))
     assert rows(report.unknown)["package absent"] == (None, "3")
+    assert rows(report.unknown)["setting all"] == (None, "known")
     assert (report.differences, report.before.format_version) == ((), 1)
     assert ("HASH_MISMATCH" in codes(report.unconfirmed), report.gone) == (True, ())
 

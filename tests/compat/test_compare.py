@@ -15,6 +15,7 @@ def test_a_bundle_against_the_machine_that_made_it(one_install, tmp_path):
     same = install.untouched("compare", bundle)
     assert (same.status, same.report["findings"], same.report["differences"]) == (0, [], [])
     release("1.1.0", tool("write"))
+    install.settings(compaction={"keepRecentTokens": 9000}, enabledModels=["*"])
     broken = install.untouched("compare", bundle)
     assert (broken.status, broken.codes("error")) == (1, {"FUSION_TOOL_SHADOWED"})
     assert {
@@ -22,4 +23,9 @@ def test_a_bundle_against_the_machine_that_made_it(one_install, tmp_path):
         for row in broken.report["differences"]
         if row["explains"] and row["topic"] != "mechanism"
     } == {"display": ("1.0.0", "1.1.0"), "write": ("SoL-Pi", "display")}
+    settings = [row for row in broken.report["differences"] if row["topic"] == "setting"]
+    assert {row["name"]: row["after"] for row in settings} == {
+        "compaction.keepRecentTokens": "9000",
+        "enabledModels": "set",
+    }
     assert str(install.home) not in broken.stdout

@@ -40,6 +40,6 @@ def test_annotations_from_a_deleted_folder(doctor, tmp_path):
     folder.mkdir()
     bundle = REPOSITORY / "tests" / "fixtures" / "bundle-v1.json"
     options = {"cwd": folder, "preexec_fn": lambda: os.rmdir(folder)}
-    result = doctor.run("evidence", "--from", bundle, "--format", "github", **options)
+    result = doctor.run("doctor", "--from", bundle, "--format", "github", **options)
     assert result.status == 1
-    assert "::error title=HASH_MISMATCH" in result.stdout
+    assert "::error title=FUSION_TOOL_SHADOWED" in result.stdout
