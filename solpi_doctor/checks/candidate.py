@@ -7,32 +7,46 @@ from collections.abc import Iterator, Sequence
 from solpi_doctor.catalogue.finding import Finding, Location, Severity, run_this
 from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
-from solpi_doctor.pi.npm_range import satisfies
-from solpi_doctor.pi.source.candidate import Candidate, Declared
-from solpi_doctor.pi.source.faults import SourceFault
+from solpi_doctor.checks.package_fit import (
+    Side,
+    UnmetRange,
+    fault_location,
+    manifest_location,
+    missing_name,
+    side_to_move,
+    unmet_ranges,
+)
+from solpi_doctor.pi.source.facts import MISSING_FROM_PI, PackageCode, SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_of
-from solpi_doctor.pi.versions import ACCEPTS_BOM, PI_PACKAGE, at_least
+from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.text import shell_word
 
 _MANIFEST = "package.json"
 _OUTCOME = {True: "Pi would exit at start.", False: "It fails only when that code runs."}
+_MOVE: dict[Side, str] = {
+    "pi": "It was written for a newer Pi. Upgrade Pi, or use an older release of the extension.",
+    "package": "It was written for an older Pi. Use a newer release of the extension, or look the "
+    "name up in Pi's CHANGELOG.md.",
+    "either": reasons.PI_API_MISSING.steps[0],
+}
 
 
 def check_candidate(
-    candidate: Candidate, node_version: str | None, pi_version: str | None
+    candidate: PackageCode, node_version: str | None, pi_version: str | None
 ) -> list[Finding]:
     pi = f"Pi {pi_version}" if pi_version else "This Pi"
     findings = list(_manifest(candidate, pi_version))
     if not any(finding.severity == "error" for finding in findings):
         findings += _entry_points(candidate)
-    findings += _ranges(candidate, node_version, pi_version)
+    unmet = unmet_ranges(candidate, node_version, pi_version)
+    findings += _ranges(candidate, unmet)
     findings += _dependencies(candidate)
-    findings += _pi_api(candidate, pi)
+    findings += _pi_api(candidate, pi, unmet)
     findings += filter(None, (_source(fault, candidate) for fault in candidate.faults))
     return findings
 
 
-def _manifest(candidate: Candidate, pi_version: str | None) -> Iterator[Finding]:
+def _manifest(candidate: PackageCode, pi_version: str | None) -> Iterator[Finding]:
     path, problem = candidate.manifest_path, candidate.manifest_problem
     if path is None:
         if not candidate.is_loose_file:
@@ -52,10 +66,10 @@ def _manifest(candidate: Candidate, pi_version: str | None) -> Iterator[Finding]
         )
 
 
-def _entry_points(candidate: Candidate) -> Iterator[Finding]:
+def _entry_points(candidate: PackageCode) -> Iterator[Finding]:
     for entry in candidate.absent_entries:
         message = "pi.extensions lists this path, and it does not exist. Pi would skip it silently."
-        location = _in_manifest(candidate, entry)
+        location = manifest_location(candidate, entry)
         yield reasons.ENTRY_POINT_MISSING.finding(entry.name, message, location=location)
     if not candidate.entry_points and not candidate.absent_entries:
         yield reasons.ENTRY_POINT_MISSING.finding(
@@ -66,29 +80,27 @@ def _entry_points(candidate: Candidate) -> Iterator[Finding]:
         )
 
 
-def _ranges(candidate: Candidate, node: str | None, pi: str | None) -> Iterator[Finding]:
-    versions = {"node": node, "pi": pi, PI_PACKAGE: pi}
-    unmet: dict[bool, list[tuple[Declared, str]]] = defaultdict(list)
-    for declared in candidate.ranges:
-        version = declared.installed or versions.get(declared.name)
-        met = satisfies(version, declared.wanted) if version else True
-        # A peer may be a tag or a workspace link. An engine that is no range meets nothing.
-        if met is False or (met is None and declared.name == "node"):
-            asked = f"{declared.name} {declared.wanted} (here: {version})"
-            unmet[declared.name == "node"].append((declared, asked))
-    for is_node, group in unmet.items():
+def _ranges(candidate: PackageCode, unmet: Sequence[UnmetRange]) -> Iterator[Finding]:
+    groups: dict[str, list[UnmetRange]] = defaultdict(list)
+    for unmet_range in unmet:
+        groups["node" if unmet_range.is_node else "pi"].append(unmet_range)
+    for subject, group in groups.items():
+        is_ahead = subject == "pi" and side_to_move((), group) == "pi"
         yield reasons.VERSION_RANGE_UNMET.finding(
-            "node" if is_node else "pi",
-            f"The extension asks for {', '.join(asked for _, asked in group)}.",
-            location=_in_manifest(candidate, group[0][0]),
-            evidence=(declared.name for declared, _ in group),
+            subject,
+            f"The extension asks for {', '.join(map(str, group))}.",
+            _MOVE["pi"] if is_ahead else None,
+            location=manifest_location(candidate, group[0].declared),
+            evidence=(unmet_range.declared.name for unmet_range in group),
         )
 
 
-def _dependencies(candidate: Candidate) -> Iterator[Finding]:
+def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
     faults = _worst_first([fault for fault in candidate.faults if fault.kind == "package"])
     imported = [package_of(fault.specifier) for fault in faults]
-    missing = list(dict.fromkeys([*imported, *(one.name for one in candidate.absent_dependencies)]))
+    missing = list(
+        dict.fromkeys([*imported, *(absent.name for absent in candidate.absent_dependencies)])
+    )
     if not missing:
         return
     undeclared = [name for name in missing if name not in candidate.dependencies]
@@ -103,39 +115,47 @@ def _dependencies(candidate: Candidate) -> Iterator[Finding]:
         message,
         run_this(f"{caution}Install the dependencies:", f"npm install --prefix {shell_word(root)}"),
         severity=_severity(faults[0]) if faults else "warning",
-        location=_at(faults[0])
+        location=fault_location(faults[0])
         if faults
-        else _in_manifest(candidate, candidate.absent_dependencies[0]),
+        else manifest_location(candidate, candidate.absent_dependencies[0]),
         evidence=missing,
     )
 
 
-def _pi_api(candidate: Candidate, pi: str) -> Iterator[Finding]:
+def _pi_api(candidate: PackageCode, pi: str, unmet: Sequence[UnmetRange]) -> Iterator[Finding]:
     if candidate.entry_points and not candidate.pi_api_known:
         message = "Pi's JavaScript files were not all found, so imports from Pi are unchecked."
         yield reasons.PI_API_UNVERIFIED.finding("pi", message)
     by_name: dict[tuple[str, str], list[SourceFault]] = defaultdict(list)
     for fault in _worst_first(candidate.faults):
-        if fault.kind in ("pi_name", "pi_module"):
+        if fault.kind in MISSING_FROM_PI:
             by_name[fault.specifier, fault.name].append(fault)
     for (specifier, name), faults in by_name.items():
         first = faults[0]
-        if not name:
+        severity = _severity(first) if name else "error"
+        if first.kind == "pi_member":
+            is_caught = all(fault.guarded for fault in faults)
+            severity = "info" if is_caught else "warning"
+            outcome = "catches that failure" if is_caught else "fails where it uses that"
+            message = f"{pi} has no {missing_name(first)}. The extension loads, and {outcome}."
+        elif not name:
             message = f"{pi} does not give {specifier} to extensions. {_OUTCOME[first.breaks]}"
         else:
             outcome = "The extension loads, and fails where it uses that."
             outcome = outcome if first.breaks else "Nothing uses it yet."
             message = f"{pi} exports no value {name} from {specifier}. {outcome}"
         yield reasons.PI_API_MISSING.finding(
-            name or specifier,
+            missing_name(first),
             message,
-            severity=_severity(first) if name else "error",
-            location=_at(first),
+            _MOVE[side_to_move(faults, unmet)],
+            basis="inferred" if first.kind == "pi_member" else "observed",
+            severity=severity,
+            location=fault_location(first),
             evidence=(f"{_short(fault.path, candidate)}:{fault.line}" for fault in faults),
         )
 
 
-def _source(fault: SourceFault, candidate: Candidate) -> Finding | None:
+def _source(fault: SourceFault, candidate: PackageCode) -> Finding | None:
     file, outcome = _short(fault.path, candidate), _OUTCOME[fault.breaks]
     severity, subject, inferred = _severity(fault), file, False
     match fault.kind:
@@ -155,6 +175,10 @@ def _source(fault: SourceFault, candidate: Candidate) -> Finding | None:
             )
             reason, subject = reasons.IMPORT_UNRESOLVED, fault.specifier
             message = f"The import in {file} names no file{cause}. {outcome}"
+        case "own_name":
+            reason, subject = reasons.EXPORT_MISSING, fault.name
+            lacking = _short(fault.chain[0], candidate)
+            message = f"{file} takes {fault.name} from {lacking}, which has no such export."
         case "unchecked":
             reason, severity = reasons.PI_API_UNVERIFIED, "warning"
             message = "The file is past the limit of 4 MiB, or of 5,000 files, and was not read."
@@ -172,7 +196,7 @@ def _source(fault: SourceFault, candidate: Candidate) -> Finding | None:
         reason.steps[-1] if fault.kind == "unchecked" else None,
         basis="inferred" if inferred else "observed",
         severity=severity,
-        location=_at(fault),
+        location=fault_location(fault),
     )
 
 
@@ -184,15 +208,6 @@ def _severity(fault: SourceFault) -> Severity:
     return "error" if fault.breaks else "warning"
 
 
-def _short(path: str, candidate: Candidate) -> str:
+def _short(path: str, candidate: PackageCode) -> str:
     root = os.path.dirname(path) if candidate.is_loose_file else candidate.directory
     return path.removeprefix(root + os.sep)
-
-
-def _at(fault: SourceFault) -> Location:
-    return Location(**{name: getattr(fault, name) for name in Location.model_fields})
-
-
-def _in_manifest(candidate: Candidate, declared: Declared) -> Location:
-    path = os.path.join(candidate.directory, _MANIFEST)
-    return Location(path=path, line=declared.line, column=declared.column)

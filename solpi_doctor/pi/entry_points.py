@@ -31,6 +31,11 @@ def package_entry_points(root: str, *, local: bool = True) -> list[str]:
     return [root] if local else []
 
 
+def has_fallback(root: str) -> bool:
+    """Whether the folder is a package or an extension even without its manifest."""
+    return any(os.path.exists(os.path.join(root, name)) for name in (*_RESOURCES, *_INDEXES))
+
+
 def real_file(entry_point: str) -> str:
     """An entry point can be a folder, which stands for its main or index file."""
     return resolve_path(entry_point, entry_point) or os.path.realpath(entry_point)
@@ -42,7 +47,7 @@ def files_in(paths: Iterable[str]) -> list[str]:
 
 def discover(folder: str) -> list[str]:
     """A folder's own entry point if it has one, which hides all else. Otherwise one level of it."""
-    if own := _own_entry_points(folder):
+    if own := own_entry_points(folder):
         return own
     try:
         names = sorted(os.listdir(folder), key=os.fsencode)
@@ -55,13 +60,13 @@ def discover(folder: str) -> list[str]:
         if name.startswith(".") or name == "node_modules":
             continue
         if os.path.isdir(path):
-            found += [] if is_ignored(f"{name}/") else _own_entry_points(path)
+            found += [] if is_ignored(f"{name}/") else own_entry_points(path)
         elif name.endswith((".ts", ".js")) and os.path.isfile(path) and not is_ignored(name):
             found.append(path)
     return found
 
 
-def _own_entry_points(folder: str) -> list[str]:
+def own_entry_points(folder: str) -> list[str]:
     listed = texts_at(read_manifest(folder), "pi", "extensions") or ()
     paths = (absolute(entry, folder) for entry in listed)
     return list(filter(os.path.exists, paths)) or _index_of(folder)

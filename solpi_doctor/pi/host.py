@@ -59,7 +59,9 @@ def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DI
     locations, version = locate_for(target, pi, drafts), pi.version if pi else None
     flags, given = parse_flags(target.pi_flags)
     files = {
-        scope: read_settings(locations.settings_path(scope), version, drafts)
+        scope: read_settings(
+            locations.settings_path(scope), version, drafts, is_project=scope == "project"
+        )
         for scope in Host.scopes(trusted=True)
     }
     builtin = [spelled for spelled in given if spelled.startswith(BUILTIN_PREFIX)]

@@ -38,6 +38,8 @@ class Package(Frozen):
     path: str
     state: State
     listed_at: Place | None = None
+    # Whether its entry says which extensions load.
+    filtered: bool = False
     # From its package.json, and from its checkout.
     name: str | None = None
     version: str | None = None
@@ -45,10 +47,14 @@ class Package(Frozen):
 
     @property
     def release(self) -> str | None:
-        """The version, the short commit, or both."""
-        if self.version and self.commit:
-            return f"{self.version} ({self.commit[:7]})"
-        return self.version or (self.commit and self.commit[:7])
+        return release_label(self.version, self.commit)
+
+
+def release_label(version: str | None, commit: str | None) -> str | None:
+    """The version, the short commit, or both."""
+    if version and commit:
+        return f"{version} ({commit[:7]})"
+    return version or (commit and commit[:7])
 
 
 class Extension(Frozen):
@@ -160,6 +166,7 @@ def _fact_of(package: ListedPackage) -> Package:
         path=package.folder if is_safe else source,
         state=package.state,
         listed_at=package.place,
+        filtered=package.is_delta or "extensions" in (package.options or {}),
         name=label_at(manifest, "name"),
         version=label_at(manifest, "version"),
         commit=_commit(package, has_version=bool(label_at(manifest, "version"))),

@@ -60,7 +60,7 @@ def parse_source(spelled: str, base: str) -> PackageSpec:
 
 def _ref_of(url: str, identity: str) -> str | None:
     """What follows the repository's name, after `@`, or on a known host also `#` or `/tree/`."""
-    known = ("github.com",) if re.search("(http|git)://", url) else _SHORTHANDS.values()
+    known = ("github.com",) if re.search("http://|git:git://", url) else _SHORTHANDS.values()
     marks = "[@#]|/tree/" if identity.partition("/")[0] in known else "@"
     ref = re.search(rf"[^/]/[^/@#][^@#]{{0,1000}}?(?:{marks})(.+)", url.strip())
     return ref[1] if ref else None

@@ -1,4 +1,5 @@
 import json
+from functools import cache
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 from solpi_doctor.checks.candidate import check_candidate
 from solpi_doctor.pi.entry_points import discover, package_entry_points
 from solpi_doctor.pi.source.candidate import Candidate, read_candidate
+from solpi_doctor.pi.source.extension_api import ExtensionApi
+from solpi_doctor.pi.source.installed import read_installed
 from tests.support.json_texts import damaged
 from tests.support.paths import CACHE, NODE
 
@@ -27,14 +30,32 @@ def write(root, files):
 
 @pytest.fixture
 def check(tmp_path):
-    def check(files, version="0.85.1"):
+    def check(files, version="0.85.1", skim_agrees=True):
         write(tmp_path, files)
         root = str(tmp_path)
         candidate = read_candidate(root, str(pi_folder(version)), package_entry_points(root))
         assert Candidate.model_validate(json.loads(json.dumps(candidate.model_dump()))) == candidate
+        installed, _ = read_installed(root, api_of(version), package_entry_points(root))
+        if skim_agrees:
+            assert harm_in(installed) == harm_in(candidate)
         return check_candidate(candidate, "22.22.3", version)
 
     return check
+
+
+@cache
+def api_of(version):
+    return ExtensionApi(str(pi_folder(version)))
+
+
+def harm_in(code):
+    """What an installed package's quick reading must find, just as the full one does."""
+    return {
+        (fault.kind, fault.path, fault.line, fault.column, fault.breaks, fault.guarded)
+        for fault in code.faults
+        if fault.kind not in ("syntax", "type_syntax", "cycle")
+        and (fault.breaks or fault.kind not in ("pi_name", "package"))
+    }
 
 
 def verdicts(findings):
@@ -70,6 +91,9 @@ BARRELS = {
         ("", f"import({PI}).then((tui) => tui.gone());"),
         ("", f"import({PI}).then(({{ gone }}) => gone());"),
         ("", f"require({PI}).gone();"),
+        (f"const tui = await import({PI});", "tui.gone();"),
+        (f"import {{\n  Text, // it's {{old}}\n  gone,\n}} from {PI};", "gone(Text);"),
+        (f"import{{gone}}from{PI};", "gone();"),
         ("import { kept } from './named.js';", "kept();"),
         ("import { kept } from './local';", "kept();"),
         ("import { gone, own, Text } from './star.ts';", "gone(own, Text);"),
@@ -110,6 +134,51 @@ def test_what_is_no_fault(check, top, body):
     assert check({"index.ts": in_a_handler(top, body)}) == []
 
 
+TYPES = 'import type { ExtensionContext } from "@earendil-works/pi-coding-agent";'
+
+
+@pytest.mark.parametrize(
+    ("source", "member"),
+    [
+        ("export default (api) => { api.on('a', f); api.gone(); }", "pi.gone"),
+        ("function add(pi) { pi.registerTool({}); pi.gone.x; }", "pi.gone"),
+        ("pi.on('a', async (event, ctx) => ctx.gone());", "ctx.gone"),
+        ("pi.registerCommand('a', { handler: (args, _ctx) => _ctx.gone() });", "ctx.gone"),
+        ("pi.registerTool({ async execute(a, b, c, d, ctx) { ctx.gone(); } });", "ctx.gone"),
+        (TYPES + "function f(it?: ExtensionContext) { it!.ui.gone(); }", "ctx.ui.gone"),
+        (TYPES + "const f = (c: ExtensionContext | undefined) => c?.gone();", "ctx.gone"),
+        ("function f(ctx2) { ctx2.sessionManager.gone(); }", "ctx.sessionManager.gone"),
+        ("const it = this.ctx.modelRegistry.gone; it.get();", "ctx.modelRegistry.gone"),
+    ],
+)
+def test_a_member_that_pi_does_not_declare(check, source, member):
+    (finding,) = check({"index.ts": "import './a.ts';" + FACTORY, "a.ts": source})
+    assert (finding.code, finding.severity) == ("PI_API_MISSING", "warning")
+    assert (finding.subject, finding.basis) == (member, "inferred")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "ctx.ui.notify(ctx.modelRegistry.getAll().length, ctx.ui.theme.anything());",
+        "ctx.gone?.(); ctx.also?.x; return ctx.third;",
+        "if (typeof ctx.ui.gone === 'function') ctx.ui.gone();",
+        "if ('gone' in ctx) ctx.gone(); if (ctx.also) ctx.also.x; ctx.third && ctx.third();",
+        "const it = ctx.modelRegistry.gone; if (!it) return; it.get();",
+        "ctx.mine = []; ctx.mine.push(1);",
+        "(ctx as any).gone();",
+        "// ctx.gone()\n return `ctx.ui.gone()`;",
+        "const draw = (ctx) => ctx.fillRect(); for (const ctx of []) ctx.stroke();",
+        "{ const ctx = canvas(); ctx.fillRect(); }",
+        "function f(ctx: Mine, pi) { ctx.ui.gone(); pi.toFixed(); }",
+        "bot.on('message', (ctx) => ctx.reply());",
+    ],
+)
+def test_a_member_that_is_foreseen_or_not_pis(check, body):
+    source = f"export default (pi) => pi.on('a', (event, ctx) => {{\n{body}\n}});"
+    assert check({"index.ts": source}) == []
+
+
 def manifest(**fields):
     return {"package.json": json.dumps(fields), "index.ts": FACTORY}
 
@@ -142,6 +211,12 @@ FAULTS = [
     ({"index.ts": " " * (5 << 20) + FACTORY}, "PI_API_UNVERIFIED", "warning"),
     ({"index.ts": "const = ;" + FACTORY}, "SOURCE_SYNTAX_ERROR", "error"),
     ({"index.js": "const a: number = 1;" + FACTORY}, "SOURCE_SYNTAX_ERROR", "error"),
+    (
+        {"index.ts": "import { a } from './a'; a();" + FACTORY, "a.ts": ""},
+        "EXPORT_MISSING",
+        "warning",
+    ),
+    ({"index.ts": "try { ctx.ui.gone() } catch {}" + FACTORY}, "PI_API_MISSING", "info"),
     (cycle("() => a"), "IMPORT_CYCLE", "info"),
     (cycle("class extends a {}"), "IMPORT_CYCLE", "warning"),
 ]
@@ -202,7 +277,7 @@ SOURCE = in_a_handler(
 @pytest.mark.faults
 @given(damaged(st.just(SOURCE)))
 def test_damaged_source_is_never_a_crash(check, data):
-    assert all(finding.location for finding in check({"index.ts": data}))
+    assert all(finding.location for finding in check({"index.ts": data}, skim_agrees=False))
 
 
 def test_deep_nesting_is_read_to_the_end(check):

@@ -7,17 +7,8 @@ import subprocess
 import pytest
 
 from tests.support.install import write
+from tests.support.packages import committed
 from tests.support.paths import NODE
-
-
-def committed(folder):
-    def git(*words):
-        identity = ["-c", "user.name=a", "-c", "user.email=a@example.invalid"]
-        return subprocess.check_output(["git", "-C", folder, *identity, *words], text=True)
-
-    git("init", "-q")
-    git("commit", "-q", "--allow-empty", "-m", "First")
-    return git("rev-parse", "HEAD").strip()
 
 
 def test_each_package_has_its_version_or_its_commit(one_install, tmp_path):

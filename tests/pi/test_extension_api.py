@@ -37,10 +37,37 @@ def test_exports_equal_what_pi_gives_an_extension(doctor, version):
         assert answers == {name: name in names for name in every_name}, specifier
 
 
+MEMBERS = """
+import { writeFileSync } from "node:fs";
+const keys = (it) => it && it !== Object.prototype
+  ? [...Object.getOwnPropertyNames(it), ...keys(Object.getPrototypeOf(it))] : [];
+export default (pi) => pi.registerCommand("members", { handler(_, ctx) {
+  const held = { pi, ctx, "ctx.ui": ctx.ui, "ctx.modelRegistry": ctx.modelRegistry,
+    "ctx.sessionManager": ctx.sessionManager };
+  writeFileSync("out", JSON.stringify(Object.entries(held).map(([name, it]) => [name, keys(it)])));
+  process.exit();
+} });
+"""
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_no_member_that_pi_hands_over_is_taken_for_missing(doctor, version):
+    extension = doctor.root / "members.ts"
+    extension.write_text(MEMBERS)
+    pi = CACHE / f"pi-{version}/node_modules/.bin/pi"
+    command = [NODE, pi, "--offline", "-e", extension, "-p", "/members"]
+    subprocess.run(command, input=b"", env=doctor.env, cwd=doctor.project, timeout=120)
+    real, api = dict(json.loads((doctor.project / "out").read_text())), api_of(version)
+    assert len(real) == 5
+    for holder, names in real.items():
+        assert set(names) <= api.members(holder), holder
+    assert "authStorage" not in api.members("ctx.modelRegistry") | set(real["ctx.modelRegistry"])
+
+
 def test_a_type_is_no_value():
     api, package = api_of("0.85.1"), "@earendil-works/pi-coding-agent"
-    assert (api.has_type(package, "ExtensionAPI"), api.has_value(package, "ExtensionAPI")) == (
+    assert (api.declares(package, "ExtensionAPI"), api.has_value(package, "ExtensionAPI")) == (
         True,
         False,
     )
-    assert not api.has_type(package, "NoSuchType")
+    assert not api.declares(package, "NoSuchType")

@@ -1,4 +1,4 @@
-"""Reasons that `preflight` finds by reading an extension's checkout."""
+"""Reasons that are found by reading the files of a checkout or an installed package."""
 
 from solpi_doctor.catalogue.finding import Reason
 
@@ -8,13 +8,15 @@ _STOPS_PI = "Pi cannot load the extension, and exits 1 at every start until it i
 PI_API_MISSING = Reason(
     code="PI_API_MISSING",
     severity="error",
-    title="The extension imports something that this Pi does not export",
-    meaning="A value is imported from one of Pi's packages, or a subpath of one, that this "
-    "version of Pi does not give to extensions.",
+    title="The extension uses something that this Pi does not have",
+    meaning="The extension uses a value from one of Pi's packages, a subpath of one, or a member "
+    "of `pi` or `ctx`, that this version of Pi does not give to extensions.",
     impact="A missing subpath stops Pi at start. A missing name is `undefined`, so the extension "
-    "loads and throws only when that line runs. A name that is never used is only a warning.",
+    "loads and throws only when that line runs. For an installed package that is a warning, and "
+    "info if every use is inside `try`. In `preflight` a name that is never used is a warning.",
     detection="The source is parsed, and each value taken from Pi is held against the exports in "
-    "Pi's installed files. Types, and names that the code tests for first, are passed over.",
+    "Pi's installed files. Types, and names that the code tests for first, are passed over. "
+    "Members are held against Pi's type declarations, and are only inferred.",
     steps=(
         "Use a version of the extension that was written for this Pi, or the Pi that it names.",
         "If the extension is yours, look the name up in Pi's CHANGELOG.md.",
@@ -93,7 +95,8 @@ VERSION_RANGE_UNMET = Reason(
     title="The extension asks for another Node or Pi",
     meaning="A range in `engines` or `peerDependencies` does not include the version here.",
     impact="Pi does not look at these ranges and loads the extension anyway, on a version that "
-    "its author does not support.",
+    "its author does not support. For an installed package, a Pi or Node that is newer than the "
+    "range is only info: ranges lag behind releases.",
     detection="By npm's rules for ranges and pre-releases.",
     steps=("Use a version in that range, or a release of the extension that supports yours.",),
     confirm=_PREFLIGHT,
@@ -121,6 +124,55 @@ IMPORT_UNRESOLVED = Reason(
     "files that Pi's loader tries.",
     steps=("Correct the path, minding its letter case, or restore or build the file.",),
     confirm=_PREFLIGHT,
+)
+EXPORT_MISSING = Reason(
+    code="EXPORT_MISSING",
+    severity="warning",
+    title="One of the extension's own files lacks an export",
+    meaning="A value is imported from another file of the same package, and used, but that file "
+    "does not export it. The file was emptied, edited or left behind by half an update.",
+    impact="The value is `undefined`, so the extension loads and throws where it uses it. For "
+    "SoL-Pi it is an error once a trial has failed.",
+    detection="Both files are parsed. A file with a default export, `export *` or CommonJS exports "
+    "is not judged.",
+    steps=("Restore the file from version control, or install the package afresh.",),
+    confirm="solpi-doctor doctor",
+)
+ADDON_UNUSABLE = Reason(
+    code="ADDON_UNUSABLE",
+    severity="warning",
+    title="A native addon does not fit this Node",
+    meaning="The extension loads a `.node` file that was compiled for another major version of "
+    "Node, or that was never compiled because install scripts were off.",
+    impact="The handler that needs it throws. When the addon is loaded at start Pi exits, and "
+    "EXTENSION_LOAD_FAILED gives this cause.",
+    detection="From Node's error, on the stage. `--static` does not find it.",
+    steps=("Run `npm rebuild` in that folder, with the Node that Pi runs on first on PATH.",),
+    confirm="solpi-doctor doctor",
+)
+PACKAGE_PATH_WRONG = Reason(
+    code="PACKAGE_PATH_WRONG",
+    severity="error",
+    title="A package is listed by a folder above or below its root",
+    meaning="A local entry of `packages`, or of `-e`, names a folder that has no `pi.extensions`, "
+    "while a folder directly in it, or up to two above it, has.",
+    impact="Pi takes the folder for an extension and exits 1, or loads the wrong files. It is a "
+    "warning when Pi starts and the package is not SoL-Pi.",
+    detection="The folder's entry points are held against those of the package.json nearby.",
+    steps=("List the folder that holds the package's package.json.",),
+    confirm="solpi-doctor doctor",
+)
+EXTENSION_NOT_DISCOVERED = Reason(
+    code="EXTENSION_NOT_DISCOVERED",
+    severity="info",
+    title="A file looks like an extension, and lies where Pi does not look",
+    meaning="In an `extensions` folder Pi loads `*.ts` and `*.js`, and from each direct subfolder "
+    "its index file or what its `pi.extensions` lists. This file is none of those.",
+    impact="It never loads, and Pi says nothing.",
+    detection="The `extensions` folders, and their usual misspellings, are searched four levels "
+    "deep for a default export that uses Pi's API, in a file that no extension imports.",
+    steps=("Move it to where Pi looks, or list it with `pi install FILE`.",),
+    confirm="solpi-doctor graph",
 )
 SOURCE_SYNTAX_ERROR = Reason(
     code="SOURCE_SYNTAX_ERROR",

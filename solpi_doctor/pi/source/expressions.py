@@ -8,6 +8,10 @@ _WRAPPERS = frozenset({
     "parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression",
     "await_expression",
 })  # fmt: skip
+_BRANCHES = frozenset({
+    "statement_block", "if_statement", "switch_statement", "ternary_expression",
+    "binary_expression", "for_statement", "for_in_statement", "while_statement",
+})  # fmt: skip
 
 
 def loaded_by(node: Node) -> Node | None:
@@ -26,6 +30,20 @@ def unwrapped(node: Node | None) -> Node | None:
     while node and node.type in _WRAPPERS and node.named_children:
         node = node.named_children[0]
     return node
+
+
+def is_always_called(node: Node) -> bool:
+    """Whether the expression is called, constructed or extended, under no condition."""
+    parent = node.parent
+    callee = parent and (
+        parent.child_by_field_name("function") or parent.child_by_field_name("constructor")
+    )
+    if parent is None or (callee != node and parent.type != "extends_clause"):
+        return False
+    while parent := parent.parent:
+        if parent.type in _BRANCHES:
+            return False
+    return True
 
 
 def is_tested(node: Node) -> bool:

@@ -1,57 +1,31 @@
 """Following an extension's imports from its entry points, and noting what would not work."""
 
-import os
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from solpi_doctor.pi.source import resolution
-from solpi_doctor.pi.source.extension_api import ExtensionApi
+from solpi_doctor.pi.source.bindings import confirms, is_guarded
+from solpi_doctor.pi.source.facts import MISSING_FROM_PI, FaultKind, SourceFault
 from solpi_doctor.pi.source.imports import Import, Imports, imports_of
+from solpi_doctor.pi.source.members import doubtful_members
 from solpi_doctor.pi.source.syntax import (
     Exports,
     SourceFile,
     exports_of,
     first_error,
+    first_type,
     read_script,
 )
+from solpi_doctor.pi.source.targets import Targets
+from solpi_doctor.pi.source.text import MOST_FILES
 from solpi_doctor.system.excerpts import excerpt
 from solpi_doctor.system.limits import TooLargeError
-from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 
-_MOST_FILES = 5000
 _MOST_FAULTS = 200
-
-FaultKind = Literal[
-    "syntax",
-    "type_syntax",
-    "no_default",
-    "unreadable",
-    "unresolved",
-    "package",
-    "pi_module",
-    "pi_name",
-    "cycle",
-    "unchecked",
-]
-
-
-class SourceFault(Frozen):
-    """`breaks` is false when loading gets past the fault, or for `pi_name` when it is unused."""
-
-    kind: FaultKind
-    path: str
-    line: int | None = None
-    column: int | None = None
-    excerpt: str | None = None
-    excerpt_column: int | None = None
-    specifier: str = ""
-    name: str = ""
-    breaks: bool = True
-    chain: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,34 +37,42 @@ class _Module:
 
 
 class SourceWalk:
-    """`files` and `faults` are complete once it is constructed."""
+    """Finds the faults of fit as it is constructed. With `only`, no other file is read."""
 
-    def __init__(self, entry_points: Sequence[str], api: ExtensionApi, manifest: dict[str, Any]):
+    def __init__(
+        self, entry_points: Sequence[str], targets: Targets, only: Collection[str] | None = None
+    ):
         self.files: dict[str, _Module] = {}
+        self.reached: set[str] = set()
         self.faults: list[SourceFault] = []
-        self._api = api
-        self._manifest = manifest
-        entries = [os.path.realpath(entry) for entry in entry_points]
-        self._read_all(entries)
+        self._entry_points, self._targets, self._api = entry_points, targets, targets.api
+        self._noted: Counter[tuple[FaultKind, bool]] = Counter()
+        self._read_all(only)
         for path, module in self.files.items():
-            if self._parses(module) and path in entries:
+            if path in entry_points and first_error(module.script) is None:
                 self._check_default(module)
             for found in module.imports.found:
                 self._check_names(module, found)
                 if found.runs and not found.optional:
                     self._check_target(module, found)
-        self._find_cycles(entries)
+            self._check_members(module)
 
-    def _read_all(self, entries: list[str]) -> None:
+    def check_structure(self) -> None:
+        """Adds syntax errors and import cycles."""
+        for module in self.files.values():
+            self._check_syntax(module)
+        self._find_cycles()
+
+    def _read_all(self, only: Collection[str] | None) -> None:
         # What loads at once is read first, so that a file reached both ways counts as that.
-        pending = deque((entry, True) for entry in entries)
-        seen = set()
+        pending = deque((entry, True) for entry in self._entry_points)
         while pending:
             path, at_load = pending.popleft()
-            if path in seen or not path.endswith(resolution.SCRIPTS):
+            is_wanted = path.endswith(resolution.SCRIPTS) and (only is None or path in only)
+            if path in self.reached or not is_wanted:
                 continue
-            seen.add(path)
-            if len(seen) > _MOST_FILES:
+            self.reached.add(path)
+            if len(self.reached) > MOST_FILES:
                 self.faults.append(SourceFault(kind="unchecked", path=path))
                 return
             try:
@@ -101,17 +83,16 @@ class SourceWalk:
                 continue
             module = _Module(script, imports_of(script), exports_of(script), at_load)
             self.files[path] = module
-            for found, target in _local_imports(module):
+            for found, target in self._local_imports(module):
                 now = at_load and found.at_load and not found.optional
                 (pending.appendleft if now else pending.append)((target, now))
 
-    def _parses(self, module: _Module) -> bool:
-        error = first_error(module.script)
-        if module.imports.first_type is not None and not module.script.is_typescript:
-            self._note(module, "syntax", module.imports.first_type, name="type")
-        elif error:
+    def _check_syntax(self, module: _Module) -> None:
+        script = module.script
+        if not script.is_typescript and (offset := first_type(script)) is not None:
+            self._note(module, "syntax", offset, name="type")
+        elif error := first_error(script):
             self._note(module, "type_syntax" if error[1] else "syntax", error[0])
-        return error is None
 
     def _check_default(self, module: _Module) -> None:
         exported = {*module.exports.own, *module.exports.passed_on}
@@ -119,42 +100,53 @@ class SourceWalk:
             self.faults.append(SourceFault(kind="no_default", path=module.script.path))
 
     def _check_target(self, module: _Module, found: Import) -> None:
-        specifier, path = found.specifier, module.script.path
-        package = resolution.package_of(specifier)
-        kind: FaultKind | None
-        if resolution.is_path(specifier):
-            kind = None if resolution.resolve_path(specifier, path) else "unresolved"
-        elif self._api.is_pis(specifier):
-            kind = "pi_module" if self._api.modules and specifier not in self._api.modules else None
-        elif resolution.is_built_in(specifier) or self._is_own(specifier):
-            kind = None
-        elif not resolution.is_package_name(package):
-            kind = "unresolved"
-        else:
-            kind = None if resolution.find_package(package, os.path.dirname(path)) else "package"
-        if kind:
+        if kind := self._targets.fault(found.specifier, module.script.path):
             breaks = module.at_load and found.at_load
-            self._note(module, kind, found.offset, specifier=specifier, breaks=breaks)
+            self._note(module, kind, found.offset, specifier=found.specifier, breaks=breaks)
 
-    def _is_own(self, specifier: str) -> bool:
-        """A name that the manifest itself maps, or a URL. These are not followed."""
-        if specifier.startswith("#"):
-            return "imports" in self._manifest
-        is_self = resolution.package_of(specifier) == self._manifest.get("name")
-        return (is_self and "exports" in self._manifest) or specifier.startswith("file:")
+    def _check_members(self, module: _Module) -> None:
+        script = module.script
+        for use in doubtful_members(script.path, script.data, self._api):
+            if confirms(use, script.root, script.data):
+                details = {"specifier": use.holder, "name": use.name, "breaks": False}
+                guarded = is_guarded(use, script.root)
+                self._note(module, "pi_member", use.offset, guarded=guarded, **details)
 
     def _check_names(self, module: _Module, found: Import) -> None:
         for name, use in found.names.items():
             if use.tested or not (use.used or self._api.is_pis(found.specifier)):
                 continue
+            if use.used and (target := self._file_without(name, found, module)):
+                self._note(module, "own_name", use.offset, name=name, chain=(target,), breaks=False)
             origin = self._missing_origin(module.script.path, found.specifier, name)
             if origin is None:
                 continue
             specifier, missing = origin
             # Without the `type` keyword, an unused name may still be meant as a type.
-            if use.used or not (use.as_type or self._api.has_type(specifier, missing)):
+            if use.used or not (use.as_type or self._api.declares(specifier, missing)):
                 details = {"specifier": specifier, "name": missing, "breaks": use.used}
-                self._note(module, "pi_name", use.offset, **details)
+                details["stops_pi"] = module.at_load and use.called_at_load
+                guarded = use.used and not use.used_outside_try
+                self._note(module, "pi_name", use.offset, guarded=guarded, **details)
+
+    def _file_without(self, name: str, found: Import, importer: _Module) -> str | None:
+        """The package's own file that the name is taken from, if it surely has no such export."""
+        path, specifier, seen = importer.script.path, found.specifier, set()
+        while True:
+            module = self.files.get(self._targets.file(specifier, path) or "")
+            if module is None or (module.script.path, name) in seen:
+                return None
+            path, exports = module.script.path, module.exports
+            seen.add((path, name))
+            if name not in exports.passed_on:
+                break
+            specifier, name = exports.passed_on[name]
+        if name in exports.own or name in exports.types:
+            return None
+        # The loader also looks a name up on the default export.
+        is_open = exports.stars or "default" in exports.own or "default" in exports.passed_on
+        is_unclear = module.script.root.has_error or module.script.may_be_commonjs
+        return None if is_open or is_unclear or name == "default" else path
 
     def _missing_origin(self, importer: str, specifier: str, name: str) -> tuple[str, str] | None:
         """The module of Pi's that this name must come from and does not, through re-exports."""
@@ -168,8 +160,7 @@ class SourceWalk:
             if self._api.has_value(specifier, name) is False:
                 origin = origin or (specifier, name)
                 continue
-            is_path = resolution.is_path(specifier)
-            path = resolution.resolve_path(specifier, importer) if is_path else None
+            path = self._targets.file(specifier, importer)
             if path is None or (module := self.files.get(path)) is None:
                 return None
             if source := (module.exports.passed_on | module.imports.exported_as).get(name):
@@ -180,10 +171,10 @@ class SourceWalk:
                 pending += ((path, star, name) for star in module.exports.stars)
         return origin
 
-    def _find_cycles(self, entries: list[str]) -> None:
+    def _find_cycles(self) -> None:
         finished: set[str] = set()
-        for entry in filter(self.files.__contains__, entries):
-            loading = {entry: _local_imports(self.files[entry])}
+        for entry in filter(self.files.__contains__, self._entry_points):
+            loading = {entry: self._local_imports(self.files[entry])}
             while loading:
                 path = next(reversed(loading))
                 found, target = next(loading[path], (None, ""))
@@ -196,13 +187,15 @@ class SourceWalk:
                     early = any(use.used_at_load for use in found.names.values())
                     self._note(self.files[path], "cycle", found.offset, chain=chain, breaks=early)
                 else:
-                    loading[target] = _local_imports(self.files[target])
+                    loading[target] = self._local_imports(self.files[target])
 
     def _note(self, module: _Module, kind: FaultKind, offset: int, **details: Any) -> None:
         details.setdefault("breaks", module.at_load)
-        alike = (each.kind == kind and each.breaks == details["breaks"] for each in self.faults)
-        if sum(alike) >= _MOST_FAULTS:
+        self._noted[kind, details["breaks"]] += 1
+        if self._noted[kind, details["breaks"]] > _MOST_FAULTS:
             return
+        if kind in MISSING_FROM_PI:
+            details["was_pis"] = self._api.once_had(details.get("name") or details["specifier"])
         for key in details.keys() & {"specifier", "name"}:
             details[key] = scrub(shortened(details[key], 1000))
         script = module.script
@@ -216,9 +209,7 @@ class SourceWalk:
         }
         self.faults.append(SourceFault(kind=kind, path=script.path, **details))
 
-
-def _local_imports(module: _Module) -> Iterator[tuple[Import, str]]:
-    for found in module.imports.found:
-        is_local = found.runs and resolution.is_path(found.specifier)
-        if is_local and (target := resolution.resolve_path(found.specifier, module.script.path)):
-            yield found, target
+    def _local_imports(self, module: _Module) -> Iterator[tuple[Import, str]]:
+        for found in module.imports.found:
+            if found.runs and (target := self._targets.file(found.specifier, module.script.path)):
+                yield found, target

@@ -1,13 +1,15 @@
 """What a module imports when it runs, and which imported names it really uses."""
 
 import re
+from bisect import bisect_left, insort
 from collections import ChainMap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from solpi_doctor.pi.source.expressions import is_tested, loaded_by, unwrapped
+from solpi_doctor.pi.source.expressions import is_always_called, is_tested, loaded_by, unwrapped
+from solpi_doctor.pi.source.resolution import is_built_in, is_path
 from solpi_doctor.pi.source.syntax import (
     TYPE_NODES,
     SourceFile,
@@ -16,6 +18,7 @@ from solpi_doctor.pi.source.syntax import (
     specifiers,
     text_of,
 )
+from solpi_doctor.pi.source.text import occurrences
 
 _FUNCTIONS = frozenset({
     "function_declaration", "function_expression", "generator_function",
@@ -25,7 +28,6 @@ _FUNCTIONS = frozenset({
 _BLOCKS = frozenset(("program", "statement_block", "switch_case", "for_statement"))
 _REFERENCES = ("identifier", "shorthand_property_identifier")
 _ACCESSES = {"member_expression": "property", "subscript_expression": "index"}
-_ONLY_TYPESCRIPT = ("type_annotation", "type_alias_declaration", "interface_declaration")
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Name:
     offset: int
     used: bool = False
     used_at_load: bool = False
+    used_outside_try: bool = False
+    called_at_load: bool = False
     tested: bool = False
     as_type: bool = False
 
@@ -57,7 +61,6 @@ class Imports:
 
     found: list[Import] = field(default_factory=list)
     exported_as: dict[str, tuple[str, str]] = field(default_factory=dict)
-    first_type: int | None = None
 
 
 @dataclass(frozen=True)
@@ -86,22 +89,36 @@ def imports_of(script: SourceFile) -> Imports:
     return _Reader(script).read()
 
 
+def _declared_in(block: Node) -> Iterator[str]:
+    for child in block.named_children:
+        statement = child.child_by_field_name("declaration") or child
+        if statement.type.endswith("_declaration") and statement.type not in TYPE_NODES:
+            yield from bound_names(statement)
+
+
 class _Reader:
     def __init__(self, script: SourceFile) -> None:
         self.script = script
         self.result = Imports()
         self.calls: dict[int, Import] = {}
         self.callbacks: dict[int, _Value] = {}
+        # The names that matter, and where they stand. No other part of a function is read.
+        self.watched: set[str] = set()
+        self.places: list[int] = []
 
     def read(self) -> Imports:
         root = self.script.root
         top = _Context(ChainMap())
+        self._watch("import")
+        self._watch("require")
         for statement in root.named_children:
             if statement.type in ("import_statement", "export_statement"):
                 self._declare(statement, top)
         pending = [(root, top)]
         while pending:
             node, context = pending.pop()
+            if not context.at_load and not self._holds_a_watched_name(node):
+                continue
             if node.type in TYPE_NODES or node.type == "type_identifier":
                 self._note_type(node, context)
             elif node.type != "import_statement":
@@ -109,23 +126,43 @@ class _Reader:
                 pending += ((child, context) for child in reversed(self._visit(node, context)))
         return self.result
 
+    def _watch(self, name: str) -> None:
+        if name not in self.watched:
+            self.watched.add(name)
+            self.places += (start for start, _ in occurrences(self.script.data, name.encode()))
+            self.places.sort()
+
+    def _holds_a_watched_name(self, node: Node) -> bool:
+        following = bisect_left(self.places, node.start_byte)
+        return following < len(self.places) and self.places[following] < node.end_byte
+
+    def _name(self, name: str, value: _Value, context: _Context) -> None:
+        """Let a variable stand for an imported module or one of its names."""
+        context.scope[name] = value
+        specifier = value.source.specifier
+        if value.name and is_path(specifier) and not self.script.is_typescript:
+            # The chunks of a bundle take thousands of names from each other, and use them all.
+            assumed = value.source.names[value.name]
+            assumed.used = assumed.used_outside_try = True
+        elif not is_built_in(specifier):
+            self._watch(name)
+
     def _note_type(self, node: Node, context: _Context) -> None:
-        if node.type in _ONLY_TYPESCRIPT and self.result.first_type is None:
-            self.result.first_type = node.start_byte
         for word in re.findall(r"[\w$]+", text_of(node)):
             if (value := context.scope.get(word)) and value.name:
                 value.source.names[value.name].as_type = True
 
     def _declare(self, statement: Node, top: _Context) -> None:
         clauses = statement.named_children
-        holder = next((one for one in clauses if one.type == "import_require_clause"), statement)
+        required = (clause for clause in clauses if clause.type == "import_require_clause")
+        holder = next(required, statement)
         source = holder.child_by_field_name("source")
         if source is None or has_keyword(statement, "type"):
             return
         clauses = [
             part
-            for one in clauses
-            for part in (one.children if one.type == "import_clause" else [one])
+            for clause in clauses
+            for part in (clause.children if clause.type == "import_clause" else [clause])
         ]
         erasable = statement.type == "import_statement" and has_keyword(statement, "import_clause")
         found = Import(text_of(source), source.start_byte)
@@ -134,15 +171,17 @@ class _Reader:
         module = _Value(found)
         for clause in clauses:
             if clause.type in ("named_imports", "export_clause"):
-                values = [one for one in specifiers(clause) if not has_keyword(one[0], "type")]
+                values = [
+                    named for named in specifiers(clause) if not has_keyword(named[0], "type")
+                ]
                 found.runs &= bool(values) or not self.script.is_typescript
                 for specifier, name, alias in values:
                     value = module.member(name, specifier)
                     if clause.type == "named_imports":
-                        top.scope[alias] = value
+                        self._name(alias, value, top)
             elif clause.type in ("identifier", "namespace_import", "import_require_clause"):
                 # Pi's loader gives the whole module as the default of one that has none.
-                top.scope[text_of((clause.named_children or [clause])[0])] = module
+                self._name(text_of((clause.named_children or [clause])[0]), module, top)
 
     def _entered(self, node: Node, context: _Context) -> _Context:
         part = node.child_by_field_name
@@ -153,10 +192,7 @@ class _Reader:
                 first = (parameters.named_children or [parameters])[0]
                 self._bind(first.child_by_field_name("pattern") or first, module, context)
         elif node.type in _BLOCKS:
-            inner = (one.child_by_field_name("declaration") or one for one in node.named_children)
-            declarations = (one for one in inner if one.type.endswith("_declaration"))
-            running = (one for one in declarations if one.type not in TYPE_NODES)
-            context = context.hiding(name for one in running for name in bound_names(one))
+            context = context.hiding(_declared_in(node))
         elif node.type in ("for_in_statement", "catch_clause"):
             context = context.hiding(bound_names(part("left") or part("parameter")))
         elif node.type == "try_statement" and part("handler"):
@@ -179,6 +215,8 @@ class _Reader:
                 module.source.names[text_of(key)].tested = True
         elif value := self._value(node, context):
             self._use(value, context, tested=is_tested(node))
+            if value.name and context.at_load and is_always_called(node):
+                value.source.names[value.name].called_at_load = True
             return []
         elif node.type == "call_expression":
             self._promise_call(node, context)
@@ -234,7 +272,9 @@ class _Reader:
             module.source.at_load = False
             module.source.optional |= method == "catch"
             if method == "then":
-                self.callbacks[arguments.named_children[0].id] = module
+                callback = arguments.named_children[0]
+                self.callbacks[callback.id] = module
+                insort(self.places, callback.start_byte)
 
     def _bind(self, pattern: Node, value: _Value, context: _Context) -> bool:
         """Let the pattern's variables stand for what they are given. False if it is too complex."""
@@ -242,7 +282,7 @@ class _Reader:
         holder = pattern.parent and pattern.parent.parent and pattern.parent.parent.parent
         escapes = holder is not None and holder.type == "export_statement"
         if pattern.type == "identifier":
-            context.scope[text_of(pattern)] = value
+            self._name(text_of(pattern), value, context)
             return not escapes
         if pattern.type != "object_pattern" or value.name:
             return False
@@ -251,7 +291,8 @@ class _Reader:
             target = entry.child_by_field_name("value") or entry
             # A name with a default value is left out: its absence was foreseen.
             if key.type != "computed_property_name" and "identifier" in target.type:
-                context.scope[text_of(target)] = member = value.member(text_of(key), key)
+                member = value.member(text_of(key), key)
+                self._name(text_of(target), member, context)
                 if escapes:
                     self._use(member, context, tested=False)
         return True
@@ -262,4 +303,5 @@ class _Reader:
             name = value.source.names[value.name]
             name.used = True
             name.used_at_load |= context.at_load
+            name.used_outside_try |= not context.optional
             name.tested |= tested

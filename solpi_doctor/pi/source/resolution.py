@@ -2,7 +2,7 @@
 
 import os
 import re
-from pathlib import Path
+from collections.abc import Iterator
 
 from solpi_doctor.pi.manifest import read_manifest, text_at
 
@@ -16,6 +16,7 @@ _BUILT_INTO_NODE = frozenset({
     "querystring", "readline", "repl", "stream", "string_decoder", "sys", "timers", "tls",
     "trace_events", "tty", "url", "util", "v8", "vm", "wasi", "worker_threads", "zlib",
 })  # fmt: skip
+_ENDINGS = ("", *SCRIPTS[4:], *TYPESCRIPT, ".json")
 _CONDITIONS = ("node", "import", "default")
 
 
@@ -37,24 +38,33 @@ def is_package_name(name: str) -> bool:
 
 def resolve_path(specifier: str, importer: str) -> str | None:
     """The real file, trying the endings and index files that Pi's loader tries."""
-    path = os.path.normpath(os.path.join(os.path.dirname(importer), specifier.split("?")[0]))
-    endings = (*SCRIPTS[4:], *SCRIPTS[:4], ".json")
-    candidates = [
-        path,
-        *(path + ending for ending in endings),
-        re.sub(r"\.([cm]?)js(x?)$", r".\1ts\2", path),
-        re.sub(r"\.js$", ".tsx", path),
-    ]
+    file = file_at(path_named(specifier, importer))
+    return file and os.path.realpath(file)
+
+
+def path_named(specifier: str, importer: str) -> str:
+    return os.path.normpath(os.path.join(os.path.dirname(importer), specifier.split("?")[0]))
+
+
+def file_at(path: str) -> str | None:
+    return next(filter(os.path.isfile, _spellings(path)), None)
+
+
+def _spellings(path: str) -> Iterator[str]:
+    yield from (path + ending for ending in _ENDINGS)
+    yield re.sub(r"\.([cm]?)js(x?)$", r".\1ts\2", path)
+    yield re.sub(r"\.js$", ".tsx", path)
     if os.path.isdir(path):
         main = os.path.join(path, text_at(read_manifest(path), "main") or "index")
-        candidates += (main + ending for ending in ("", *endings))
-    return next((os.path.realpath(file) for file in candidates if os.path.isfile(file)), None)
+        yield from (main + ending for ending in _ENDINGS)
 
 
 def find_package(name: str, folder: str) -> str | None:
     """The package's folder in the nearest `node_modules` that has it."""
-    found = (parent / "node_modules" / name for parent in (Path(folder), *Path(folder).parents))
-    return next((os.path.realpath(path) for path in found if os.path.isdir(path)), None)
+    while not os.path.isdir(path := os.path.join(folder, "node_modules", name)):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return os.path.realpath(path)
 
 
 def resolve(specifier: str, importer: str) -> str | None:

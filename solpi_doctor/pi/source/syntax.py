@@ -6,13 +6,10 @@ from dataclasses import dataclass, field
 from functools import cache
 
 import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from solpi_doctor.pi.source.resolution import TYPESCRIPT
-from solpi_doctor.system.files import read_small
-from solpi_doctor.system.limits import MIB
-
-SOURCE_BYTES = 4 * MIB
+from solpi_doctor.pi.source.text import may_be_commonjs, read_source
 
 # Nothing below these nodes is left when the file runs.
 TYPE_NODES = frozenset({
@@ -56,7 +53,7 @@ class SourceFile:
 
     @property
     def may_be_commonjs(self) -> bool:
-        return re.search(rb"\bmodule\.exports\b|\bexports[.\[,]|\bexport =", self.data) is not None
+        return may_be_commonjs(self.data)
 
     def position(self, offset: int) -> tuple[int, int]:
         line_start = self.data.rfind(b"\n", 0, offset) + 1
@@ -65,15 +62,18 @@ class SourceFile:
 
 
 @cache
-def _parser(with_jsx: bool) -> Parser:
+def _language(with_jsx: bool) -> Language:
     grammar = tree_sitter_typescript
-    return Parser(Language(grammar.language_tsx() if with_jsx else grammar.language_typescript()))
+    return Language(grammar.language_tsx() if with_jsx else grammar.language_typescript())
 
 
 def read_script(path: str) -> SourceFile:
     """Raises OSError or TooLargeError."""
-    data = read_small(path, SOURCE_BYTES).decode("utf-8-sig", "replace").encode()
-    parser = _parser(path.endswith("x"))
+    return parse(path, read_source(path).decode(errors="replace").encode())
+
+
+def parse(path: str, data: bytes) -> SourceFile:
+    parser = Parser(_language(path.endswith("x")))
     root = parser.parse(data).root_node
     if root.has_error:
         eased = _GRAMMAR_GAPS.sub(lambda match: b" " * len(match[0]), data)
@@ -96,6 +96,18 @@ def first_error(script: SourceFile) -> tuple[int, bool] | None:
             is_type = is_type or node.type in TYPE_NODES
             pending += ((child, is_type) for child in reversed(node.children) if child.has_error)
     return in_a_type
+
+
+def first_type(script: SourceFile) -> int | None:
+    """The offset of the first thing that only TypeScript allows."""
+    found = QueryCursor(_types_query(script.path.endswith("x"))).captures(script.root)
+    return min((node.start_byte for node in found.get("type", ())), default=None)
+
+
+@cache
+def _types_query(with_jsx: bool) -> Query:
+    kinds = "[(type_annotation) (type_alias_declaration) (interface_declaration)] @type"
+    return Query(_language(with_jsx), kinds)
 
 
 def _error_offset(node: Node) -> int:
