@@ -71,5 +71,7 @@ def staged_environment(stage: Stage, toolchain: Toolchain) -> dict[str, str]:
         "NO_COLOR": "1",
         # Pi's loader then names each file as it loads it, which shows who hangs and who wraps whom.
         "JITI_DEBUG": "1",
+        # Pi then times each extension's import and factory. The probe takes the figures.
+        "PI_TIMING": "1",
         "NODE_DISABLE_COMPILE_CACHE": "1",
     }
