@@ -1,1 +1,6 @@
-// What each extension adds to a request.
+// What each extension costs: in time, in the size of a request, and in what it leaves running.
+const times = require("./times.cjs");
+require("./sizes.cjs");
+const leftovers = require("./leftovers.cjs");
+
+module.exports = { ...times, ...leftovers };

@@ -1,0 +1,48 @@
+"""Starting an install only to time it: no trial is played, and nothing else runs meanwhile."""
+
+from typing import NamedTuple
+
+from solpi_doctor.examine.claims import claims_seen
+from solpi_doctor.examine.corrections import corrected
+from solpi_doctor.examine.costs import costs_seen
+from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.install.costs import Costs
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.setup import Setup
+from solpi_doctor.stage.compile_cache import shared_compile_cache
+from solpi_doctor.stage.live import Plan, route_of, staged_run
+from solpi_doctor.trials.scenario import Scenario
+
+
+class Timed(NamedTuple):
+    facts: InstallFacts
+    # Of the start before it, if that one had to compile.
+    cold: Costs | None = None
+
+
+def timed(setup: Setup) -> Timed:
+    paper = on_paper(setup)
+    if paper.facts.toolchain.reason_not_to_run:
+        return Timed(paper.facts)
+    with shared_compile_cache(setup.locations):
+        first = _start(paper)
+        costs = first.costs
+        was_cold = any(cost.was_cold for cost in costs.extensions or ())
+        if not (was_cold or (costs.start and costs.start.compiled)):
+            return Timed(first)
+        # The probe alone may have been new, which the user's own start does not pay for.
+        return Timed(_start(paper), costs if was_cold else None)
+
+
+def _start(paper: OnPaper) -> InstallFacts:
+    plan = Plan(
+        target=paper.setup.target,
+        inventory=paper.facts.inventory,
+        route=route_of(paper.facts.config),
+        script=Scenario(is_long=False, has_session=not paper.host.flags.no_session),
+        at_first_request=lambda _: None,
+        once_launched=lambda: None,
+    )
+    with staged_run(paper.host, paper.facts.toolchain, plan) as run:
+        facts = corrected(paper, run)
+        return facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))

@@ -1,0 +1,100 @@
+from collections.abc import Iterator
+
+from solpi_doctor.render.view import Section, View
+from solpi_doctor.report.profile import ExtensionProfile, ProfileReport, Share
+from solpi_doctor.system.text import counted
+
+_LONGEST_BAR = 16
+_LONGEST_NAME = 28
+_WORTH_TELLING_MS = 50
+_MOST_TOLD = 8
+_BUSY_SHARE = 0.1
+
+
+def view(report: ProfileReport) -> View:
+    total, pi = report.total, report.pi
+    if total is None or pi is None:
+        return View("Nothing was measured")
+    headline = (
+        f"Pi {report.pi_version} starts in {_seconds(total.startup_ms)}, of which "
+        f"{_seconds(total.startup_ms - pi.startup_ms)} goes to "
+        f"{counted(len(report.extensions), 'extension')}"
+    )
+    slow = [extension for extension in report.extensions if any(_parts(extension))]
+    slow.sort(key=lambda extension: -extension.startup_ms - (extension.prompt_ms or 0))
+    details = [(_title(report, extension), ", ".join(_parts(extension))) for extension in slow]
+    sections = [
+        _shares(report, total, pi),
+        Section("Where the time goes, in ms", details[:_MOST_TOLD]),
+        Section("", [(note,) for note in _notes(report, total)]),
+    ]
+    return View(headline, sections, listing=True)
+
+
+def _shares(report: ProfileReport, total: Share, pi: Share) -> Section:
+    by_path = {extension.path: extension for extension in report.extensions}
+    longest = max(share.startup_ms for share in (pi, *report.packages)) or 1
+    has_cold = total.cold_startup_ms is not None
+
+    def row(name: str, share: Share, *, with_bar: bool = True) -> list[str]:
+        figures = [share.startup_ms, share.prompt_ms, share.request_chars]
+        if has_cold:
+            figures.insert(1, share.cold_startup_ms)
+        bar = "#" * round(_LONGEST_BAR * share.startup_ms / longest) if with_bar else ""
+        cells = ("-" if figure is None else f"{figure:,}" for figure in figures)
+        return [_fitted(name), *cells, bar]
+
+    rows = []
+    for package in report.packages:
+        rows.append(row(package.name, package))
+        if len(package.extensions) > 1:
+            for extension in map(by_path.__getitem__, package.extensions):
+                rows.append(row(f"- {extension.entry}", extension, with_bar=False))
+    rows += [row("Pi itself", pi), row("Total", total, with_bar=False)]
+    headers = ["", "start", "prompt", "request", ""]
+    if has_cold:
+        headers.insert(2, "cold")
+    title = "Milliseconds at start and on a prompt, and characters in each request"
+    return Section(title, rows, headers, verbatim=True)
+
+
+def _parts(extension: ExtensionProfile) -> Iterator[str]:
+    parts = [("import", extension.import_ms), ("factory", extension.factory_ms)]
+    parts += [(hook.event, hook.ms) for hook in extension.hooks]
+    for name, ms in sorted(parts, key=lambda part: -part[1]):
+        if ms >= _WORTH_TELLING_MS:
+            yield f"{name} {ms:,}"
+
+
+def _notes(report: ProfileReport, total: Share) -> Iterator[str]:
+    if total.cold_startup_ms is not None:
+        yield (
+            "Cold is a start that has to compile, as after an update or when the temp folder was "
+            "emptied. The other figures are from a second, warm start."
+        )
+    still_cold = (found for found in report.extensions if found.compile_cache == "cold")
+    if names := [_title(report, extension) for extension in still_cold]:
+        yield f"Compiled even on the second start: {', '.join(names)}."
+    if report.queued_ms and report.queued_ms > _BUSY_SHARE * total.startup_ms:
+        yield (
+            f"The machine was busy: Pi waited {_seconds(report.queued_ms)} for a core, "
+            "and the times include that."
+        )
+
+
+def _title(report: ProfileReport, extension: ExtensionProfile) -> str:
+    siblings = [other for other in report.extensions if other.package == extension.package]
+    has_siblings = extension.package and len(siblings) > 1
+    return f"{extension.name} ({extension.entry})" if has_siblings else extension.name
+
+
+def _fitted(name: str) -> str:
+    """The end of a path or of a scoped name tells the most."""
+    if len(name) <= _LONGEST_NAME:
+        return name
+    lead = "- ..." if name.startswith("- ") else "..."
+    return lead + name[len(lead) - _LONGEST_NAME :]
+
+
+def _seconds(ms: int) -> str:
+    return f"{ms / 1000:.2f} s"
