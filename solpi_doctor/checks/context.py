@@ -6,9 +6,9 @@ from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons import reducer as reasons
 from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
+from solpi_doctor.checks.model import providers_may_be_missing, route_fault_is_explained
 from solpi_doctor.checks.remedies import culprit_of, name_of, set_false, source_of, turn_off
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.probe import Route
 from solpi_doctor.pi import versions
 from solpi_doctor.solpi.config.file import OCC, PACK, REDUCER
 from solpi_doctor.solpi.known_bugs import NEEDS_SESSION
@@ -30,12 +30,15 @@ def is_reducer_hooked(facts: InstallFacts) -> bool | None:
     return any("tool_result" in one.hooks for one in ours)
 
 
-def route_works(route: Route | None) -> bool | None:
+def route_works(facts: InstallFacts) -> bool | None:
     """None where the stage, offline and with dummy credentials, cannot tell."""
+    route = facts.probe.route
     if route is None:
         return None
     if route.model_known and route.has_credentials:
         return True
+    if not route.model_known and providers_may_be_missing(facts):
+        return None
     hidden = versions.CLOUD_CREDENTIALS if route.model_known else versions.ONLINE_CATALOGUES
     return None if route.from_extension or route.provider in hidden else False
 
@@ -69,13 +72,13 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
             severity="error",
             location=source_of(facts, facts.solpi.extension.path),
         )
-    if not route or route_works(route):
+    if not route or route_works(facts) or route_fault_is_explained(facts):
         return
     key = REDUCER + ("Provider" if route.model_known else "Model")
     lines = file.lines if file else {}
     location = Location(path=file.path, line=lines.get(key, lines.get(REDUCER))) if file else None
     lack = f"no credentials for {route.provider}" if route.model_known else f"no model {name}"
-    if route_works(route) is None:
+    if route_works(facts) is None:
         message = f"The stage finds {lack}, but cannot see all that this provider has."
         yield reasons.REDUCER_ROUTE_UNVERIFIED.finding(name, message, location=location)
         return

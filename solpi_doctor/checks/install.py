@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Fix, Remedy
+from solpi_doctor.catalogue.finding import Finding, Fix, Remedy, run_this
 from solpi_doctor.catalogue.reasons import install as reasons
+from solpi_doctor.checks.overlooked import solpi_is_misplaced
 from solpi_doctor.checks.pi_settings import broken_file
 from solpi_doctor.checks.remedies import (
     culprit_of,
+    doctor_command,
     located,
     name_of,
     spelled,
@@ -29,7 +31,9 @@ def check_install(facts: InstallFacts) -> list[Finding]:
         file.path.endswith("settings.json") and file.effect in ("empty", "crash", "misread")
         for file in facts.settings.broken
     )
-    if not facts.solpi and not (is_explained or facts.inventory.unread):
+    if not facts.solpi and not (
+        is_explained or facts.inventory.unread or solpi_is_misplaced(facts)
+    ):
         findings.append(_not_installed(facts))
     others = [extension for extension in facts.withheld if not facts.is_solpi(extension.path)]
     if others and facts.trust.answer == "ask":
@@ -47,7 +51,13 @@ def check_install(facts: InstallFacts) -> list[Finding]:
 def _not_installed(facts: InstallFacts) -> Finding:
     copy = next(iter(facts.copies), None)
     message = "None of the extensions that Pi would load is SoL-Pi."
-    fix: Fix = update_solpi(facts).but(text="Install it:")
+    fix: Fix = [
+        update_solpi(facts).but(text="Install it:"),
+        run_this(
+            "If you do not use SoL-Pi, check only Pi and your extensions:",
+            doctor_command(facts, "doctor", "--without-solpi"),
+        ),
+    ]
     place = copy.extension.listed_at if copy else None
     missing = [
         package

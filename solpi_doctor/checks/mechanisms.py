@@ -48,7 +48,7 @@ def _is_reachable(facts: InstallFacts, key: str) -> bool | None:
     if key in stopped_mechanisms(facts) or (key in (PACK, REDUCER) and lacks_storage(facts)):
         return False
     if key == REDUCER:
-        return is_reducer_hooked(facts) and route_works(facts.probe.route)
+        return is_reducer_hooked(facts) and route_works(facts)
     surface = surface_of(facts)
     return not any(obstacle_of(facts, surface, name) for name in MECHANISM_TOOLS[key])
 

@@ -20,7 +20,7 @@ from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.machine import ModelChoice
 from solpi_doctor.pi import versions
-from solpi_doctor.pi.model_files import AUTH, MODELS, ModelFileFault
+from solpi_doctor.pi.model_files import AUTH, MCP, MODELS, ModelFileFault
 
 _EFFECTS = {
     (AUTH, "all"): "No login works, not even one from a variable or from models.json.",
@@ -28,11 +28,14 @@ _EFFECTS = {
     (MODELS, "all"): "Pi drops every provider and model that the file defines.",
     (MODELS, "provider"): "Pi drops that provider, and keeps the others.",
     (MODELS, "nothing"): "Pi complains, and nothing is lost.",
+    (MCP, "servers"): "None of its MCP servers starts.",
 }
 
 
 def check_model_files(facts: InstallFacts) -> Iterator[Finding]:
     for fault in _faults(facts):
+        if fault.loses == "servers" and not _reads_mcp_file(facts):
+            continue
         name, problem = os.path.basename(fault.path), fault.problem
         location = Location(path=fault.path, line=problem.line, column=problem.column)
         if problem.kind == "too_large":
@@ -109,6 +112,12 @@ def _flag_without_model(facts: InstallFacts) -> str | None:
 
 def _faults(facts: InstallFacts) -> tuple[ModelFileFault, ...]:
     return (*facts.machine.file_faults, *facts.machine.misfits.models)
+
+
+def _reads_mcp_file(facts: InstallFacts) -> bool:
+    """An extension that displaces Pi's own MCP reads the file by rules of its own."""
+    loaded = facts.probe.extensions or ()
+    return any(extension.builtin and "mcp" in extension.path for extension in loaded)
 
 
 def _costs(fault: ModelFileFault, provider: str | None) -> bool:

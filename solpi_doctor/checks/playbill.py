@@ -1,6 +1,7 @@
 """Which mechanisms the trials try, and which tools they may call."""
 
 from solpi_doctor.checks.machine import stopped_mechanisms
+from solpi_doctor.checks.shell import bash_lacks_shell
 from solpi_doctor.checks.startup import solpi_failed_to_start
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS, surface_of
 from solpi_doctor.install.facts import InstallFacts
@@ -22,6 +23,9 @@ def playbill_of(facts: InstallFacts, *, allow_foreign: bool) -> Playbill:
             foreign.add(name)
             if not (allow_foreign and name in MAY_BE_ALLOWED):
                 barred[name] = f"{name} belongs to another extension"
+    if bash_lacks_shell(facts):
+        barred["bash"] = "its shell cannot run"
+        foreign.discard("bash")
     left_out = dict.fromkeys(stopped_mechanisms(facts), "it cannot work on this machine")
     if solpi_failed_to_start(facts):
         left_out = dict.fromkeys(facts.mechanisms_on, "SoL-Pi did not start")

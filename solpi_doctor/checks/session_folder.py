@@ -30,11 +30,12 @@ def check_session_folder(facts: InstallFacts) -> Iterator[Finding]:
     unreadable = (file for file in facts.settings.broken if file.problem.kind == "unreadable")
     reported = {os.path.dirname(file.path) for file in unreadable if file.effect == "empty"}
     if (blocked := machine.blocked_sessions) and blocked.at not in reported:
+        remedies = [_repair(blocked), *_back_to_default(facts)]
         yield SESSION_DIR_UNUSABLE.finding(
             blocked.folder,
             f"{_cause(blocked)}, so Pi cannot save a session. It exits at start or at the first "
             "reply.",
-            [_repair(blocked), *_back_to_default(facts)],
+            remedies[::-1] if blocked.why == "file" else remedies,
             location=located(machine.session_dir_at) or Location(path=blocked.at),
             about="sessions",
         )

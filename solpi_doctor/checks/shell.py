@@ -75,6 +75,8 @@ def _cause(shell: Shell, *, is_configured: bool) -> str:
     state = _STATES[shell.fault or "fails"]
     if not _surely_fails(shell):
         state += " on the stage"
+    if is_configured and shell.fault == "missing":
+        state += " (Pi does not search PATH)"
     return (
         f"shellPath names {shell.path}, which {state}" if is_configured else f"{shell.path} {state}"
     )

@@ -19,7 +19,7 @@ def corrected(paper: OnPaper, run: Run) -> InstallFacts:
     facts = facts.but(
         probe=probe,
         toolchain=_with_pis_node(facts.toolchain, probe.node_version),
-        machine=machine_as_seen(facts.machine, run),
+        machine=machine_as_seen(facts.machine, run, paper.host),
     )
     if probe.tools is None:
         return with_suspicions(facts)

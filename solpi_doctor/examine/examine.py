@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from solpi_doctor.examine.machine import read_misfits
 from solpi_doctor.examine.paper import OnPaper, on_paper, with_suspicions
 from solpi_doctor.examine.sources import read_sources
 from solpi_doctor.install.facts import InstallFacts
@@ -35,4 +36,5 @@ def examine_paper(paper: OnPaper, depth: Depth | None = None) -> InstallFacts:
 def read_more_files(paper: OnPaper) -> Callable[[InstallFacts], InstallFacts]:
     """The slow reading, which can run while Pi starts. The result adds it to facts."""
     sources = read_sources(paper.facts)
-    return lambda facts: facts.but(sources=sources)
+    misfits = read_misfits(paper.host, with_models=paper.setup.target.static)
+    return lambda facts: facts.but(sources=sources, machine=facts.machine.but(misfits=misfits))

@@ -55,9 +55,9 @@ def machine_from_files(host: Host, toolchain: Toolchain) -> Machine:
     )
 
 
-def machine_as_seen(machine: Machine, run: "Run", host: Host | None = None) -> Machine:
+def machine_as_seen(machine: Machine, run: "Run", host: Host) -> Machine:
     seen = run.record.answer.get("machine") if run.record else None
-    if not seen or not host:
+    if not seen:
         return machine
     machine = machine.but(
         default_shell=_as_tried(machine.default_shell, seen["shells"].get("default")),
@@ -147,6 +147,9 @@ def _file_faults(
         yield fault
     elif models.exists:
         yield from model_files.faults_pi_reported(path, models, registry_error, providers)
+    if versions.at_least(version, versions.HAS_MCP):
+        folders = (host.locations.base(scope) for scope in host.scopes(host.trust.headless))
+        yield from filter(None, (model_files.mcp_fault(folder, host.drafts) for folder in folders))
 
 
 def _keep_recent(host: Host, model: str) -> TokenSetting | None:

@@ -1,4 +1,4 @@
-"""auth.json and models.json, by Pi's rules. What is said of them never quotes them."""
+"""auth.json, models.json and mcp.json, by Pi's rules. What is said of them never quotes them."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from solpi_doctor.system.drafts import Drafts
 from solpi_doctor.system.json_file import JsonFile, JsonProblem, parse_json_file
 from solpi_doctor.system.model import Frozen
 
-AUTH, MODELS = "auth.json", "models.json"
+AUTH, MODELS, MCP = "auth.json", "models.json", "mcp.json"
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _LINE_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*)")
@@ -23,8 +23,8 @@ _PROVIDER_ERROR = r'(?m)^Provider "{0}": (?:Provider {0}(?:, model .*)?: (.*?)\.
 class ModelFileFault(Frozen):
     path: str
     problem: JsonProblem
-    # What Pi then does without: all that the file holds, one provider, or nothing of use.
-    loses: Literal["all", "provider", "nothing"] = "all"
+    # What Pi then does without: every provider in it, one, the MCP servers, or nothing of use.
+    loses: Literal["all", "provider", "servers", "nothing"] = "all"
     # Only a name that Pi or the settings know too, since a key may have been pasted in its place.
     provider: str | None = None
     is_syntax: bool = False
@@ -81,6 +81,16 @@ def models_syntax_fault(path: str, file: JsonFile) -> ModelFileFault | None:
     loses: Literal["all", "nothing"] = "nothing" if is_blank else "all"
     is_syntax = bool(file.mistake) and not is_blank
     return ModelFileFault(path=path, problem=file.problem, loses=loses, is_syntax=is_syntax)
+
+
+def mcp_fault(folder: str, drafts: Drafts) -> ModelFileFault | None:
+    path = os.path.join(folder, MCP)
+    file = drafts.json(path, allow_bom=True)
+    if not file.problem or is_empty(file):
+        return None
+    return ModelFileFault(
+        path=path, problem=file.problem, loses="servers", is_syntax=bool(file.mistake)
+    )
 
 
 def models_misfit(path: str, file: JsonFile, keys: Keys, rule: str) -> ModelFileFault:

@@ -61,7 +61,7 @@ def wrong_shapes(
     if not is_project:
         yield from _of_proxy(values.get("httpProxy"))
     if versions.at_least(pi_version, versions.CHECKS_COMPACTION_SETTINGS):
-        yield from _of_compaction(values.get("compaction"))
+        yield from _of_compaction(values)
 
 
 def is_count(value: object) -> bool:
@@ -152,10 +152,14 @@ def _of_count(keys: Keys, value: object) -> Iterator[WrongShape]:
         yield WrongShape(keys=keys, wanted=wanted, harm="no-prompts", quoted_number=number)
 
 
-def _of_compaction(compaction: object) -> Iterator[WrongShape]:
-    if isinstance(compaction, dict):
-        for key in _TOKEN_COUNTS:
-            yield from _of_count(("compaction", key), compaction.get(key, 0))
+def _of_compaction(values: dict[str, Any]) -> Iterator[WrongShape]:
+    """Of the overrides, Pi reads only those of the model in use."""
+    model = f"{values.get('defaultProvider')}/{values.get('defaultModel')}"
+    for keys in (("compaction",), ("compaction", "modelOverrides", model)):
+        counts = value_at(values, *keys)
+        if isinstance(counts, dict):
+            for key in _TOKEN_COUNTS:
+                yield from _of_count((*keys, key), counts.get(key, 0))
 
 
 def _of_proxy(proxy: object) -> Iterator[WrongShape]:

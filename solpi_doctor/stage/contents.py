@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
+from solpi_doctor.pi.locations import pi_path
 from solpi_doctor.pi.manifest import text_at, texts_at
 from solpi_doctor.pi.packages import Scope
 from solpi_doctor.pi.trust import SKILLS_FOLDER
 from solpi_doctor.stage.credentials import CREDENTIAL_FILES, blanked
 from solpi_doctor.stage.folder import Stage
-from solpi_doctor.system.files import absolute, read_small
+from solpi_doctor.system.files import read_small
 from solpi_doctor.system.limits import MIB, TooLargeError
 
 # Extensions keep their settings in Pi's folders, and those can decide which tools they claim.
@@ -32,8 +33,8 @@ def fill(stage: Stage, host: Host) -> None:
     real, trust = host.locations, host.trust
     if os.path.isdir(real.project_dir):
         stage.project_dir.mkdir()
-    _copy_data(real.agent_dir, stage.agent_dir, real.agent_dir)
-    _copy_data(real.project_dir, stage.project_dir, real.agent_dir)
+    _copy_data(real.agent_dir, stage.agent_dir, host)
+    _copy_data(real.project_dir, stage.project_dir, host)
     _write_drafts(stage, host)
     _write_json(stage.agent_dir / "settings.json", _settings(host, "user"))
     for guarded in trust.guarded:
@@ -57,7 +58,7 @@ def shell_settings(host: Host) -> dict[str, str | None]:
         next((text_at(file.values, key) for file in files if key in file.values), None)
         for key in ("shellPath", "shellCommandPrefix")
     )
-    return {"path": path and os.path.expanduser(path), "prefix": prefix}
+    return {"path": path and pi_path(path, host.locations.project), "prefix": prefix}
 
 
 def _write_drafts(stage: Stage, host: Host) -> None:
@@ -91,19 +92,19 @@ def _settings(host: Host, scope: Scope) -> dict[str, Any]:
         if package.scope == scope and any(package.files())
     ]
     staged = {key: value for key, value in values.items() if key not in _DROPPED_SETTINGS}
-    if isinstance(shell := staged.get("shellPath"), str) and shell.startswith("~"):
-        staged["shellPath"] = absolute(shell)
+    if shell := text_at(staged, "shellPath"):
+        staged["shellPath"] = pi_path(shell, host.locations.project)
     if isinstance(keys := staged.get("apiKeys"), dict):
         staged["apiKeys"] = dict.fromkeys(keys, "dummy")
     return staged | {"extensions": [*named, folder, *off, *builtin], "packages": packages}
 
 
-def _copy_data(source: str, target: Path, agent_dir: str) -> None:
-    for file in islice(_data_files(source, agent_dir), _MOST_FILES):
+def _copy_data(source: str, target: Path, host: Host) -> None:
+    for file in islice(_data_files(source, host.locations.agent_dir), _MOST_FILES):
         copy = target / os.path.relpath(file, source)
         data = None
         if copy.name in CREDENTIAL_FILES:
-            data = blanked(file).encode()
+            data = blanked(file, host.drafts).encode()
         elif copy.parent != target or copy.name not in _WRITTEN_HERE:
             with suppress(OSError, TooLargeError):
                 data = read_small(file, _LARGEST_COPY)

@@ -1,4 +1,4 @@
-"""Faults in what the stage replaces. test_machine.py has real Pi confirm each kind."""
+"""Faults in what the stage replaces. The tests in machine/ have real Pi confirm each kind."""
 
 from tests.compat.faults import UNVERIFIED, fault
 from tests.support.install import write

@@ -6,7 +6,7 @@ from tests.support.packages import committed, from_git
 
 ONE_PI = (SOUND_PI,)
 DAMAGED = "EXPORT_MISSING EXTENSION_RUNTIME_ERROR SELFTEST_FAILED"
-WRONG_PATH = "PACKAGE_PATH_WRONG SOLPI_NOT_INSTALLED"
+WRONG_PATH = "PACKAGE_PATH_WRONG"
 
 
 def runtime_paths(install):

@@ -112,7 +112,7 @@ function describe(registry, choice) {
     refusal,
     obstacle,
     provider,
-    fromExtension: registry.getRegisteredProviderIds().includes(provider),
+    fromExtension: provider !== NAME && registry.getRegisteredProviderIds().includes(provider),
     registeredLateBy: obstacle === "late" ? lateProviders.get(late.provider) : undefined,
     hasAnyLogin: hasApiKeyFlag || available.length > 0,
   };
@@ -139,9 +139,13 @@ function ready(ctx) {
     probe.usersModel = ctx.model;
     choice = { picked: ctx.model };
   }
-  machine.choice = describe(registry, choice);
-  machine.providers = [...new Set(registry.getAll().map(({ provider }) => provider))];
-  machine.registryError = registry.getError() ?? "";
+  try {
+    machine.providers = [...new Set(registry.getAll().map(({ provider }) => provider))];
+    machine.registryError = registry.getError() ?? "";
+    machine.choice = describe(registry, choice);
+  } catch {
+    // As above.
+  }
 }
 
 module.exports = { ready, sessionStart };
