@@ -4,13 +4,11 @@ from pathlib import PureWindowsPath
 
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
-from solpi_doctor.pi.inventory import Package
+from solpi_doctor.pi.inventory import Package, release_label
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.solpi.copies import SolPiCopy
 
 SOLPI = "SoL-Pi"
-
-_SHORT_COMMIT = 7
 
 
 def portable_name(facts: InstallFacts, package: Package) -> str:
@@ -24,8 +22,8 @@ def portable_name(facts: InstallFacts, package: Package) -> str:
 def package_version(facts: InstallFacts, package: Package) -> str | None:
     copy = _solpi_in(facts, package)
     if copy:
-        return _release(copy.version, copy.commit)
-    return _release(package.version, package.commit)
+        return release_label(copy.version, copy.commit)
+    return package.release
 
 
 def owner_name(facts: InstallFacts, path: str) -> str:
@@ -39,7 +37,7 @@ def owner_name(facts: InstallFacts, path: str) -> str:
 def owner_version(facts: InstallFacts, path: str) -> str | None:
     for copy in facts.copies:
         if path in (copy.extension.path, copy.extension.real_path):
-            return _release(copy.version, copy.commit)
+            return release_label(copy.version, copy.commit)
     package = _package_at(facts, path)
     return package_version(facts, package) if package else None
 
@@ -65,9 +63,3 @@ def _own_name(path: str) -> str:
         return file.name
     folders = (folder.name for folder in file.parents if folder.name not in ("src", "dist"))
     return next(folders, "") or file.name
-
-
-def _release(version: str | None, commit: str | None) -> str | None:
-    if not commit:
-        return version
-    return f"{version} at {commit[:_SHORT_COMMIT]}" if version else commit[:_SHORT_COMMIT]
