@@ -38,8 +38,9 @@ def status_follow(
     wait: Callable[[float], bool] = _sleep,
 ) -> Iterator[StatusReport]:
     """A report at once, and one after each change, until `wait` returns False. Starts no Pi."""
+    began = datetime.now(UTC)
     install = glance_at_install(target)
-    followed = _FollowedLogs(install.locations, session, all_projects)
+    followed = _FollowedLogs(install.locations, session, all_projects, began)
     announced: set[tuple[str, str]] = set()
     last = None
     while True:
@@ -68,11 +69,13 @@ def _report(install: InstallGlance, activity: SessionActivity | None) -> StatusR
 class _FollowedLogs:
     """The named log; or the latest, and each that is written to from then on."""
 
-    def __init__(self, locations: Locations, session: str | None, all_projects: bool) -> None:
+    def __init__(
+        self, locations: Locations, session: str | None, all_projects: bool, began: datetime
+    ) -> None:
         self._locations = locations
         self._session = session
         self._all_projects = all_projects
-        self._began = spelled(datetime.now(UTC))
+        self._began = spelled(began)
         self._folders = FolderWatch(locations, all_projects)
         self._logs: dict[str, GrowingLog] = {}
         self._take_first_found(new_from=self._began)
