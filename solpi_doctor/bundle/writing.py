@@ -12,7 +12,7 @@ from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
 from solpi_doctor.bundle.thinning import thinned
 from solpi_doctor.pi.sessions.store import project_folder_name
 from solpi_doctor.system.limits import BUNDLE_BYTES, MIB, TooLargeError
-from solpi_doctor.system.signals import uninterrupted
+from solpi_doctor.system.patches import write_private
 
 
 def shareable(facts: BundleFacts) -> dict[str, Any]:
@@ -37,14 +37,7 @@ def write_bundle(facts: BundleFacts, path: str) -> int:
     data = json.dumps(shareable(facts), indent=1).encode() + b"\n"
     if len(data) > BUNDLE_BYTES:
         raise TooLargeError(f"larger than the limit of {BUNDLE_BYTES // MIB} MiB")
-    with uninterrupted():
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        try:
-            with open(descriptor, "wb") as file:
-                file.write(data)
-        except OSError:
-            os.unlink(path)
-            raise
+    write_private(path, data)
     return len(data)
 
 
