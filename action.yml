@@ -3,7 +3,7 @@ description: Check a Pi install, an extension or a sol-pi.json, and annotate the
 
 inputs:
   command:
-    description: The command to run, such as doctor, check-config, preflight or selftest.
+    description: The command to run, such as doctor, check-config, preflight, selftest or compat.
     default: doctor
   args:
     description: Its arguments, quoted as in a shell. Nothing in them is expanded or run.

@@ -72,6 +72,9 @@ def _seen_through(setup: Setup, launcher: PiExecutable, start: SeenStart) -> Too
     node = Program(path=start.runtime, version=start.node) if start.node else None
     if launcher.kind == "node" and launcher.version:
         pi = pi.but(interpreter=launcher.interpreter)
+    if launcher.package_dir and os.path.realpath(launcher.package_dir) == pi.package_dir:
+        # As the launcher spells it, the path tells how Pi was installed.
+        pi = pi.but(package_dir=launcher.package_dir)
     return read_toolchain(pi, setup.target.pi, node, invocation)
 
 

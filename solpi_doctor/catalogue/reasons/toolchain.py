@@ -152,3 +152,16 @@ PI_ENVIRONMENT_UNTRIED = Reason(
     steps=("Start `pi` yourself. If it starts, there is nothing to do.",),
     confirm=_LIVE,
 )
+PI_FETCH_FAILED = Reason(
+    code="PI_FETCH_FAILED",
+    severity="error",
+    title="A version of Pi could not be fetched",
+    meaning="`compat` asked your npm for a version of Pi, and did not get it.",
+    impact="That Pi is not tried. The others are.",
+    detection="npm's exit status and error code.",
+    steps=(
+        f"See whether `npm view {PI_PACKAGE} versions` works, and lists that version.",
+        "With no network, give the path of an installed Pi, or a `--cache` that holds it.",
+    ),
+    confirm="solpi-doctor compat latest",
+)

@@ -1,0 +1,276 @@
+"""From the starts of one Pi to its column of `compat`'s table, and from columns to a report."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons import candidate as of_source
+from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.fidelity import is_verified
+from solpi_doctor.checks.mechanisms import mechanisms_of, trials_passed
+from solpi_doctor.checks.package_fit import imports_fit, unmet_ranges
+from solpi_doctor.checks.preflight import check_source, loaded_files
+from solpi_doctor.checks.remedies import culprit_of
+from solpi_doctor.checks.startup import check_startup
+from solpi_doctor.checks.toolchain import upgrade_pi
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.turning_off import package_of
+from solpi_doctor.pi.source.candidate import Candidate
+from solpi_doctor.pi.toolchain import Toolchain
+from solpi_doctor.report.compat import CompatHost, PackageOnHost
+from solpi_doctor.solpi.config.file import MECHANISMS
+from solpi_doctor.system.files import is_within
+
+# True of the machine whichever Pi runs, or answered better by the table.
+_BESIDE_THE_POINT = (
+    toolchain.PI_VERSION_UNTESTED.code,
+    toolchain.PI_MULTIPLE_INSTALLS.code,
+    toolchain.NPM_NOT_FOUND.code,
+    install.SOLPI_NOT_INSTALLED.code,
+)
+
+
+class Start(NamedTuple):
+    """`stops` are the findings about what kept this start from its end."""
+
+    facts: InstallFacts
+    stops: Sequence[Finding]
+
+    @property
+    def stoppers(self) -> list[str]:
+        """Of two extensions that clash, the later is the one that Pi refuses."""
+        return [finding.culprits[-1].path for finding in self.stops if finding.culprits]
+
+
+class Column(NamedTuple):
+    host: CompatHost
+    findings: Sequence[Finding]
+
+
+class _Row(NamedTuple):
+    """A package, or a loose extension, with the entry points that Pi would load."""
+
+    name: str
+    path: str
+    version: str | None
+    entry_points: tuple[str, ...]
+
+
+def stops_of(facts: InstallFacts) -> list[Finding]:
+    errors = (finding for finding in check_startup(facts) if finding.severity == "error")
+    return [error for error in errors if error.code != install.EXTENSION_RUNTIME_ERROR.code]
+
+
+def not_found(asked: str) -> Column:
+    message = f"{asked} is no Pi that can be run, and no whole version such as 1.10.0."
+    finding = toolchain.PI_NOT_FOUND.finding(asked, message, "Correct it, or give `latest`.")
+    return Column(CompatHost(asked=asked, label=asked), [finding])
+
+
+def not_fetched(asked: str, why: str, *, is_unknown_version: bool) -> Column:
+    reason = toolchain.PI_FETCH_FAILED
+    fix = reason.steps[0] if is_unknown_version else " ".join(reason.steps)
+    finding = reason.finding("pi", f"That Pi could not be fetched. {why}", fix)
+    return Column(CompatHost(asked=asked, label=asked), [finding])
+
+
+def as_if_installed(facts: InstallFacts, users: Toolchain) -> InstallFacts:
+    """Advice is for the user's own Pi once it is this version: a fetched copy may be deleted."""
+    pi = facts.toolchain.pi
+    assert pi
+    own = users.pi or pi.but(path="pi", package_dir=None, is_dependency=False)
+    pi = pi.but(path=own.path, package_dir=own.package_dir, is_dependency=own.is_dependency)
+    return facts.but(toolchain=facts.toolchain.but(pi=pi, pi_asked_for=users.pi_asked_for))
+
+
+def column_of(
+    asked: str,
+    starts: Sequence[Start],
+    candidate: Candidate | None,
+    users: Toolchain,
+    *,
+    is_fetched: bool,
+) -> Column:
+    first, last = starts[0].facts, starts[-1].facts
+    findings = _findings(starts, candidate)
+    packages = [_on_host(row, starts, findings, candidate) for row in _rows(first)]
+    gaps = _gaps(last, packages, candidate, findings)
+    pi, version = first.toolchain.pi, first.toolchain.pi_version
+    switch = upgrade_pi(users, version) if version and version != users.pi_version else ()
+    host = CompatHost(
+        asked=asked,
+        label=version or asked,
+        version=version,
+        path=pi.path if pi and not is_fetched else None,
+        starts=_starts(last),
+        complete=not gaps,
+        packages=tuple(packages),
+        # `pi update` and its kind would go to the newest, which may be the one that fails.
+        switch=switch if any(f"@{version}" in command for command in switch) else (),
+    )
+    if gaps and not any(finding.severity == "error" for finding in findings):
+        message = f"There is no full answer: {'; '.join(gaps)}."
+        fix = " ".join(gates.GATE_INCOMPLETE.steps)
+        findings.append(gates.GATE_INCOMPLETE.finding("compat", message, fix))
+    return Column(host, findings)
+
+
+def _starts(facts: InstallFacts) -> bool | None:
+    if facts.probe.tools is not None:
+        return True
+    return False if facts.probe.outcome in ("failed", "timeout") else None
+
+
+def _findings(starts: Sequence[Start], candidate: Candidate | None) -> list[Finding]:
+    first, last = starts[0].facts, starts[-1].facts
+    told = [finding for start in starts for finding in start.stops]
+    explained = {finding.code for finding in starts[-1].stops}
+    told += [finding for finding in diagnose(last) if finding.code not in explained]
+    if candidate:
+        seen = {(finding.code, finding.location) for finding in told}
+        of_files = check_source(candidate, last, loaded_files(first, candidate))
+        told += [finding for finding in of_files if (finding.code, finding.location) not in seen]
+    left_out = (
+        _BESIDE_THE_POINT if last.solpi else (*_BESIDE_THE_POINT, config.CONFIG_NOT_FOUND.code)
+    )
+    unique = {finding.id: finding for finding in told if finding.code not in left_out}
+    return [_as_verdict(finding) for finding in unique.values()]
+
+
+def _as_verdict(finding: Finding) -> Finding:
+    """`doctor` only warns of these while Pi still starts. Here they are the question."""
+    lacks_import = finding.code == of_source.PI_API_MISSING.code and finding.basis == "observed"
+    if finding.severity == "warning" and (lacks_import or _threw_at_start(finding)):
+        return finding.but(severity="error")
+    return finding
+
+
+def _threw_at_start(finding: Finding) -> bool:
+    return finding.id.startswith(f"{install.EXTENSION_RUNTIME_ERROR.code}:session_start")
+
+
+def _rows(facts: InstallFacts) -> Iterator[_Row]:
+    by_path: dict[str, list[str]] = {}
+    versions = {}
+    for extension in facts.inventory.loading:
+        package = package_of(extension, facts.inventory)
+        path = package.path if package else extension.path
+        by_path.setdefault(path, []).append(extension.path)
+        versions[path] = package.version if package else None
+    for path, entry_points in by_path.items():
+        name = culprit_of(facts, entry_points[0]).name
+        yield _Row(name, path, versions[path], tuple(entry_points))
+    for package in facts.inventory.packages:
+        if package.state != "installed":
+            yield _Row(package.source, package.path, None, ())
+
+
+def _on_host(
+    row: _Row, starts: Sequence[Start], findings: Sequence[Finding], candidate: Candidate | None
+) -> PackageOnHost:
+    last = starts[-1].facts
+    is_solpi = last.solpi is not None and last.solpi.extension.path in row.entry_points
+    own = [finding for finding in findings if _is_about(finding, row, is_solpi)]
+    trials = {key: _works(last, key) for key in last.mechanisms_on if is_solpi}
+    loads = _loads(row, starts, own)
+    imports, peer_range = _fit(row, starts[0].facts)
+    answers = [loads, *trials.values()]
+    ok = None if None in answers else True
+    if False in answers or any(finding.severity == "error" for finding in own):
+        ok = False
+    return PackageOnHost(
+        name=row.name,
+        path=row.path,
+        version=row.version,
+        is_candidate=candidate is not None and candidate.directory == row.path,
+        ok=ok,
+        loads=loads,
+        imports=imports,
+        peer_range=peer_range,
+        trials=trials,
+        finding_ids=tuple(finding.id for finding in own),
+    )
+
+
+def _works(facts: InstallFacts, mechanism: str) -> bool | None:
+    """One that is on only for this run may lack a login, as in CI. That is no fault of a Pi."""
+    passed = trials_passed(facts, mechanism)
+    if facts.is_assumed_on(mechanism) and passed and is_verified(facts):
+        return True
+    return mechanisms_of(facts)[mechanism].works
+
+
+def _is_about(finding: Finding, row: _Row, is_solpi: bool) -> bool:
+    if is_solpi and finding.subject in MECHANISMS:
+        return True
+    paths = [culprit.path for culprit in finding.culprits]
+    if not paths and finding.location:
+        paths.append(finding.location.path)
+    return any(path in row.entry_points or is_within(path, row.path) for path in paths)
+
+
+def _loads(row: _Row, starts: Sequence[Start], own: Sequence[Finding]) -> bool | None:
+    for start in starts:
+        if set(start.stoppers) & set(row.entry_points):
+            return start.facts.probe.tools is not None
+    if any(map(_threw_at_start, own)):
+        return False
+    last = starts[-1].facts
+    loaded = {extension.path for extension in last.inventory.loading}
+    has_loaded = last.probe.tools is not None and row.entry_points
+    return True if has_loaded and loaded.issuperset(row.entry_points) else None
+
+
+def _fit(row: _Row, facts: InstallFacts) -> tuple[bool | None, bool | None]:
+    """Whether Pi has what the package imports, and whether its peer range admits that Pi."""
+    extension = facts.inventory.find(row.entry_points[0]) if row.entry_points else None
+    code = facts.sources.code_of(extension) if extension else None
+    if code is None:
+        return None, None
+    version = facts.toolchain.pi_version
+    return imports_fit(code), not unmet_ranges(code, None, version) if version else None
+
+
+def _gaps(
+    facts: InstallFacts,
+    packages: Sequence[PackageOnHost],
+    candidate: Candidate | None,
+    findings: Sequence[Finding],
+) -> list[str]:
+    if not is_verified(facts):
+        return ["what the model is sent is not verified"]
+    gaps = [f"{package.name} was not tried in full" for package in packages if package.ok is None]
+    if not any(finding.severity == "error" for finding in findings):
+        gaps += [f"{package.name} does not work" for package in packages if package.ok is False]
+    if candidate and not any(package.is_candidate for package in packages):
+        gaps.append(f"Pi loads nothing from {os.path.basename(candidate.directory)}")
+    return gaps
+
+
+def merged(columns: Sequence[Column]) -> tuple[tuple[CompatHost, ...], tuple[Finding, ...]]:
+    """A finding that several Pis share is told once, with their names."""
+    taken = Counter(column.host.label for column in columns)
+    labels = [host.label if taken[host.label] == 1 else host.asked for host, _ in columns]
+    sharers: dict[Finding, list[str]] = {}
+    for label, column in zip(labels, columns, strict=True):
+        for finding in column.findings:
+            sharers.setdefault(finding, []).append(label)
+    told = {finding: _on_pis(finding, names) for finding, names in sharers.items()}
+    hosts = []
+    for label, (host, findings) in zip(labels, columns, strict=True):
+        ids = {finding.id: told[finding].id for finding in findings}
+        packages = tuple(
+            package.but(finding_ids=tuple(ids[old] for old in package.finding_ids))
+            for package in host.packages
+        )
+        hosts.append(host.but(label=label, packages=packages, finding_ids=tuple(ids.values())))
+    return tuple(hosts), tuple(told.values())
+
+
+def _on_pis(finding: Finding, labels: Sequence[str]) -> Finding:
+    pis = ", ".join(labels)
+    subject = {"pi": f"Pi {pis}", pis: pis}.get(finding.subject, f"{finding.subject} on Pi {pis}")
+    return finding.but(id=f"{finding.id} on {pis}", subject=subject)

@@ -1,0 +1,109 @@
+"""`compat`: do my packages, or this checkout, work on these Pis?"""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from solpi_doctor.checks.compat import (
+    Column,
+    Start,
+    as_if_installed,
+    column_of,
+    merged,
+    not_fetched,
+    not_found,
+)
+from solpi_doctor.commands.selftest import with_all_mechanisms
+from solpi_doctor.examine.candidate import candidate_at
+from solpi_doctor.examine.examine import Depth
+from solpi_doctor.examine.fetching import LATEST, VERSION, Fetcher, FetchError
+from solpi_doctor.examine.other_pi import in_place_of_installed, on_pi, program_named, starts_of
+from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.reading import read
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.target import Target
+from solpi_doctor.report.compat import CompatReport
+from solpi_doctor.stage.folder import empty_stage
+from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.files import absolute, is_within
+
+__all__ = ["compat"]
+
+
+def compat(
+    target: Target,
+    pis: Sequence[str],
+    *,
+    candidate: str | None = None,
+    cache: str | None = None,
+    all_mechanisms: bool = False,
+    allow_foreign_tools: bool = False,
+    announce: Callable[[str], None] = lambda news: None,
+) -> CompatReport:
+    """Each of `pis` is a path, or a version that npm fetches, which `announce` is told first."""
+    if target.static or not pis or not all(pis):
+        raise UsageError("Name each Pi to start: a path, a version such as 1.10.0, or latest.")
+    paper = on_paper(read(target))
+    directory = None if candidate is None else absolute(candidate)
+    if directory:
+        paper = in_place_of_installed(paper, candidate_at(directory, paper))
+    if paper.facts.solpi and (all_mechanisms or _is_unconfigured_solpi(directory, paper.facts)):
+        paper, _ = with_all_mechanisms(paper)
+    with ExitStack() as cleanup:
+        fetcher = _fetcher(paper, cache, announce, cleanup)
+        depth = Depth(allow_foreign_tools=allow_foreign_tools)
+        matrix = _Matrix(paper, directory, depth, fetcher)
+        columns = [matrix.column(asked) for asked in dict.fromkeys(pis)]
+    hosts, findings = merged(columns)
+    return CompatReport(hosts=hosts, findings=findings, candidate=directory).judged()
+
+
+def _is_unconfigured_solpi(directory: str | None, facts: InstallFacts) -> bool:
+    """As in preflight, such a checkout is judged on all four mechanisms."""
+    is_solpi = directory and facts.solpi and is_within(facts.solpi.extension.path, directory)
+    return bool(is_solpi) and facts.config_file is None
+
+
+def _fetcher(
+    paper: OnPaper, cache: str | None, announce: Callable[[str], None], cleanup: ExitStack
+) -> Fetcher:
+    try:
+        scratch = cleanup.enter_context(empty_stage(paper.setup.locations, sandbox=False))
+    except OSError as error:
+        why = error.strerror or error
+        raise UsageError(f"No temp folder can be made ({why}). Set TMPDIR.") from None
+    releases = Path(absolute(cache)) if cache else scratch.root / "releases"
+    try:
+        os.makedirs(releases, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"--cache {releases} cannot be a folder: {error.strerror}.") from None
+    return Fetcher(scratch, releases, paper.facts.toolchain, announce)
+
+
+@dataclass(frozen=True)
+class _Matrix:
+    paper: OnPaper
+    candidate: str | None
+    depth: Depth
+    fetcher: Fetcher
+
+    def column(self, asked: str) -> Column:
+        version = asked.removeprefix("v")
+        if asked != LATEST and not VERSION.fullmatch(version):
+            program = program_named(asked)
+            return self._tried(asked, program, is_fetched=False) if program else not_found(asked)
+        try:
+            return self._tried(asked, self.fetcher.fetch(version), is_fetched=True)
+        except FetchError as error:
+            return not_fetched(asked, str(error), is_unknown_version=error.is_unknown_version)
+
+    def _tried(self, asked: str, program: str, *, is_fetched: bool) -> Column:
+        paper = on_pi(self.paper, program)
+        candidate = None if self.candidate is None else candidate_at(self.candidate, paper)
+        users = self.paper.facts.toolchain
+        starts = starts_of(paper, self.depth)
+        if is_fetched:
+            starts = [Start(as_if_installed(facts, users), stops) for facts, stops in starts]
+        return column_of(asked, starts, candidate, users, is_fetched=is_fetched)

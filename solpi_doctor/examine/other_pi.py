@@ -1,0 +1,109 @@
+"""The user's install on another Pi. What stops that Pi is set aside, so the rest is seen."""
+
+import os
+import shutil
+from collections.abc import Sequence
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.compat import Start, stops_of
+from solpi_doctor.examine.candidate import with_candidate, without_solpi
+from solpi_doctor.examine.culprit import with_culprits
+from solpi_doctor.examine.examine import Depth, examine_paper
+from solpi_doctor.examine.experiments import with_trust_kept
+from solpi_doctor.examine.fetching import program_of
+from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.toolchain import toolchain_of
+from solpi_doctor.install.changes import Change, UsePi
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.setup import ChangeError, Setup, apply
+from solpi_doctor.install.turning_off import package_of, turning_off
+from solpi_doctor.pi.executables import describe, starting
+from solpi_doctor.pi.inventory import Extension
+from solpi_doctor.pi.source.candidate import Candidate
+from solpi_doctor.pi.toolchain import Invocation, Toolchain, read_toolchain
+from solpi_doctor.pi.versions import PI_PACKAGE
+from solpi_doctor.stage.environment import carried_over
+from solpi_doctor.system.files import absolute
+
+
+def program_named(named: str) -> str | None:
+    """A program, Pi's package folder, or a folder that has that in its node_modules."""
+    if program := shutil.which(os.path.expanduser(named)):
+        return os.path.abspath(program)
+    folder = absolute(named)
+    return program_of(os.path.join(folder, "node_modules", PI_PACKAGE)) or program_of(folder)
+
+
+def on_pi(paper: OnPaper, program: str) -> OnPaper:
+    setup, users = apply(paper.setup, [UsePi(path=program)]), paper.facts.toolchain
+    if users.pi and users.pi.path == program:
+        return on_paper(setup, users)
+    if describe(program).interpreter == "node" and users.node_fits:
+        return on_paper(setup, _on_users_node(setup, program, users))
+    return on_paper(setup, toolchain_of(setup))
+
+
+def _on_users_node(setup: Setup, program: str, users: Toolchain) -> Toolchain:
+    """That Node need not be on PATH. PI_PACKAGE_DIR belongs to the user's own Pi."""
+    assert users.node
+    script = os.path.realpath(program)
+    variables = dict(users.invocation.variables if users.invocation else carried_over(os.environ))
+    variables.pop("PI_PACKAGE_DIR", None)
+    invocation = Invocation(
+        command=(users.node.path, script),
+        flags=(),
+        variables=variables,
+        project=setup.locations.project,
+    )
+    pi = starting(program, "node", script, variables)
+    broken = tuple(name for name in users.broken_variables if name != "PI_PACKAGE_DIR")
+    return read_toolchain(pi, program, users.node, invocation).but(broken_variables=broken)
+
+
+def in_place_of_installed(paper: OnPaper, candidate: Candidate) -> OnPaper:
+    """With the candidate, and without the installed copy that it would clash with."""
+    trial = with_candidate(paper, candidate, "user")
+    if any(copy.extension.real_path in candidate.entry_points for copy in trial.facts.copies):
+        return with_candidate(without_solpi(paper), candidate, "user")
+    inventory, twins = trial.facts.inventory, []
+    for extension in inventory.loading:
+        package = package_of(extension, inventory)
+        is_namesake = package and package.name and package.name == candidate.name
+        if is_namesake and extension.real_path not in candidate.entry_points:
+            twins.append(extension)
+    return _without(trial, trial.facts, twins) or trial
+
+
+def starts_of(paper: OnPaper, depth: Depth) -> list[Start]:
+    """All but the last were stopped by an extension that the next one lacks."""
+    starts = [_start(paper, depth)]
+    while True:
+        facts, stoppers = starts[-1].facts, starts[-1].stoppers
+        gone = [extension for extension in facts.inventory.loading if extension.path in stoppers]
+        if not (fewer := _without(paper, facts, gone)):
+            return starts
+        paper = fewer
+        starts.append(_start(paper, depth))
+
+
+def _start(paper: OnPaper, depth: Depth) -> Start:
+    def judge(setup: Setup) -> list[Finding]:
+        return stops_of(examine_paper(on_paper(setup, paper.facts.toolchain), depth))
+
+    facts = examine_paper(paper, depth)
+    return Start(facts, with_culprits(paper.setup, facts, stops_of(facts), judge))
+
+
+def _without(paper: OnPaper, facts: InstallFacts, gone: Sequence[Extension]) -> OnPaper | None:
+    """None when nothing can be taken away."""
+    changes: list[Change] = [
+        turning_off(extension, facts.inventory, facts.locations) for extension in gone
+    ]
+    try:
+        setup = apply(with_trust_kept(paper.setup, facts), dict.fromkeys(changes))
+    except ChangeError:
+        return None
+    fewer = on_paper(setup, paper.facts.toolchain)
+    return (
+        fewer if len(fewer.facts.inventory.loading) < len(paper.facts.inventory.loading) else None
+    )
