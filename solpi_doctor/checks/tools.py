@@ -57,6 +57,15 @@ class Obstacle:
     event: str | None = None
 
 
+@dataclass(frozen=True)
+class _Explanation:
+    tools: list[str]
+    cause: str
+    remedies: list[Remedy]
+    location: Location | None
+    blamed: list[str]
+
+
 def obstacle_of(facts: InstallFacts, surface: Surface, name: str) -> Obstacle | None:
     tool = surface.tools.get(name)
     is_ours = name != "bash"
@@ -93,7 +102,15 @@ def check_tools(facts: InstallFacts) -> list[Finding]:
             # Before SoL-Pi is installed, only what would stand in its way counts.
             if obstacle and (facts.solpi or obstacle.kind not in ("unregistered", "stripped")):
                 blocked.setdefault(obstacle, []).append(name)
-        findings += [_blocked(facts, surface, key, *pair) for pair in blocked.items()]
+        # What one package does in several files or handlers is one finding.
+        by_cause: dict[tuple[Reason, str | Obstacle], list[_Explanation]] = {}
+        for obstacle, tools in blocked.items():
+            explanation = _explanation(facts, surface, obstacle, tools)
+            rival = culprit_of(facts, explanation.blamed[0]).name if explanation.blamed else None
+            cause = _reason_for(key, obstacle), rival or obstacle
+            by_cause.setdefault(cause, []).append(explanation)
+        for (reason, _), explanations in by_cause.items():
+            findings.append(_blocked(facts, surface, key, reason, explanations))
     return [*findings, *_taken(facts), *_codemode(facts, surface)]
 
 
@@ -104,26 +121,35 @@ def _reason_for(key: str, obstacle: Obstacle) -> Reason:
     return special.get(obstacle.kind, reasons.FUSION_TOOL_INACTIVE)
 
 
-def _blocked(
-    facts: InstallFacts, surface: Surface, key: str, obstacle: Obstacle, names: list[str]
-) -> Finding:
+def _explanation(
+    facts: InstallFacts, surface: Surface, obstacle: Obstacle, names: list[str]
+) -> _Explanation:
     if obstacle.kind == "foreign" and obstacle.name:
-        blamed = _rivals_for(facts, obstacle.name, names)
-        cause, fix = _shadowed(facts, surface, blamed, names)
-        location: Location | None = source_of(facts, obstacle.name)
-    else:
-        blamed = [obstacle.name] if obstacle.name and obstacle.kind != "flag" else []
-        cause, fix, location = describe_absence(facts, obstacle, names)
+        rivals = _rivals_for(facts, obstacle.name, names)
+        cause, remedies = _shadowed(facts, surface, rivals, names)
+        return _Explanation(names, cause, remedies, source_of(facts, obstacle.name), rivals)
+    blamed = [obstacle.name] if obstacle.name and obstacle.kind != "flag" else []
+    return _Explanation(names, *describe_absence(facts, obstacle, names), blamed)
+
+
+def _blocked(
+    facts: InstallFacts, surface: Surface, key: str, reason: Reason, parts: list[_Explanation]
+) -> Finding:
+    remedies = parts[0].remedies
+    if len(parts) > 1:
+        cheapest = {part.remedies[0].changes: part.remedies[0] for part in parts}
+        remedies = [at_once(list(cheapest.values()), "To stop all that")]
     impact = _IMPACT[key]
-    if key == FUSION and obstacle.kind == "foreign":
+    if reason is reasons.FUSION_TOOL_SHADOWED:
         impact = "A then_run sent there never runs, and nothing says so."
-    return _reason_for(key, obstacle).finding(
-        ", ".join(names),
-        f"{cause} {impact}",
-        [*fix, set_false(facts, key)],
+    blamed = dict.fromkeys(path for part in parts for path in part.blamed)
+    return reason.finding(
+        ", ".join(name for part in parts for name in part.tools),
+        " ".join([*(part.cause for part in parts), impact]),
+        [*remedies, set_false(facts, key)],
         culprits=[culprit_of(facts, path) for path in blamed],
         basis=surface.basis,
-        location=location,
+        location=parts[0].location,
     )
 
 

@@ -59,10 +59,11 @@ class PlanSearch:
         with suppress(BudgetSpentError):
             while True:
                 has_held = self._learn(attempt)
-                if has_held and (attempt.has_started or not best.has_started):
-                    best = attempt
                 choices, setup = self._next_cure()
-                if _changes_of(choices) != _changes_of(attempt.choices):
+                is_settled = _changes_of(choices) == _changes_of(attempt.choices)
+                if (has_held or is_settled) and (attempt.has_started or not best.has_started):
+                    best = attempt
+                if not is_settled:
                     attempt = self._attempt(choices, setup)
                 elif attempt.was_searched:
                     break

@@ -37,6 +37,13 @@ def test_all_who_stand_before_solpi_are_in_one_finding():
     }
 
 
+def test_one_package_that_takes_two_tools_in_two_files_is_one_finding():
+    files = [packaged("box", "edit", entry="a.ts"), packaged("box", "write", entry="b.ts")]
+    (finding,) = check_tools(an_install(*files))
+    assert finding.id == "FUSION_TOOL_SHADOWED:edit, write@box"
+    assert [change.entry for change in finding.remedies[0].changes] == ["a.ts", "b.ts"]
+
+
 def test_a_package_is_named_once_and_briefly():
     files = [packaged("box", entry="a.ts"), packaged("box", entry="b.ts"), packaged("@me/solo")]
     facts = an_install(*files)

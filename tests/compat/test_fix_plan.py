@@ -86,6 +86,27 @@ def test_keeping_a_package_costs_the_mechanism_and_keeping_both_is_a_choice(one_
     assert "actionFusion is off" in choice
 
 
+def test_a_remedy_that_fails_gives_way_to_the_next(one_install):
+    """This pi-tool-display has no switch."""
+    rival = one_install.package("pi-tool-display", tool("write"))
+    one_install.settings(packages=[str(rival), str(one_install.solpi)])
+    plan = one_install.json("fix-plan").report
+    ((finding,),) = (step["clears"] for step in plan["steps"])
+    tried = {remedy["cost"]: remedy["tried"] for remedy in finding["remedies"]}
+    assert tried == {"own-switch": False, "filter-package": True, "mechanism-off": None}
+    assert [edit["path"] for edit in plan["edits"]] == [str(one_install.agent / "settings.json")]
+
+
+def test_a_login_file_is_mended_and_none_of_it_is_shown(one_install):
+    login = '{"openai": {"type": "api_key", "key": "hunter2"},}'
+    auth, out = write(one_install.agent / "auth.json", login), one_install.root / "fix"
+    auth.chmod(0o600)
+    result = one_install.json("fix-plan", "--out", out)
+    assert (result.report["proved"], "hunter2" in result.stdout) == (True, False)
+    patch(out)
+    assert (auth.read_text(), auth.stat().st_mode & 0o777) == (login.replace(",}", "}"), 0o600)
+
+
 def test_an_ignored_error_is_left_alone(one_install):
     FAULTS["rival_as_a_loose_file"].seed(one_install)
     result = one_install.json("fix-plan", "--ignore", "FUSION_TOOL_SHADOWED")
