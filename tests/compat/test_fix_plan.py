@@ -69,10 +69,11 @@ def test_faults_behind_faults_are_mended_in_one_run(one_install):
     assert link.is_symlink()
     assert dotfile.read_bytes().count(b"\n") == dotfile.read_bytes().count(b"\r\n")
     assert install.json("doctor", "--strict").status == 0
-    assert {"notes", "tool-display"} <= commands_in_pi(install)
     patch(out, "-R")
     assert dotfile.read_bytes() == old.encode()
     assert not (install.agent / "extensions/pi-tool-display/config.json").exists()
+    patch(out)
+    assert {"notes", "tool-display"} <= commands_in_pi(install)
 
 
 def test_keeping_a_package_costs_the_mechanism_and_keeping_both_is_a_choice(one_install):
