@@ -1,7 +1,6 @@
 """How findings name an extension, and the exact steps that several of them share."""
 
 import json
-import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -23,9 +22,6 @@ from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
 from solpi_doctor.system.text import printable, shell_word
-
-# What follows the repository's path in a git source: `@ref` or `#ref`.
-_GIT_PIN = re.compile(r"^((?:git:(?!//))?(?:\w+://)?[^/]*/[^@#]*)[@#].*", re.DOTALL)
 
 
 def located(place: Place | None) -> Location | None:
@@ -234,29 +230,31 @@ def mend_syntax(path: str, text: str) -> Remedy:
 
 
 def update_solpi(facts: InstallFacts) -> Remedy:
-    """A bare `pi update` would update Pi alone, and a pinned source is "already up to date"."""
+    """A bare `pi update` would update Pi alone, which can bring out a bug of this SoL-Pi."""
     copy = facts.solpi
     if copy is None:
         install = package_command(facts, "install", f"git:{UPSTREAM_REPOSITORY}", "user")
         return run_this("Install the current SoL-Pi:", install)
     holders = (package for package in facts.inventory.packages if package.path == copy.root)
-    package = next(holders, None)
-    if package and package.kind != "local" and package.scope != "temporary":
-        source = _unpinned(package)
-        if source == package.source:
-            command = package_command(facts, "update", source, package.scope)
-            return run_this("Update SoL-Pi:", command)
-        command = package_command(facts, "install", source, package.scope)
-        return run_this("Update SoL-Pi, which drops its pin:", command)
-    if copy.commit:
-        return run_this("Update SoL-Pi:", f"git -C {shell_word(copy.root)} pull --ff-only")
-    return Remedy(text=f"Update SoL-Pi: put 0.1.1 or later at {printable(copy.root)}.")
+    by_hand = Remedy(text=f"Update SoL-Pi: put 0.1.1 or later at {printable(copy.root)}.")
+    checkout = copy.root if copy.commit else None
+    return update_package(facts, next(holders, None), checkout, "Update SoL-Pi") or by_hand
 
 
-def _unpinned(package: Package) -> str:
-    if package.kind == "npm":
-        return f"npm:{_short_name(package)}"
-    return _GIT_PIN.sub(r"\1", package.source)
+def update_package(
+    facts: InstallFacts, package: Package | None, checkout: str | None, lead: str
+) -> Remedy | None:
+    """By Pi where Pi fetched it, or else by git in its checkout. None if no command can."""
+    if package is None or package.kind == "local" or package.scope == "temporary":
+        pull = checkout and f"git -C {shell_word(checkout)} pull --ff-only"
+        return run_this(f"{lead}:", pull) if pull else None
+    pin = parse_source(package.source, "").wanted
+    if not pin:
+        return run_this(f"{lead}:", package_command(facts, "update", package.source, package.scope))
+    # For a pinned source, `pi update` only says that it is up to date.
+    unpinned = package.source.rpartition(pin)[0].removesuffix("/tree/").rstrip("@#")
+    command = package_command(facts, "install", unpinned, package.scope)
+    return run_this(f"{lead}, which drops its pin:", command)
 
 
 def _how_to_turn_off(

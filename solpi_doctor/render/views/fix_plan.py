@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 
 from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.render.view import Case, Section, View
-from solpi_doctor.render.wording import inert_command
+from solpi_doctor.render.wording import inert_command, with_tilde
 from solpi_doctor.report.fix_plan import FixPlanReport, PlanStep
 from solpi_doctor.system.text import counted, shell_word
 
@@ -14,6 +14,7 @@ def view(report: FixPlanReport) -> View:
         *_changes(changes),
         *_edits(report),
         *_commands(commands),
+        *_cheaper(changes),
         Section("The choice", [(choice,) for choice in report.choices]),
         *_next(report),
     ]
@@ -64,8 +65,12 @@ def _changes(steps: Sequence[PlanStep]) -> Iterator[Section]:
         if not step.tried:
             rows.append(("Note", "Not tried: Pi does not start yet."))
         yield Section(f"{number}. {_what(step)}", rows)
-        for cheaper in step.instead:
-            title = f"Cheaper than step {number}, and not tried. {cheaper.text}"
+
+
+def _cheaper(steps: Sequence[PlanStep]) -> Iterator[Section]:
+    for number, step in enumerate(steps, 1):
+        for cheaper in step.instead[:1]:
+            title = f"In place of step {number}, and not tried. {cheaper.text}"
             yield _pasteable(title, cheaper.commands)
 
 
@@ -89,7 +94,7 @@ def _commands(steps: Sequence[PlanStep]) -> Iterator[Section]:
 
 def _next(report: FixPlanReport) -> Iterator[Section]:
     if report.patch:
-        command = f"patch -p1 -d / -i {shell_word(report.patch)}"
+        command = f"patch -p1 -d / -i {shell_word(with_tilde(report.patch))}"
         yield _pasteable("To apply the edits (add -R to undo them), then restart Pi:", [command])
     elif report.edits:
         yield Section("", [("Nothing was changed. --out FILE writes these edits as a patch.",)])
