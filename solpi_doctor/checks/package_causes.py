@@ -157,7 +157,7 @@ def _dependencies(installed: Installed) -> Iterator[Cause]:
     yield Cause(
         reason=reasons.DEPENDENCY_MISSING,
         says=f"needs packages that are not installed: {_some(missing)}.",
-        outcome="It fails when that code runs." if faults else "No import of them was found.",
+        outcome="It fails when that code runs." if faults else "No unguarded import of them was found.",
         remedies=[remedies.install_dependencies(installed, undeclared)],
         severity=_severity(faults) if faults else "info",
         location=fault_location(faults[0])

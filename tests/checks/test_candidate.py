@@ -147,6 +147,7 @@ TYPES = 'import type { ExtensionContext } from "@earendil-works/pi-coding-agent"
         ("pi.registerTool({ async execute(a, b, c, d, ctx) { ctx.gone(); } });", "ctx.gone"),
         (TYPES + "function f(it?: ExtensionContext) { it!.ui.gone(); }", "ctx.ui.gone"),
         (TYPES + "const f = (c: ExtensionContext | undefined) => c?.gone();", "ctx.gone"),
+        (TYPES + "\nlet last: ExtensionContext;\nconst f = () => last.gone();", "ctx.gone"),
         ("function f(ctx2) { ctx2.sessionManager.gone(); }", "ctx.sessionManager.gone"),
         ("const it = this.ctx.modelRegistry.gone; it.get();", "ctx.modelRegistry.gone"),
     ],

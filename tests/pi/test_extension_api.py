@@ -71,3 +71,12 @@ def test_a_type_is_no_value():
         False,
     )
     assert not api.declares(package, "NoSuchType")
+
+
+def test_the_changelog_tells_a_removed_name_from_a_later_one():
+    api = api_of("0.85.1")
+    assert api.once_had("AuthStorage")
+    assert api.once_had("authStorage", "ctx.modelRegistry")
+    assert not api.once_had("getCurrentTools")
+    # Pi had a function of this name long before the registry got the method.
+    assert not api.once_had("streamSimple", "ctx.modelRegistry")

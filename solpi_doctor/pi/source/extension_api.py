@@ -29,6 +29,7 @@ _OBJECTS = {
     "ctx.sessionManager": ("session-manager.d.ts", "SessionManager"),
 }
 _OF_EVERY_OBJECT = frozenset(("constructor", "hasOwnProperty", "toString", "valueOf"))
+_REMOVAL = re.compile(r"(?i)\b(?:removed|replaced|renamed|deprecated|no longer)\b")
 _MEMBER = re.compile(r"\n    (?:(?:private|protected|readonly|static|get|set) )*([\w$]+)")
 
 
@@ -86,14 +87,17 @@ class ExtensionApi:
             self._members[holder] = _declared_members(text, types)
         return self._members[holder]
 
-    def once_had(self, name: str) -> bool:
-        """Whether Pi's changelog quotes the name as code."""
-        mention = rb"(?<=[`./]%b)[`(.]" % re.escape(name.encode())
-        return re.search(re.escape(name.encode()) + mention, self._changelog) is not None
+    def once_had(self, name: str, holder: str = "") -> bool:
+        """Whether Pi's changelog tells of a removal, and quotes the name as code in that line."""
+        quoted = re.compile(rf"[`./]{re.escape(name)}[`(.]")
+        owner = holder.rpartition(".")[2].lower()
+        lines = (line for line in self._changelog if name in line and owner in line.lower())
+        return any(quoted.search(line) and _REMOVAL.search(line) for line in lines)
 
     @cached_property
-    def _changelog(self) -> bytes:
-        return _bytes_or_empty(os.path.join(self._root, "CHANGELOG.md")) if self._root else b""
+    def _changelog(self) -> list[str]:
+        data = _bytes_or_empty(os.path.join(self._root, "CHANGELOG.md")) if self._root else b""
+        return data.decode(errors="replace").split("\n")
 
     def _search(self, file: str, name: str, *, types: bool) -> bool | None:
         modules: list[str | None] = [file]

@@ -39,7 +39,7 @@ class SourceFault(Frozen):
     stops_pi: bool = False
     # Every use is inside `try`.
     guarded: bool = False
-    # This Pi's changelog knows the name, so an earlier Pi had it.
+    # This Pi's changelog tells of its removal.
     was_pis: bool = False
     # For `cycle` its files, and for `own_name` the file that lacks the name.
     chain: tuple[str, ...] = ()

@@ -195,7 +195,9 @@ class SourceWalk:
         if self._noted[kind, details["breaks"]] > _MOST_FAULTS:
             return
         if kind in MISSING_FROM_PI:
-            details["was_pis"] = self._api.once_had(details.get("name") or details["specifier"])
+            specifier = details["specifier"]
+            holder = specifier if kind == "pi_member" else ""
+            details["was_pis"] = self._api.once_had(details.get("name") or specifier, holder)
         for key in details.keys() & {"specifier", "name"}:
             details[key] = scrub(shortened(details[key], 1000))
         script = module.script

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from solpi_doctor.pi.source.extension_api import ExtensionApi
 from solpi_doctor.pi.source.resolution import TYPESCRIPT
-from solpi_doctor.pi.source.text import is_asked_about, lead, occurrences
+from solpi_doctor.pi.source.text import is_asked_about, lead, occurrences, statement_around
 
 _ANNOTATION = re.compile(rb": ?Extension(API|\w*Context)\b")
 _FACTORY = re.compile(rb"export default (?:async )?(?:function ?[\w$]* ?)?\(\s*([\w$]+)")
@@ -26,6 +27,8 @@ class MemberUse:
     name: str
     offset: int
     root_offset: int
+    # The variable is declared at the top of the file, outside the statement that uses it.
+    is_shared: bool
 
     @property
     def root(self) -> str:
@@ -34,7 +37,7 @@ class MemberUse:
 
 def doubtful_members(path: str, data: bytes, api: ExtensionApi) -> Iterator[MemberUse]:
     """The variable may be something else, and the text may be a comment: a parser must confirm."""
-    foreseen: dict[bytes, bool] = {}
+    is_foreseen = cache(lambda name: is_asked_about(data, name) or _is_assigned(data, name))
     for variable, root in _variables(path, data).items():
         for chain in re.finditer(_CHAIN % (re.escape(variable), re.escape(variable)), data):
             holder, group = root, 1
@@ -43,10 +46,18 @@ def doubtful_members(path: str, data: bytes, api: ExtensionApi) -> Iterator[Memb
             name, members = chain[group], api.members(holder)
             if members is None or name.decode() in members:
                 continue
-            if name not in foreseen:
-                foreseen[name] = is_asked_about(data, name) or _is_assigned(data, name)
-            if not foreseen[name] and _is_relied_on(data, chain.start(), chain.end(group)):
-                yield MemberUse(holder, name.decode(), chain.start(group), chain.start())
+            if not _is_relied_on(data, chain.start(), chain.end(group)):
+                continue
+            is_shared = path.endswith(TYPESCRIPT) and b"\nlet %b:" % variable in data
+            may_be_pis = holder != root or is_shared or _meets_pi(data, chain.start())
+            if may_be_pis and not is_foreseen(name):
+                yield MemberUse(holder, name.decode(), chain.start(group), chain.start(), is_shared)
+
+
+def _meets_pi(data: bytes, offset: int) -> bool:
+    """Whether the statement names one of Pi's types, or registers something."""
+    start, end = statement_around(data, offset)
+    return any(data.find(sign, start, end) >= 0 for sign in (b"Extension", b".on(", b".register"))
 
 
 def _variables(path: str, data: bytes) -> dict[bytes, str]:

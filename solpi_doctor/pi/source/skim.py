@@ -209,6 +209,8 @@ def _any_survives_a_look(uses: Iterable[MemberUse], path: str, data: bytes) -> b
     """Most doubts about a member end once the one statement around it is parsed."""
     statements = defaultdict(list)
     for use in uses:
+        if use.is_shared:
+            return True
         statements[text.statement_around(data, use.offset)].append(use)
     if not statements:
         return False

@@ -11,13 +11,14 @@ SOURCE_BYTES = 4 * MIB
 MOST_FILES = 5000
 
 _TOP_LEVEL = re.compile(rb"\n(?=[a-z])")
+_TO_LAST_TOP_LEVEL = re.compile(rb"(?s).*\n(?=[a-z])")
 _LONGEST_LEAD = 200
 _NAME_PART = re.compile(rb"[\w$]")
 _TEST_BEFORE = re.compile(rb"(?:typeof |!)\(?[\w$.?]*\Z")
 _CONDITION_BEFORE = re.compile(rb"(?:\bif ?\(|&&|\|\|)\s*[\w$.?]*\Z")
 _TEST_AFTER = re.compile(rb"""\s*(?:\?|&&|\|\||[!=]==?\s*(?:undefined|null|void))|["'] in """)
 _EXPORT = re.compile(
-    rb"""export(?<=\nexport)\b(?: (?:type )?(?:\{(?P<listed>[^}]*)\}"""
+    rb"""export(?<![^\n]export)\b(?: (?:type )?(?:\{(?P<listed>[^}]*)\}"""
     rb"""|\* from ["'](?P<star>[^"']+))| (?P<default>default)\b"""
     rb"| (?:type )?\* as (?P<alias>[\w$]+)"
     rb"| (?:(?:declare|abstract|async|const(?= enum)) )*[a-z]+\*? (?P<declared>[\w$]+))?"
@@ -49,7 +50,7 @@ def without_comments(listing: bytes) -> bytes:
 
 def exported_by(data: bytes) -> Exported | None:
     """None unless each export begins a line, in a form that is known here."""
-    statements = list(_EXPORT.finditer(b"\n" + data))
+    statements = list(_EXPORT.finditer(data))
     if not statements or not all(statement.lastgroup for statement in statements):
         return None
     exported = Exported()
@@ -92,8 +93,6 @@ def is_asked_about(data: bytes, name: bytes) -> bool:
 
 def statement_around(data: bytes, offset: int) -> tuple[int, int]:
     """The top-level statement, going by indentation. In minified code that is the whole file."""
-    start = offset
-    while (start := data.rfind(b"\n", 0, start)) >= 0 and not _TOP_LEVEL.match(data, start):
-        continue
+    preceding = _TO_LAST_TOP_LEVEL.match(data, 0, offset + 1)
     following = _TOP_LEVEL.search(data, offset)
-    return start + 1, following.start() if following else len(data)
+    return preceding.end() if preceding else 0, following.start() if following else len(data)
