@@ -11,6 +11,7 @@ from solpi_doctor.checks.package_fit import (
     Side,
     UnmetRange,
     fault_location,
+    imports_fit,
     manifest_location,
     missing_from_pi,
     missing_name,
@@ -157,7 +158,9 @@ def _dependencies(installed: Installed) -> Iterator[Cause]:
     yield Cause(
         reason=reasons.DEPENDENCY_MISSING,
         says=f"needs packages that are not installed: {_some(missing)}.",
-        outcome="It fails when that code runs." if faults else "No unguarded import of them was found.",
+        outcome="It fails when that code runs."
+        if faults
+        else "No unguarded import of them was found.",
         remedies=[remedies.install_dependencies(installed, undeclared)],
         severity=_severity(faults) if faults else "info",
         location=fault_location(faults[0])
@@ -237,7 +240,7 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Cause]:
             clues=[fault.name or fault.specifier for fault in faults],
         )
     elif unmet:
-        is_checked = installed.code.pi_api_known
+        is_checked = imports_fit(installed.code)
         yield Cause(
             reason=reasons.VERSION_RANGE_UNMET,
             says=f"{asks}.{_SIDES[side]}",

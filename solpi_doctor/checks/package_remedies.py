@@ -108,7 +108,7 @@ def install_dependencies(installed: Installed, undeclared: list[str]) -> Remedy:
     if not undeclared:
         return run_this("Install its dependencies:", command)
     names = " ".join(map(shell_word, undeclared))
-    text = "No manifest asks for what is named here. Check that it is what is meant, then run:"
+    text = "It does not declare that dependency. Check that the name is right, then run:"
     return run_this(text, f"{command} {names}")
 
 

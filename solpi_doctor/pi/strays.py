@@ -15,7 +15,7 @@ from solpi_doctor.system.model import Frozen
 
 StrayCause = Literal["wrong-folder", "hidden", "suffix", "too-deep", "no-index", "ignored"]
 
-_MOST_FILES = 300
+_MOST_PATHS = 2000
 _DEEPEST = 4
 _NEVER_MEANT = re.compile(r"^\.|^(?:node_modules|tests?|__tests__)$|\.(?:test|spec|d)\.\w+$")
 _USES_PI = re.compile(r"ExtensionAPI|\.register[A-Z]\w+\(|\bpi\.on\(")
@@ -40,7 +40,9 @@ def find_strays(
         if is_within(folder, project) and not is_within(folder, agent):
             scope = "project"
         found = discover(str(folder)) if folder in searched else []
-        for file in islice(_scripts(folder, found), _MOST_FILES):
+        for file in islice(_paths(folder), _MOST_PATHS):
+            if file.suffix not in SCRIPTS:
+                continue
             is_used = os.path.realpath(file) in loaded or str(file) in found
             if is_used or any(is_within(file, package) for package in packages):
                 continue
@@ -50,19 +52,17 @@ def find_strays(
                 yield Stray(path=str(file), scope=scope, cause=cause)
 
 
-def _scripts(folder: Path, found: Collection[str], depth: int = 1) -> Iterator[Path]:
+def _paths(folder: Path, depth: int = 1) -> Iterator[Path]:
     """A folder with an entry point is one extension, and the rest of it is its own business."""
     try:
-        names = sorted(os.listdir(folder))[:_MOST_FILES]
+        names = sorted(os.listdir(folder))
     except OSError:
         return
     for path in (folder / name for name in names if not _NEVER_MEANT.search(name)):
-        if not os.path.isdir(path):
-            yield from [path] if path.suffix in SCRIPTS else []
-        elif entries := own_entry_points(str(path)):
-            yield from (Path(entry) for entry in entries if entry not in found)
-        elif depth < _DEEPEST:
-            yield from _scripts(path, found, depth + 1)
+        entries = own_entry_points(str(path))
+        yield from map(Path, entries or [path])
+        if not entries and depth < _DEEPEST:
+            yield from _paths(path, depth + 1)
 
 
 def _cause(file: Path, folder: Path) -> StrayCause:
