@@ -237,7 +237,10 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Cause]:
             basis="inferred" if faults[0].kind == "pi_member" else "observed",
             location=fault_location(faults[0]),
             evidence=_places(installed, faults),
-            clues=[fault.name or fault.specifier for fault in faults],
+            clues=[
+                *(fault.name or fault.specifier for fault in faults),
+                *(f"undefined (reading '{read}')" for fault in faults for read in fault.reads),
+            ],
         )
     elif unmet:
         is_checked = imports_fit(installed.code)

@@ -60,7 +60,7 @@ def _paths(folder: Path, depth: int = 1) -> Iterator[Path]:
         return
     for path in (folder / name for name in names if not _NEVER_MEANT.search(name)):
         entries = own_entry_points(str(path))
-        yield from map(Path, entries or [path])
+        yield from map(Path, entries or [str(path)])
         if not entries and depth < _DEEPEST:
             yield from _paths(path, depth + 1)
 

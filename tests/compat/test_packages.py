@@ -67,6 +67,14 @@ def test_a_member_that_pi_removed(one_install):
         assert "written for an older Pi" in finding["message"] + finding["fix"]
 
 
+def test_a_handler_that_throws_is_put_down_to_the_removed_member(one_install):
+    source = extension(at_start('ctx.modelRegistry.authStorage.get("a");'))
+    from_npm(one_install, {"index.ts": source})
+    finding = one_install.json("doctor").finding("PI_API_MISSING")
+    assert verdict(finding) == ("PI_API_MISSING", "warning", "observed")
+    assert finding["message"].endswith("It threw in session_start.")
+
+
 def test_a_package_for_a_newer_pi(one_install, tmp_path):
     files = {"index.ts": command(top=f'import {{ getCurrentTools as f }} from "{AI}"; f([]);')}
     newer = Install(tmp_path / "newer", NEWEST_PI)

@@ -39,6 +39,8 @@ class SourceFault(Frozen):
     stops_pi: bool = False
     # Every use is inside `try`.
     guarded: bool = False
+    # What the code reads from the absent value. Node's error names only that.
+    reads: tuple[str, ...] = ()
     # This Pi's changelog tells of its removal.
     was_pis: bool = False
     # For `cycle` its files, and for `own_name` the file that lacks the name.

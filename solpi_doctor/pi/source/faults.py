@@ -19,7 +19,7 @@ from solpi_doctor.pi.source.syntax import (
     read_script,
 )
 from solpi_doctor.pi.source.targets import Targets
-from solpi_doctor.pi.source.text import MOST_FILES
+from solpi_doctor.pi.source.text import MOST_FILES, members_read
 from solpi_doctor.system.excerpts import excerpt
 from solpi_doctor.system.limits import TooLargeError
 from solpi_doctor.system.secrets import scrub
@@ -195,9 +195,10 @@ class SourceWalk:
         if self._noted[kind, details["breaks"]] > _MOST_FAULTS:
             return
         if kind in MISSING_FROM_PI:
-            specifier = details["specifier"]
+            specifier, name = details["specifier"], details.get("name", "")
+            details["reads"] = members_read(module.script.data, name.encode())
             holder = specifier if kind == "pi_member" else ""
-            details["was_pis"] = self._api.once_had(details.get("name") or specifier, holder)
+            details["was_pis"] = self._api.once_had(name or specifier, holder)
         for key in details.keys() & {"specifier", "name"}:
             details[key] = scrub(shortened(details[key], 1000))
         script = module.script

@@ -14,6 +14,7 @@ _TOP_LEVEL = re.compile(rb"\n(?=[a-z])")
 _TO_LAST_TOP_LEVEL = re.compile(rb"(?s).*\n(?=[a-z])")
 _LONGEST_LEAD = 200
 _NAME_PART = re.compile(rb"[\w$]")
+_ACCESS = re.compile(rb"!?\.([\w$]{1,60})")
 _TEST_BEFORE = re.compile(rb"(?:typeof |!)\(?[\w$.?]*\Z")
 _CONDITION_BEFORE = re.compile(rb"(?:\bif ?\(|&&|\|\|)\s*[\w$.?]*\Z")
 _TEST_AFTER = re.compile(rb"""\s*(?:\?|&&|\|\||[!=]==?\s*(?:undefined|null|void))|["'] in """)
@@ -89,6 +90,12 @@ def is_asked_about(data: bytes, name: bytes) -> bool:
         if after.startswith(b")") and _CONDITION_BEFORE.search(before):
             return True
     return False
+
+
+def members_read(data: bytes, name: bytes) -> tuple[str, ...]:
+    """The first few `x` of `name.x`."""
+    accesses = (_ACCESS.match(data, end) for _, end in occurrences(data, name))
+    return tuple(dict.fromkeys(access[1].decode() for access in accesses if access))[:10]
 
 
 def statement_around(data: bytes, offset: int) -> tuple[int, int]:

@@ -1,0 +1,26 @@
+"""What reading real packages costs, against Pi's own start with them.
+
+python -m scripts.benchmark.packages
+"""
+
+import tempfile
+from pathlib import Path
+
+from scripts.benchmark.paired import DOCTOR, Bench
+from tests.support.install import LATER_STAND_IN, NEWEST_PI, Install
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        install = Install(Path(scratch), NEWEST_PI, LATER_STAND_IN)
+        install.real_packages()
+        bench, pi = Bench(install.project, install.env), ["pi", "--offline", "--mode", "rpc"]
+        name = "doctor --static with real packages, against Pi's warm start"
+        bench.compare(name, [DOCTOR, "--static"], [pi], 0.35)
+        bundled = install.agent / "npm" / "node_modules" / "pi-subagents"
+        name = "preflight --static on a bundle of 4 MB, against the same"
+        bench.compare(name, [DOCTOR, "preflight", "--static", bundled], [pi])
+
+
+if __name__ == "__main__":
+    main()
