@@ -64,7 +64,7 @@ def test_remedies_that_work_only_together_cost_what_the_dearest_does():
         ("git", "git:github.com/NVlabs/SoL-Pi", "pi update git:github.com/NVlabs/SoL-Pi"),
         ("git", "git:github.com/NVlabs/SoL-Pi@a/b", "pi install git:github.com/NVlabs/SoL-Pi"),
         ("git", "git:git@github.com:me/SoL-Pi", "pi update git:git@github.com:me/SoL-Pi"),
-        ("git", "ssh://git@host.org/me/SoL-Pi#v1", "pi install ssh://git@host.org/me/SoL-Pi"),
+        ("git", "https://github.com/me/SoL-Pi#v1", "pi install https://github.com/me/SoL-Pi"),
         ("npm", "npm:@me/sol-pi@0.1.0", "pi install npm:@me/sol-pi"),
     ],
 )

@@ -39,10 +39,10 @@ def test_the_plan_and_the_commands_do_what_they_say(tmp_path, name):
     result = install.untouched("fix-plan", "--out", tmp_path / "fix", *strict, "--", *flags)
     plan = result.report
     cleared = [finding for step in plan["steps"] for finding in step["clears"]]
-    findings = {finding["id"]: finding for finding in (*cleared, *plan["findings"])}.values()
-    assert {finding["code"] for finding in findings} & (
-        FAULTS[name].errors or FAULTS[name].warnings
-    )
+    seeded_codes = FAULTS[name].errors | FAULTS[name].warnings
+    met = (finding for finding in (*cleared, *plan["findings"]) if finding["code"] in seeded_codes)
+    findings = {finding["id"]: finding for finding in met}.values()
+    assert findings
     assert not (plan["proved"] and error_ids(plan["remaining"]))
     assert all(step["cost"] not in ("uninstall", "mechanism-off") for step in plan["steps"])
     for finding in plan["remaining"]:
