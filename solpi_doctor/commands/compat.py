@@ -8,8 +8,6 @@ from pathlib import Path
 
 from solpi_doctor.checks.compat import (
     Column,
-    Start,
-    as_if_installed,
     column_of,
     merged,
     not_fetched,
@@ -103,7 +101,5 @@ class _Matrix:
         paper = on_pi(self.paper, program)
         candidate = None if self.candidate is None else candidate_at(self.candidate, paper)
         users = self.paper.facts.toolchain
-        starts = starts_of(paper, self.depth)
-        if is_fetched:
-            starts = [Start(as_if_installed(facts, users), stops) for facts, stops in starts]
+        starts = starts_of(paper, self.depth, users if is_fetched else None)
         return column_of(asked, starts, candidate, users, is_fetched=is_fetched)

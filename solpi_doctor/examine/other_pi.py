@@ -3,9 +3,10 @@
 import os
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.compat import Start, stops_of
+from solpi_doctor.checks.compat import Start, as_if_installed, stops_of
 from solpi_doctor.examine.candidate import with_candidate, without_solpi
 from solpi_doctor.examine.culprit import with_culprits
 from solpi_doctor.examine.examine import Depth, examine_paper
@@ -35,7 +36,10 @@ def program_named(named: str) -> str | None:
 
 
 def on_pi(paper: OnPaper, program: str) -> OnPaper:
-    setup, users = apply(paper.setup, [UsePi(path=program)]), paper.facts.toolchain
+    """With the user's own profile, also where that program would pick another."""
+    target = replace(paper.setup.target, agent_dir=paper.setup.locations.agent_dir)
+    setup = apply(replace(paper.setup, target=target), [UsePi(path=program)])
+    users = paper.facts.toolchain
     if users.pi and users.pi.path == program:
         return on_paper(setup, users)
     if describe(program).interpreter == "node" and users.node_fits:
@@ -74,23 +78,28 @@ def in_place_of_installed(paper: OnPaper, candidate: Candidate) -> OnPaper:
     return _without(trial, trial.facts, twins) or trial
 
 
-def starts_of(paper: OnPaper, depth: Depth) -> list[Start]:
-    """All but the last were stopped by an extension that the next one lacks."""
-    starts = [_start(paper, depth)]
+def starts_of(paper: OnPaper, depth: Depth, stands_in_for: Toolchain | None) -> list[Start]:
+    """All but the last were stopped by an extension that the next one lacks.
+
+    `stands_in_for` is the user's toolchain, when this Pi is only a fetched copy.
+    """
+    starts = [_start(paper, depth, stands_in_for)]
     while True:
         facts, stoppers = starts[-1].facts, starts[-1].stoppers
         gone = [extension for extension in facts.inventory.loading if extension.path in stoppers]
         if not (fewer := _without(paper, facts, gone)):
             return starts
         paper = fewer
-        starts.append(_start(paper, depth))
+        starts.append(_start(paper, depth, stands_in_for))
 
 
-def _start(paper: OnPaper, depth: Depth) -> Start:
+def _start(paper: OnPaper, depth: Depth, stands_in_for: Toolchain | None) -> Start:
     def judge(setup: Setup) -> list[Finding]:
         return stops_of(examine_paper(on_paper(setup, paper.facts.toolchain), depth))
 
     facts = examine_paper(paper, depth)
+    if stands_in_for:
+        facts = as_if_installed(facts, stands_in_for)
     return Start(facts, with_culprits(paper.setup, facts, stops_of(facts), judge))
 
 

@@ -34,7 +34,7 @@ def test_two_installs_are_listed_with_the_winner_marked(doctor, paper):
     paper.pi("0.84.2", link="other/pi")
     doctor.env["PATH"] += f"{os.pathsep}{doctor.root / 'other'}"
     programs = examine(doctor, "PI_MULTIPLE_INSTALLS").report["toolchain"]
-    chosen = [(one["version"], one["chosen"]) for one in programs if one["name"] == "pi"]
+    chosen = [(pi["version"], pi["chosen"]) for pi in programs if pi["name"] == "pi"]
     assert chosen == [("0.85.1", True), ("0.84.2", False)]
 
 

@@ -147,6 +147,19 @@ def test_a_fetch_uses_the_users_registry_runs_no_script_and_leaves_nothing(one_i
     assert "solpi-doctor-" not in result.stdout
 
 
+def test_advice_is_for_the_users_own_pi_and_not_for_a_fetched_copy(one_install):
+    install, cache = without_solpi(one_install), one_install.root / "cache"
+    cache.mkdir()
+    (cache / f"pi-{SOUND_PI}").symlink_to(OLD.parents[2])
+    launchers.pis_installer(install)
+    eager = install.package("eager", "")
+    write(eager / "main.ts", NEEDS_A_LATER_PI + extension("getCurrentTools([]);"))
+    install.settings(packages=[str(eager)])
+    result = install.untouched("compat", SOUND_PI, "--cache", cache)
+    remedies = result.finding("EXTENSION_LOAD_FAILED")["remedies"]
+    assert ["pi update"] in [remedy["commands"] for remedy in remedies]
+
+
 def test_a_cache_serves_with_no_network_and_on_the_installers_node(one_install):
     install, cache = without_solpi(one_install), one_install.root / "my cache"
     launchers.pis_installer(install)
