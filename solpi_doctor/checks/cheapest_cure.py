@@ -22,7 +22,8 @@ class Limits:
 
     # Named by the user.
     kept: frozenset[str] = frozenset()
-    # SoL-Pi, and the mechanisms that are on. Only for the sake of what is kept may one go off.
+    # SoL-Pi, an extension that withholds trust, and the mechanisms that are on. A mechanism may
+    # still go off for the sake of what is kept.
     wanted: frozenset[str] = frozenset()
 
     def bars(self, remedy: Remedy) -> bool:

@@ -20,6 +20,8 @@ def limits_in(facts: InstallFacts, keep: Sequence[str], so_far: Limits) -> Limit
     wanted = set(facts.mechanisms_on)
     if len(facts.loading_copies) == 1:
         wanted.add(facts.loading_copies[0].extension.path)
+    if facts.trust.ground == "extension" and not facts.trust.headless:
+        wanted.update(facts.others_with_hook("project_trust"))
     return Limits(kept=so_far.kept | kept, wanted=so_far.wanted | wanted)
 
 

@@ -11,7 +11,7 @@ from solpi_doctor.checks.keeping import limits_in
 from solpi_doctor.examine.budget import Budget, BudgetSpentError
 from solpi_doctor.examine.culprit import with_culprits
 from solpi_doctor.examine.examine import examine_paper
-from solpi_doctor.examine.experiments import once_each, with_trust_kept
+from solpi_doctor.examine.experiments import once_each
 from solpi_doctor.examine.paper import OnPaper, on_paper
 from solpi_doctor.examine.reading import with_originals
 from solpi_doctor.install.changes import Change
@@ -55,7 +55,6 @@ class PlanSearch:
     def best(self) -> Attempt:
         """The last attempt in which every step did its part, and nothing kept Pi from starting."""
         best = attempt = self._attempt([], self._setup)
-        self._setup = with_trust_kept(self._setup, attempt.facts)
         with suppress(BudgetSpentError):
             while True:
                 has_held = self._learn(attempt)

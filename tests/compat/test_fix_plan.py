@@ -136,6 +136,15 @@ def test_no_plan_grants_trust(one_install):
     assert (result.status, result.report["steps"], result.report["starts"]) == (1, [], 1)
 
 
+def test_no_plan_turns_off_the_extension_that_withholds_trust(one_install):
+    one_install.trust_project()
+    write(one_install.project / ".pi/extensions/theirs.ts", extension(""))
+    guard = 'pi.on("project_trust", () => ({ trusted: "no" }));'
+    one_install.loose("guard.ts", guard + tool("edit"))
+    plan = one_install.json("fix-plan").report
+    assert (plan["steps"], plan["remaining"][0]["code"]) == ([], "FUSION_TOOL_SHADOWED")
+
+
 def test_the_budget_ends_the_search_with_the_best_plan_so_far(one_install):
     FAULTS["syntax_error"].seed(one_install)
     FAULTS["rival_as_a_loose_file"].seed(one_install)

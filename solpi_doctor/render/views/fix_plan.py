@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 
+from solpi_doctor.catalogue.finding import Remedy
 from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.render.view import Case, Section, View
 from solpi_doctor.render.wording import inert_command, with_tilde
@@ -15,6 +16,7 @@ def view(report: FixPlanReport) -> View:
         *_edits(report),
         *_commands(commands),
         *_cheaper(changes),
+        Section("Tried, and no cure", list(_dead_ends(report))),
         Section("The choice", [(choice,) for choice in report.choices]),
         *_next(report),
     ]
@@ -40,7 +42,7 @@ def _headline(report: FixPlanReport, changes: Sequence[PlanStep]) -> str:
     return f"Not proved: no error is left after {steps}, but the stage could not verify the tools"
 
 
-def _what(step: PlanStep) -> str:
+def _what(step: Remedy) -> str:
     text = "; ".join(change.words() for change in step.changes) or step.text
     return text[0].upper() + text[1:]
 
@@ -90,6 +92,14 @@ def _edits(report: FixPlanReport) -> Iterator[Section]:
 def _commands(steps: Sequence[PlanStep]) -> Iterator[Section]:
     for step in steps:
         yield _pasteable(f"Not tried, for {_cleared(step)}. {step.text}", step.commands)
+
+
+def _dead_ends(report: FixPlanReport) -> Iterator[tuple[str, str]]:
+    cleared = (finding for step in report.steps if step.changes for finding in step.clears)
+    for finding in (*cleared, *report.remaining):
+        for remedy in finding.remedies:
+            if remedy.tried is False:
+                yield finding.code, _what(remedy)
 
 
 def _next(report: FixPlanReport) -> Iterator[Section]:
