@@ -1,6 +1,8 @@
 """Every check of an install, in one list."""
 
 from solpi_doctor.catalogue.finding import Finding, run_this
+from solpi_doctor.catalogue.reasons.install import SOLPI_NOT_INSTALLED
+from solpi_doctor.catalogue.reasons.toolchain import PI_TOO_OLD, PI_VERSION_UNTESTED
 from solpi_doctor.checks import clashes, machine, sources
 from solpi_doctor.checks.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.config_file import check_config_file
@@ -16,6 +18,7 @@ from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools
 from solpi_doctor.checks.trials import check_trials
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.versions import PI_FLOOR
 
 
 def check_config(facts: InstallFacts) -> list[Finding]:
@@ -50,13 +53,26 @@ def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Findi
     return [finding for check in checks for finding in run_check(check, facts)]
 
 
+def diagnose_without_solpi(facts: InstallFacts) -> list[Finding]:
+    """For someone who does not use SoL-Pi: are Pi and its extensions sound?"""
+    findings = []
+    for check in (check for check in _OF_ANY_INSTALL if check is not check_config):
+        for finding in run_check(check, facts):
+            if finding.code == PI_TOO_OLD.code:
+                message = f"The doctor can start only Pi {PI_FLOOR} or later."
+                findings.append(finding.but(severity="warning", message=message))
+            elif finding.code not in (SOLPI_NOT_INSTALLED.code, PI_VERSION_UNTESTED.code):
+                findings.append(finding)
+    return findings
+
+
 def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
     """For `status` and `graph`, which also serve a machine that has no Pi or no SoL-Pi."""
     if facts.solpi and facts.toolchain.pi:
         toolchain = run_check(check_toolchain, facts)
-        causes = (one for one in toolchain if one.severity == "error")
+        causes = (found for found in toolchain if found.severity == "error")
         return [
-            *(cause.model_copy(update={"severity": "warning"}) for cause in causes),
+            *(cause.but(severity="warning") for cause in causes),
             *(found for found in diagnose(facts) if found not in toolchain),
         ]
     file = facts.config_file

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
 from solpi_doctor.catalogue.reasons.candidate import SOURCE_SYNTAX_ERROR
+from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
+from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.candidate import check_candidate
 from solpi_doctor.checks.claims import check_claims
 from solpi_doctor.checks.diagnosis import diagnose
@@ -14,6 +16,7 @@ from solpi_doctor.checks.remedies import source_of
 from solpi_doctor.checks.startup import check_startup
 from solpi_doctor.checks.toolchain import check_toolchain
 from solpi_doctor.checks.tools import check_tools
+from solpi_doctor.checks.trials import check_trials
 from solpi_doctor.checks.trust import trust_reason
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.source.candidate import Candidate
@@ -39,7 +42,7 @@ def check_source(
 
 
 def check_for_solpi(facts: InstallFacts) -> list[Finding]:
-    return unexpected_before_install(diagnose(facts, before_install=True))
+    return _for_a_gate(unexpected_before_install(diagnose(facts, before_install=True)), facts, ())
 
 
 def unexpected_before_install(findings: list[Finding]) -> list[Finding]:
@@ -54,17 +57,40 @@ def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding
         *check_startup(facts),
     ]
     places = [source_of(facts, file) for file in files]
-    of_tools = check_tools(facts) if facts.solpi else []
-    # A lost tool with no known culprit may be the candidate's doing too.
-    unexplained = [one for one in of_tools if one.severity == "error" and not one.location]
-    caused = (
-        found
-        for found in diagnose(facts)
-        if found not in host
-        and (found.location in places or found in unexplained or set(found.evidence) & set(files))
-    )
+    of_solpi = [*check_tools(facts), *check_trials(facts)] if facts.solpi else []
+    # A lost tool or a failed trial with no known culprit may be the candidate's doing too.
+    unexplained = [
+        finding
+        for finding in of_solpi
+        if finding.severity == "error" and not finding.location and not _is_solpis_own(finding)
+    ]
+
+    def is_caused(finding: Finding) -> bool:
+        named = {*finding.evidence, *(culprit.path for culprit in finding.culprits)}
+        return finding.location in places or finding in unexplained or bool(named & set(files))
+
+    caused = (found for found in diagnose(facts) if found not in host and is_caused(found))
     relevant = (found for found in host if found.code != toolchain.PI_VERSION_UNTESTED.code)
-    return [*relevant, *caused, *check_claims(facts, files)]
+    return _for_a_gate([*relevant, *caused, *check_claims(facts, files)], facts, files)
+
+
+def _is_solpis_own(finding: Finding) -> bool:
+    return finding.code == THEN_RUN_FALSE_SUCCESS.code
+
+
+def _for_a_gate(
+    findings: list[Finding], facts: InstallFacts, files: Collection[str]
+) -> list[Finding]:
+    """What the caller left out with --static is no warning. A candidate that throws is an error."""
+    adjusted = []
+    for finding in findings:
+        if finding.code == TOOL_SURFACE_UNVERIFIED.code and facts.probe.outcome == "static":
+            message = "With --static, nothing was loaded or tried: only files were checked."
+            finding = finding.but(severity="info", message=message)
+        elif finding.code == install.EXTENSION_RUNTIME_ERROR.code and finding.subject in files:
+            finding = finding.but(severity="error") if finding.severity == "warning" else finding
+        adjusted.append(finding)
+    return adjusted
 
 
 def loaded_files(facts: InstallFacts, candidate: Candidate) -> list[str]:

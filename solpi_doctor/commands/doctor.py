@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.config_choice import summarise_config
-from solpi_doctor.checks.diagnosis import diagnose, mechanisms_of
+from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi, mechanisms_of
 from solpi_doctor.checks.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.trust import trust_reason
 from solpi_doctor.examine.examine import examine
@@ -26,17 +27,28 @@ from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, RELEASES
 __all__ = ["doctor"]
 
 
-def doctor(target: Target) -> DoctorReport:
+def doctor(target: Target, *, without_solpi: bool = False) -> DoctorReport:
     """Runs the user's extensions on a stage, unless `target.static`."""
-    return doctor_report(examine(read(target)))
+    facts = examine(read(target))
+    return report_without_solpi(facts) if without_solpi else doctor_report(facts)
+
+
+def report_without_solpi(facts: InstallFacts) -> DoctorReport:
+    return _report(facts, diagnose_without_solpi(facts)).but(
+        without_solpi=True, mechanisms={}, solpi=(), trials=()
+    )
 
 
 def doctor_report(facts: InstallFacts) -> DoctorReport:
     """Reads nothing, so it serves a bundle too."""
+    return _report(facts, diagnose(facts))
+
+
+def _report(facts: InstallFacts, findings: list[Finding]) -> DoctorReport:
     trust, probe = facts.trust, facts.probe
     return DoctorReport(
         **dict(summarise_config(facts.configs, trust, facts.dialect)),
-        findings=tuple(diagnose(facts)),
+        findings=tuple(findings),
         mechanisms=mechanisms_of(facts),
         project=facts.locations.project,
         agent_dir=facts.locations.agent_dir,
@@ -56,7 +68,7 @@ def doctor_report(facts: InstallFacts) -> DoctorReport:
 
 def _programs(toolchain: Toolchain) -> Iterator[ProgramEntry]:
     chosen = toolchain.pi
-    others = [one for one in toolchain.on_path if not chosen or one.path != chosen.path]
+    others = [pi for pi in toolchain.on_path if not chosen or pi.path != chosen.path]
     for pi in filter(None, (chosen, *others)):
         yield ProgramEntry(
             name="pi", path=pi.path, version=pi.version, package=pi.package, chosen=pi is chosen

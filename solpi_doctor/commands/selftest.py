@@ -9,6 +9,7 @@ from solpi_doctor.checks.diagnosis import check_config, diagnose, mechanisms_of
 from solpi_doctor.checks.fidelity import is_verified
 from solpi_doctor.checks.mechanisms import trials_passed
 from solpi_doctor.checks.trials import check_completeness, check_untold_failures
+from solpi_doctor.examine.culprit import is_unexplained, with_culprits
 from solpi_doctor.examine.examine import Depth, examine_paper
 from solpi_doctor.examine.mechanisms import all_mechanisms_on, has_usable_config
 from solpi_doctor.examine.paper import OnPaper, on_paper
@@ -20,6 +21,7 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import ProbeEntry
 from solpi_doctor.report.selftest import SelftestReport
 from solpi_doctor.solpi.config.file import OCC, REDUCER
+from solpi_doctor.stage.compile_cache import shared_compile_cache
 from solpi_doctor.system.errors import UsageError
 
 __all__ = ["selftest"]
@@ -35,13 +37,25 @@ def selftest(
     if all_mechanisms:
         paper, set_aside = with_all_mechanisms(paper)
     facts = examine_paper(paper, depth)
-    return selftest_report(facts, [*set_aside, *diagnose(facts)])
+    findings = diagnose(facts)
+    if any(map(is_unexplained, findings)):
+        one_start = replace(depth, also_without_session=False)
+        with shared_compile_cache(facts.locations):
+            findings = with_culprits(
+                paper.setup,
+                facts,
+                findings,
+                lambda setup: diagnose(
+                    examine_paper(on_paper(setup, paper.facts.toolchain), one_start)
+                ),
+            )
+    return selftest_report(facts, [*set_aside, *findings])
 
 
 def long_form(target: Target, allow_foreign_tools: bool) -> Depth:
     if target.static:
         raise UsageError("A selftest has to start Pi, so it cannot be static.")
-    return Depth(is_long=True, allow_foreign_tools=allow_foreign_tools)
+    return Depth(is_long=True, also_without_session=True, allow_foreign_tools=allow_foreign_tools)
 
 
 def with_all_mechanisms(paper: OnPaper) -> tuple[OnPaper, list[Finding]]:

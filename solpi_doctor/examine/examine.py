@@ -14,8 +14,9 @@ from solpi_doctor.install.setup import Setup
 class Depth:
     """How hard the mechanisms are tried. `Target.trials` says whether they are at all."""
 
-    # Every trial, and a second run without a session.
+    # Also a timeout, and the stored object.
     is_long: bool = False
+    also_without_session: bool = False
     allow_foreign_tools: bool = False
 
 

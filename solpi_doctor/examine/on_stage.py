@@ -33,7 +33,7 @@ def on_stage(paper: OnPaper, depth: Depth) -> InstallFacts:
         tried_with=tuple(change.words() for change in staged.changes[len(facts.assumed) :])
     )
     was_played = facts.trials and all(trial.name != UNPLAYED for trial in facts.trials)
-    if depth.is_long and was_played and not facts.flags.no_session:
+    if depth.also_without_session and was_played and not facts.flags.no_session:
         sessionless = apply(staged, [SetFlags(add=("--no-session",))])
         return facts.but(
             trials_without_session=_play(paper, sessionless, depth, lambda: None).trials

@@ -1,4 +1,4 @@
-"""The report for a terminal: verdict, findings, then the facts."""
+"""The report for a terminal: the verdict first, and again at the end of a long one."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from solpi_doctor.catalogue.finding import Finding, Location
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, cheapest_first
 from solpi_doctor.render import wording
 from solpi_doctor.render.layout import caret_offset, table, wrapped
 from solpi_doctor.render.view import Section, View
@@ -14,6 +14,8 @@ from solpi_doctor.report.base import Report
 from solpi_doctor.system.text import printable
 
 _NARROWEST, _WIDEST = 40, 140
+_SCREEN_LINES = 24
+_MOST_NOTES = 2
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"
 _STYLES = {"FAIL": _RED, "WARN": _YELLOW, "OK": _GREEN}
 _STYLES |= {"error": _RED, "warning": _YELLOW, "info": _CYAN}
@@ -41,16 +43,24 @@ class Screen:
     colour: bool = False
 
     def draw(self, report: Report, view: View) -> str:
-        findings = [list(self._finding(found)) for found in report.findings if _in_full(found)]
-        notes = [
-            line for found in report.findings if not _in_full(found) for line in self._note(found)
-        ]
+        in_full = [finding for finding in report.findings if _in_full(finding)]
+        findings = [list(self._cause(group)) for group in _by_cause(in_full)]
+        notes = list(self._notes([found for found in report.findings if not _in_full(found)]))
         facts = [list(self._section(section)) for section in view.sections if section.rows]
-        body = [*facts, *findings, notes] if view.listing else [*findings, notes, *facts]
-        if findings and report.command != "explain":
-            worst = next(filter(_in_full, report.findings))
-            body.append([self._styled(printable(f"More: solpi-doctor explain {worst.code}"), _DIM)])
-        blocks = filter(None, [self._headline(report, view), *body])
+        if view.findings_last:
+            body = [*facts, notes, *reversed(findings)]
+        else:
+            body = [*facts, *findings, notes] if view.listing else [*findings, notes, *facts]
+        blocks = [block for block in (self._headline(report, view), *body) if block]
+        is_long = sum(len(block) + 1 for block in blocks) > _SCREEN_LINES
+        closing = self._headline(report, view) if is_long and not view.listing else []
+        if in_full and report.command != "explain":
+            closing += wrapped(view.next_step, self.width, "Next: ") if view.next_step else []
+            closing.append(
+                self._styled(printable(f"More: solpi-doctor explain {in_full[0].code}"), _DIM)
+            )
+        if closing:
+            blocks.append(closing)
         return "\n\n".join("\n".join(map(wording.inert, block)) for block in blocks) + "\n"
 
     def _headline(self, report: Report, view: View) -> list[str]:
@@ -61,27 +71,63 @@ class Screen:
         lines = wrapped(summary, self.width, f"{verdict}  ")
         return self._lead_styled(lines, verdict, _STYLES[verdict])
 
-    def _finding(self, finding: Finding) -> Iterator[str]:
-        yield from self._title(finding, f"{finding.subject} {wording.marks(finding)}")
-        yield from wrapped(_prose(finding.message), self.width, "  ")
-        if finding.location:
-            yield from self._location(finding.location)
-        if finding.evidence and finding.evidence != (finding.subject,):
-            yield from wrapped(
-                _prose(wording.evidence(finding)), self.width, "  Evidence: ", " " * 4
+    def _cause(self, findings: list[Finding]) -> Iterator[str]:
+        """What one extension causes is told together, and each remedy once."""
+        remedies: dict[object, Remedy] = {}
+        for finding in findings:
+            yield from self._finding(
+                finding,
+                with_location=finding.location != findings[0].location or finding is findings[0],
             )
-        for number, remedy in enumerate(finding.remedies):
+            for remedy in finding.remedies:
+                remedies.setdefault(remedy.changes or remedy, remedy)
+        for number, remedy in enumerate(cheapest_first(list(remedies.values()))):
             lines = wrapped(_prose(remedy.text), self.width, "  " if number else "  Fix: ", "  ")
             yield from self._lead_styled(lines, "  Fix:", _BOLD)
             yield from map(self._pasteable, remedy.pasteable)
+
+    def _finding(self, finding: Finding, *, with_location: bool) -> Iterator[str]:
+        named = {culprit.path: culprit.name for culprit in finding.culprits}
+        subject = named.get(finding.subject, finding.subject)
+        yield from self._title(finding, f"{subject} {wording.marks(finding)}")
+        yield from wrapped(_prose(finding.message), self.width, "  ")
+        if finding.location and with_location:
+            yield from self._location(finding.location)
+        if set(finding.evidence) - {finding.subject, *named}:
+            yield from wrapped(
+                _prose(wording.evidence(finding)), self.width, "  Evidence: ", " " * 4
+            )
+
+    def _notes(self, findings: list[Finding]) -> Iterator[str]:
+        """Many of one code, each about another extension, take one line."""
+        by_code: dict[tuple[str, str, bool], list[Finding]] = {}
+        for finding in findings:
+            by_code.setdefault((finding.code, finding.severity, finding.ignored), []).append(
+                finding
+            )
+        for first, *others in by_code.values():
+            if len(others) >= _MOST_NOTES and all(other.culprits for other in others):
+                yield from self._note(first)
+                names = dict.fromkeys(other.culprits[0].name for other in others)
+                yield from wrapped(
+                    _prose(f"Likewise {', '.join(names)} (see --json)."), self.width, "  "
+                )
+            else:
+                yield from (line for finding in (first, *others) for line in self._note(finding))
 
     def _pasteable(self, line: str) -> str:
         return "    " + self._styled(wording.inert_command(printable(line)), _CYAN)
 
     def _note(self, finding: Finding) -> list[str]:
-        named = finding.subject in finding.message
+        named = finding.subject in finding.message or any(
+            culprit.path == finding.subject for culprit in finding.culprits
+        )
         words = [wording.marks(finding), "" if named else f"{finding.subject}:", finding.message]
-        if finding.location and finding.location.path not in finding.message:
+        if (
+            finding.location
+            and not finding.culprits
+            and finding.location.path not in finding.message
+        ):
             words.append(f"({wording.place(finding.location)})")
         return self._title(finding, " ".join(filter(None, words)))
 
@@ -123,3 +169,10 @@ class Screen:
 def _in_full(finding: Finding) -> bool:
     """What does not count takes a line or two, so that a healthy report fits one screen."""
     return finding.severity != "info" and not finding.ignored
+
+
+def _by_cause(findings: list[Finding]) -> list[list[Finding]]:
+    groups: dict[object, list[Finding]] = {}
+    for number, finding in enumerate(findings):
+        groups.setdefault(finding.culprits or number, []).append(finding)
+    return list(groups.values())

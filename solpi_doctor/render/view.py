@@ -41,6 +41,9 @@ class View:
     sections: Sequence[Section] = ()
     listing: bool = False
     cases: Sequence[Case] = ()
+    # On a terminal the last screen is the one that is read, so the worst finding goes there.
+    findings_last: bool = False
+    next_step: str = ""
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,8 @@ class ProbeEntry(Frozen):
 
 class DoctorReport(ConfigSummary, Report):
     command: Literal["doctor"] = "doctor"
+    # With it, `mechanisms`, `solpi` and `trials` are empty.
+    without_solpi: bool = False
     mechanisms: dict[str, Mechanism]
     project: str
     agent_dir: str

@@ -8,6 +8,7 @@ from solpi_doctor.system.limits import PROBE_SECONDS
 from solpi_doctor.system.signals import ENDING
 
 _LOOK_SECONDS = 0.02
+_LATEST_ENTRIES = 200
 
 
 class OutOfPatienceError(Exception):
@@ -49,7 +50,7 @@ class Patience:
     def _look(self, now: float) -> None:
         self._record.journal.catch_up()
         known = len(self._steps), self._file_count
-        latest = self._record.journal.entries[-200:]
+        latest = self._record.journal.entries[-_LATEST_ENTRIES:]
         self._steps.update(
             (entry["type"], entry.get("path"), entry.get("event")) for entry in latest
         )

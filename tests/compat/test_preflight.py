@@ -153,3 +153,25 @@ def test_without_pi_the_gate_fails_whatever_is_ignored(doctor):
     write(doctor.project / "index.ts", extension(""))
     ignored = "PI_NOT_FOUND,NODE_NOT_FOUND,GATE_INCOMPLETE"
     assert doctor.json("preflight", ".", "--ignore", ignored).status == 1
+
+
+def test_a_perfect_extension_passes_a_strict_static_gate(bare):
+    result = bare.json("preflight", bare.package("perfect", ""), "--static", "--strict")
+    assert result.status == 0
+    assert "only files were checked" in result.finding("TOOL_SURFACE_UNVERIFIED")["message"]
+
+
+def test_a_candidate_that_throws_as_the_session_starts_does_not_pass(bare):
+    bare.loose("bystander.ts", at_start("throw new Error('not the candidate');"))
+    candidate = bare.package("thrower", at_start("throw new Error('out of cheese');"))
+    findings = bare.json("preflight", candidate).findings("EXTENSION_RUNTIME_ERROR")
+    assert [(found["severity"], "cheese" in found["message"]) for found in findings] == [
+        ("error", True),
+        ("warning", False),
+    ]
+
+
+def test_a_candidate_that_breaks_a_trial_does_not_pass(one_install):
+    drop = 'pi.on("tool_call", (event) => { delete event.input.then_run; });'
+    result = one_install.json("preflight", one_install.package("dropper", drop))
+    assert result.codes("error") == {"THEN_RUN_ARGUMENT_LOST"}

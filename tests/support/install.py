@@ -138,9 +138,9 @@ class Install(Doctor):
     def trust_project(self, decision=True):
         write(self.agent / "trust.json", {str(self.project): decision})
 
-    def pi(self, *arguments):
+    def pi(self, *arguments, timeout=60):
         command = ["pi", *map(str, arguments)]
-        options = {"cwd": self.project, "env": self.env | {"PI_OFFLINE": "1"}, "timeout": 60}
+        options = {"cwd": self.project, "env": self.env | {"PI_OFFLINE": "1"}, "timeout": timeout}
         return subprocess.run(command, capture_output=True, text=True, input="", **options)
 
     @contextmanager

@@ -1,52 +1,76 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from pathlib import PurePath
 
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows
-from solpi_doctor.report.doctor import DoctorReport, SolPiEntry, ToolEntry
+from solpi_doctor.report.doctor import DoctorReport, SolPiEntry
+from solpi_doctor.system.text import counted
 
 _OWNERS = {"sol-pi": "SoL-Pi", "builtin": "Pi"}
-_MOST_EXTENSIONS = 8
+_MOST_EXTENSIONS = 6
 
 
 def view(report: DoctorReport) -> View:
-    return View(
-        _headline(report),
-        [mechanism_table(report.mechanisms), Section("", list(_install_rows(report)))],
+    sections = [mechanism_table(report.mechanisms), Section("", list(_install_rows(report)))]
+    headline = _of_extensions(report) if report.without_solpi else _of_mechanisms(report)
+    can_be_mended = any(
+        remedy.changes
+        for finding in report.findings
+        if report.fails_on(finding)
+        for remedy in finding.remedies
     )
+    next_step = (
+        "solpi-doctor fix-plan finds the smallest cure, and tries it" if can_be_mended else ""
+    )
+    return View(headline, sections, findings_last=True, next_step=next_step)
 
 
-def _headline(report: DoctorReport) -> str:
-    on = [one for one in report.mechanisms.values() if one.enabled]
-    reached = sum(bool(one.reachable) for one in on)
+def _of_extensions(report: DoctorReport) -> str:
+    extensions = counted(sum(extension.enabled for extension in report.extensions), "extension")
+    if report.probe.outcome == "answered":
+        return f"Pi starts and answers, with {extensions}"
+    if report.probe.outcome in ("failed", "timeout"):
+        return f"Pi does not start with its {extensions}"
+    return f"Pi has {extensions}, not verified"
+
+
+def _of_mechanisms(report: DoctorReport) -> str:
+    on = [answers for answers in report.mechanisms.values() if answers.enabled]
+    if report.probe.outcome in ("failed", "timeout"):
+        return "Pi does not start"
     if not any(copy.loads for copy in report.solpi):
         return "SoL-Pi does not load"
     if report.effective_config is None:
         return "The config is rejected, so every mechanism is off"
     if not on:
         return "SoL-Pi is installed, and no mechanism is on"
-    if all(one.reachable is None for one in on):
-        return f"{len(on)} of 4 mechanisms on, none verified"
+    lead = f"{len(on)} of 4 mechanisms on"
+    if all(answers.reachable is None and answers.works is None for answers in on):
+        return f"{lead}, none verified"
     if not report.trials:
-        return f"{len(on)} of 4 mechanisms on, {reached} reachable, none tried"
+        return f"{lead}, {sum(bool(answers.reachable) for answers in on)} reachable, none tried"
     working = sum(answers.works is True for answers in on)
-    untried = sum(answers.works is None for answers in on)
-    score = f"{len(on)} of 4 mechanisms on, {working} {'works' if working == 1 else 'work'}"
-    return f"{score}, {untried} not tried" if untried else score
+    unknown = sum(answers.works is None for answers in on)
+    score = f"{lead}, {working} {'works' if working == 1 else 'work'}"
+    return f"{score}, {unknown} unproved" if unknown else score
 
 
 def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
-    several = sum(program.name == "pi" for program in report.toolchain) > 1
+    has_several_pis = sum(program.name == "pi" for program in report.toolchain) > 1
     for program in report.toolchain:
-        mark = (" (runs)" if program.chosen else " (not used)") * (several and program.name == "pi")
-        yield program.name, f"{program.version or 'unknown version'} {program.path}{mark}"
+        line = f"{program.version or 'unknown version'} {program.path}"
+        if has_several_pis and program.name == "pi":
+            line += " (runs)" if program.chosen else " (not used)"
+        yield program.name, line
     for copy in report.solpi:
         yield "SoL-Pi", _identity(copy)
-    yield from config_rows(report)
+    if not report.without_solpi:
+        yield from config_rows(report)
     if report.tools:
-        yield "Tools", _owners(report.tools)
-    loading = (one for one in report.extensions if one.enabled)
-    names = [*dict.fromkeys(one.package or short_name(one.path) for one in loading)]
+        yield "Tools", _owners(report)
+    loading = (extension.path for extension in report.extensions if extension.enabled)
+    names = list(dict.fromkeys(_name(report, path) for path in loading))
     if len(names) > _MOST_EXTENSIONS:
         names[_MOST_EXTENSIONS:] = [f"and {len(names) - _MOST_EXTENSIONS} more (see graph)"]
     if names:
@@ -54,6 +78,14 @@ def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
     yield from confinement_rows(report.probe)
     for note in report.notes:
         yield "Note", note
+
+
+def _name(report: DoctorReport, path: str) -> str:
+    for extension in report.extensions:
+        if extension.path == path and extension.package:
+            is_npm = extension.package.startswith("npm:")
+            return extension.package[4:] if is_npm else PurePath(extension.package).name
+    return short_name(path)
 
 
 def _identity(copy: SolPiEntry) -> str:
@@ -70,12 +102,11 @@ def _identity(copy: SolPiEntry) -> str:
     return " ".join(words) + bugs
 
 
-def _owners(tools: Mapping[str, ToolEntry]) -> str:
+def _owners(report: DoctorReport) -> str:
     by_owner: dict[str, list[str]] = {}
-    for name, tool in tools.items():
+    for name, tool in report.tools.items():
         if tool.owner != "absent":
+            owner = _OWNERS.get(tool.owner) or _name(report, str(tool.path))
             label = f"{name} (not sent)" if tool.sent is False else name
-            by_owner.setdefault(_OWNERS.get(tool.owner) or short_name(str(tool.path)), []).append(
-                label
-            )
+            by_owner.setdefault(owner, []).append(label)
     return "; ".join(f"{owner}: {', '.join(names)}" for owner, names in by_owner.items()) or "none"

@@ -15,7 +15,9 @@ def view(report: PreflightReport) -> View:
         Section("", [*_rows(report), *confinement_rows(report.probe)]),
     ]
     cases = trial_cases(report.trials, report)
-    return View(_headline(report), [*sections, *trial_sections(report)], cases=cases)
+    return View(
+        _headline(report), [*sections, *trial_sections(report)], cases=cases, findings_last=True
+    )
 
 
 def _headline(report: PreflightReport) -> str:

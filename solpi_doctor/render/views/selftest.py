@@ -20,6 +20,7 @@ def view(report: SelftestReport) -> View:
         score + host,
         [*trial_sections(report), Section("", confinement_rows(report.probe))],
         cases=trial_cases(report.trials, report),
+        findings_last=True,
     )
 
 
