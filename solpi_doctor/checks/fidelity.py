@@ -7,7 +7,7 @@ from solpi_doctor.catalogue.finding import Finding, Fix, run_this
 from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.machine import reasons_for_doubt
-from solpi_doctor.checks.remedies import name_of
+from solpi_doctor.checks.remedies import doctor_command, name_of
 from solpi_doctor.install.facts import InstallFacts
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
@@ -21,6 +21,9 @@ class _Gap(NamedTuple):
 
 
 def check_fidelity(facts: InstallFacts) -> list[Finding]:
+    if facts.probe.outcome == "handed-over":
+        fix = run_this("To try the mechanisms, run:", doctor_command(facts, "doctor"))
+        return [unverified(facts.probe.why, fix).but(severity="info")]
     findings = []
     if gaps := list(_gaps(facts)):
         findings.append(unverified("; ".join(gap.why for gap in gaps), gaps[0].fix))

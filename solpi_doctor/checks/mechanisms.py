@@ -28,6 +28,12 @@ def enabled(facts: InstallFacts) -> dict[str, bool | None]:
 
 
 def reachable(facts: InstallFacts) -> dict[str, bool | None]:
+    if facts.probe.outcome == "handed-over":
+        # It shows what stands in the way, but not that nothing does.
+        return {
+            key: False if is_on is not None and _is_reachable(facts, key) is False else None
+            for key, is_on in enabled(facts).items()
+        }
     is_known = is_verified(facts)
     return {
         key: _is_reachable(facts, key) if is_known and is_on is not None else None

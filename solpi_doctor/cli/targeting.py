@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
@@ -21,7 +22,7 @@ PI_FLAG_OPTION = "--pi-flag"
 SESSIONS = ("project", "agent_dir", "session_dir")
 FILES = ("project", "agent_dir", "pi", "pi_flags")
 LIVE = (*FILES, "timeout", "no_sandbox")
-PROBE = (*LIVE, "static", "no_trials")
+PROBE = (*LIVE, "static", "no_trials", "hand_over")
 EVERYTHING = (*PROBE, "session_dir")
 
 STAGE_HELP = (
@@ -61,6 +62,7 @@ def _target_options(
         bool, Option("--no-sandbox", help="Let extensions write and connect as they do for real.")
     ] = False,
     pi_flags: Annotated[list[str] | None, Option(PI_FLAG_OPTION, hidden=True)] = None,
+    hand_over: Annotated[bool, Option("--hand-over", hidden=True)] = False,
 ) -> None:
     """Only the signature is used."""
 
@@ -77,7 +79,13 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
             chosen["trials"] = not chosen.pop("no_trials", False)
             chosen["sandbox"] = not chosen.pop("no_sandbox", False)
             LISTENER.set(WaitNotice())
-            return command(target=Target(**chosen), **values)
+            is_handed_over = chosen.pop("hand_over", False)
+            target = Target(**chosen)
+            if is_handed_over:
+                from solpi_doctor.examine.handover import read_hand_over, target_of
+
+                target = target_of(read_hand_over(sys.stdin.buffer if sys.stdin else None), target)
+            return command(target=target, **values)
 
         own = inspect.signature(command).parameters
         shared = inspect.signature(_target_options).parameters

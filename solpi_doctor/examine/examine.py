@@ -27,6 +27,10 @@ def examine(setup: Setup, depth: Depth | None = None) -> InstallFacts:
 
 def examine_paper(paper: OnPaper, depth: Depth | None = None) -> InstallFacts:
     facts = paper.facts
+    if hand_over := paper.setup.target.hand_over:
+        from solpi_doctor.examine.handover import as_handed_over
+
+        return read_more_files(paper)(as_handed_over(paper, hand_over))
     if paper.setup.target.static or facts.toolchain.reason_not_to_run:
         return read_more_files(paper)(with_suspicions(facts))
     from solpi_doctor.examine.on_stage import on_stage

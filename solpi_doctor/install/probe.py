@@ -18,6 +18,8 @@ ProbeOutcome = Literal[
     "no-stage",
     "not-run",
     "static",
+    # A running Pi named its own tools. No request was seen.
+    "handed-over",
 ]
 
 

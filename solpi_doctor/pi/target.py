@@ -1,8 +1,12 @@
 """Which Pi, project and folders the caller asks about."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from solpi_doctor.system.limits import PROBE_SECONDS
+
+if TYPE_CHECKING:
+    from solpi_doctor.pi.handover import HandOver
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +23,8 @@ class Target:
     timeout: float | None = None
     trials: bool = True
     sandbox: bool = True
+    # A running Pi's own account, which takes the place of the stage.
+    hand_over: "HandOver | None" = None
 
     @property
     def patience(self) -> float:

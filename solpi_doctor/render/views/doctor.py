@@ -46,6 +46,9 @@ def _of_mechanisms(report: DoctorReport) -> str:
     if not on:
         return "SoL-Pi is installed, and no mechanism is on"
     lead = f"{len(on)} of 4 mechanisms on"
+    if report.probe.outcome == "handed-over":
+        blocked = sum(answers.reachable is False for answers in on)
+        return f"{lead}, {blocked or 'none'} blocked in this Pi, none tried"
     if all(answers.reachable is None and answers.works is None for answers in on):
         return f"{lead}, none verified"
     if not report.trials:
