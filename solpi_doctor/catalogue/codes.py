@@ -34,7 +34,7 @@ SUBJECTS = {
     "On the stage": _reasons_in(stage),
     "Any extension": _reasons_in(clashes),
     "The machine": _reasons_in(machine),
-    "Before installing": _reasons_in(candidate),
+    "Packages and checkouts": _reasons_in(candidate),
     "Trials and gates": _reasons_in(gates),
     "Config and trust": _reasons_in(config),
     "Tools": _reasons_in(tools),

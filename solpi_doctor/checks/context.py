@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location, run_this
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import reducer as reasons
 from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.checks.model import providers_may_be_missing, route_fault_is_explained
 from solpi_doctor.checks.remedies import culprit_of, name_of, set_false, source_of, turn_off
+from solpi_doctor.install.changes import SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
 from solpi_doctor.solpi.config.file import OCC, PACK, REDUCER
 from solpi_doctor.solpi.known_bugs import NEEDS_SESSION
+
+WITH_A_SESSION = Remedy(
+    text="Start Pi without --no-session.", changes=(SetFlags(drop=(("--no-session",),)),)
+)
 
 
 def check_context(facts: InstallFacts) -> list[Finding]:
@@ -52,7 +57,9 @@ def _no_session(facts: InstallFacts) -> Iterator[Finding]:
     }
     lost = [loss for key, loss in losses.items() if facts.is_on(key)]
     if facts.flags.no_session and lost:
-        yield NO_SESSION.finding("--no-session", f"With --no-session, {'; '.join(lost)}.")
+        yield NO_SESSION.finding(
+            "--no-session", f"With --no-session, {'; '.join(lost)}.", WITH_A_SESSION
+        )
 
 
 def _reducer(facts: InstallFacts) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from solpi_doctor.checks.candidate import check_candidate
 from solpi_doctor.checks.claims import check_claims
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.fidelity import is_verified
-from solpi_doctor.checks.install import broken_file
+from solpi_doctor.checks.pi_settings import broken_file
 from solpi_doctor.checks.remedies import source_of
 from solpi_doctor.checks.startup import check_startup
 from solpi_doctor.checks.toolchain import check_toolchain

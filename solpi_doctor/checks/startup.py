@@ -15,6 +15,7 @@ from solpi_doctor.checks.remedies import (
     source_of,
     turn_off,
 )
+from solpi_doctor.checks.sources import is_told_here
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
@@ -107,7 +108,7 @@ def _runtime_errors(facts: InstallFacts, errors: list[ExtensionError]) -> Iterat
         is_explained = (event == "session_start" and facts.config is None) or (
             facts.flags.no_session and NO_SESSION_ERROR in error.message
         )
-        if event and not (is_solpi and is_explained):
+        if event and not (is_solpi and is_explained) and not is_told_here(facts, error):
             name = "SoL-Pi" if is_solpi else name_of(facts, path)
             is_harmless = is_solpi and HARMLESS_ERROR in error.message
             fix = None if is_solpi else turn_off(facts, path, "Update it. To turn it off")

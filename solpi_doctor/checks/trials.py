@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from solpi_doctor.catalogue.finding import Finding, Reason, Remedy, run_this
 from solpi_doctor.catalogue.reasons import archive, compaction, fusion, gates
-from solpi_doctor.checks.context import lacks_storage
+from solpi_doctor.checks.context import WITH_A_SESSION, lacks_storage
 from solpi_doctor.checks.mechanisms import reachable
 from solpi_doctor.checks.playbill import MAY_BE_ALLOWED
 from solpi_doctor.checks.remedies import (
@@ -16,6 +16,7 @@ from solpi_doctor.checks.remedies import (
     turn_off,
     update_solpi,
 )
+from solpi_doctor.checks.sources import solpi_is_damaged
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Handler
 from solpi_doctor.install.trial import UNPLAYED, Trial, TrialFault
@@ -40,7 +41,9 @@ def check_trials(facts: InstallFacts) -> Iterator[Finding]:
         for trial in facts.trials
         if is_reachable[trial.mechanism] is not False or trial.fault == "false-success"
     ]
-    yield from _failures(facts, telling)
+    yield from _failures(
+        facts, [trial for trial in telling if trial.culprit or not solpi_is_damaged(facts)]
+    )
     yield from _not_tried(facts, [trial for trial in _untried(telling) if trial.name != UNPLAYED])
 
 
@@ -133,7 +136,7 @@ def _cure(facts: InstallFacts, fault: TrialFault | None, culprit: Handler | None
     if fault == "false-success":
         return update_solpi(facts)
     if lacks_storage(facts):
-        return Remedy(text="Start Pi without --no-session.")
+        return WITH_A_SESSION
     return run_this(
         "To find out who breaks it, and what cures it, run:", doctor_command(facts, "fix-plan")
     )

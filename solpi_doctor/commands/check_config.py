@@ -39,7 +39,7 @@ def _effective(
 ) -> tuple[ConfigSummary, ConfigFile | None, list[Finding]]:
     # One named file needs none of this, and a pre-commit hook should not wait for it to load.
     from solpi_doctor.checks import config_choice
-    from solpi_doctor.checks.install import broken_file
+    from solpi_doctor.checks.pi_settings import broken_file
     from solpi_doctor.examine.reading import read
     from solpi_doctor.pi.executables import chosen_pi
     from solpi_doctor.pi.host import read_host

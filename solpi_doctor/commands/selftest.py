@@ -15,7 +15,7 @@ from solpi_doctor.examine.mechanisms import all_mechanisms_on, has_usable_config
 from solpi_doctor.examine.paper import OnPaper, on_paper
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.setup import apply
+from solpi_doctor.install.setup import Setup, apply
 from solpi_doctor.install.trial import unplayed
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import ProbeEntry
@@ -39,16 +39,13 @@ def selftest(
     facts = examine_paper(paper, depth)
     findings = diagnose(facts)
     if any(map(is_unexplained, findings)):
-        one_start = replace(depth, also_without_session=False)
+
+        def judge(setup: Setup) -> list[Finding]:
+            one_start = replace(depth, also_without_session=False)
+            return diagnose(examine_paper(on_paper(setup, paper.facts.toolchain), one_start))
+
         with shared_compile_cache(facts.locations):
-            findings = with_culprits(
-                paper.setup,
-                facts,
-                findings,
-                lambda setup: diagnose(
-                    examine_paper(on_paper(setup, paper.facts.toolchain), one_start)
-                ),
-            )
+            findings = with_culprits(paper.setup, facts, findings, judge)
     return selftest_report(facts, [*set_aside, *findings])
 
 

@@ -11,7 +11,7 @@ from solpi_doctor.examine.costs import costs_seen
 from solpi_doctor.examine.examine import Depth, read_more_files
 from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.paper import OnPaper
-from solpi_doctor.install.changes import Change, SetFlags, SetKey
+from solpi_doctor.install.changes import Change, RemoveKey, SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
 from solpi_doctor.install.trial import UNPLAYED
@@ -52,8 +52,9 @@ def _for_trials(paper: OnPaper) -> Setup:
         if "compaction" in file.values:
             for keys, tokens in scenario.SETTINGS.items():
                 changes.append(SetKey(file=file.path, keys=keys, value=tokens))
+            changes.append(RemoveKey(file=file.path, keys=("compaction", "modelOverrides")))
     for change in changes:
-        # A broken file has a finding of its own.
+        # A key may be absent, and a broken file has a finding of its own.
         with suppress(ChangeError):
             setup = apply(setup, [change])
     return setup

@@ -55,7 +55,7 @@ class ExtensionError(Frozen):
     handler: Handler
     message: str
     place: Place | None = None
-    # Set when two extensions claim one tool while they load.
+    # Set when two extensions claim one tool, or one --flag, while they load.
     conflict_tool: str | None = None
     conflict_with: str | None = None
     # What the extension missed that exists for real, but not on the stage.

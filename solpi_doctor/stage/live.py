@@ -51,6 +51,8 @@ class Plan:
     at_first_request: Callable[[Run], None]
     # The doctor has nothing to do while Pi starts, so other work can begin here.
     once_launched: Callable[[], None]
+    # False leaves the compiling of extensions to Pi, so that it can be timed.
+    precompiles: bool = True
 
 
 @contextmanager
@@ -64,7 +66,14 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
         try:
             stage = stack.enter_context(empty_stage(host.locations, sandbox=plan.target.sandbox))
             environment = staged_environment(stage, toolchain)
-            environment = stack.enter_context(warmed(stage, plan.inventory, toolchain, environment))
+            environment = stack.enter_context(
+                warmed(
+                    stage,
+                    plan.inventory if plan.precompiles else Inventory(unread=()),
+                    toolchain,
+                    environment,
+                )
+            )
             fill(stage, host)
             write_plan(stage, host, plan.inventory, plan.route)
             conversation = Conversation(

@@ -34,7 +34,7 @@ from solpi_doctor.system.text import shortened
 _LONGEST_MESSAGE = 400
 _MOST_SHORTFALLS = 100
 _MOST_TIME_USERS = 3
-_CONFLICT = re.compile(r'Tool "(.+?)" conflicts with (.+)')
+_CONFLICT = re.compile(r'(?:Tool|Flag) "(.+?)" conflicts with (.+)')
 _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*)')
 _SOURCE_PLACE = re.compile(r"(?m)^\s*((?:/|\w:).*):(\d+):(\d+)\s*$")
 

@@ -5,7 +5,7 @@ from tests.support.install import SOUND_PI, extension
 from tests.support.packages import committed, from_git
 
 ONE_PI = (SOUND_PI,)
-DAMAGED = "EXPORT_MISSING EXTENSION_RUNTIME_ERROR SELFTEST_FAILED"
+DAMAGED = "EXPORT_MISSING"
 WRONG_PATH = "PACKAGE_PATH_WRONG"
 
 

@@ -28,6 +28,7 @@ RUNS = {
     "preflight": "CHECKOUT --replace",
     "bundle": "--all-projects --out OUT",
     "fix-plan": "--strict --budget 3",
+    "profile": "",
     "compare": "BUNDLE --all-projects",
     "check-config": "",
     "sessions": "--all-projects",
@@ -38,7 +39,7 @@ RUNS = {
     "recall": "obs_303d --all-projects",
 }
 STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "compare")
-STAGED += ("fix-plan",)
+STAGED += ("fix-plan", "profile")
 
 
 def lived_in(install):

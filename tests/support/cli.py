@@ -14,7 +14,7 @@ from tests.support.paths import REPOSITORY
 COMMAND = [sys.executable, "-m", "solpi_doctor"]
 
 
-STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle")
+STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "profile")
 # What the current test has made the command line report. See every_code.py.
 RAISED_CODES = set()
 
