@@ -86,15 +86,19 @@ function hasApi(registry, model) {
     || builtIn.some(({ api }) => api === model.api) || Boolean(probe.ai.getApiProvider(model.api));
 }
 
+// Each registration starts a refresh of Pi's list of logins, during which that list can be stale.
+const hasLogin = (registry, model) =>
+  Boolean(registry.getProviderAuthStatus(model.provider)?.configured) || registry.hasConfiguredAuth(model);
+
 function obstacleTo(registry, { picked, wanted, refusal, wasKnown, hadLogin }, late) {
   if (refusal) return late ? "late" : "unknown";
   if (wanted && !isSame(wanted, picked)) {
     if (!wanted.provider) return picked?.id === wanted.id ? undefined : "no-provider";
     if (hadLogin) return "out-of-scope";
-    if (late && registry.hasConfiguredAuth(late)) return "late";
+    if (late && hasLogin(registry, late)) return "late";
     return wasKnown || late ? "no-login" : "unknown";
   }
-  if (picked && !hasApiKeyFlag && !registry.hasConfiguredAuth(picked)) return "no-login";
+  if (picked && !hasApiKeyFlag && !hasLogin(registry, picked)) return "no-login";
   return picked && !hasApi(registry, picked) ? "unknown-api" : undefined;
 }
 
