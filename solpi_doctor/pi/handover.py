@@ -1,13 +1,17 @@
 """What a running Pi tells the doctor about itself, through the package in `pi_package/`."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, ConfigDict, StringConstraints
+from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
 
 from solpi_doctor.system.model import Frozen
 
 Word = Annotated[str, StringConstraints(max_length=4096, pattern=r"^[^\x00]*$")]
 Version = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,9}(\.[0-9]{1,9}){2}[\w.+-]{0,50}$")]
+Moment = Annotated[
+    AwareDatetime, Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC))
+]
 
 
 class _Document(Frozen):
@@ -33,7 +37,7 @@ class HandOver(_Document):
     version: Literal[1]
     pid: int
     # When Pi last loaded its extensions, which is also when SoL-Pi read its config.
-    loaded_at: AwareDatetime
+    loaded_at: Moment
     # None where another program embeds Pi.
     pi: HandedProgram | None = None
     # None under another runtime.
