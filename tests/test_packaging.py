@@ -17,7 +17,7 @@ from tests.support.paths import REPOSITORY
 UV = str(Path(sys.executable).with_name("uv"))
 PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
 OLDEST_PYTHON = PROJECT["requires-python"].removeprefix(">=")
-SCHEMAS = [f"schemas/{name}.v1.schema.json" for name in ("bundle", "report", "sidecar", "sol-pi")]
+SCHEMAS = [f"schemas/{path.name}" for path in (REPOSITORY / "schemas").iterdir()]
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +46,12 @@ def installed(root, installer, source, *options):
     return install, run
 
 
-def test_both_archives_hold_the_schemas_the_probe_and_the_typing_marker(dist):
+def test_both_archives_hold_the_schemas_and_every_file_that_is_not_python(dist):
     (wheel,), (sdist,) = dist.glob("*.whl"), dist.glob("*.tar.gz")
-    own = ["stage/probe.js", "stage/precompile.cjs", "py.typed"]
+    source = REPOSITORY / "solpi_doctor"
+    files = (path for path in source.rglob("*.*") if path.suffix not in (".py", ".pyc"))
+    own = {path.relative_to(source).as_posix() for path in files}
+    assert {"py.typed", "stage/probe/index.js", "pi_package/skills/solpi-doctor/SKILL.md"} <= own
     assert {f"solpi_doctor/{name}" for name in (*SCHEMAS, *own)} <= set(
         zipfile.ZipFile(wheel).namelist()
     )
@@ -60,10 +63,15 @@ def test_both_archives_hold_the_schemas_the_probe_and_the_typing_marker(dist):
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_live_doctor_runs_once_installed(dist, tmp_path, installer, source):
+def test_the_live_doctor_and_the_pi_package_run_once_installed(dist, tmp_path, installer, source):
     spec = next(dist.glob("*.whl")) if source == "wheel" else f"git+{REPOSITORY.as_uri()}"
-    _, run = installed(tmp_path, installer, spec)
+    install, run = installed(tmp_path, installer, spec)
+    folder = run("pi-package").removesuffix("\n")
+    assert Path(folder).is_relative_to(tmp_path / "venv")
+    assert install.pi("install", folder).returncode == 0
     assert json.loads(run("--json"))["mechanisms"]["actionFusion"]["reachable"] is True
+    # The environment is not on PATH, so the package has to find its own command.
+    assert "none blocked in this Pi" in install.pi("-p", "/sol doctor").stderr
 
 
 def test_every_dependency_works_at_its_lowest_declared_version(dist, tmp_path):
@@ -78,7 +86,8 @@ def test_every_dependency_works_at_its_lowest_declared_version(dist, tmp_path):
     (log,) = (REPOSITORY / "examples").glob("*.jsonl")
     assert "12 of 12" in run("selftest", "--all-mechanisms")
     assert "loads on Pi" in run("preflight", install.solpi)
-    assert "is valid" in run("check-config", "--schema", REPOSITORY / SCHEMAS[-1])
+    schema = REPOSITORY / "schemas/sol-pi.v1.schema.json"
+    assert "is valid" in run("check-config", "--schema", schema)
     assert "toolResult" in run("search", "THEN_RUN", "--session", log, "--json")
     run("evidence", "--session", log, "--export", tmp_path / "out")
     run("recall-verify", "--all", "--root", tmp_path / "out", "--require-sidecar")

@@ -1,0 +1,43 @@
+// The doctor's reports, as Pi shows them.
+
+// Each mechanism's label, and the counts that add up to how often it fired.
+const MECHANISMS = {
+  actionFusion: ["Fusion", "succeeded", "false_success", "failed", "timed_out"],
+  observationPack: ["Pack", "packed"],
+  evidencePreservingReducer: ["Reducer", "applied"],
+  onlineContextCompact: ["OCC", "compactions"],
+};
+const COLOURS = { FAIL: "error", error: "error", WARN: "warning", warning: "warning", OK: "success" };
+
+export function statusLine(report, command) {
+  const parts = Object.entries(MECHANISMS).map(([key, [label, ...counted]]) => (
+    `${label} ${stateOf(report.mechanisms[key], counted)}`
+  ));
+  const errors = report.findings.filter((found) => found.severity === "error" && !found.ignored);
+  if (errors.length) parts.push(`${errors.length} error${errors.length > 1 ? "s" : ""}`);
+  return `/${command}: ${parts.join(" · ")}`;
+}
+
+function stateOf({ enabled, reachable, counts }, counted) {
+  if (enabled === null) return "?";
+  if (!enabled) return "off";
+  if (reachable === false) return "blocked";
+  if (!counts) return "on";
+  return counted.reduce((sum, name) => sum + (counts[name] ?? 0), 0);
+}
+
+export function notice(finding, command) {
+  return `${plain(`${finding.code}: ${finding.message}`)} See /${command} explain.`;
+}
+
+// JSON keeps the control characters of a file's name, which a terminal would obey.
+export const plain = (text) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+
+// Pi would draw the whole report dim.
+export function coloured(report, theme) {
+  return report.split("\n").map((line) => {
+    const [lead = "", word] = /^(?:(FAIL|WARN|OK) |(?:error|warning) [A-Z_]+)/.exec(line) ?? [];
+    const colour = COLOURS[word ?? lead.split(" ")[0]] ?? "text";
+    return theme.fg(colour, lead) + theme.fg("text", line.slice(lead.length));
+  }).join("\n");
+}
