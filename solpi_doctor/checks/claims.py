@@ -31,15 +31,14 @@ def contests(facts: InstallFacts) -> list[Contest]:
         if tool.owner:
             others = (path for path in claimants.get(tool.name, ()) if path != tool.owner)
             claimants[tool.name] = [tool.owner, *others]
-    return [
-        Contest(
-            tool=name,
-            winner=paths[0],
-            losers=(*paths[1:], *[BUILTIN] * (name in BUILTIN_TOOLS)),
-            sent=_is_sent(facts, name),
-        )
-        for name, paths in claimants.items()
-    ]
+    return [_contest(facts, name, paths) for name, paths in claimants.items()]
+
+
+def _contest(facts: InstallFacts, name: str, claimants: list[str]) -> Contest:
+    winner, *losers = claimants
+    if name in BUILTIN_TOOLS:
+        losers.append(BUILTIN)
+    return Contest(tool=name, winner=winner, losers=tuple(losers), sent=_is_sent(facts, name))
 
 
 def _is_sent(facts: InstallFacts, name: str) -> bool | None:
@@ -48,18 +47,19 @@ def _is_sent(facts: InstallFacts, name: str) -> bool | None:
 
 
 def lost_by(facts: InstallFacts, files: Collection[str]) -> list[Contest]:
-    lost = (one for one in contests(facts) if one.winner not in files)
-    return [one for one in lost if any(loser in files for loser in one.losers)]
+    lost = (contest for contest in contests(facts) if contest.winner not in files)
+    return [contest for contest in lost if any(loser in files for loser in contest.losers)]
 
 
 def taken_by(facts: InstallFacts, files: Collection[str]) -> list[Contest]:
-    return [one for one in contests(facts) if one.winner in files and one.losers]
+    return [contest for contest in contests(facts) if contest.winner in files and contest.losers]
 
 
 def check_claims(facts: InstallFacts, files: Collection[str]) -> Iterator[Finding]:
-    """Contests with SoL-Pi have codes of their own."""
+    """Contests with SoL-Pi, and those that stop Pi, have codes of their own."""
+    fatal = {error.conflict_tool for error in facts.probe.own_errors}
     for contest in lost_by(facts, files):
-        if not facts.is_solpi(contest.winner):
+        if contest.tool not in fatal and not facts.is_solpi(contest.winner):
             yield gates.CANDIDATE_LOSES_TOOL.finding(
                 contest.tool,
                 f"{name_of(facts, contest.winner)} loads earlier, and would keep {contest.tool}.",
@@ -67,6 +67,8 @@ def check_claims(facts: InstallFacts, files: Collection[str]) -> Iterator[Findin
                 location=source_of(facts, contest.winner),
             )
     for contest in taken_by(facts, files):
+        if contest.tool in fatal:
+            continue
         for loser in contest.losers:
             if loser != BUILTIN and loser not in files and not facts.is_solpi(loser):
                 yield gates.CANDIDATE_TAKES_TOOL.finding(

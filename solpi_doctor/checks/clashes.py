@@ -84,6 +84,8 @@ def check_tools_lost(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def check_commands(facts: InstallFacts) -> Iterator[Finding]:
+    if facts.probe.tools is None:
+        return
     claims, pis = facts.claims, facts.claims.pis_commands or ()
     claimants = _claimants_of(
         (claimant.path, claimant.commands) for claimant in claims.claimants or ()

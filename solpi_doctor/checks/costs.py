@@ -67,12 +67,10 @@ def check_leftovers(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _own_time(facts: InstallFacts, cost: ExtensionCost, phase: str) -> Counter[str]:
-    """Milliseconds by event. Where the stage refused something, it may have been retrying."""
-    refusals = (lack.handler for lack in facts.probe.shortfalls if lack.kind != "file")
-    hindered = {handler.event or LOAD for handler in refusals if handler.path == cost.path}
+    """Milliseconds by event."""
     by_event = Counter[str]()
     for span in cost.spans:
-        if span.phase == phase and span.event not in hindered:
+        if span.phase == phase and not span.hindered:
             by_event[span.event] += round(_on_a_warm_idle_machine(span, facts.costs.load_per_core))
     return by_event
 

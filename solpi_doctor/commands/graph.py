@@ -21,7 +21,7 @@ def graph(target: Target) -> GraphReport:
 def graph_report(facts: InstallFacts) -> GraphReport:
     """Reads nothing, so it serves a bundle too."""
     by_path = {loaded.path: loaded for loaded in claims_of(facts)}
-    solpis = {hook for path, one in by_path.items() if facts.is_solpi(path) for hook in one.hooks}
+    solpis = {hook for path in filter(facts.is_solpi, by_path) for hook in by_path[path].hooks}
     extensions = []
     for extension in facts.inventory.loading:
         loaded = by_path.get(extension.path, Loaded(path=extension.path))

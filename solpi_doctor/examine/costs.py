@@ -66,6 +66,7 @@ def _span(raw: Raw) -> Span:
         cpu_ms=round(raw.get("cpu", ms), 1),
         queued_ms=None if queued is None else min(round(float(queued), 1), ms),
         compiled=bool(raw.get("compilations")),
+        hindered=bool(raw.get("hindered")),
     )
 
 

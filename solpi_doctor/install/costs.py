@@ -19,6 +19,8 @@ class Span(Frozen):
     queued_ms: float | None = None
     # Some file was not in the compile cache.
     compiled: bool = False
+    # The stage refused it a write, a connection or a model, so it may have been retrying.
+    hindered: bool = False
 
 
 class Leftover(Frozen):

@@ -3,7 +3,7 @@ import pytest
 from solpi_doctor.checks.clashes import CHECKS, check_fatal_clashes
 from solpi_doctor.install.claims import Claimant, Claims, Provenance
 from solpi_doctor.install.costs import Costs, ExtensionCost, Span
-from solpi_doctor.install.probe import ExtensionError, Handler, Shortfall
+from solpi_doctor.install.probe import ExtensionError, Handler
 from tests.support.facts import an_install, codes, loose, packaged
 
 ANSWERED = Claims(pis_commands=(), pis_flags=(), keys=())
@@ -83,9 +83,9 @@ def test_pis_built_in_extension_is_named_but_never_turned_off():
     assert [remedy.takes_from for remedy in finding.remedies] == [(rival[0].path,)]
 
 
-def costing(*spans, load=0.5, **fields):
+def costing(*spans, load=0.5):
     cost = ExtensionCost(path=SLOW[0].path, spans=spans)
-    return an_install(SLOW, costs=Costs(extensions=(cost,), load_per_core=load), **fields)
+    return an_install(SLOW, costs=Costs(extensions=(cost,), load_per_core=load))
 
 
 @pytest.mark.parametrize(
@@ -98,9 +98,10 @@ def costing(*spans, load=0.5, **fields):
         ({"ms": 6000, "cpu_ms": 1000, "queued_ms": 5000}, 6, False),
         ({"ms": 6000, "cpu_ms": 1000}, 6, False),
         ({"ms": 6000, "cpu_ms": 10}, 6, True),
+        ({"ms": 6000, "cpu_ms": 10, "hindered": True}, 0.5, False),
     ],
 )
-def test_compiling_and_a_busy_machine_are_not_the_extensions_time(figures, load, is_slow):
+def test_compiling_a_busy_machine_and_retries_are_not_the_extensions_time(figures, load, is_slow):
     facts = costing(Span(event="load", phase="start", **figures), load=load)
     assert codes(found_in(facts)) == ["EXTENSION_SLOW"] * is_slow
 
@@ -111,10 +112,3 @@ def test_a_start_and_a_prompt_are_judged_apart():
     assert found_in(costing(start, prompt)) == []
     (finding,) = found_in(costing(start, prompt, prompt))
     assert finding.message.endswith("4.0 s to a prompt, most of it in its context handler.")
-
-
-def test_retrying_what_the_sandbox_refused_is_not_slowness():
-    handler = Handler(path=SLOW[0].path, event="session_start")
-    refused = {"shortfalls": [Shortfall(handler=handler, kind="connection", what="localhost")]}
-    span = Span(event="session_start", phase="start", ms=9000)
-    assert found_in(costing(span, probe=refused)) == []

@@ -120,14 +120,20 @@ def test_a_clash_that_is_an_error_stops_pi(one_install, name, said):
     assert said in ended.stderr
 
 
-def test_a_candidates_contest_gets_one_finding(one_install):
-    installed = one_install.package("todo", at_start(tool("todo")))
-    rival = one_install.package("rival", at_start(tool("todo")) + command("review"))
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        (at_start(tool("todo")), ["CANDIDATE_LOSES_TOOL", "COMMAND_CONFLICT"]),
+        (tool("todo"), ["GATE_INCOMPLETE", "TOOL_CONFLICT", "TOOL_SURFACE_UNVERIFIED"]),
+    ],
+    ids=["late", "fatal"],
+)
+def test_a_candidates_contest_gets_one_finding(one_install, claim, expected):
     one_install.loose("review.ts", command("review"))
-    one_install.settings(packages=[str(installed)])
-    result = one_install.json("preflight", rival)
+    one_install.settings(packages=[str(one_install.package("todo", claim))])
+    result = one_install.json("preflight", one_install.package("rival", claim + command("review")))
     codes = [found["code"] for found in result.report["findings"] if found["severity"] != "info"]
-    assert sorted(codes) == ["CANDIDATE_LOSES_TOOL", "COMMAND_CONFLICT"]
+    assert sorted(codes) == expected
 
 
 def test_the_provider_that_is_said_to_win_is_the_one_that_pi_lists(one_install):

@@ -65,7 +65,10 @@ def test_pi_answers_and_stays_with_a_leaky_one(one_install, name):
 def test_a_wait_is_slow_even_where_nothing_was_compiled_before(one_install):
     write(one_install.agent / "extensions/loads.ts", wait(5000) + extension(""))
     one_install.loose("quick.ts", at_start(wait(100)))
-    found = blamed(one_install.json("doctor"), "EXTENSION_SLOW")
+    with loopback_model() as model:
+        fetch = f'await fetch("{model.provider["baseUrl"]}", {{ method: "POST", body: "{{}}" }})'
+        one_install.loose("retries.ts", f"try {{ {fetch}; }} catch {{ {wait(3500)} }}")
+        found = blamed(one_install.json("doctor"), "EXTENSION_SLOW")
     assert found.keys() == {"loads.ts"}
     assert "to each start of Pi, most of it while it loads" in found["loads.ts"]["message"]
 

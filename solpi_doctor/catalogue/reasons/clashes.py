@@ -103,8 +103,8 @@ EXTENSION_SLOW = Reason(
     title="An extension adds over 3 s to a start or to a prompt",
     meaning="Pi waits for each extension's import, factory and handlers in turn.",
     impact="Every start of Pi, or a prompt, takes that much longer.",
-    detection="The live probe times them. Time spent compiling, or waiting for a core on a busy "
-    "machine, does not count.",
+    detection="The live probe times them. Time spent compiling, waiting for a core on a busy "
+    "machine, or retrying what the sandbox refused does not count.",
     steps=(
         "To see where the time goes, run `solpi-doctor profile`.",
         "Update the extension, or load it with `-e` only when you need it.",

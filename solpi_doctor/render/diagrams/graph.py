@@ -10,7 +10,7 @@ from solpi_doctor.report.graph import GraphReport
 def diagram(report: GraphReport) -> Iterator[str]:
     yield "flowchart LR"
     yield f"  classDef failed {FAILURE_STYLE}"
-    nodes = {one.path: f"e{number}" for number, one in enumerate(report.extensions, 1)}
+    nodes = {found.path: f"e{number}" for number, found in enumerate(report.extensions, 1)}
     if not nodes:
         yield f"  empty([{label('no extensions')}])"
     for number, extension in enumerate(report.extensions, 1):

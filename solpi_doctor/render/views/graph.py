@@ -30,7 +30,7 @@ def _tree(branches: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def _branches(report: GraphReport, extension: GraphExtension) -> Iterator[tuple[str, str]]:
-    numbers = {one.path: f"#{number}" for number, one in enumerate(report.extensions, 1)}
+    numbers = {other.path: f"#{number}" for number, other in enumerate(report.extensions, 1)}
     yield "file", extension.path
     for contest in report.tools:
         if contest.winner == extension.path:

@@ -10,6 +10,8 @@ const PIS_TIMING = /^ {2}(.+) (module import|factory): (\d+)ms$/;
 
 const schedstat = process.platform === "linux" && openIfThere("/proc/self/schedstat");
 const buffer = Buffer.alloc(64);
+// For each thing that the stage refused, the extension that wanted it, if that is known.
+const refused = [];
 let compilations = 0, turns = 0, runs = 0, steps = 0;
 // The extension that Pi is loading, and the clocks when it began.
 let loading, nextLoad;
@@ -28,15 +30,16 @@ function clocks() {
   const { user, system } = process.cpuUsage();
   const line = schedstat && buffer.latin1Slice(0, readSync(schedstat, buffer, 0, buffer.length, 0));
   const queued = line ? line.split(" ")[1] / 1e6 : NaN;
-  return { ms: performance.now(), cpu: (user + system) / 1000, queued, compilations };
+  return { ms: performance.now(), cpu: (user + system) / 1000, queued, compilations, refusals: refused.length };
 }
 
-function since(start) {
-  return Object.fromEntries(Object.entries(clocks()).map(([name, now]) => [name, now - start[name]]));
+function since(start, path) {
+  const span = Object.fromEntries(Object.entries(clocks()).map(([name, now]) => [name, now - start[name]]));
+  return { ...span, hindered: refused.slice(start.refusals).some((wanter) => !wanter || wanter === path) };
 }
 
 function endLoad() {
-  if (loading) times.loads[loading.path] ??= since(loading.start);
+  if (loading) times.loads[loading.path] ??= since(loading.start, loading.path);
   loading = undefined;
 }
 
@@ -67,6 +70,11 @@ function takesTiming(line) {
   return true;
 }
 
+const { noteBy } = probe;
+probe.noteBy = (path, type, fields) => {
+  if (type === "blocked" || type === "lacked") refused.push(path);
+  noteBy(path, type, fields);
+};
 const { log, error } = console;
 console.log = (...words) => {
   if (typeof words[0] === "string" && words[0].startsWith("[jiti]")) hearLoader(words.join(" "));
@@ -89,7 +97,7 @@ observers.push(({ path, event, phase }) => {
   return () => {
     // A handler that began more of Pi's work, as a trial asked it to, has only waited for that.
     if (isLate && steps !== step) return;
-    times.hooks.push({ path, event, phase, ...since(start) });
+    times.hooks.push({ path, event, phase, ...since(start, path) });
     if (phase === "start" && probe.phase === "start") times.start = clocks();
   };
 });
