@@ -13,6 +13,7 @@ from solpi_doctor.checks.remedies import (
     package_command,
     package_name,
     turn_off,
+    update_package,
 )
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Extension, Package
@@ -71,17 +72,9 @@ class Installed:
 
 def update(installed: Installed, lead: str = "Update it") -> Remedy:
     package = installed.package
-    if package and package.kind != "local" and package.scope != "temporary":
-        source = parse_source(package.source, "")
-        if not source.wanted:
-            command = package_command(installed.facts, "update", package.source, package.scope)
-            return run_this(f"{lead}:", command)
-        unpinned = package.source.rpartition(source.wanted)[0].removesuffix("/tree/").rstrip("@#")
-        command = package_command(installed.facts, "install", unpinned, package.scope)
-        return run_this(f"{lead}, which drops its pin:", command)
-    if package and package.commit:
-        return run_this(f"{lead}:", f"git -C {shell_word(installed.folder)} pull --ff-only")
-    return Remedy(text=f"{lead}, or correct its code in {printable(installed.code.directory)}.")
+    checkout = installed.folder if package and package.commit else None
+    advice = f"{lead}, or correct its code in {printable(installed.code.directory)}."
+    return update_package(installed.facts, package, checkout, lead) or Remedy(text=advice)
 
 
 def pin_older(installed: Installed) -> Remedy:

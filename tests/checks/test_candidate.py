@@ -271,7 +271,8 @@ def test_pis_own_examples_raise_no_false_alarm(version):
 
 SOURCE = in_a_handler(
     f"import a, * as b from {PI}; import {{ c as d }} from './index'; export {{ d }};",
-    f"const {{ e = 1, f: [g], ...h }} = await import({PI}); import('x').then(i => i.j?.[0]);",
+    f"const {{ e = 1, f: [g], ...h }} = await import({PI}); import('x').then(i => i.j?.[0]);"
+    "const k = ctx.ui.gone; k.l(); api.on('m', (_, ctx: ExtensionContext) => ctx.gone(b.gone));",
 )
 
 
