@@ -38,7 +38,8 @@ def status_follow(
     wait: Callable[[float], bool] = _sleep,
 ) -> Iterator[StatusReport]:
     """A report at once, and one after each change, until `wait` returns False. Starts no Pi."""
-    began = datetime.now(UTC)
+    # What the Pi that handed over has logged while Python was starting is news too.
+    began = target.hand_over.loaded_at if target.hand_over else datetime.now(UTC)
     install = glance_at_install(target)
     followed = _FollowedLogs(install.locations, session, all_projects, began)
     announced: set[tuple[str, str]] = set()
