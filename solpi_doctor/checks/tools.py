@@ -247,6 +247,12 @@ def describe_absence(
         return (*left_out_by_flag(facts, obstacle.name, tools), None)
     if obstacle.kind == "setting" and (place := default_tools_place(facts, names[0])):
         return (*left_out_by_setting(facts, place, tools), located(place))
+    if facts.probe.outcome == "handed-over" and obstacle.kind == "unregistered":
+        reload = Remedy(text="Run /reload, so that Pi loads SoL-Pi and its config anew.")
+        return f"SoL-Pi has registered no {tools} in this Pi.", [reload, update_solpi(facts)], None
+    if facts.probe.outcome == "handed-over" and obstacle.kind == "hidden":
+        leave = Remedy(text="Leave the mode that limits the tools, or start a new session.")
+        return f"This session has switched off {tools}.", [leave], None
     if obstacle.kind == "unregistered":
         return f"SoL-Pi loaded, but registered no {tools}.", [update_solpi(facts)], None
     what = f"then_run from {tools}" if obstacle.kind == "stripped" else tools

@@ -28,6 +28,9 @@ def fix_plan(
         list[str] | None,
         Option(metavar="NAME", help="Take nothing from this package, extension or mechanism."),
     ] = None,
+    without_solpi: Annotated[
+        bool, Option("--without-solpi", help="You do not use SoL-Pi: mend only Pi and extensions.")
+    ] = False,
     budget: Annotated[
         int, Option(metavar="STARTS", help="Stop after this many starts of Pi.")
     ] = DEFAULT_STARTS,
@@ -42,6 +45,12 @@ def fix_plan(
 
     with progress_line("Looking for a plan: start") as progress:
         report = fix_plan(
-            target, out, keep or (), budget=budget, counts=output.counts, progress=progress
+            target,
+            out,
+            keep or (),
+            without_solpi=without_solpi,
+            budget=budget,
+            counts=output.counts,
+            progress=progress,
         )
     return shown(report, view)

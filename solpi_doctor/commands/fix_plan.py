@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.checks.cheapest_cure import Choice
+from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi
 from solpi_doctor.checks.fidelity import is_verified
 from solpi_doctor.checks.keeping import dilemma, require_known
 from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
@@ -28,6 +29,7 @@ def fix_plan(
     out: str | None = None,
     keep: Sequence[str] = (),
     *,
+    without_solpi: bool = False,
     budget: int = DEFAULT_STARTS,
     counts: Callable[[Finding], bool] = lambda finding: finding.severity == "error",
     progress: Callable[[int, int], None] | None = None,
@@ -41,7 +43,8 @@ def fix_plan(
     paper = on_paper(read(target))
     require_known(paper.facts, keep)
     starts = Budget(budget, progress)
-    search = PlanSearch(paper, Goal(counts, keep), starts)
+    goal = Goal(diagnose_without_solpi if without_solpi else diagnose, counts, keep)
+    search = PlanSearch(paper, goal, starts)
     with shared_compile_cache(paper.setup.locations):
         best = search.best()
     require_known(best.facts, keep)

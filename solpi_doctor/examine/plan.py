@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.cheapest_cure import Choice, DeadEnd, Limits, cheapest_cure, takeable
-from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.keeping import limits_in
 from solpi_doctor.examine.budget import Budget, BudgetSpentError
 from solpi_doctor.examine.culprit import with_culprits
@@ -21,6 +20,7 @@ from solpi_doctor.install.setup import ChangeError, Setup, apply
 
 @dataclass(frozen=True)
 class Goal:
+    diagnose: Callable[[InstallFacts], Sequence[Finding]]
     # Whether a finding has to go.
     counts: Callable[[Finding], bool]
     keep: Sequence[str]
@@ -80,11 +80,11 @@ class PlanSearch:
 
     def _attempt(self, choices: Sequence[Choice], setup: Setup) -> Attempt:
         facts = self._examine(setup)
-        return Attempt(choices, setup, facts, diagnose(facts))
+        return Attempt(choices, setup, facts, self._goal.diagnose(facts))
 
     def _with_culprits(self, attempt: Attempt) -> Attempt:
-        def judge(setup: Setup) -> list[Finding]:
-            return diagnose(self._examine(setup))
+        def judge(setup: Setup) -> Sequence[Finding]:
+            return self._goal.diagnose(self._examine(setup))
 
         counted = list(filter(self._goal.counts, attempt.findings))
         others = [finding for finding in attempt.findings if finding not in counted]

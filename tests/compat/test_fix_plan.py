@@ -108,6 +108,13 @@ def test_a_login_file_is_mended_and_none_of_it_is_shown(one_install):
     assert (auth.read_text(), auth.stat().st_mode & 0o777) == (login.replace(",}", "}"), 0o600)
 
 
+def test_a_pi_with_no_solpi(one_install):
+    one_install.settings(packages=[])
+    FAULTS["syntax_error"].seed(one_install)
+    result = one_install.json("fix-plan", "--without-solpi")
+    assert (result.status, len(result.report["steps"])) == (0, 1)
+
+
 def test_an_ignored_error_is_left_alone(one_install):
     FAULTS["rival_as_a_loose_file"].seed(one_install)
     result = one_install.json("fix-plan", "--ignore", "FUSION_TOOL_SHADOWED")

@@ -13,9 +13,12 @@ from tests.compat.all_faults import FAULTS
 from tests.compat.faults_cure import command
 from tests.support.cures import commands_in_pi, paste, patch
 from tests.support.install import NEWEST_PI, SOUND_PI, Install, tool, write
+from tests.support.paths import REPOSITORY
 
 NEEDS_NETWORK = re.compile(r"\b(npm|nvm|mise|asdf|pi (install|update))\b|\bpull\b")
 DOCTOR = f"{shlex.quote(sys.executable)} -m solpi_doctor"
+ONLY_LOOKS = re.compile(r"^(solpi-doctor|ls|df) |--list-models|status --short")
+PRELUDE = ("export PI_OFFLINE=1", f'solpi-doctor() {{ {DOCTOR} "$@" || test $? = 1; }}')
 FAULTY = [name for name, fault in FAULTS.items() if fault.errors or fault.warnings]
 
 
@@ -71,7 +74,7 @@ def check_patch(install, flags, plan):
 
 
 def check_commands(install, flags, finding, remedy):
-    """A command that starts Pi or the doctor must be accepted. Any other must cure."""
+    """A command that only looks must have something to say. Any other must cure."""
     commands = remedy["commands"]
     if any(change["kind"] == "set-flags" for change in remedy["changes"]):
         assert '"get_state"' in paste(
@@ -79,16 +82,44 @@ def check_commands(install, flags, finding, remedy):
         )
         words = paste(install, ["pi() { printf '%s\\n' \"$@\"; }", *commands]).splitlines()
         commands, flags = [], [*words, *flags] if words[0] == "-e" else words
-    elif commands[0].startswith("solpi-doctor "):
-        paste(install, [f'solpi-doctor() {{ {DOCTOR} "$@" || test $? = 1; }}', *commands])
-        return
-    elif "--list-models" in commands[0]:
-        assert paste(install, ["export PI_OFFLINE=1", *commands])
+    elif ONLY_LOOKS.search(commands[0]):
+        assert paste(install, [*PRELUDE, *commands])
         return
     doctor = f"{DOCTOR} doctor --json -- {shlex.join(flags)} > ../after.json || test $? = 1"
-    paste(install, ["export PI_OFFLINE=1", *commands, doctor])
+    paste(install, [*PRELUDE, *commands, doctor])
     after = json.loads((install.root / "after.json").read_text())
     assert finding["id"] not in {found["id"] for found in after["findings"]}
+
+
+def test_the_commands_about_sessions_and_archives(one_install):
+    """One of each kind, from what real sessions left behind and from a home with none."""
+    install, commands = one_install, {}
+
+    def collect(*arguments):
+        for finding in install.json(*arguments).report["findings"]:
+            for remedy in finding["remedies"]:
+                if remedy["commands"] and not NEEDS_NETWORK.search(remedy["commands"][0]):
+                    kind = re.sub(r" ['/].*", "", remedy["commands"][0])
+                    commands.setdefault(kind, remedy["commands"])
+
+    collect("status", "--static", "--session", "absent")
+    for capture in (REPOSITORY / "tests/captures").glob(f"{SOUND_PI}/*/agent/sessions"):
+        shutil.copytree(capture, install.agent / "sessions", dirs_exist_ok=True)
+    for log in (install.agent / "sessions").glob("*/*.jsonl"):
+        write(log, log.read_text().replace("/home/user/project", str(install.project)))
+        collect("status", "--static", "--session", log)
+    damaged, linked, *_ = sorted((install.agent / "sessions").rglob("obs_*.txt"))
+    write(damaged, "damaged")
+    linked.unlink()
+    linked.symlink_to(damaged)
+    collect("recall-verify", "--all", "--all-projects")
+    collect("recall-verify", "obs_" + "0" * 24, "--all-projects")
+    programs = {" ".join(kind.split()[:2]) for kind in commands}
+    assert programs >= {"solpi-doctor trace", "solpi-doctor sessions", "pi --session", "ls -ld"}
+    for kind, lines in commands.items():
+        if kind == "pi --session":
+            lines = [f"""echo '{{"type": "get_state"}}' | {lines[0]} --mode rpc"""]
+        assert paste(install, [*PRELUDE, *lines]) or kind.startswith("mv ")
 
 
 def remedy_of(result, code, cost):
