@@ -21,7 +21,7 @@ def steps(rehearsal: Rehearsal) -> Steps[None]:
     rehearsal.score(OCC, "continued", "not-run", why or "there was no compaction")
     if why:
         return
-    for text in (_OLDEST, _FILLER, _FILLER):
+    for text in (_OLDEST, _FILLER, _FILLER, _FILLER):
         yield from rehearsal.run(_plan(rehearsal, "in_progress"), text=text)
     boundary = _plan(rehearsal, "completed")
     try:

@@ -29,6 +29,7 @@ RUNS = {
     "bundle": "--all-projects --out OUT",
     "fix-plan": "--strict --budget 3",
     "profile": "",
+    "compat": "pi",
     "compare": "BUNDLE --all-projects",
     "check-config": "",
     "sessions": "--all-projects",
@@ -39,7 +40,7 @@ RUNS = {
     "recall": "obs_303d --all-projects",
 }
 STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "compare")
-STAGED += ("fix-plan", "profile")
+STAGED += ("fix-plan", "profile", "compat")
 
 
 def lived_in(install):
