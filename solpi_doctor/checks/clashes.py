@@ -243,7 +243,9 @@ def _fatal_claimants(facts: InstallFacts) -> dict[str, list[str]]:
 
 def _tool_claimants(facts: InstallFacts) -> dict[str, list[str]]:
     """For each tool of the started Pi, the winner first. SoL-Pi's contests have their own codes."""
-    claimants = {}
+    claimants: dict[str, list[str]] = {}
+    if facts.probe.extensions is None:
+        return claimants
     for contest in contests(facts):
         if facts.probe.tool(contest.tool) and not facts.is_solpi(contest.winner):
             losers = (

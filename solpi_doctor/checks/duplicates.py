@@ -100,15 +100,17 @@ def _provenances(facts: InstallFacts) -> Iterator[Provenance]:
 
 def _is_twin(facts: InstallFacts, first: Provenance, second: Provenance) -> bool:
     """A name alone proves little: templates share theirs, and a project lends its own to .pi/."""
+    are_namesakes = first.package and first.package == second.package and first.root != second.root
+    if not are_namesakes and second.same_file_as != first.path:
+        return False
     ours, theirs = _registered(facts, first.path), _registered(facts, second.path)
-    if first.root and first.root == second.root:
-        return second.same_file_as == first.path and ours == theirs and bool(ours)
-    if first.package and first.package == second.package:
+    if are_namesakes:
         shares_a_claim = any(kind != "hook" for kind, _ in ours & theirs)
         return shares_a_claim or (first.entry == second.entry and ours == theirs)
-    are_two_packages = all(map(_is_in_a_package, (facts, facts), (first, second)))
-    is_copied = second.same_file_as == first.path and not are_two_packages
-    return is_copied and ours == theirs and bool(ours)
+    if _is_in_a_package(facts, first) and _is_in_a_package(facts, second):
+        # Many a package's entry point is the same one line.
+        return False
+    return ours == theirs and bool(ours)
 
 
 def _is_in_a_package(facts: InstallFacts, provenance: Provenance) -> bool:

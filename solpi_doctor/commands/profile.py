@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.confinement import check_confinement
 from solpi_doctor.checks.costs import check_slowness
-from solpi_doctor.checks.install import broken_file
 from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.pi_settings import broken_file
 from solpi_doctor.checks.remedies import culprit_of
 from solpi_doctor.checks.startup import check_startup
 from solpi_doctor.checks.toolchain import check_toolchain

@@ -42,10 +42,10 @@ def claims_seen(facts: InstallFacts, run: Run) -> Claims:
 
 
 def _provenances(extensions: Sequence[Extension]) -> Iterator[Provenance]:
-    for position, extension in enumerate(extensions):
+    earlier: dict[tuple[str, int], list[str]] = {}
+    for extension in extensions:
         file = extension.real_path
-        twins = (other.path for other in extensions[:position] if _is_same(other.real_path, file))
-        provenance = Provenance(path=extension.path, same_file_as=next(twins, None))
+        provenance = Provenance(path=extension.path, same_file_as=_earlier_twin(extension, earlier))
         if found := nearest_package(file):
             root, manifest = found
             provenance = provenance.but(
@@ -57,8 +57,13 @@ def _provenances(extensions: Sequence[Extension]) -> Iterator[Provenance]:
         yield provenance
 
 
-def _is_same(first: str, second: str) -> bool:
+def _earlier_twin(extension: Extension, earlier: dict[tuple[str, int], list[str]]) -> str | None:
+    """`earlier` holds the paths seen so far, by their file's name and size."""
     with suppress(OSError):
-        if os.path.basename(first) == os.path.basename(second):
-            return filecmp.cmp(first, second, shallow=False)
-    return False
+        file = extension.real_path
+        alike = earlier.setdefault((os.path.basename(file), os.path.getsize(file)), [])
+        for path in alike:
+            if filecmp.cmp(path, file, shallow=False):
+                return path
+        alike.append(extension.path)
+    return None

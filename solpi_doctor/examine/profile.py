@@ -42,6 +42,7 @@ def _start(paper: OnPaper) -> InstallFacts:
         script=Scenario(is_long=False, has_session=not paper.host.flags.no_session),
         at_first_request=lambda _: None,
         once_launched=lambda: None,
+        precompiles=False,
     )
     with staged_run(paper.host, paper.facts.toolchain, plan) as run:
         facts = corrected(paper, run)

@@ -37,3 +37,9 @@ def worktree_of_an_installed_package(install):
 def three_claims_at_load_time(install):
     for name in "abc":
         install.loose(f"{name}.ts", tool("todo"))
+
+
+@fault("FLAG_CONFLICT", UNVERIFIED, names="both claim --plan", only=ONE_PI)
+def two_extensions_with_one_flag(install):
+    install.loose("a.ts", flag("plan"))
+    install.loose("b.ts", flag("plan"))

@@ -112,6 +112,7 @@ def test_a_package_in_two_places_has_its_command_numbered(one_install):
     ("name", "said"),
     [
         ("worktree_of_an_installed_package", 'Tool "todo" conflicts'),
+        ("two_extensions_with_one_flag", 'Flag "--plan" conflicts'),
     ],
 )
 def test_a_clash_that_is_an_error_stops_pi(one_install, name, said):

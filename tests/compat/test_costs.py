@@ -14,6 +14,7 @@ ECHO = '(await import("node:child_process")).spawn("cat")'
 LEAKY = {
     "interval.ts": f"{TICK};",
     "timeout.ts": at_start("setTimeout(() => {}, 3_600_000);"),
+    "poller.ts": "const poll = () => { setTimeout(poll, 1000); }; poll();",
     "watcher.ts": at_start(f"{WATCH};"),
     "child.ts": at_start(f'{ECHO}.stdin.write("hello");'),
 }
@@ -40,7 +41,8 @@ def test_only_what_is_left_running_is_blamed(install):
         install.loose(name, body)
     found = blamed(install.untouched("doctor", "--no-trials"), "EXTENSION_KEEPS_PI_ALIVE")
     assert found.keys() == LEAKY.keys()
-    assert [name for name in found if found[name]["basis"] == "inferred"] == ["child.ts"]
+    unsure = {name for name in found if found[name]["basis"] == "inferred"}
+    assert unsure == {"child.ts", "poller.ts"}
 
 
 def test_pi_exits_with_the_tidy_ones(one_install):
@@ -85,6 +87,7 @@ def test_profile_puts_each_wait_and_each_text_where_it_was_planted(install):
     assert all(ms >= least for ms, least in zip(figures, (295, 195, 145, 245), strict=True))
     assert entry["startup_ms"] == pytest.approx(sum(figures[:3]), abs=2)
     assert (entry["text_chars"], entry["compile_cache"]) == (1234, "warm")
+    assert entry["cold_startup_ms"] >= 640
     shares = [report["pi"], *report["packages"]]
     for figure in ("startup_ms", "request_chars"):
         assert sum(share[figure] for share in shares) == report["total"][figure]

@@ -58,8 +58,11 @@ function watch(holders, name, isAlive, describe) {
 
 watch([globalThis, timers], "setInterval", isTimerAlive,
   (callback, ms) => ({ kind: "interval", ms: Number(ms) || 1, mayEnd: /clearInterval/.test(callback) }));
-watch([globalThis, timers], "setTimeout", isTimerAlive,
-  (_callback, ms) => ms >= LONG_TIMEOUT_MS && { kind: "timeout", ms: Number(ms) });
+watch([globalThis, timers], "setTimeout", isTimerAlive, (callback, ms) => {
+  const setsItselfAgain = callback.name && String(callback).includes(`setTimeout(${callback.name},`);
+  if (setsItselfAgain) return { kind: "interval", ms: Number(ms) || 1, mayEnd: true };
+  return ms >= LONG_TIMEOUT_MS && { kind: "timeout", ms: Number(ms) };
+});
 watch([fs], "watch", isHandleAlive, () => ({ kind: "watcher" }));
 watch([fs], "watchFile", isHandleAlive, () => ({ kind: "watcher" }));
 watch([Server.prototype], "listen", isHandleAlive, () => ({ kind: "server" }));
