@@ -146,7 +146,8 @@ def check_shortcuts(facts: InstallFacts) -> Iterator[Finding]:
                 reasons.SHORTCUT_CONFLICT,
                 [key.key],
                 rivals,
-                f"{_name(facts, key.winner)} takes {key.key}, which is Pi's key for {actions}.",
+                f"{_name(facts, key.winner)} registers {key.key}, which is also Pi's key for "
+                f"{actions}. In the editor, the extension gets it.",
                 [_rebind(facts, key, key.bindings)],
                 severity="info",
             )

@@ -48,7 +48,7 @@ def test_keys_and_commands_go_where_the_terminal_ui_sends_them(install):
     second = install.loose(
         "b.ts",
         at_start(shortcut("Alt+J", "b")) + shortcut("alt+ctrl+k", "b") + shortcut("ctrl+g", "b")
-        + command("review") + flag("model"),
+        + shortcut("ctrl+shift+o", "b") + command("review") + flag("model"),
     )  # fmt: skip
     # Pi reserves whichever key this action has, and ctrl+o no longer.
     write(install.agent / "keybindings.json", {"app.tools.expand": ["alt+y", "f9"]})
@@ -58,7 +58,9 @@ def test_keys_and_commands_go_where_the_terminal_ui_sends_them(install):
     assert f"{first} gets it" in keys["alt+ctrl+k"]
     assert "Pi keeps alt+y for app.tools.expand" in keys["alt+y"]
     assert "Pi keeps ctrl+g for app.editor.external" in keys["ctrl+g"]
-    assert f"{first} takes ctrl+o" in keys["ctrl+o"]
+    assert "the extension gets it" in keys["ctrl+o"]
+    # Pi has shift+ctrl+o, but only in its tree, and says nothing.
+    assert "ctrl+shift+o" not in keys
     commands = messages(result, "COMMAND_CONFLICT")
     assert "Pi's own command" in commands["/settings"]
     assert f"{first} and {second} both register /review" in commands["/review"]

@@ -51,11 +51,15 @@ function recordKeys() {
   const bindings = manager.getEffectiveConfig();
   // The editor runs the first of these that matches a key press, ahead of Pi's own actions.
   const kept = [...resolveShortcuts(theExtensions(), bindings)];
+  const spellings = new Set(keys.map((key) => key.toLowerCase()));
   const bindingsOf = (chord) => Object.entries(bindings).flatMap(([action, bound]) => {
     const all = [bound ?? []].flat();
     if (!all.some((key) => chordOf(key) === chord)) return [];
     const rival = { shortcuts: new Map([[chord, {}]]) };
     const reserved = resolveShortcuts([rival], { [action]: chord }).size === 0;
+    // The other actions mostly belong to a selector, where no extension's shortcut is heard.
+    const piWarns = all.some((key) => spellings.has(key.toLowerCase()) && chordOf(key) === chord);
+    if (!reserved && !piWarns) return [];
     return [{ action, reserved, other_keys: all.filter((key) => chordOf(key) !== chord) }];
   });
   return [...new Set(keys.map(chordOf))].map((key) =>
