@@ -90,7 +90,8 @@ def test_a_launcher_that_drops_the_preload_runs_on_the_stage_if_it_can(one_insta
     assert_sound(one_install)
     (one_install.home / "cli.js").symlink_to(CLI)
     put_on_path(one_install, "pi", 'NODE_OPTIONS=--no-warnings exec node ~/cli.js "$@"')
-    assert one_install.untouched("doctor").codes() == {"PI_LAUNCHER_NOT_FOLLOWED", UNVERIFIED}
+    unknown = {"PI_LAUNCHER_NOT_FOLLOWED", "PI_API_UNVERIFIED", UNVERIFIED}
+    assert one_install.untouched("doctor").codes() == unknown
 
 
 def test_a_wrapper_that_hides_its_package_and_brings_its_own_node(one_install):

@@ -8,6 +8,11 @@ from tests.support.install import SOUND_CONFIG, SOUND_PI, STAND_IN, write
 from tests.support.paths import CACHE
 
 GIB = 1 << 30
+_MODULE_TABLE = f"""import * as api from "../../index.js";
+export const VIRTUAL_MODULES = {{
+    "{PI_PACKAGE}": api,
+}};
+"""
 
 
 def script(path, body, first_line="#!/bin/sh"):
@@ -50,6 +55,8 @@ class PaperInstall:
         name = manifest.setdefault("name", PI_PACKAGE)
         package = self.root / f"lib-{version}" / "node_modules" / name
         write(package / "package.json", {"version": version, **manifest})
+        write(package / "dist/core/extensions/virtual-modules.js", _MODULE_TABLE)
+        write(package / "dist/index.js", 'export * from "./not-on-paper.js";\n')
         self.link(link, script(package / "dist/cli.js", "", first_line))
         return package
 
