@@ -41,14 +41,15 @@ def manual_routine(install: Install) -> list[Command]:
 def compare_on(install: Install) -> None:
     bench, manual = Bench(install.project, install.env, ROUNDS), manual_routine(install)
     on = f"on Pi {install.version}"
-    bench.compare(f"doctor {on}, Pi never started before", [DOCTOR], manual, 1.0)
+    status = int(install.has_false_success)
+    bench.compare(f"doctor {on}, Pi never started before", [DOCTOR], manual, 1.0, status)
     # A user who has started Pi has its compiled extensions in the temp folder.
     install.pi("--mode", "rpc")
-    bench.compare(f"doctor {on}, against five manual commands", [DOCTOR], manual, 1.0)
+    bench.compare(f"doctor {on}, against five manual commands", [DOCTOR], manual, 1.0, status)
     bench.compare(f"doctor --static {on}, against the same", [DOCTOR, "--static"], manual, 0.3)
     selftest = [DOCTOR, "selftest", "--all-mechanisms"]
-    status = int(install.has_false_success)
-    bench.compare(f"selftest {on}, against doctor", selftest, [[DOCTOR]], 3.0, status)
+    peer = [DOCTOR, "--ignore", "THEN_RUN_FALSE_SUCCESS"]
+    bench.compare(f"selftest {on}, against doctor", selftest, [peer], 3.0, status)
 
 
 def compare_config(install: Install) -> None:
@@ -65,7 +66,7 @@ def compare_packages(install: Install) -> None:
     folders = []
     for count in (USUAL_PACKAGES, 10 * USUAL_PACKAGES):
         packages = [install.package(f"package-{number}", "") for number in range(count)]
-        install.settings(packages=[str(one) for one in (install.solpi, *packages)])
+        install.settings(packages=[str(folder) for folder in (install.solpi, *packages)])
         folders.append(shutil.copytree(install.agent, install.root / f"agent-{count}"))
     for more in ([], ["--static"]):
         usual, tenfold = ([DOCTOR, "--agent-dir", folder, *more] for folder in folders)

@@ -1,4 +1,4 @@
-"""What reading real packages costs, against Pi's own start with them.
+"""What the doctor costs with real packages, against Pi's own start with them.
 
 python -m scripts.benchmark.packages
 """
@@ -7,14 +7,18 @@ import tempfile
 from pathlib import Path
 
 from scripts.benchmark.paired import DOCTOR, Bench
-from tests.support.install import LATER_STAND_IN, NEWEST_PI, Install
+from tests.support.install import LATER_STAND_IN, NEWEST_PI, SOLPI, STAND_IN, Install
 
 
 def main() -> None:
+    solpi = LATER_STAND_IN if SOLPI == STAND_IN else SOLPI
     with tempfile.TemporaryDirectory() as scratch:
-        install = Install(Path(scratch), NEWEST_PI, LATER_STAND_IN)
+        install = Install(Path(scratch), NEWEST_PI, solpi)
         install.real_packages()
         bench, pi = Bench(install.project, install.env), ["pi", "--offline", "--mode", "rpc"]
+        install.config(evidencePreservingReducer=True)
+        bench.run(pi)
+        bench.compare("doctor with real packages, against Pi's warm start", [DOCTOR], [pi], 1.3)
         name = "doctor --static with real packages, against Pi's warm start"
         bench.compare(name, [DOCTOR, "--static"], [pi], 0.35)
         bundled = install.agent / "npm" / "node_modules" / "pi-subagents"

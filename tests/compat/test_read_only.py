@@ -30,6 +30,7 @@ RUNS = {
     "fix-plan": "--strict --budget 3",
     "profile": "",
     "compat": "pi",
+    "pi-package": "",
     "compare": "BUNDLE --all-projects",
     "check-config": "",
     "sessions": "--all-projects",
