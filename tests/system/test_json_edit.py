@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solpi_doctor.install.changes import MendSyntax, RemoveKey, RenameKey, SetKey
+from solpi_doctor.install.setup import Setup, apply
+from solpi_doctor.pi.target import Target
 from solpi_doctor.system import json_edit
-from solpi_doctor.system.json_repair import repaired
+from solpi_doctor.system.json_repair import can_be_repaired, repaired
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 KEYS = st.sampled_from(["a", "b", "é", 'q"', "x: y", "{", ",", "\\", "//", ""])
@@ -136,3 +138,26 @@ def test_awkward_files(change, text, expected):
 def test_a_repair_does_not_guess(text):
     with pytest.raises(ValueError):
         repaired(text)
+
+
+@pytest.mark.parametrize(
+    "piece", ['"\\', '\\"', "/* ", " ", "\n", "a ", "'", "\u201c", ", ", "1\n"]
+)
+def test_a_repair_of_a_huge_file_ends(piece):
+    assert not can_be_repaired("{" + piece * 200_000)
+
+
+def test_a_file_that_is_not_utf_8_keeps_its_bytes():
+    setup = Setup(Target(), None, {"file": b'{"name": "caf\xe9"}'})
+    edited = apply(setup, [SetKey(file="file", keys=("a",), value=1)])
+    assert edited.draft_of("file").data == b'{"name": "caf\xe9", "a": 1}'
+
+
+@quick
+@given(DOCUMENTS, LAYOUTS)
+def test_only_a_repair_drops_the_bom(document, layout):
+    text = saved(document, layout)
+    setup = Setup(Target(), None, {"file": f"\ufeff{text}".encode()})
+    edited = apply(setup, [SetKey(file="file", keys=("new",), value=1)]).draft_of("file").data
+    assert edited.decode() == "\ufeff" + json_edit.with_value(text, ["new"], 1)
+    assert apply(setup, [MendSyntax(file="file")]).draft_of("file").data == text.encode()
