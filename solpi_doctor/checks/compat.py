@@ -8,6 +8,7 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import candidate as of_source
 from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
+from solpi_doctor.checks.claims import check_claims
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.fidelity import is_verified
 from solpi_doctor.checks.mechanisms import mechanisms_of, trials_passed
@@ -133,6 +134,7 @@ def _findings(starts: Sequence[Start], candidate: Candidate | None) -> list[Find
         seen = {(finding.code, finding.location) for finding in told}
         of_files = check_source(candidate, last, loaded_files(first, candidate))
         told += [finding for finding in of_files if (finding.code, finding.location) not in seen]
+        told += check_claims(last, loaded_files(last, candidate))
     left_out = (
         _BESIDE_THE_POINT if last.solpi else (*_BESIDE_THE_POINT, config.CONFIG_NOT_FOUND.code)
     )

@@ -117,6 +117,13 @@ def test_a_candidate_takes_the_place_of_its_installed_copy(one_install):
     assert result.status == 0
 
 
+def test_a_candidate_that_silently_loses_a_tool_is_told(one_install):
+    without_solpi(one_install).loose("early.ts", tool("todo"))
+    late = one_install.package("late", at_start(tool("todo")))
+    result = one_install.json("compat", OLD, "--candidate", late)
+    assert "CANDIDATE_LOSES_TOOL" in result.codes("error", "warning")
+
+
 def test_a_later_solpi_passes_all_four_in_ci_with_no_config_and_no_login(one_install):
     (one_install.agent / "sol-pi.json").unlink()
     checkout = one_install.copy_solpi("next", LATER_STAND_IN)

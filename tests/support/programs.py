@@ -11,6 +11,8 @@ GIB = 1 << 30
 _MODULE_TABLE = f"""import * as api from "../../index.js";
 export const VIRTUAL_MODULES = {{
     "{PI_PACKAGE}": api,
+    "@earendil-works/pi-ai": api,
+    "typebox": api,
 }};
 """
 
