@@ -102,6 +102,7 @@ def test_the_four_commands_are_about_this_session_and_start_no_second_pi(inside)
         assert own in pi.command("/sol evidence")
         assert "loopback/main" in pi.command("/sol explain")
         assert pi.command("/sol explain hash_mismatch").startswith("HASH_MISMATCH")
+        assert "NO_SESSION" in pi.command("/sol explain --strict NO_SESSION")
         assert "/sol hud show" in pi.command("/sol --export x")
         assert pi.status_line("Fusion 1")
         assert not pi.notices("warning") + pi.notices("error")
@@ -205,6 +206,21 @@ def test_a_mode_that_was_switched_on_later_is_seen(inside):
         assert "This session has switched off edit and write" in report
         pi.status_line("Fusion blocked")
         assert len(followers(inside)) == 1
+
+
+def test_what_a_resumed_session_held_is_counted_and_is_no_news(inside):
+    inside.loose("loser.ts", LOSES_THEN_RUN)
+    inside.model.replies.append(fused("lost"))
+    inside.pi("-p", "Go on.")
+    with rpc_pi(inside, "--continue") as pi:
+        pi.status_line("1 error")
+        pi.ask("get_state")
+        assert not pi.notices()
+
+
+def test_the_skill_reaches_the_model_only_when_it_is_asked_for(inside):
+    inside.pi("-p", "Go on.", "/skill:solpi-doctor Why?")
+    assert [b"solpi-doctor status" in body for body in inside.model.requests] == [False, True]
 
 
 def test_the_hand_over_holds_the_flags_and_the_owners_but_no_prompt_or_key(inside):

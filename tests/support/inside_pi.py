@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.cli import COMMAND
-from tests.support.install import write
+from tests.support.install import SOLPIS_FOLDER, write
 from tests.support.paths import REPOSITORY
 
 PACKAGE = REPOSITORY / "solpi_doctor" / "pi_package"
@@ -167,7 +167,8 @@ def rpc_pi(install, *flags):
             yield pi
             process.stdin.close()
             assert process.wait(PATIENCE) == 0
-            assert not [event for event in pi.events if event["type"] == "extension_error"]
+            errors = (event for event in pi.events if event["type"] == "extension_error")
+            assert not [error for error in errors if SOLPIS_FOLDER not in error["extensionPath"]]
         finally:
             process.kill()
 

@@ -41,12 +41,16 @@ async function answer(session, watcher, typed, ctx) {
   if (use === "hud show" || use === "hud hide") return watcher.showHud(use === "hud show");
   // Pi indents a notice by one column on each side.
   const options = { cwd: ctx.cwd, columns: (process.stdout.columns ?? 80) - 2 };
-  if (use.startsWith("explain ")) {
-    return askDoctor(["explain", "-"], { ...options, input: typed.slice("explain ".length) });
-  }
+  if (use.startsWith("explain ")) return explain(typed.slice("explain".length).trim(), options);
   if (!Object.hasOwn(USES, use)) return usage(session.command);
   watcher.lookAgain();
   return report(use, ctx, { ...options, input: handOver(session, ctx) });
+}
+
+// A pasted text may look like an option or hold a secret, so only a single word is an argument.
+function explain(text, options) {
+  if (/^\w+$/.test(text)) return askDoctor(["explain", text], options);
+  return askDoctor(["explain", "-"], { ...options, input: text });
 }
 
 async function report(use, ctx, options) {
@@ -54,7 +58,8 @@ async function report(use, ctx, options) {
   if (use === "doctor") return doctor();
   const log = ctx.sessionManager.getSessionFile();
   if (log && existsSync(log)) {
-    return askDoctor([use, "--session", log, ...(use === "evidence" ? [] : ["--hand-over"])], options);
+    const words = [use, "--session", log];
+    return askDoctor(use === "evidence" ? words : [...words, "--hand-over"], options);
   }
   // Without --session the doctor would report on another session.
   const why = log ? "This session has no log until the first reply." : "This Pi keeps no log.";
@@ -69,7 +74,7 @@ function usage(command) {
 function tell(session, ctx, text, level) {
   // The context of a session that has ended throws.
   if (session.isOver) return;
-  if (!ctx.hasUI) console.error(text);
-  else if (ctx.mode === "tui" && level === "info") ctx.ui.notify(coloured(text, ctx.ui.theme), level);
-  else ctx.ui.notify(text, level);
+  const isColoured = ctx.mode === "tui" && level === "info";
+  if (ctx.hasUI) ctx.ui.notify(isColoured ? coloured(text, ctx.ui.theme) : text, level);
+  else console.error(text);
 }

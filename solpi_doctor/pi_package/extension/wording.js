@@ -7,7 +7,9 @@ const MECHANISMS = {
   evidencePreservingReducer: ["Reducer", "applied"],
   onlineContextCompact: ["OCC", "compactions"],
 };
-const COLOURS = { FAIL: "error", error: "error", WARN: "warning", warning: "warning", OK: "success" };
+const COLOURS = {
+  OK: "success", WARN: "warning", FAIL: "error", warning: "warning", error: "error",
+};
 
 export function statusLine(report, command) {
   const parts = Object.entries(MECHANISMS).map(([key, [label, ...counted]]) => (
@@ -36,8 +38,8 @@ export const plain = (text) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
 // Pi would draw the whole report dim.
 export function coloured(report, theme) {
   return report.split("\n").map((line) => {
-    const [lead = "", word] = /^(?:(FAIL|WARN|OK) |(?:error|warning) [A-Z_]+)/.exec(line) ?? [];
-    const colour = COLOURS[word ?? lead.split(" ")[0]] ?? "text";
+    const [lead] = /^(?:OK |WARN |FAIL |(?:error|warning) [A-Z_]+|)/.exec(line);
+    const colour = COLOURS[lead.split(" ")[0]] ?? "text";
     return theme.fg(colour, lead) + theme.fg("text", line.slice(lead.length));
   }).join("\n");
 }
