@@ -54,7 +54,11 @@ def find_copies(
 
 def is_entry(file: str) -> bool:
     folder, name = os.path.split(file)
-    code = _code_of(file)
+    text = text_or_empty(file)
+    # Hundreds of files pass through here, and taking out comments is the slow part.
+    if "SoL-Pi config key" not in text and Path(name).stem != "index":
+        return False
+    code = without_comments(text) if CONFIG_NAME in text or "SoL-Pi" in text else ""
     if "Unknown SoL-Pi config key" in code and "registerTool" in code:
         return True
     if Path(name).stem != "index" or CONFIG_NAME not in code + _loader_of(file):
@@ -74,7 +78,7 @@ def _loader_of(entry: str) -> str:
 
 
 def _named_in(file: str) -> Iterator[str]:
-    paths = islice(_PATH_LITERAL.findall(_code_of(file)), _MOST_SOURCES)
+    paths = islice(dict.fromkeys(_PATH_LITERAL.findall(_code_of(file))), _MOST_SOURCES)
     return filter(
         None, (resolve_path(absolute(path, os.path.dirname(file)), file) for path in paths)
     )

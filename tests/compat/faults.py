@@ -85,7 +85,8 @@ def rival_from_npm_that_reads_its_own_settings(install):
     install.settings(packages=["npm:rival@^1.0.0", str(install.solpi)])
 
 
-@fault(f"{SHADOWED} EXECUTION_BACKEND_UNSUPPORTED", names="ssh.ts")
+# Without its flag, its bash starts a local shell as Pi's own does.
+@fault(SHADOWED, names="ssh.ts")
 def pis_ssh_example(install):
     install.example("ssh.ts")
 

@@ -95,7 +95,7 @@ def test_a_candidate_that_hides_solpis_tools_does_not_pass(one_install, when):
 
 def test_with_no_checkout_the_host_is_judged(bare):
     assert bare.untouched("preflight", "--strict").status == 0
-    bare.example("ssh.ts")
+    bare.loose("remote.ts", tool("edit") + tool("bash"))
     assert bare.json("preflight").codes("error") == {
         "FUSION_TOOL_SHADOWED",
         "EXECUTION_BACKEND_UNSUPPORTED",
@@ -105,7 +105,8 @@ def test_with_no_checkout_the_host_is_judged(bare):
 def test_a_candidate_that_hangs_is_named_and_ended(bare):
     candidate = bare.package("spinner", "setInterval(() => {}, 99); await new Promise(() => {});")
     result = bare.untouched("preflight", candidate, "--timeout", "6")
-    assert "spinner/main.ts" in result.finding("PI_START_TIMEOUT")["message"]
+    (culprit,) = result.finding("PI_START_TIMEOUT")["culprits"]
+    assert culprit["path"].endswith("spinner/main.ts")
     assert result.report["complete"] is False
 
 

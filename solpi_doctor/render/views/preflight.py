@@ -27,7 +27,8 @@ def _headline(report: PreflightReport) -> str:
     if not report.ok:
         return f"Do not install {name} on {pi} yet" if candidate else f"Not ready for SoL-Pi: {pi}"
     if report.static:
-        return f"The files show nothing against {name} on {pi}"
+        has_doubts = any(finding.severity == "warning" for finding in report.findings)
+        return f"The files show {'no error in' if has_doubts else 'nothing against'} {name} on {pi}"
     return f"{name} loads on {pi}" if candidate else f"{pi} is ready for SoL-Pi"
 
 

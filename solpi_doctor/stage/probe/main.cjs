@@ -7,6 +7,7 @@
 const probe = require("./state.cjs");
 
 const MODULES = [
+  require("./loader.cjs"),
   require("./files.cjs"),
   require("./connections.cjs"),
   require("./shell.cjs"),
