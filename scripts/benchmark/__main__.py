@@ -1,6 +1,6 @@
 """Every benchmark in turn: python -m scripts.benchmark"""
 
-from scripts.benchmark import archive, install, packages, pi_package, profile, sessions
+from scripts.benchmark import archive, fix_plan, install, packages, pi_package, profile, sessions
 
-for part in (install, packages, profile, pi_package, archive, sessions):
+for part in (install, packages, fix_plan, profile, pi_package, archive, sessions):
     part.main()

@@ -127,8 +127,10 @@ def witness(install, model, mechanisms, flags=()):
 def _read_events(pi, events):
     with suppress(OSError, ValueError), open(pi.stdout.fileno(), "rb", closefd=False) as lines:
         for line in lines:
+            # A status line can be redrawn for ever, while Pi does nothing.
             with suppress(ValueError):
-                events.put(json.loads(line))
+                if b'"extension_ui_request"' not in line:
+                    events.put(json.loads(line))
     events.put(None)
 
 
