@@ -100,6 +100,7 @@ def _extension(facts: InstallFacts, cost: ExtensionCost, cold_ms: float | None) 
         tool_chars=cost.tool_chars,
         text_chars=cost.text_chars,
         compile_cache="cold" if cost.was_cold else "warm",
+        hindered=any(span.hindered for span in cost.spans),
     )
 
 

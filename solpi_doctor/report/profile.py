@@ -35,6 +35,8 @@ class ExtensionProfile(Share):
     text_chars: int | None
     # Cold: it compiled something even in the start that `startup_ms` comes from.
     compile_cache: Literal["warm", "cold"]
+    # The sandbox refused something while it ran, so its times may hold retries.
+    hindered: bool
 
 
 class PackageProfile(Share):

@@ -20,12 +20,9 @@ def view(report: ProfileReport) -> View:
         f"{_seconds(total.startup_ms - pi.startup_ms)} goes to "
         f"{counted(len(report.extensions), 'extension')}"
     )
-    slow = [extension for extension in report.extensions if any(_parts(extension))]
-    slow.sort(key=lambda extension: -extension.startup_ms - (extension.prompt_ms or 0))
-    details = [(_title(report, extension), ", ".join(_parts(extension))) for extension in slow]
     sections = [
         _shares(report, total, pi),
-        Section("Where the time goes, in ms", details[:_MOST_TOLD]),
+        _longest_steps(report),
         Section("", [(note,) for note in _notes(report, total)]),
     ]
     return View(headline, sections, listing=True)
@@ -47,8 +44,9 @@ def _shares(report: ProfileReport, total: Share, pi: Share) -> Section:
     rows = []
     for package in report.packages:
         rows.append(row(package.name, package))
-        if len(package.extensions) > 1:
-            for extension in map(by_path.__getitem__, package.extensions):
+        for extension in (by_path[path] for path in package.extensions):
+            is_costly = extension.startup_ms + (extension.prompt_ms or 0) >= _WORTH_TELLING_MS
+            if len(package.extensions) > 1 and is_costly:
                 rows.append(row(f"- {extension.entry}", extension, with_bar=False))
     rows += [row("Pi itself", pi), row("Total", total, with_bar=False)]
     headers = ["", "start", "prompt", "request", ""]
@@ -58,12 +56,15 @@ def _shares(report: ProfileReport, total: Share, pi: Share) -> Section:
     return Section(title, rows, headers, verbatim=True)
 
 
-def _parts(extension: ExtensionProfile) -> Iterator[str]:
-    parts = [("import", extension.import_ms), ("factory", extension.factory_ms)]
-    parts += [(hook.event, hook.ms) for hook in extension.hooks]
-    for name, ms in sorted(parts, key=lambda part: -part[1]):
-        if ms >= _WORTH_TELLING_MS:
-            yield f"{name} {ms:,}"
+def _longest_steps(report: ProfileReport) -> Section:
+    steps = []
+    for extension in report.extensions:
+        timed = [(extension.import_ms, "import"), (extension.factory_ms, "factory")]
+        timed += [(hook.ms, hook.event) for hook in extension.hooks]
+        steps += [(ms, step, _title(report, extension)) for ms, step in timed]
+    longest = sorted(steps, reverse=True)[:_MOST_TOLD]
+    rows = [(f"{ms:,}", step, name) for ms, step, name in longest if ms >= _WORTH_TELLING_MS]
+    return Section("The longest steps", rows, ("ms", "step", "extension"))
 
 
 def _notes(report: ProfileReport, total: Share) -> Iterator[str]:
@@ -75,6 +76,12 @@ def _notes(report: ProfileReport, total: Share) -> Iterator[str]:
     still_cold = (found for found in report.extensions if found.compile_cache == "cold")
     if names := [_title(report, extension) for extension in still_cold]:
         yield f"Compiled even on the second start: {', '.join(names)}."
+    hindered = (extension for extension in report.extensions if extension.hindered)
+    if names := [_title(report, extension) for extension in hindered]:
+        yield (
+            "The sandbox refused something meanwhile, so these may have been retrying: "
+            f"{', '.join(names)}."
+        )
     if report.queued_ms and report.queued_ms > _BUSY_SHARE * total.startup_ms:
         yield (
             f"The machine was busy: Pi waited {_seconds(report.queued_ms)} for a core, "
