@@ -54,4 +54,6 @@ def test_completion_works_in_bash(doctor, typed, offered):
     "command", ["doctor", "status", "selftest", "preflight", "graph", "bundle"]
 )
 def test_help_says_that_the_stage_is_no_sandbox(doctor, command):
-    assert "not a sandbox" in " ".join(doctor.run(command, "--help").stdout.split())
+    assert "your extensions run. On Linux the kernel keeps them from" in " ".join(
+        doctor.run(command, "--help").stdout.split()
+    )

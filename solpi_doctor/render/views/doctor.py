@@ -14,16 +14,20 @@ _MOST_EXTENSIONS = 6
 def view(report: DoctorReport) -> View:
     sections = [mechanism_table(report.mechanisms), Section("", list(_install_rows(report)))]
     headline = _of_extensions(report) if report.without_solpi else _of_mechanisms(report)
-    can_be_mended = any(
-        remedy.changes
-        for finding in report.findings
-        if report.fails_on(finding)
-        for remedy in finding.remedies
-    )
-    next_step = (
-        "solpi-doctor fix-plan finds the smallest cure, and tries it" if can_be_mended else ""
-    )
-    return View(headline, sections, findings_last=True, next_step=next_step)
+    return View(headline, sections, findings_last=True, next_step=_next_step(report))
+
+
+def _next_step(report: DoctorReport) -> str:
+    if all(program.name != "pi" for program in report.toolchain):
+        example = "solpi-doctor status --static --session examples/failing-tests.jsonl"
+        return (
+            f"install Pi. To see the doctor at work without it, run this in its clone: `{example}`"
+        )
+    failing = filter(report.fails_on, report.findings)
+    if any(remedy.changes for finding in failing for remedy in finding.remedies):
+        command = "solpi-doctor fix-plan" + (" --without-solpi" if report.without_solpi else "")
+        return f"{command} finds the smallest cure, and tries it"
+    return ""
 
 
 def _of_extensions(report: DoctorReport) -> str:
