@@ -61,7 +61,7 @@ def table(rows: Sequence[Sequence[str]], width: int, *, verbatim: bool) -> Itera
             max((size for size in map(width_of, column) if size <= width // 2), default=_GAP)
             for column in columns
         ]
-    numeric = [len(cells) > 1 and all(map(_NUMBER.fullmatch, cells[1:])) for cells in columns]
+    numeric = [_are_numbers(cells[1:]) for cells in columns]
     for row in rows:
         lines, line, offset = [], " " * _INDENT, _INDENT
         for cell, size, right in zip(row[:-1], widths, numeric, strict=False):
@@ -73,6 +73,10 @@ def table(rows: Sequence[Sequence[str]], width: int, *, verbatim: bool) -> Itera
             else:
                 line += (padding + cell if right else cell + padding) + " " * _GAP
         yield lines + _last_cell(line, row[-1] if row else "", width, verbatim)
+
+
+def _are_numbers(cells: Sequence[str]) -> bool:
+    return all(map(_NUMBER.fullmatch, cells)) and any(cell.strip("-") for cell in cells)
 
 
 def _last_cell(lead: str, cell: str, width: int, verbatim: bool) -> list[str]:
