@@ -31,8 +31,8 @@ def is_reducer_hooked(facts: InstallFacts) -> bool | None:
     """The reducer has no tool. Its hook on tool results is the only sign that it is there."""
     if facts.probe.extensions is None or facts.probe.tools is None:
         return None
-    ours = (one for one in facts.probe.extensions if facts.is_solpi(one.path))
-    return any("tool_result" in one.hooks for one in ours)
+    ours = (loaded for loaded in facts.probe.extensions if facts.is_solpi(loaded.path))
+    return any("tool_result" in loaded.hooks for loaded in ours)
 
 
 def route_works(facts: InstallFacts) -> bool | None:

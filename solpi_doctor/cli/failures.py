@@ -63,7 +63,7 @@ def _flag_of_pi(option: str, words: list[str], command: Any) -> str | None:
         return None
     is_long = option.startswith("--")
     # The parser reads -ne as -n and -e.
-    flag = option if is_long else next((one for one in words if one.startswith(option)), option)
+    flag = option if is_long else next((word for word in words if word.startswith(option)), option)
     flags, _ = parse_flags([flag, "value"])
     if is_long:
         return None if flag in flags.extension_flags else flag
@@ -97,4 +97,6 @@ def _document_asked_for(words: list[str]) -> Format | None:
     if "--json" in own:
         return Format.JSON
     spelled = {*own, *map("=".join, pairwise(own))}
-    return next((one for one in _DOCUMENTS if f"--format={one}" in map(str.lower, spelled)), None)
+    return next(
+        (kind for kind in _DOCUMENTS if f"--format={kind}" in map(str.lower, spelled)), None
+    )

@@ -79,7 +79,7 @@ def normalised(words: list[str], root: Any) -> list[str]:
 def command_tree() -> Any:
     root = typer.main.get_command(app)
     # Typer would install completion by writing to the user's home. Printing it is enough.
-    root.params = [one for one in root.params if one.name != "install_completion"]
+    root.params = [option for option in root.params if option.name != "install_completion"]
     return root
 
 

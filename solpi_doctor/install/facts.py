@@ -95,5 +95,9 @@ class InstallFacts(Frozen):
 
     def others_with_hook(self, event: str) -> list[str]:
         """The user's extensions, other than SoL-Pi, that handle this event."""
-        others = (one for one in self.probe.extensions or () if not one.builtin)
-        return [one.path for one in others if event in one.hooks and not self.is_solpi(one.path)]
+        others = (loaded for loaded in self.probe.extensions or () if not loaded.builtin)
+        return [
+            loaded.path
+            for loaded in others
+            if event in loaded.hooks and not self.is_solpi(loaded.path)
+        ]

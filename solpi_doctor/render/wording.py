@@ -23,7 +23,9 @@ def verdict(report: Report) -> str:
 def summary(report: Report, view: View) -> str:
     """The headline, with the counts that explain the verdict."""
     counting = [finding.severity for finding in report.findings if not finding.ignored]
-    parts = [counted(counting.count(one), one) for one in ("error", "warning") if one in counting]
+    parts = [
+        counted(counting.count(level), level) for level in ("error", "warning") if level in counting
+    ]
     if ignored := len(report.findings) - len(counting):
         parts.append(f"{ignored} ignored")
     if report.strict and "warning" in counting:

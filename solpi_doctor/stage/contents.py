@@ -79,7 +79,7 @@ def _settings(host: Host, scope: Scope) -> dict[str, Any]:
     """The user's settings with real, absolute paths, which Pi resolves and orders itself."""
     values = host.files[scope].values
     loose = [extension for extension in host.loose if extension.scope == scope]
-    builtin = [one for one in texts_at(values, "extensions") or () if BUILTIN_PREFIX in one]
+    builtin = [entry for entry in texts_at(values, "extensions") or () if BUILTIN_PREFIX in entry]
     named = [extension.path for extension in loose if extension.origin == "setting"]
     off = [f"-{extension.path}" for extension in loose if not extension.enabled]
     folder = os.path.join(host.locations.base(scope), "extensions")

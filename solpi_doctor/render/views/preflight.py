@@ -41,8 +41,14 @@ def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
         read = counted(candidate.source_files, "source file")
         yield "Candidate", f"{candidate.path} ({read}), in {report.install_scope} scope"
         if candidate.loaded:
-            lost = (f"{one.tool} to {short_name(one.winner)}" for one in candidate.would_lose)
-            taken = (f"{one.tool} from {_owner(one.losers[0])}" for one in candidate.would_take)
+            lost = (
+                f"{contest.tool} to {short_name(contest.winner)}"
+                for contest in candidate.would_lose
+            )
+            taken = (
+                f"{contest.tool} from {_owner(contest.losers[0])}"
+                for contest in candidate.would_take
+            )
             yield "Would lose", ", ".join(lost) or "nothing"
             yield "Would take", ", ".join(taken) or "nothing"
     if not candidate or candidate.is_solpi:

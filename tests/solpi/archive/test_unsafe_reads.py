@@ -150,10 +150,11 @@ def replace_with_a_copy(path):
 )
 def test_a_change_between_chunks_is_never_a_mismatch(tmp_path, monkeypatch, change, after_read):
     tiny, real_read, calls = Tiny(tmp_path, "ledger"), os.read, itertools.count(1)
+    inode = tiny.path.stat().st_ino
 
-    def read(*arguments):
-        data = real_read(*arguments)
-        if next(calls) == after_read:
+    def read(descriptor, size):
+        data = real_read(descriptor, size)
+        if os.fstat(descriptor).st_ino == inode and next(calls) == after_read:
             change(tiny.path)
         return data
 
