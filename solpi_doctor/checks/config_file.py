@@ -25,6 +25,7 @@ from solpi_doctor.solpi.config.forks import (
     fork_with_ratio,
 )
 from solpi_doctor.solpi.config.rules import KEYS, RATIO
+from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import counted, shell_word
 
 _ALL_OFF = "SoL-Pi rejects the file and runs with everything off."
@@ -93,7 +94,7 @@ def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Fi
 
 def _removal(problem: ConfigProblem, file: ConfigFile, text: str) -> Remedy:
     """A schema's verdict is not SoL-Pi's, and its keys may be nested, so it gets advice alone."""
-    if file.by_schema:
+    if file.by_schema or REDACTED in problem.key:
         return Remedy(text=text)
     removal = Remedy(
         text=text,
@@ -178,7 +179,8 @@ def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
 
 
 def _value(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
-    found = problem.found or f"an {problem.found_type}"
+    article = "an" if problem.found_type in ("array", "object") else "a"
+    found = problem.found or f"{article} {problem.found_type}"
     message = f"{problem.key or 'The file'} {problem.cause}"
     message += f", and is {found}." if problem.found_type else "."
     if file.by_schema:

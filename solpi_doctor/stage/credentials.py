@@ -12,7 +12,7 @@ from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.files import text_or_empty
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.limits import TooLargeError
-from solpi_doctor.system.secrets import is_secret_name, scrub, secret_variables
+from solpi_doctor.system.secrets import REDACTED, is_secret_name, scrub, secret_variables
 
 DUMMY = "solpi-doctor-dummy"
 CREDENTIAL_FILES = ("auth.json", "oauth.json", "mcp-auth.json", "models.json", "mcp.json")
@@ -26,7 +26,7 @@ def blanked(path: str, drafts: Drafts = AS_ON_DISK) -> str:
     """A file that Pi cannot parse stands in as empty. It has a finding of its own."""
     name, draft = os.path.basename(path), drafts.by_path.get(path)
     text = draft.data.decode(errors="replace") if draft and draft.data else text_or_empty(path)
-    document = None if name == "mcp.json" else _parsed(text)
+    document = None if name == "mcp.json" else parsed_leniently(text)
     if not isinstance(document, dict):
         return "{}"
     if name == AUTH:
@@ -44,13 +44,13 @@ def known_secrets(locations: Locations) -> set[str]:
     )
     values = set(secret_variables())
     for file in files:
-        document = _parsed(text_or_empty(file))
+        document = parsed_leniently(text_or_empty(file))
         values.update(_secrets_in(document, is_secret=file.endswith("auth.json")))
     words = {word for value in values for word in (value, value.rpartition(" ")[2])}
     return {word for word in words if len(word) >= _SHORTEST_SECRET and not os.path.isabs(word)}
 
 
-def _parsed(text: str) -> Any:
+def parsed_leniently(text: str) -> Any:
     try:
         return parse_json(without_extras(text.removeprefix("\ufeff")))
     except (ValueError, TooLargeError):
@@ -74,7 +74,7 @@ def _blank(value: Any, is_secret: bool, key: str = "") -> Any:
     if not isinstance(value, str) or key == "type":
         return value
     if not is_secret:
-        return scrub(value).replace("[redacted]", DUMMY) if "://" in value else value
+        return scrub(value).replace(REDACTED, DUMMY) if "://" in value else value
     # A key that names an unset variable is no login, and must stay none.
     unset = (name for name in _VARIABLE.findall(value) if not os.environ.get(name))
     missing = None if value.startswith("!") or "$$" in value else next(unset, None)

@@ -24,11 +24,13 @@ from solpi_doctor.install.probe import (
     Unfinished,
 )
 from solpi_doctor.pi.settings import Place
+from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.loader_log import error_line
+from solpi_doctor.stage.quotable import quotable_strings
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
 from solpi_doctor.stage.shortfalls import Shortfalls, lack_in_handler
-from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.secrets import scrub_message
 from solpi_doctor.system.text import shortened
 
 _LONGEST_MESSAGE = 400
@@ -37,6 +39,12 @@ _MOST_TIME_USERS = 3
 _CONFLICT = re.compile(r'(?:Tool|Flag) "(.+?)" conflicts with (.+)')
 _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*)')
 _SOURCE_PLACE = re.compile(r"(?m)^\s*((?:/|\w:).*):(\d+):(\d+)\s*$")
+_MODULE = re.compile(r"Cannot find (?:module|package) '([^']+)'")
+# Node's and SoL-Pi's own words, which a data file may hold too.
+_COMMON_WORDS = (
+    "undefined function properties property constructor extensions argument provider required "
+    "ENOENT EACCES TypeError SoL-Pi sol-pi.json then_run obs_recall session_start"
+)
 
 
 @dataclass(frozen=True)
@@ -70,8 +78,28 @@ class RecordReader:
         )
 
     def safe(self, text: str) -> str:
-        scrubbed = scrub(self.stage.unstaged(text[: 50 * _LONGEST_MESSAGE]), self.secrets)
+        if not text:
+            return text
+        text = self.stage.unstaged(text[: 50 * _LONGEST_MESSAGE])
+        names = (*self._names(), *_MODULE.findall(text))
+        scrubbed = scrub_message(text, self.secrets, self._quotable, names)
         return shortened(" ".join(scrubbed.split()), _LONGEST_MESSAGE)
+
+    @cached_property
+    def _quotable(self) -> set[str]:
+        return quotable_strings(self.stage.real, self.record.journal)
+
+    def _names(self) -> Iterator[str]:
+        """What the report names anyway."""
+        answer = self.record.answer
+        yield from (_COMMON_WORDS, *KEYS, *self.stage.stand_ins.values(), *self.record.loader.loads)
+        yield from answer.get("machine", {}).get("providers", ())
+        yield from (tool["name"] for tool in answer.get("tools", ()))
+        for extension in answer.get("extensions", ()):
+            yield from (extension["path"], *extension["tools"], *extension["hooks"])
+        for claimant in answer.get("claims", {}).get("claimants", ()):
+            for kind in ("commands", "flags", "keys"):
+                yield from claimant.get(kind, ())
 
     @cached_property
     def _lacks(self) -> Shortfalls:
@@ -102,14 +130,12 @@ class RecordReader:
         return "failed", f"{status}: {self.safe(said)}" if said and not fatal else status
 
     def _lack_behind_exit(self, said: str) -> str | None:
-        lack = self._lacks.behind(said) or self._lack_of_the_running()
-        return lack and self.safe(lack)
+        return self._lacks.behind(said) or self._lack_of_the_running()
 
     def _lack_of_the_running(self) -> str | None:
         culprit, journal = self._culprit(), self.record.journal
         mark = next(reversed(journal.running), None)
-        lack = lack_in_handler(journal, culprit.path, mark) if culprit else None
-        return lack and self.safe(lack)
+        return lack_in_handler(journal, culprit.path, mark) if culprit else None
 
     def _culprit(self) -> Handler | None:
         """What Pi was in when it stopped."""
@@ -189,8 +215,7 @@ class RecordReader:
         for entry in self.record.journal.of_type("blocked", "withheld", "lacked"):
             handler = Handler(path=entry.get("path", ""), event=entry.get("event"))
             if entry["type"] == "withheld":
-                what = self.safe(entry["real"])
-                yield Shortfall(handler=handler, kind="file", what=what, why=entry["why"])
+                yield Shortfall(handler=handler, kind="file", what=entry["real"], why=entry["why"])
             elif entry["type"] == "lacked":
                 yield Shortfall(handler=handler, kind="model", what=entry["what"])
             elif "write" in entry:
@@ -218,7 +243,7 @@ class RecordReader:
             place=Place(path=at[1], line=int(at[2]), column=int(at[3]) + 1) if at else None,
             conflict_tool=conflict[1] if conflict else None,
             conflict_with=conflict[2] if conflict else None,
-            stage_lacks=lack and self.safe(lack),
+            stage_lacks=lack,
         )
 
 

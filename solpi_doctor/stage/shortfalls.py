@@ -10,17 +10,21 @@ from solpi_doctor.stage.credentials import DUMMY
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.journal import Entry, Journal
 
+_WRITING = "the right to write outside it"
 _REFUSAL = re.compile(r"EACCES|EPERM|[Pp]ermission denied")
 _NETWORK_ERROR = re.compile(r"fetch failed|ENOTFOUND|EAI_AGAIN|resolve host|connect\b", re.I)
 
 
 def lack_of(entry: Entry) -> str:
-    """What a journal entry of one of `LACKS` says that the stage lacks."""
+    """What a journal entry of one of `LACKS` says that the stage lacks.
+
+    It is fit for a report as it is, so it leaves out a path that the extension made up.
+    """
     if entry["type"] == "lacked":
         return str(entry["what"])
     if entry["type"] == "withheld":
         return str(entry["real"])
-    return f"the right to write {entry['write']}" if "write" in entry else "a network"
+    return _WRITING if "write" in entry else "a network"
 
 
 LACKS = ("blocked", "withheld", "lacked")
@@ -70,7 +74,7 @@ class Shortfalls:
         named = filter(os.path.isfile, re.findall(r"/[^\s'\":,]+", text))
         is_real = any(not os.access(path, os.R_OK) for path in named) or "spawn" in text
         if enforced.writes and _REFUSAL.search(text) and not is_real:
-            yield "the right to write outside it"
+            yield _WRITING
 
     def _missing_files(self, text: str) -> Iterator[str]:
         stage = self.stage

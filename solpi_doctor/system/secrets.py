@@ -1,4 +1,4 @@
-"""Removing credentials from free text while keeping the words that diagnose."""
+"""Removing credentials from the text that must be shown, while keeping the words that diagnose."""
 
 import os
 import re
@@ -23,8 +23,12 @@ _PATTERNS = (
     rf"{_LOGIN_START}{_USER}(?!\d+[/\s])(?:\S{{1,200}}?(?=@{_HOST}(?![\w.@-]))"
     rf"|.{{1,200}}?(?=@{_HOST}/))",
     r"(://)(?!git@)[^/\s]+(?=@)",
-    r"""(://[^\s?]{1,500}\?)[^\s"'#]+""",
-    rf"((?<![\w/.-])git:){_USER}[^/\s]{{1,200}}(?=@)",
+    r"((?<![\w/.-])git:)(?!git@)[^/\s]{1,300}(?=@)",
+    r"""((?:://|(?<![\w/.-])git:)[^\s?]{1,500}\?)[^\s"'#]+""",
+    # The address of a download names no repository.
+    r"""((?:(?<!file)://|(?<![\w/.-])git:)[^/\s"']{1,300}/)(?!/)"""
+    r"""(?=[^\s"'?]{1,2000}\.(?:tgz|tar|zip)(?![\w-]))[^\s"']+""",
+    r"""(\bnpm:(?:[^\s:]{1,220}@)?https?://[^/\s"']{1,300}/)[^\s"']+""",
     r"(?i)(\b(?:bearer|basic)\s+)(?=[\w.~+/=-]*[\d=_-])[\w.~+/=-]{8,}",
     r"""(?i)(\b(?:authorization|cookie)["']?\s*[:=]\s*["']?)(?!bearer \[|basic \[)[^\n"']+""",
     # "key: name" is how SoL-Pi reports a typo, so a bare `key` needs `=` or quotes.
@@ -40,6 +44,22 @@ _PATTERNS = (
     r"()\b(?:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,})",
     r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
 )
+_MESSAGE_PATTERNS = (
+    # A webhook's path is its key.
+    r"""((?<!file)://[^/\s"']{1,300}/)[^\s"']*[^\s"'.,:;)]""",
+    # Node quotes the text around a mistake, cut at any character.
+    r"""(Unexpected token )'.{1,2}', (?s:.{1,200}?)(?= is not valid JSON)""",
+)
+
+_PATH = re.compile(r"""(?:file://|(?<![\w:/\\.~\]-]))((?:~|\.\.?|[A-Za-z]:)?[/\\][^\s"',:)]*)""")
+_LONG_TOKEN = re.compile(r"[A-Za-z0-9+_-]{20,}=*")
+# Commits, SHA-256, SoL-Pi's objects, and the last part of a UUID.
+_HASH = re.compile(
+    r"obs_[0-9a-f]{24}|(?<![^\W_])(?:[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{12})(?![^\W_])"
+)
+_WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_LONGEST_WORD = 23
+_LONGEST_PATH = 4096
 
 
 def is_secret_name(name: str) -> bool:
@@ -54,10 +74,60 @@ def secret_variables() -> tuple[str, ...]:
 
 
 def scrub(text: str, known: Iterable[str] = ()) -> str:
-    """Redact `known` secrets, the environment's, and whatever has the shape or label of one."""
+    """For a name, a path or a package's source, which keeps its repository."""
+    paths = text if _PATH.match(text) else " ".join(_PATH.findall(text))
+    return _without_tokens(_without_credentials(text, known), paths)
+
+
+def scrub_message(
+    text: str, known: Iterable[str] = (), quotable: Iterable[str] = (), names: Iterable[str] = ()
+) -> str:
+    """For another program's words. A URL keeps its host alone.
+
+    `known` secrets always go. So do the `quotable` strings, which the program may have read,
+    unless one is a part of `names` or of a path that exists.
+    """
+    public = "\n".join((*names, *map(_existing_part, _PATH.findall(text))))
+    quoted = (string for string in quotable if string in text and string not in public)
+    text = _without_credentials(text, (*known, *quoted))
+    return _without_tokens(_redacted(text, _MESSAGE_PATTERNS), public)
+
+
+def _without_credentials(text: str, known: Iterable[str]) -> str:
+    """Those that are known, the environment's, and whatever has the shape or label of one."""
     unmistakable = (value for value in secret_variables() if len(value) >= _SHORTEST_VARIABLE)
-    for secret in sorted(filter(None, (*known, *unmistakable)), key=len, reverse=True):
-        text = text.replace(secret, REDACTED)
-    for pattern in _PATTERNS:
+    found = {secret for secret in (*known, *unmistakable) if secret and secret in text}
+    if found:
+        longest_first = sorted(found, key=len, reverse=True)
+        text = re.sub("|".join(map(re.escape, longest_first)), REDACTED, text)
+    return _redacted(text, _PATTERNS)
+
+
+def _redacted(text: str, patterns: Iterable[str]) -> str:
+    for pattern in patterns:
         text = re.sub(pattern, rf"\1{REDACTED}", text)
     return text
+
+
+def _without_tokens(text: str, public: str) -> str:
+    def shown(token: re.Match[str]) -> str:
+        return REDACTED if _is_opaque(token[0]) and token[0] not in public else token[0]
+
+    return _LONG_TOKEN.sub(shown, text)
+
+
+def _is_opaque(token: str) -> bool:
+    """Names are made of words. Random text changes case, or to digits, every few characters."""
+    for run in re.findall(r"[A-Za-z0-9]{12,}", _HASH.sub("", token)):
+        parts = _WORD_OR_NUMBER.findall(run)
+        numbers = sum(map(str.isdigit, parts))
+        if len(run) < 3 * len(parts) or numbers > 2 or max(map(len, parts)) > _LONGEST_WORD:
+            return True
+    return False
+
+
+def _existing_part(path: str) -> str:
+    path = os.path.expanduser(path[:_LONGEST_PATH])
+    while path != os.path.dirname(path) and not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return path

@@ -10,18 +10,18 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect
+from solpi_doctor.solpi.config.forks import OTHER_KEYS, UPSTREAM, Dialect
 from solpi_doctor.solpi.config.rules import JS_SPACE, KEYS, RATIO
 from solpi_doctor.solpi.config.violations import Violation, schema_violations, violations
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
-from solpi_doctor.system.excerpts import excerpt
+from solpi_doctor.system.excerpts import is_harmless, json_excerpt
 from solpi_doctor.system.files import absolute
 from solpi_doctor.system.json_file import JsonFile
 from solpi_doctor.system.json_locator import line_and_column
 from solpi_doctor.system.json_repair import can_be_repaired
 from solpi_doctor.system.json_text import json_type
 from solpi_doctor.system.model import Frozen
-from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.secrets import REDACTED, scrub
 from solpi_doctor.system.text import shortened
 
 CONFIG_NAME = "sol-pi.json"
@@ -32,6 +32,7 @@ OCC = "onlineContextCompact"
 MECHANISMS = (FUSION, PACK, REDUCER, OCC)
 DEFAULTS: dict[str, Any] = {name: key.default for name, key in KEYS.items()}
 
+_KNOWN_KEYS = {*KEYS, *OTHER_KEYS}
 _MOST_LISTED = 50
 _KEPT_CHARACTERS = 1000
 _SHOWN_CHARACTERS = 60
@@ -45,7 +46,10 @@ class Excerpt(Frozen):
 
 
 class ConfigProblem(Frozen):
-    """Why upstream, or the given schema, rejects the file. `found` is a short value as JSON."""
+    """Why upstream, or the given schema, rejects the file.
+
+    `found` is the value as JSON, but only a harmless one of a known key.
+    """
 
     kind: Literal["unreadable", "too_large", "syntax", "unknown_key", "version", "value"]
     key: str = ""
@@ -105,7 +109,7 @@ def read_config(
         path=path,
         exists=True,
         values={
-            key: scrub(shortened(value, _KEPT_CHARACTERS)) if isinstance(value, str) else value
+            key: _kept(key, value)
             for key in present
             if key not in faulted and _is_plain(value := file.value[key])
         },
@@ -161,11 +165,13 @@ def _past_syntax(file: JsonFile) -> tuple[JsonFile, list[ConfigProblem]]:
 def _problem(violation: Violation, file: JsonFile, text: str) -> ConfigProblem:
     unknown = violation.kind == "unknown_key"
     position = file.position(*violation.key_path, of_value=not unknown)
+    key = ".".join(map(str, violation.key_path))
+    is_shown = position and not unknown and (key in _KNOWN_KEYS or not key)
     return ConfigProblem(
         kind=violation.kind,
-        key=_safe(".".join(map(str, violation.key_path))),
+        key=_safe(key),
         cause=violation.cause,
-        found=_spelled(violation.value) if position and not unknown else "",
+        found=_spelled(violation.value) if is_shown else "",
         found_type=json_type(violation.value) if position else "",
         place=_place(text, *(position or file.position() or (1, 1))),
     )
@@ -181,8 +187,8 @@ def _duplicates(file: JsonFile, text: str) -> Iterator[DuplicateKey]:
 
 
 def _place(text: str, line: int, column: int) -> Excerpt:
-    shown, shown_column = excerpt(text, line, column)
-    # The scrubber cannot see into UTF-16, and no one could read it.
+    shown, shown_column = json_excerpt(text, line, column, _KNOWN_KEYS)
+    # No one could read UTF-16.
     if not shown or "\0" in text:
         return Excerpt(line=line, column=column)
     return Excerpt(line=line, column=column, excerpt=shown, excerpt_column=shown_column)
@@ -192,10 +198,19 @@ def _is_plain(value: object) -> bool:
     return not isinstance(value, dict | list) and value not in (math.inf, -math.inf)
 
 
+def _kept(key: str, value: Any) -> Any:
+    """A schema may let a string stand where SoL-Pi takes no name."""
+    if not isinstance(value, str) or is_harmless(value):
+        return value
+    is_name = KEYS[key].rule.accepts(value)
+    return scrub(shortened(value, _KEPT_CHARACTERS)) if is_name else REDACTED
+
+
 def _spelled(value: object) -> str:
     if isinstance(value, dict | list):
         return ""
-    return json.dumps(_safe(value) if isinstance(value, str) else value, ensure_ascii=False)
+    spelled = json.dumps(value, ensure_ascii=False)
+    return spelled if is_harmless(value if isinstance(value, str) else spelled) else ""
 
 
 def _safe(text: str) -> str:

@@ -60,6 +60,7 @@ FORKS = (
 )
 # Seen in published config files, with no loader known to accept them.
 STRAY_KEYS = ("liveCompact", "observationPackFullSends")
+OTHER_KEYS = (*(key for fork in FORKS for key in fork.extra_keys), *STRAY_KEYS)
 
 
 def fork_with_key(key: str) -> str | None:
@@ -113,8 +114,7 @@ def _extra_keys(code: str) -> tuple[str, ...]:
         found = re.findall(r"""["']([\w$]{1,80})["']""", " ".join(filter(None, [listed, *spread])))
         if all(spread):
             return tuple(key for key in dict.fromkeys(found) if key not in KEYS)
-    known = (*(key for fork in FORKS for key in fork.extra_keys), *STRAY_KEYS)
-    return tuple(key for key in known if re.search(rf"\b{key}\b", code))
+    return tuple(key for key in OTHER_KEYS if re.search(rf"\b{key}\b", code))
 
 
 def _changed_defaults(code: str) -> dict[str, bool | str]:
