@@ -8,6 +8,7 @@ from solpi_doctor.checks.remedies import located, package_command
 from solpi_doctor.install.changes import RemovePackage
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Package
+from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import counted, printable
 
 _MOST_NAMED = 3
@@ -63,7 +64,8 @@ def _named(packages: list[Package]) -> str:
 
 def _install(facts: InstallFacts) -> Iterator[Remedy]:
     awaited = awaited_packages(facts)
-    if len(awaited) > _MOST_NAMED:
+    # `pi install` would write a redacted source over the real one.
+    if len(awaited) > _MOST_NAMED or any(REDACTED in package.source for package in awaited):
         yield Remedy(text="Start Pi once while online. It installs the npm and git packages.")
     elif awaited:
         commands = (

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote
@@ -37,13 +37,21 @@ _VERSION = re.compile(r"[v^~>=<]*\d+(?:\.\d+){1,2}")
 
 def quotable_strings(real: Locations, journal: Journal) -> set[str]:
     """Read from the real files, since an extension may have changed or removed its copy."""
-    values = set(os.environ.values())
+    values: set[str] = set()
     for folder in (real.agent_dir, real.project_dir):
         for file in _data_files(folder, real.agent_dir):
             is_pis = os.path.dirname(file) == folder
             values.update(_values_of(file, os.path.basename(file) if is_pis else ""))
     for entry in journal.of_type("lent"):
         values.update(_values_of(entry["real"]))
+    return _quotable(values) | quotable_variables()
+
+
+def quotable_variables() -> set[str]:
+    return _quotable(os.environ.values())
+
+
+def _quotable(values: Iterable[str]) -> set[str]:
     parts = {part for value in values for part in _parts_of(value) if _could_be_secret(part)}
     return {spelling for part in parts for spelling in _spellings(part)}
 

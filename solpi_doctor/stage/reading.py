@@ -25,6 +25,7 @@ from solpi_doctor.install.probe import (
 )
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.config.rules import KEYS
+from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.quotable import quotable_strings
@@ -39,9 +40,10 @@ _MOST_TIME_USERS = 3
 _CONFLICT = re.compile(r'(?:Tool|Flag) "(.+?)" conflicts with (.+)')
 _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*)')
 _SOURCE_PLACE = re.compile(r"(?m)^\s*((?:/|\w:).*):(\d+):(\d+)\s*$")
-_MODULE = re.compile(r"Cannot find (?:module|package) '([^']+)'")
-# Node's and SoL-Pi's own words, which a data file may hold too.
+_IMPORTED = re.compile(r"(?:module|package|export named) '([^']+)'")
+# Node's and SoL-Pi's own words, by which checks tell errors apart. A data file may hold them too.
 _COMMON_WORDS = (
+    f"{HARMLESS_ERROR} {NO_SESSION_ERROR} compiled bindings directory "
     "undefined function properties property constructor extensions argument provider required "
     "ENOENT EACCES TypeError SoL-Pi sol-pi.json then_run obs_recall session_start"
 )
@@ -81,7 +83,7 @@ class RecordReader:
         if not text:
             return text
         text = self.stage.unstaged(text[: 50 * _LONGEST_MESSAGE])
-        names = (*self._names(), *_MODULE.findall(text))
+        names = (*self._names(), *_IMPORTED.findall(text))
         scrubbed = scrub_message(text, self.secrets, self._quotable, names)
         return shortened(" ".join(scrubbed.split()), _LONGEST_MESSAGE)
 
