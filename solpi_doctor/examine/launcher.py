@@ -25,9 +25,10 @@ from solpi_doctor.stage.environment import carried_over, staged_environment
 from solpi_doctor.stage.folder import Stage, empty_stage
 from solpi_doctor.stage.following import SeenStart, follow, run_in_real_place
 from solpi_doctor.stage.loader_log import error_line
+from solpi_doctor.stage.quotable import quotable_variables
 from solpi_doctor.stage.short_run import Ending, run_to_end
 from solpi_doctor.stage.variable_trial import try_variables
-from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.secrets import scrub_message
 from solpi_doctor.system.text import shortened
 
 _LONGEST_QUOTE = 300
@@ -152,5 +153,5 @@ def _quoted(stage: Stage, ending: Ending) -> str:
     """A version manager ends with hints, and gives the cause in its first lines of error."""
     complaints = re.findall(r"(?m)^.{0,20}\b(?:ERROR|No version)\b.{0,500}$", ending.output)
     said = " ".join(complaints[:2]) or error_line(ending.output)
-    safe = scrub(stage.unstaged(said), known_secrets(stage.real))
+    safe = scrub_message(stage.unstaged(said), known_secrets(stage.real), quotable_variables())
     return shortened(" ".join(safe.split()), _LONGEST_QUOTE).rstrip(".")

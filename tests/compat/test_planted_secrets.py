@@ -5,6 +5,7 @@ import random
 import string
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
@@ -72,10 +73,10 @@ def secret():
     return Secrets(seed=1)
 
 
-def output_of(install, secret, *words):
+def output_of(install, secret, *words, stdin=""):
     command = [sys.executable, "-c", IN_EVERY_FORMAT, *map(str, words)]
     options = {"cwd": install.project, "env": install.env, "timeout": 300}
-    process = subprocess.run(command, capture_output=True, text=True, input="", **options)
+    process = subprocess.run(command, capture_output=True, text=True, input=stdin, **options)
     output = process.stdout + process.stderr
     assert process.returncode in (0, 1), output
     assert secret.leaked_in(output) == set(), words
@@ -203,6 +204,20 @@ def test_an_install_that_starts(one_install, secret):
     assert secret.leaked_in(install.run("trace", "--content").stdout) >= {"prompt", "command"}
 
 
+def test_what_the_pi_package_is_told(one_install, secret):
+    install = one_install
+    plant_in_pis_files(install, secret)
+    plant_in_a_session(install, secret)
+    install.config(actionFusion=secret("switch"))
+    flags = ["-e", f"git:{secret('-e')}@example.invalid/team/five"]
+    running = {"version": 1, "pid": 1, "loaded_at": datetime.now(UTC).isoformat(), "tools": []}
+    told = json.dumps(running | {"project": str(install.project), "trusted": True, "flags": flags})
+    for command in ("doctor", "status", "explain"):
+        said = output_of(install, secret, command, "--hand-over", stdin=told)
+        assert "CONFIG_INVALID_VALUE" in said
+    assert "THEN_RUN" in output_of(install, secret, "status", "--since", "2025-01-01")
+
+
 def test_an_install_whose_files_are_at_fault(one_install, secret):
     install = one_install
     plant_in_pis_files(install, secret)
@@ -218,11 +233,12 @@ def test_an_install_whose_files_are_at_fault(one_install, secret):
     login = "(await import('node:fs')).readFileSync(`${process.env.HOME}/.pi/agent/mine.json`)"
     install.loose("throws.ts", f"throw new Error('refused: ' + {login});")
     code = f'const login = "{secret("literal")}"; import "absent"; // {secret("code comment")}\n'
-    write(install.agent / "extensions/unloadable.ts", code + "export default () => login;")
+    candidate = install.package("candidate", "")
+    write(candidate / "main.ts", code + "export default () => login;")
     flags = ["--", "--model", secret.token("--model")]
 
     assert '"db_pass": "..."' in output_of(install, secret, "check-config")
-    assert 'import "absent"' in output_of(install, secret, "doctor", "--static", *flags)
+    assert 'import "absent"' in output_of(install, secret, "preflight", candidate, "--static")
     output_of(install, secret, "bundle", "--out", "../bundle.json", *flags)
     assert secret.leaked_in((install.root / "bundle.json").read_text()) == set()
     assert "refused: " in output_of(install, secret, "doctor", "--from", "../bundle.json")

@@ -5,10 +5,12 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.secrets import scrub, scrub_message
 from tests.support.paths import REPOSITORY
 
 COMMIT = "f0e6c4ca68fb2cda6f256275c201aa7feba56daa"
+UNITS = ["eyJ-", "-", "git:a:", "://a:", "://a:@a", " ", "key ", 'key:"', "sk-a_", "bearer -"]
+UNITS += ["://a/", "a1"]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +30,13 @@ COMMIT = "f0e6c4ca68fb2cda6f256275c201aa7feba56daa"
         "npm:@team/npm-check-updates@1.2.3",
         "http://localhost:11434 is down, so write to help@example.invalid",
         "No API key found for openai",
+        "https://gitlab.com/group/subgroup/tool.git",
+        "Qwen/Qwen3-Coder-480B-A35B-Instruct-FP8",
+        "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/a1b2c3d4e5f6",
+        "evidencePreservingReducerProvider",
+        "obs_8143c30f4be952b55cd4b9e9 of 01a2ae39-7073-723d-813e-547a3ca31610",
+        "cannot use /nix/store/0c0x2kq3w5n8d1b7m4z9f6h2j3l5p8r1-pi/bin/pi",
+        "/home/me/my downloads/tool.tar.gz",
         "ENOENT: no such file or directory, open '/home/me/.pi/agent/auth.json'",
     ],
 )
@@ -46,6 +55,12 @@ def test_a_diagnosis_is_kept(text):
         "https://example.invalid/x?access_token=HIDDEN&page=2",
         "https://HIDDEN@example.invalid/team/tool",
         "http://me:HIDDEN@proxy:3128",
+        "git:HIDDEN@example.invalid/team/tool",
+        "git:HIDDEN@example.invalid:team/tool@v1",
+        "git:example.invalid/team/tool?HIDDEN",
+        "https://example.invalid/HIDDEN/tool-1.0.tar.gz",
+        "npm:@team/tool@https://example.invalid/get/HIDDEN",
+        "refused q7HIDDENx9Lk2mZ0pT4vB8n",
         "Incorrect API key provided: HIDDEN0123456789",
         "ghp_HIDDEN0123456789abcdef",
         "got eyJhbGciOiJIUzI1.HIDDENeyJzdWIi.c2ln",
@@ -74,10 +89,23 @@ def test_known_secrets_go_whatever_they_look_like():
     assert scrub("said open sesame", ["", "open", "open sesame"]) == "said [redacted]"
 
 
+def test_a_message_keeps_a_urls_host_and_a_path_that_exists(tmp_path):
+    folder = tmp_path / "q7Hx9Lk2mZ0pT4vB8nR3sW6y"
+    folder.mkdir()
+    said = f"see https://example.invalid/a/b, then {folder}/sesame/x9Lk2mZ0pT4vB8nR3sW6yq7H"
+    assert scrub_message(said, quotable=["sesame", folder.name]) == (
+        f"see https://example.invalid/[redacted], then {folder}/[redacted]/[redacted]"
+    )
+
+
+def test_a_quotable_string_stays_if_it_is_a_name_and_a_known_secret_never_does():
+    assert scrub_message("one two six", ["one"], ["two", "six"], ["one", "two"]) == (
+        "[redacted] two [redacted]"
+    )
+
+
 @pytest.mark.faults
-@pytest.mark.parametrize(
-    "unit", ["eyJ-", "-", "git:a:", "://a:", "://a:@a", " ", "key ", 'key:"', "sk-a_", "bearer -"]
-)
+@pytest.mark.parametrize("unit", UNITS)
 def test_repetitive_text_does_not_hang(unit):
     # A regular expression cannot be interrupted in process. Quadratic work here takes minutes.
     code = "from solpi_doctor.system.secrets import scrub; import sys; scrub(sys.stdin.read())"
