@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.inside_pi import PACKAGE, put_doctor_on_path, rpc_pi
-from tests.support.install import PI_VERSIONS, Install
+from tests.support.inside_pi import PACKAGE, loopback_model, put_doctor_on_path, rpc_pi
+from tests.support.install import PI_VERSIONS, Install, extension, write
 
 ROUNDS = 9
 GOAL_MS = 100
@@ -49,8 +49,12 @@ def main() -> None:
         for version in PI_VERSIONS:
             install = Install(Path(scratch, version), version)
             put_doctor_on_path(install)
-            compare(install, "and SoL-Pi", [install.solpi])
-            compare(install, "and no other extension", [])
+            empty = write(install.root / "empty.mjs", extension(""))
+            with loopback_model(install):
+                compare(install, "and SoL-Pi", [install.solpi])
+                compare(install, "and no other extension", [])
+                # Pi sets up its loader for the first extension, whichever that is.
+                compare(install, "and one empty extension", [empty])
 
 
 if __name__ == "__main__":
