@@ -31,7 +31,7 @@ from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.quotable import quotable_strings
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
 from solpi_doctor.stage.shortfalls import Shortfalls, lack_in_handler
-from solpi_doctor.system.secrets import scrub_message
+from solpi_doctor.system.secrets import scrub, scrub_message
 from solpi_doctor.system.text import shortened
 
 _LONGEST_MESSAGE = 400
@@ -228,7 +228,8 @@ class RecordReader:
     def _errors(self) -> Iterator[ExtensionError]:
         listed = [(raw["path"], raw["error"]) for raw in self.record.answer.get("loadErrors", ())]
         for path, text in listed or _FAILED_TO_LOAD.findall(self.record.stderr):
-            yield self._error(Handler(path=self.stage.unstaged(path)), text)
+            path = self.stage.unstaged(path)
+            yield self._error(Handler(path=path if os.path.lexists(path) else scrub(path)), text)
         for raw in self.record.errors:
             handler = Handler(path=str(raw.get("extensionPath")), event=str(raw.get("event")))
             yield self._error(handler, str(raw.get("error")))

@@ -25,6 +25,8 @@ _PATTERNS = (
     r"(://)(?!git@)[^/\s]+(?=@)",
     r"((?<![\w/.-])git:)(?!git@)[^/\s]{1,300}(?=@)",
     r"""((?:://|(?<![\w/.-])git:)[^\s?]{1,500}\?)[^\s"'#]+""",
+    # From a URL that it cannot parse Pi makes a path.
+    r"""([/\\](?:(?:https?|ssh):[/\\]|git:))(?![/\\])[^\s"']+""",
     # The address of a download names no repository.
     r"""((?:(?<!file)://|(?<![\w/.-])git:)[^/\s"']{1,300}/)(?!/)"""
     r"""(?=[^\s"'?]{1,2000}\.(?:tgz|tar|zip)(?![\w-]))[^\s"']+""",

@@ -246,6 +246,16 @@ def test_an_install_whose_files_are_at_fault(one_install, secret):
     assert "unknown key" in secret.leaked_in((install.root / "fix.patch").read_text())
 
 
+def test_a_url_that_pi_takes_for_a_path(one_install, secret):
+    source = f"https://me:{secret('password')}@example.invalid/{secret('tarball')}.tgz"
+    assert "does not exist" in output_of(one_install, secret, "doctor", "--", "-e", source)
+
+
+def test_pasted_text(one_install, secret):
+    pasted = f'Error: Tool "edit" conflicts with /x/{secret("path")}.ts\n{secret("line")}'
+    assert "TOOL_CONFLICT" in output_of(one_install, secret, "explain", "-", stdin=pasted)
+
+
 def test_a_launcher_that_fails(one_install, secret):
     one_install.env["MIRROR_LOGIN"] = secret("variable")
     said = f"Error: $MIRROR_LOGIN is refused by https://mirror.invalid/{secret('URL')}"
