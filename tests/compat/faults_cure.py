@@ -31,7 +31,7 @@ def tool_display(install, *tools):
     return str(install.package("pi-tool-display", body + command("tool-display")))
 
 
-@fault(SHADOWED, names='"-extensions/edits.ts"', only=ONE_PI)
+@fault(SHADOWED, names='"entry": "extensions/edits.ts"', only=ONE_PI)
 def one_file_of_a_package_takes_edit(install):
     package = toolbox(install, edits=tool("edit"), notes=tool("notes"), todos="")
     install.settings(packages=[package, str(install.solpi)])
