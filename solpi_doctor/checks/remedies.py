@@ -21,6 +21,7 @@ from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
+from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import printable, shell_word
 
 
@@ -253,6 +254,8 @@ def update_package(
         return run_this(f"{lead}:", package_command(facts, "update", package.source, package.scope))
     # For a pinned source, `pi update` only says that it is up to date.
     unpinned = package.source.rpartition(pin)[0].removesuffix("/tree/").rstrip("@#")
+    if REDACTED in unpinned:
+        return Remedy(text=f"{lead}: run `pi install` with its source, less the pin.")
     command = package_command(facts, "install", unpinned, package.scope)
     return run_this(f"{lead}, which drops its pin:", command)
 

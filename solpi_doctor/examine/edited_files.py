@@ -5,7 +5,9 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from solpi_doctor.install.changes import SetKey
 from solpi_doctor.install.setup import Setup
+from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.system.changed_lines import changed_lines
 from solpi_doctor.system.json_file import parse_json_file
 from solpi_doctor.system.patches import unified_diff
@@ -24,11 +26,12 @@ class EditedFile:
 
 
 def edited_files(setup: Setup) -> Iterator[EditedFile]:
+    set_keys = [change.keys[-1] for change in setup.changes if isinstance(change, SetKey)]
     for path, draft in setup.drafts.by_path.items():
         old, new, real = setup.originals[path] or b"", draft.data or b"", os.path.realpath(path)
         if old != new:
             texts = old.decode(errors="replace"), new.decode(errors="replace")
-            known = {*_legible_strings(old), *_legible_strings(new)}
+            known = {*KEYS, *set_keys, *_legible_strings(old), *_legible_strings(new)}
             yield EditedFile(
                 path=real,
                 patch=unified_diff(real, old if os.path.exists(real) else None, new),

@@ -9,7 +9,7 @@ from solpi_doctor.system.secrets import scrub
 
 _WIDTH = 160
 _CONTEXT = 24
-_PLAIN = r"(?i:true|false|null|yes|no|on|off|-?\d{1,7}(?:\.\d{1,4})?)"
+_PLAIN = r"(?i:true|false|null|yes|no|on|off|(?P<number>-?\d{1,7}(?:\.\d{1,4})?))"
 _TOKEN = re.compile(
     r"(?P<comment>(?://|#|/\*)(?:(?<=\*)[\s\S]*?(?:\*/|\Z)|[^\r\n]*))"
     rf"|(?P<key>{STRING}(?=\s*+:))"
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 
 
 def changed_lines(old: str, new: str, known_strings: Collection[str]) -> Iterator[str]:
-    """Each starts with - or +. Only keys, switches, numbers and the known strings are legible."""
+    """Each starts with - or +. Legible: keys, switches, known strings and known keys' numbers."""
     before, after = (_masked(text, known_strings).split("\n") for text in (old, new))
     matcher = difflib.SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False)
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
@@ -33,15 +33,19 @@ def changed_lines(old: str, new: str, known_strings: Collection[str]) -> Iterato
 
 
 def _masked(text: str, known_strings: Collection[str]) -> str:
+    key = ""
+
     def shown(token: re.Match[str]) -> str:
+        nonlocal key
+        key = token[0][1:-1] if token["key"] else key
         line_ends = "\n" * token[0].count("\n")
-        if token["plain"]:
+        if token["plain"] and (not token["number"] or key in known_strings):
             return token[0]
         if token["key"] or (token["string"] and token[0][1:-1] in known_strings):
             return scrub(token[0].replace("\n", " ")) + line_ends
         if token["comment"]:
             return f"{token[0][:2] if token[0][0] == '/' else '#'} ..." + line_ends
-        return ('"..."' if token["string"] else "...") + line_ends
+        return ('"..."' if token["string"] or token["quote"] else "...") + line_ends
 
     return _TOKEN.sub(shown, text).replace("\t", "  ")
 

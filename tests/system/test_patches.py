@@ -52,6 +52,11 @@ def test_a_changed_line_shows_no_value_that_could_be_secret(line):
     assert "hunter2" not in str(shown)
 
 
+def test_a_number_shows_only_under_a_known_key():
+    (removed, _) = changed_lines('{"pin": "1234", "ratio": 12}', "{}", ["ratio"])
+    assert removed == '-{"pin": "...", "ratio": 12}'
+
+
 def test_of_one_long_line_only_the_change_is_shown():
     filler = '"other": 1, ' * 30
     old, new = (f'{{{filler}"list": [{items}], {filler}}}' for items in ('"a"', '"a", "b"'))
