@@ -15,7 +15,7 @@ import solpi_doctor.report
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
 from solpi_doctor.catalogue.codes import CATALOGUE, SUBJECTS
-from solpi_doctor.catalogue.symptoms import SYMPTOMS
+from solpi_doctor.catalogue.symptoms import CODE_WORDS, SYMPTOMS, CodeWords
 from solpi_doctor.cli.main import command_tree
 from solpi_doctor.render.markdown import fenced, grid, prose
 from solpi_doctor.report.base import FailureReport, Report
@@ -62,18 +62,42 @@ def troubleshooting() -> Iterator[str]:
         ),
         "sh",
     )
-    yield "Symptoms are matched by English keywords. With no match, `explain` says so."
+    yield (
+        "`explain` takes [your own words](explain.md), in English or Chinese. "
+        "This page in Chinese: [故障排查](troubleshooting.zh.md)."
+    )
+    titles = {code: reason.title for code, reason in CATALOGUE.items()}
     for symptom in SYMPTOMS:
         yield f"## {prose(symptom.title)}"
-        yield (
-            _numbered(symptom.advice) if symptom.advice[1:] else "".join(map(prose, symptom.advice))
-        )
-        if reasons := [CATALOGUE[code] for code in symptom.codes.split()]:
-            rows = (
-                (_link(each.code, "reason-codes.md"), _cell(each.title), f"`{each.confirm}`")
-                for each in reasons
-            )
-            yield grid(("Code", "Cause", "Confirm with"), rows)
+        yield _advice(symptom.advice)
+        yield _causes(("Code", "Cause", "Confirm with"), symptom.codes, titles)
+
+
+def troubleshooting_in_chinese() -> Iterator[str]:
+    yield (REPOSITORY / "scripts" / "troubleshooting_opening.zh.md").read_text("utf-8").strip()
+    header = ("原因码", "原因", "确认命令")
+    titles = {
+        code: CODE_WORDS.get(code, CodeWords()).chinese or reason.title
+        for code, reason in CATALOGUE.items()
+    }
+    for symptom in SYMPTOMS:
+        yield f"## {prose(symptom.chinese)}"
+        yield _advice(symptom.chinese_advice)
+        yield _causes(header, symptom.codes, titles)
+    yield "## 全部原因码"
+    yield _causes(header, tuple(CATALOGUE), titles)
+
+
+def _advice(steps: tuple[str, ...]) -> str:
+    return prose(steps[0]) if len(steps) == 1 else _numbered(steps)
+
+
+def _causes(header: tuple[str, ...], codes: tuple[str, ...], titles: dict[str, str]) -> str:
+    rows = [
+        (_link(code, "reason-codes.md"), _cell(titles[code]), f"`{CATALOGUE[code].confirm}`")
+        for code in codes
+    ]
+    return grid(header, rows) if rows else ""
 
 
 def commands() -> Iterator[str]:
@@ -204,6 +228,7 @@ def generated() -> dict[str, str]:
     return {
         "docs/reason-codes.md": _page(reason_codes),
         "docs/troubleshooting.md": _page(troubleshooting),
+        "docs/troubleshooting.zh.md": _page(troubleshooting_in_chinese),
         "docs/commands.md": _page(commands),
         "schemas/sol-pi.v1.schema.json": json.dumps(config_schema(), indent=2) + "\n",
         f"schemas/bundle.v{FORMAT_VERSION}.schema.json": json.dumps(bundle_schema(), indent=2)

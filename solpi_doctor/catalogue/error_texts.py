@@ -17,6 +17,12 @@ def _then_run(marker: str, ending: str) -> str:
     return rf"\[then_run:{marker}\](?:(?!\[then_run:|toolcallid).){{0,60000}}?command {ending}"
 
 
+def _refused(path: str) -> str:
+    """Node's words for a file operation that failed on this path."""
+    errors = "eacces|eperm|erofs|enospc|enotdir|eexist|enoent(?=: [a-z ]+, mkdir)"
+    return rf"\b(?:{errors}): [a-z -]+, [a-z]+ '[^']{{0,400}}?{path}"
+
+
 # Causes stand before their consequences, and wrappers that only quote another error come last.
 ERROR_TEXTS = (
     ErrorText(
@@ -50,6 +56,12 @@ ERROR_TEXTS = (
         r"|invalid trust store|could not load pi shell settings",
         "PI_SETTINGS_INVALID",
         "Pi's settings.json or trust.json does not parse.",
+    ),
+    ErrorText(
+        r"failed to (?:load|parse) models\.json|invalid models\.json|errors loading models\.json"
+        r"|models\.json error:",
+        "PI_SETTINGS_INVALID",
+        "Pi cannot use models.json, and drops every provider in it.",
     ),
     ErrorText(
         r"unable to read (?:sol-pi )?config .{0,400}?: (?:eisdir|eacces|enoent|eperm|eloop|eio)\b"
@@ -90,6 +102,49 @@ ERROR_TEXTS = (
     ),
     ErrorText(
         r'tool "[^" ]+" conflicts with', "TOOL_CONFLICT", "Two extensions claim one tool at load."
+    ),
+    ErrorText(
+        r'flag "[^" ]+" conflicts with', "FLAG_CONFLICT", "Two extensions claim one flag at load."
+    ),
+    ErrorText(
+        r"extension shortcut (?:conflict:|'[^']+' from)",
+        "SHORTCUT_CONFLICT",
+        "A key has two owners.",
+    ),
+    ErrorText(
+        r"extension command '[^']+' (?:from .{1,400}? )?conflicts with",
+        "COMMAND_CONFLICT",
+        "An extension's slash command is taken.",
+    ),
+    ErrorText(
+        r"custom shell path not found|no bash shell found|spawn \S*bash(?:\.exe)? e(?:noent|acces)",
+        "SHELL_UNAVAILABLE",
+        "Pi cannot start its shell.",
+    ),
+    ErrorText(
+        r"is not allowed in node_options",
+        "PI_ENVIRONMENT_BROKEN",
+        "Node refuses the value of NODE_OPTIONS.",
+    ),
+    ErrorText(
+        r"compiled against a different node\.js version",
+        "ADDON_UNUSABLE",
+        "A native addon was built for another Node.",
+    ),
+    ErrorText(
+        _refused(r"(?:agent|\.pi)[/\\]+(?:settings|auth|trust|models)\.json"),
+        "PI_SETTINGS_INVALID",
+        "Pi may not read or lock one of its own files. After `sudo pi`, root may own it.",
+    ),
+    ErrorText(
+        _refused(r"(?:agent[/\\]+sessions|\.pi(?:[/\\]+agent)?')"),
+        "SESSION_DIR_UNUSABLE",
+        "Pi cannot write its session folder. After `sudo pi`, root may own it.",
+    ),
+    ErrorText(
+        _refused(r"node_modules[/\\]+@earendil-works'"),
+        "PI_NOT_FOUND",
+        "npm may not write its global folder, so Pi was not installed. Give npm a prefix of yours.",
     ),
     ErrorText(
         r"then_run-not-on-active-tools",
@@ -163,6 +218,22 @@ ERROR_TEXTS = (
         r"reducer-model-unavailable|provider is not configured|reducer model is unavailable",
         "REDUCER_ROUTE_UNAVAILABLE",
         "A model is unknown to Pi, or its provider has no credentials.",
+    ),
+    ErrorText(
+        r"\breducer\b[^.]{0,120}no api key",
+        "REDUCER_ROUTE_UNAVAILABLE",
+        "The reducer's provider has no credentials.",
+    ),
+    ErrorText(
+        r"no api key (?:found|for)\b",
+        "MODEL_UNAVAILABLE REDUCER_ROUTE_UNAVAILABLE",
+        "A provider has no login: type /login in Pi, or set its key.",
+    ),
+    ErrorText(
+        r'no models available|no models match pattern|unknown provider "'
+        r'|model "[^" ]+" (?:not found|is ambiguous)',
+        "MODEL_UNAVAILABLE",
+        "Pi knows no such model, or has a login for none.",
     ),
     ErrorText(
         r"model-response-error|model-call-(?:timeout|exception)",

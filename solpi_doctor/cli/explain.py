@@ -54,7 +54,10 @@ def explain(
             raise UsageError("--list takes no --from.")
         only_from(target, session, all_projects)
         found = from_bundle.explain(bundle)
-        return shown(narrowed(found, _from_catalogue(words, list_all)) if words else found, view)
+        if words:
+            # The bundle says which causes are present, so every likely one is looked for.
+            found = narrowed(found, _from_catalogue(words, list_all, every_code=True))
+        return shown(found, view)
     if words or list_all:
         if session is not None:
             raise UsageError("--session goes with `explain` alone, without a code or a text.")
@@ -64,7 +67,7 @@ def explain(
     return shown(explain_status(target, session=session, all_projects=all_projects), view)
 
 
-def _from_catalogue(words: list[str], list_all: bool) -> "ExplainReport":
+def _from_catalogue(words: list[str], list_all: bool, every_code: bool = False) -> "ExplainReport":
     from solpi_doctor.commands import explain as command
 
     if list_all and words:
@@ -76,13 +79,14 @@ def _from_catalogue(words: list[str], list_all: bool) -> "ExplainReport":
             "That looks like a file. For a log, use `solpi-doctor explain - < "
             f"{shell_word(words[0])}`; for a bundle, --from; for a session, --session."
         )
+    most = None if every_code else command.MOST_CODES
     if words != ["-"]:
-        return command.explain(" ".join(words))
+        return command.explain(" ".join(words), most)
     if sys.stdin is None:
         raise UsageError("Standard input is closed, so `explain -` has nothing to read.")
     if sys.stdin.isatty():
         print("Paste the text, then press Ctrl-D on an empty line.", file=sys.stderr)
-    return command.explain_stream(sys.stdin.buffer)
+    return command.explain_stream(sys.stdin.buffer, most)
 
 
 def _is_path(word: str) -> bool:

@@ -16,27 +16,20 @@ from solpi_doctor.system.limits import MIB, TooLargeError
 __all__ = ["explain"]
 
 PASTED_BYTES = 16 * MIB
-_CODE = r"[A-Z]++_[A-Z_]++"
-# On a command line or as an action's input, then as each format marks an ignored finding.
-_IGNORING = re.compile(
-    r"(?i:(?:--ignore[\s=\\]+|\bignore: +)[\"']?\w++(?:, ?\w++)*+)"
-    rf"|\b{_CODE}(?:(?!\b{_CODE})[^\n]){{0,500}}?\(ignored\)"
-    rf'|"{_CODE}"(?:(?!"{_CODE}")[\s\S]){{0,5000}}?"ignored": ?true'
-    rf'|"{_CODE}[^">]*+"(?: \w++="[^">]*+"){{0,2}}>\s*<skipped message="Ignored'
-)
+MOST_CODES = 3
 
 
 def list_codes() -> ExplainReport:
     return ExplainReport(asked="list", pages=tuple(map(page, CATALOGUE)))
 
 
-def explain(text: str) -> ExplainReport:
+def explain(text: str, most: int | None = MOST_CODES) -> ExplainReport:
     """A code's page, or what the text points to. Raises UsageError for an unknown code."""
     word = text.strip().strip("\"'`[]:.,")
     code = re.sub(r"[- ]", "_", word.upper())
     if code in CATALOGUE:
         return ExplainReport(asked="code", pages=(page(code),))
-    report = explain_text(text)
+    report = explain_text(text, most)
     is_one_word = re.fullmatch(r"[\w-]{1,80}", word) is not None
     is_understood = report.advice or any(match.source != "code" for match in report.matches)
     if is_one_word and not is_understood and (word.isupper() or "_" in word or nearest_code(code)):
@@ -44,36 +37,21 @@ def explain(text: str) -> ExplainReport:
     return report
 
 
-def explain_text(text: str) -> ExplainReport:
+def explain_text(text: str, most: int | None = MOST_CODES) -> ExplainReport:
     matches, advice = triage(text)
-    matches = _ignored_last(matches, text)
+    matches = matches[:most]
     pages = tuple(page(match.code) for match in matches)
     return ExplainReport(asked="text", matches=matches, advice=advice, pages=pages)
-
-
-def _ignored_last(matches: tuple[CodeMatch, ...], text: str) -> tuple[CodeMatch, ...]:
-    """A code that a log names only in order to ignore it is not what failed."""
-    if not matches or "ignore" not in text.lower():
-        return matches
-    text = re.sub(r"\x1b\[[0-9;]*m", "", text)
-    waived = " ".join(_IGNORING.findall(text)).upper()
-    rest = _IGNORING.sub(" ", text).upper()
-    ignored = [one for one in matches if one.code in waived and one.code not in rest]
-    because = {"because": "The text names it, but as ignored."}
-    return (
-        *(one for one in matches if one not in ignored),
-        *(one.model_copy(update=because) for one in ignored),
-    )
 
 
 def narrowed(found: ExplainReport, question: ExplainReport) -> ExplainReport:
     """`found`, with the pages of the findings that answer `question` first."""
     asked = question.matches or [
-        CodeMatch(code=one.code, source="code", because="You named it.", confirm=one.confirm)
-        for one in question.pages
+        CodeMatch(code=named.code, source="code", because="You named it.", confirm=named.confirm)
+        for named in question.pages
     ]
     present = {finding.code for finding in found.findings}
-    unresolved = [one.code for one in found.pages]
+    unresolved = [reason.code for reason in found.pages]
     fitting = (match for match in asked if match.code in present)
     matches = sorted(fitting, key=lambda match: match.code not in unresolved)
     codes = dict.fromkeys([*(match.code for match in matches), *unresolved])
@@ -86,7 +64,7 @@ def narrowed(found: ExplainReport, question: ExplainReport) -> ExplainReport:
     )
 
 
-def explain_stream(stream: BinaryIO) -> ExplainReport:
+def explain_stream(stream: BinaryIO, most: int | None = MOST_CODES) -> ExplainReport:
     try:
         data = read_limited(stream, PASTED_BYTES)
     except TooLargeError as error:
@@ -96,4 +74,4 @@ def explain_stream(stream: BinaryIO) -> ExplainReport:
     text = data.decode(json.detect_encoding(data), "replace")
     if not text.strip():
         raise UsageError("Standard input was empty. To pipe in a program's errors, add 2>&1.")
-    return explain_text(text)
+    return explain_text(text, most)

@@ -7,7 +7,7 @@ import pytest
 
 from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.catalogue.error_texts import ERROR_TEXTS
-from solpi_doctor.catalogue.symptoms import SYMPTOMS
+from solpi_doctor.catalogue.symptoms import CODE_WORDS, SYMPTOMS
 from solpi_doctor.commands.explain import explain, explain_stream
 from solpi_doctor.render.formats import Format
 from solpi_doctor.report.explain import ExplainReport
@@ -53,6 +53,7 @@ ERRORS = {
         'Error: Failed to load extension "/a.ts": Failed to load extension: ParseError: Unexpected'
     ],
     "PI_SETTINGS_INVALID": [
+        "EACCES: permission denied, mkdir '/a/.pi/agent/auth.json.lock'",
         "Action Fusion could not load Pi shell settings: Unexpected token",
         "Warning: (runtime creation, global settings) Expected property name or '}' in JSON",
         "Warning: Invalid settings file /a/settings.json: Expected property name",
@@ -61,6 +62,9 @@ ERRORS = {
     "TOOL_CONFLICT": ['Error: Failed to load extension "/b.ts": Tool "edit" conflicts with /a.ts'],
     "DEPENDENCY_MISSING": ["Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'x'"],
     "PI_API_MISSING": ["TypeError: (0 , _piCodingAgent.gone) is not a function"],
+    "MODEL_UNAVAILABLE": ["No API key found for openai.", 'Error: Model "x/y" not found.'],
+    "SESSION_DIR_UNUSABLE": ["EACCES: permission denied, mkdir '/a/.pi/agent/sessions/--a--'"],
+    "SHELL_UNAVAILABLE": ["Custom shell path not found: /a/zsh"],
     "SOLPI_NOT_INSTALLED": ["No packages installed."],
     "NO_SESSION": ["SoL-Pi requires a persistent Pi session directory"],
     "RECALL_UNAVAILABLE": [
@@ -173,12 +177,14 @@ def test_a_complaint_leads_to_its_code_first(complaint, code):
 @pytest.mark.parametrize("symptom", SYMPTOMS, ids=lambda symptom: symptom.title)
 def test_each_symptom_is_found_by_its_own_title(symptom):
     report = explain(symptom.title)
-    assert codes(report)[: len(symptom.codes.split())] == symptom.codes.split()
+    assert codes(report)[: len(symptom.codes)] == list(symptom.codes[:3])
     assert symptom.codes or report.advice[0].steps == symptom.advice
 
 
 def test_the_tables_name_only_real_codes():
-    assert {code for row in (*ERROR_TEXTS, *SYMPTOMS) for code in row.codes.split()} <= {*CATALOGUE}
+    assert {code for error in ERROR_TEXTS for code in error.codes.split()} <= {*CATALOGUE}
+    assert {code for symptom in SYMPTOMS for code in symptom.codes} <= {*CATALOGUE}
+    assert {*CODE_WORDS} <= {*CATALOGUE}
 
 
 @pytest.mark.parametrize(
@@ -187,6 +193,54 @@ def test_the_tables_name_only_real_codes():
 def test_no_guess_without_a_match(text):
     report = explain(text)
     assert (report.matches, report.advice) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "code"),
+    [
+        ("models.json", "--list-models", "PI_SETTINGS_INVALID"),
+        ("sessions", "-p hi", "SESSION_DIR_UNUSABLE"),
+        ("unused", "-p hi --model openai/gpt-4o", "MODEL_UNAVAILABLE"),
+    ],
+)
+def test_what_pi_really_prints_with_a_broken_file_or_no_login(tmp_path, name, words, code):
+    (tmp_path / ".pi" / "agent").mkdir(parents=True)
+    (tmp_path / ".pi" / "agent" / name).write_text("{broken")
+    pi = CACHE / "pi-0.85.1" / "node_modules" / ".bin" / "pi"
+    command = [CACHE / "node22" / "bin" / "node", pi, "--offline", *words.split()]
+    run = subprocess.run(
+        command, input=b"", capture_output=True, env={"HOME": str(tmp_path)}, cwd=tmp_path
+    )
+    assert codes(explain_stream(io.BytesIO(run.stderr + run.stdout)))[0] == code
+
+
+@pytest.mark.parametrize("frame", ["file:///a/cli.js:9\n{}\n", "{}\n     ^\n"])
+def test_the_source_line_of_a_crash_is_not_an_error(frame):
+    source = 'throw new Error("Invalid settings file");log("No API key found")'
+    crash = frame.format(source) + "\nTypeError: webidl.util.markAsUncloneable is not a function"
+    assert codes(explain(crash)) == ["NODE_TOO_OLD"]
+
+
+def test_every_code_is_reached_by_its_title_in_each_language():
+    titles = [(code, reason.title) for code, reason in CATALOGUE.items()]
+    titles += [(code, words.chinese) for code, words in CODE_WORDS.items()]
+    assert [(code, title) for code, title in titles if code not in codes(explain(title))] == []
+
+
+def test_at_most_three_codes():
+    assert codes(explain(" ".join(CATALOGUE))) == list(CATALOGUE)[:3]
+
+
+def test_the_development_set_keeps_its_score():
+    complaints = json.loads((BUNDLE.parent / "complaints" / "development.json").read_bytes())
+    right = {"en": [], "zh": []}
+    for complaint in complaints:
+        leading = codes(explain(complaint["text"]))[:1]
+        if complaint["codes"]:
+            right[complaint["language"]].append(bool({*leading} & {*complaint["codes"]}))
+        else:
+            assert leading == [], complaint["text"]
+    assert min(sum(results) / len(results) for results in right.values()) >= 0.8
 
 
 def test_a_code_in_any_spelling(doctor):
@@ -248,14 +302,14 @@ COMPLAINTS = {
 
 @pytest.mark.parametrize(
     ("code", "complaint"),
-    [(code, one) for code, said in COMPLAINTS.items() for one in said.split("; ")],
+    [(code, text) for code, said in COMPLAINTS.items() for text in said.split("; ")],
 )
 def test_plain_words_lead_to_the_likeliest_code(code, complaint):
     assert codes(explain(complaint))[:1] == [code]
 
 
 def test_an_ignored_config_may_be_misplaced():
-    assert "CONFIG_MISPLACED" in codes(explain("the config seems ignored"))
+    assert "CONFIG_MISPLACED" in codes(explain("the config seems ignored", most=None))
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def view(report: ExplainReport) -> View:
 
 
 def _unresolved(report: ExplainReport) -> View:
-    pages = [Section(f"{one.code}: {one.title}", _page_rows(one)) for one in report.pages]
+    pages = [Section(f"{page.code}: {page.title}", _page_rows(page)) for page in report.pages]
     headline = f"{counted(len(pages), 'reason')} to look at" if pages else "Nothing is unresolved"
     if report.matches:
         headline += f". What you asked fits {', '.join(match.code for match in report.matches)}"
@@ -36,7 +36,9 @@ def _unresolved(report: ExplainReport) -> View:
 
 
 def _advice(report: ExplainReport) -> list[Section]:
-    return [Section(one.symptom, [("-", step) for step in one.steps]) for one in report.advice]
+    return [
+        Section(advice.symptom, [("-", step) for step in advice.steps]) for advice in report.advice
+    ]
 
 
 def _page_rows(page: ReasonPage) -> list[tuple[str, str]]:
