@@ -28,6 +28,7 @@ class CodeWords(Frozen):
 class Vocabulary(Frozen):
     stopwords: str
     names: str
+    own_subjects: str
     synonyms: str
     other_subjects: str
 

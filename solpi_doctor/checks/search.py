@@ -1,7 +1,7 @@
 """Rank the catalogue against a complaint, by SQLite's BM25. docs/explain.md has the method."""
 
 import sqlite3
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -18,13 +18,16 @@ _PAIR_WEIGHT = 0.4
 # BM25 marks a long text down, but a topic has many wordings because it is common.
 _GAIN_PER_WORDING = 0.015
 _RUNNER_UP_SHARE = 0.7
-_LEAST_SCORE = 3.0
-_LEAST_SCORE_UNNAMED = 7.5
-_LEAST_COVERAGE_UNNAMED = 0.35
-_LEAST_TERMS_UNNAMED = 2
+# How alike a complaint and a wording are when they say the same.
+_SAME_WORDING = 0.8
+# The least score, and the least share of a complaint's terms that its topic has.
+_BAR_IF_NAMED = (3.0, 0.0)
+_BAR_IF_TWO_SUBJECTS = (6.0, 0.25)
+_BAR_IF_ONE_SUBJECT = (8.0, 0.45)
 _TYPO_LIKENESS = 0.84
 _SHORTEST_TYPO = 5
 _NAMES = frozenset(terms(tokens(VOCABULARY.names)))
+_OWN_SUBJECTS = frozenset(terms(tokens(VOCABULARY.own_subjects)))
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ class SymptomSearch:
         self._topics = tuple(topics)
         self._rows = [(_indexed(topic.wordings), _indexed([topic.page])) for topic in self._topics]
         self._terms = [set(" ".join(row).split()) for row in self._rows]
+        self._wordings = [
+            [set(terms(tokens(text))) for text in topic.wordings if text] for topic in self._topics
+        ]
         self._known = set().union(*self._terms)
         self._foreign = set(_indexed([VOCABULARY.other_subjects]).split()) - self._known
         words = {word for phrase in MEANINGS for word in phrase} | self._known | self._foreign
@@ -66,7 +72,7 @@ class SymptomSearch:
             return []
         # A name can be part of a longer term, as in sol-pi.json.
         is_named = not _NAMES.isdisjoint([*words, *asked])
-        ranked = self._scores(asked).most_common()
+        ranked = sorted(self._scores(asked).items(), key=lambda scored: -scored[1])
         if not ranked or not self._is_convincing(set(asked), *ranked[0], is_named):
             return []
         least = ranked[0][1] * _RUNNER_UP_SHARE
@@ -79,8 +85,8 @@ class SymptomSearch:
         alike = [known for known in self._spellings if known[0] == word[0]]
         return next(iter(get_close_matches(word, alike, n=1, cutoff=_TYPO_LIKENESS)), word)
 
-    def _scores(self, asked: list[str]) -> Counter[int]:
-        scores: Counter[int] = Counter()
+    def _scores(self, asked: list[str]) -> dict[int, float]:
+        scores: defaultdict[int, float] = defaultdict(float)
         with closing(sqlite3.connect(":memory:")) as index:
             index.execute(
                 "CREATE VIRTUAL TABLE topics "
@@ -95,19 +101,29 @@ class SymptomSearch:
                 ):
                     commonness = 1 + _GAIN_PER_WORDING * len(self._topics[row].wordings)
                     scores[row] += score * weight * commonness
+        for row in scores:
+            scores[row] *= 1 + self._likeness(set(asked), row) ** 3
         return scores
 
+    def _likeness(self, asked: set[str], row: int) -> float:
+        """Dice's coefficient with the topic's nearest wording."""
+        return max(2 * len(asked & said) / (len(asked) + len(said)) for said in self._wordings[row])
+
     def _is_convincing(self, asked: set[str], row: int, score: float, is_named: bool) -> bool:
+        subjects = len(asked & _OWN_SUBJECTS)
         if is_named:
-            return score >= _LEAST_SCORE
-        shared = asked & self._terms[row]
-        if len(shared) < _LEAST_TERMS_UNNAMED:
-            return False
-        if shared == asked:
+            least_score, least_coverage = _BAR_IF_NAMED
+        elif len(asked) > 1 and self._likeness(asked, row) > _SAME_WORDING:
             return True
+        elif subjects > 1:
+            least_score, least_coverage = _BAR_IF_TWO_SUBJECTS
+        elif subjects == 1:
+            least_score, least_coverage = _BAR_IF_ONE_SUBJECT
+        else:
+            return False
         # A word that the catalogue never uses is a sign of another subject, so it counts twice.
-        coverage = len(shared) / (len(asked) + len(asked - self._known))
-        return score >= _LEAST_SCORE_UNNAMED and coverage >= _LEAST_COVERAGE_UNNAMED
+        coverage = len(asked & self._terms[row]) / (len(asked) + len(asked - self._known))
+        return score >= least_score and coverage >= least_coverage
 
 
 def _pairs(found: list[str]) -> list[str]:

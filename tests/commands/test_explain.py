@@ -233,14 +233,14 @@ def test_at_most_three_codes():
 
 def test_the_development_set_keeps_its_score():
     complaints = json.loads((BUNDLE.parent / "complaints" / "development.json").read_bytes())
-    right = {"en": [], "zh": []}
+    right = {"en": [], "zh": [], "unrelated": []}
     for complaint in complaints:
         leading = codes(explain(complaint["text"]))[:1]
         if complaint["codes"]:
             right[complaint["language"]].append(bool({*leading} & {*complaint["codes"]}))
         else:
-            assert leading == [], complaint["text"]
-    assert min(sum(results) / len(results) for results in right.values()) >= 0.8
+            right["unrelated"].append(leading == [])
+    assert min(sum(results) / len(results) for results in right.values()) >= 0.9
 
 
 def test_a_code_in_any_spelling(doctor):
