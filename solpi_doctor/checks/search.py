@@ -121,8 +121,10 @@ class SymptomSearch:
             least_score, least_coverage = _BAR_IF_ONE_SUBJECT
         else:
             return False
-        # A word that the catalogue never uses is a sign of another subject, so it counts twice.
-        coverage = len(asked & self._terms[row]) / (len(asked) + len(asked - self._known))
+        # An English word that the catalogue never uses is a sign of another subject, so it counts
+        # twice. An unknown Chinese word already makes several bigrams.
+        strange = [term for term in asked - self._known if term.isascii()]
+        coverage = len(asked & self._terms[row]) / (len(asked) + len(strange))
         return score >= least_score and coverage >= least_coverage
 
 

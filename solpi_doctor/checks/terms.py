@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 
-from snowballstemmer.english_stemmer import EnglishStemmer
+import snowballstemmer
 
 from solpi_doctor.catalogue.symptoms import VOCABULARY
 
@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"[a-z0-9_]+|[\u4e00-\u9fff]|[,;\u3001\u3002]")
 _NEGATION = re.compile(r"\b(?:can|won|(\w+)n)['\u2019]t\b")
 _SLASH_COMMAND = re.compile(r"(?<![\w/.~])/(?=[a-z][\w:-]*+(?![/.]\w))", re.ASCII)
 _SECONDS = re.compile(r"\b\d+ ?s\b", re.ASCII)
-_stem = cache(EnglishStemmer().stemWord)
+_stem = cache(snowballstemmer.stemmer("english").stemWord)
 
 
 def tokens(text: str) -> tuple[str, ...]:
