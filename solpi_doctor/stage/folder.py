@@ -18,6 +18,13 @@ from solpi_doctor.system.limits import MIB
 from solpi_doctor.system.signals import uninterrupted
 
 _ROOM_NEEDED = 2 * MIB
+if sys.platform == "win32":
+    # The user's own lies inside home, and so below ~/.agents/skills.
+    _SHARED_TEMPS = [os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "Temp")]
+    _NO_CONSOLE = subprocess.CREATE_NO_WINDOW
+else:
+    _SHARED_TEMPS = ["/tmp", "/var/tmp"]
+    _NO_CONSOLE = 0
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class Stage:
     root: Path
     real: Locations
     rules: Rules
-    # While any process holds this descriptor, the janitor waits. -1 where there is no janitor.
+    # While any process holds this descriptor, the janitor waits.
     janitors_input: int
 
     @property
@@ -70,7 +77,8 @@ class Stage:
     def unstaged(self, text: str) -> str:
         """`text` with each of the stage's paths replaced by the one that it stands for."""
         for ours, theirs in (self.stand_ins | {self.root: "<stage>"}).items():
-            text = text.replace(str(ours), theirs)
+            # On Windows, Pi's loader spells paths with forward slashes.
+            text = text.replace(str(ours), theirs).replace(ours.as_posix(), theirs)
         return text
 
 
@@ -98,12 +106,12 @@ def empty_stage(real: Locations, *, sandbox: bool = True) -> Iterator[Stage]:
 
 def users_temp() -> str:
     # tempfile.gettempdir() writes to try each folder, and ends up in the current one.
-    return next(filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP"))), "/tmp")
+    return next(filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP"))), _SHARED_TEMPS[0])
 
 
 def temp_parent(real: Locations) -> str:
     """The first temp folder outside any repository, and if possible outside the project."""
-    folders = [Path(os.path.realpath(folder)) for folder in (users_temp(), "/tmp", "/var/tmp")]
+    folders = [Path(os.path.realpath(folder)) for folder in (users_temp(), *_SHARED_TEMPS)]
     usable = [folder for folder in folders if not _has_users_files_above(folder)]
     if not usable:
         raise OSError("every temp folder lies inside a repository")
@@ -125,8 +133,6 @@ def helper_program(name: str) -> list[str]:
 
 
 def _start_janitor(root: Path, cleanup: ExitStack) -> int:
-    if sys.platform == "win32":
-        return -1
     process = subprocess.Popen(
         [*helper_program("janitor.py"), str(root)],
         stdin=subprocess.PIPE,
@@ -134,6 +140,7 @@ def _start_janitor(root: Path, cleanup: ExitStack) -> int:
         stderr=subprocess.DEVNULL,
         cwd="/",
         start_new_session=True,
+        creationflags=_NO_CONSOLE,
     )
     cleanup.enter_context(process)
     cleanup.callback(process.kill)

@@ -8,19 +8,38 @@ deleted the stage itself, and stops the janitor first.
 
 import os
 import sys
+import time
+
+# Windows cannot delete what a process holds, and a killed one takes a moment to let go.
+_PAUSES = (0.0, 0.1, 0.4, 1.5, 3.0)
 
 
 def delete(root: str) -> None:
     import shutil
+
+    for pause in _PAUSES:
+        time.sleep(pause)
+        _unlock(root)
+        shutil.rmtree(root, ignore_errors=True)
+        if not os.path.lexists(root):
+            return
+
+
+def _unlock(root: str) -> None:
+    """An extension may leave a folder that its owner cannot list or change."""
     from contextlib import suppress
 
-    # An extension may leave a folder that its owner cannot list or change.
-    for parent, folders, _ in os.walk(root):
-        for folder in (os.path.join(parent, name) for name in folders):
+    for parent, folders, files in os.walk(root):
+        # Windows refuses to delete a read-only file, too.
+        locked = [*folders, *files] if sys.platform == "win32" else list(folders)
+        for name in locked:
+            path = os.path.join(parent, name)
             with suppress(OSError):
-                if not os.path.islink(folder):
-                    os.chmod(folder, 0o700)
-    shutil.rmtree(root, ignore_errors=True)
+                # A Windows junction is no link to Python, and os.walk would enter it.
+                if not (os.path.islink(path) or getattr(os.lstat(path), "st_reparse_tag", None)):
+                    os.chmod(path, 0o700)
+                elif name in folders:
+                    folders.remove(name)
 
 
 if __name__ == "__main__":

@@ -65,9 +65,9 @@ def _in_order(answers: Iterator[tuple[int, Result]], total: int) -> Iterator[Res
 
 def _worker_count(items: int) -> int:
     # Forking is safe only on Linux, and only while no other thread can hold a lock.
-    if sys.platform != "linux" or threading.active_count() > 1:
-        return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS, items // _ITEMS_PER_WORKER)
+    if sys.platform == "linux" and threading.active_count() == 1:
+        return min(len(os.sched_getaffinity(0)), _MOST_WORKERS, items // _ITEMS_PER_WORKER)
+    return 1
 
 
 def _start(
@@ -75,7 +75,8 @@ def _start(
 ) -> list["Connection"]:
     import multiprocessing
 
-    context = multiprocessing.get_context("fork")
+    # Typed loosely, since Windows has no such context.
+    context: Any = multiprocessing.get_context("fork")
     pipes: list[Connection] = []
     for _ in range(count):
         ours, theirs = context.Pipe()

@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from solpi_doctor.system.limits import MIB
@@ -16,7 +16,6 @@ from solpi_doctor.system.signals import uninterrupted
 if TYPE_CHECKING:
     import psutil
 
-Starter = Callable[..., AbstractContextManager["subprocess.Popen[bytes]"]]
 
 _POLL_SECONDS = 0.02
 _DYING_SECONDS = 2.0
@@ -24,16 +23,21 @@ _DYING_SECONDS = 2.0
 
 @contextmanager
 def child(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
-    """A process in a session of its own, which is killed with its group on the way out."""
-    process = None
+    """A process in a session or a job of its own, all of which is killed on the way out."""
+    cleanup = ExitStack()
     try:
         with uninterrupted():
-            process = subprocess.Popen(command, start_new_session=True, **options)
+            if sys.platform == "win32":
+                from solpi_doctor.system.windows_job import start_in_job
+
+                process = start_in_job(command, cleanup, **options)
+            else:
+                process = subprocess.Popen(command, start_new_session=True, **options)
+                cleanup.callback(_kill_group, process)
         yield process
     finally:
-        if process:
-            with uninterrupted():
-                _kill_group(process)
+        with uninterrupted():
+            cleanup.close()
 
 
 def _kill_group(process: "subprocess.Popen[bytes]") -> None:
@@ -58,15 +62,13 @@ def _kill_family(parent: "psutil.Process") -> None:
             member.kill()
 
 
-def output_of(
-    command: Sequence[str], timeout: float, *, start: Starter = child, **options: Any
-) -> str:
+def output_of(command: Sequence[str], timeout: float, **options: Any) -> str:
     """What the command prints, or nothing when it cannot start, fails, floods or is late."""
     deadline = time.monotonic() + timeout
     quiet = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     printed = bytearray()
     try:
-        with start(command, stdout=subprocess.PIPE, bufsize=0, **quiet, **options) as process:
+        with child(command, stdout=subprocess.PIPE, bufsize=0, **quiet, **options) as process:
             reader = threading.Thread(target=_collect, args=(process, printed), daemon=True)
             reader.start()
             # A daemon that it starts can hold the pipe open, so the pipe's end is not awaited.
@@ -76,7 +78,9 @@ def output_of(
     except (OSError, subprocess.TimeoutExpired):
         return ""
     reader.join(10 * _POLL_SECONDS)
-    return os.fsdecode(bytes(printed)) if process.returncode == 0 and len(printed) <= MIB else ""
+    # On Windows, os.fsdecode refuses bytes that are not UTF-8.
+    text = printed.decode(sys.getfilesystemencoding(), "surrogateescape")
+    return text if process.returncode == 0 and len(printed) <= MIB else ""
 
 
 def _collect(process: "subprocess.Popen[bytes]", printed: bytearray) -> None:

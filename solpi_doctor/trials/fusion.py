@@ -1,5 +1,6 @@
 """Action Fusion: a passing, a failing and a timed-out then_run, on edit and on write."""
 
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ _ENDINGS = {"passing": "exit 0", "failing": "exit 3", "timed-out": "sleep 90"}
 # The later ones are for a machine so busy that the shell had not started when the first ran out.
 _TIMEOUTS = (0.3, 3.0, 15.0)
 _DYING_SECONDS = 10
+# Git Bash numbers processes on its own. WSL's bash has no number on Windows, which leaves 0.
+_FIND_PID = "pid=0; read -r pid 2>&- < /proc/$$/winpid" if sys.platform == "win32" else "pid=$$"
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ def _prepare(rehearsal: Rehearsal, tool: str, case: str, timeout: float) -> _Att
     stem = f"{tool}-{case}-{timeout}"
     changed, ran, ended = (rehearsal.word(f"{stem}.{ending}") for ending in ("txt", "ran", "ended"))
     # The marker holds what the command found in the file, which proves the order of the two.
-    command = f'read -r seen < {changed}; echo "$seen $$" >> {ran}; {_ENDINGS[case]}; : > {ended}'
+    command = f'read -r seen < {changed}; {_FIND_PID}; echo "$seen $pid" >> {ran}'
+    command += f"; {_ENDINGS[case]}; : > {ended}"
     if case == "passing":
         command += f"; : {SHELL_MARK}-then_run-{tool}"
     limit = {"timeout": timeout} if case == "timed-out" else {}
@@ -121,6 +125,8 @@ def _flaw(rehearsal: Rehearsal, attempt: _Attempt) -> tuple[str, TrialFault | No
 def _lives_on(pid: int) -> bool:
     import psutil
 
+    if not pid:
+        return False
     with suppress(psutil.NoSuchProcess):
         _, alive = psutil.wait_procs([psutil.Process(pid)], _DYING_SECONDS)
         return bool(alive)

@@ -2,6 +2,7 @@
 
 import itertools
 import shlex
+import sys
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -91,6 +92,9 @@ class Rehearsal:
 
     def word(self, name: str) -> str:
         """The file for a shell. The user's command prefix may have changed the folder."""
+        if sys.platform == "win32" and not self.playbill.has_shell_prefix:
+            # Without Git Bash, Pi takes WSL's bash, for which C:/ is no path.
+            return shlex.quote(name)
         return shlex.quote(self.file(name).as_posix())
 
     def printing(self, name: str) -> str:
