@@ -19,7 +19,8 @@ from solpi_doctor.pi.misplaced import Misplaced
 from solpi_doctor.pi.source.facts import PackageCode
 from solpi_doctor.pi.source.resolution import is_package_name, package_of
 from solpi_doctor.system.files import is_within
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.pasting import shell_of
+from solpi_doctor.system.text import printable
 
 _NODE_OF_ABI = {"108": 18, "115": 20, "120": 21, "127": 22, "131": 23, "137": 24, "141": 25}
 _OTHER_NODE = re.compile(r"'(.+?\.node)' was compiled against a \D+(\d+)?")
@@ -128,16 +129,17 @@ def _addon(installed: Installed, message: str) -> Cause | None:
         built_for = f"Node {release}" if release else "another Node"
         says = f"has an addon that was built for {built_for}, and Pi runs on {here}: {other[1]}."
     elif _UNBUILT_ADDON.search(message):
-        named = re.search(r"/[^\s']*\.node\b", message)
+        named = re.search(r"(?:/|\b[A-Za-z]:\\)[^\s']*\.node\b", message)
         folder, name = (named and _holder_of(named[0])) or (folder, name)
         says = f"has an addon that was never built{f', in {name}' if name else ''}."
     else:
         return None
     words = ["npm", "rebuild", "--prefix", folder, *([name] if name else [])]
-    command = " ".join(map(shell_word, words))
+    shell = shell_of(installed.facts.platform)
+    command = shell.run(*words)
     # npm builds for the first Node on PATH, which need not be Pi's.
-    if node and os.path.isabs(node.path) and installed.facts.platform != "win32":
-        command = f'PATH={shell_word(os.path.dirname(node.path))}:"$PATH" {command}'
+    if node and os.path.isabs(node.path):
+        command = shell.with_first_on_path(os.path.dirname(node.path), command)
     return Cause(
         reason=reasons.ADDON_UNUSABLE,
         says=printable(says),

@@ -9,6 +9,7 @@ from solpi_doctor.catalogue.reasons import archive as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness
 from solpi_doctor.solpi.storage import STORE
+from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.text import shell_word
 
 _WITNESS_NAMES = {
@@ -73,7 +74,7 @@ def link_fault(problem: Problem) -> ObjectFault:
         f"`{os.path.basename(problem.path)}` is a symbolic link, so nothing behind it was read.",
         problem.path,
         fix="See where it leads. If you trust that, put a real copy in its place:",
-        commands=(f"ls -ld {shell_word(problem.path)}",),
+        commands=(shell_of().describe(problem.path),),
     )
 
 
@@ -84,7 +85,7 @@ def unreadable_fault(problem: Problem) -> ObjectFault:
         f"`{os.path.basename(problem.path)}` {state}.",
         problem.path,
         fix="Check what is there, and whether you may read it:",
-        commands=(f"ls -ld {shell_word(problem.path)}",),
+        commands=(shell_of().describe(problem.path),),
     )
 
 
@@ -148,7 +149,7 @@ def _mismatch(facts: ObjectFacts) -> ObjectFault:
     if facts.agreeing and not any(difference.witness in _BINDING for difference in by_hash):
         fix = "Keep the files as they are. Put the session's log back, which can settle it."
         return ObjectFault(reason, what, facts.path, fix=fix, about="disputed object")
-    aside = f"mv -n {shell_word(facts.path)} {shell_word(facts.path + '.damaged')}"
+    aside = shell_of().move_to_new(facts.path, f"{facts.path}.damaged")
     then = _RESUME if _log_of(facts) else _last_resort(facts).rstrip(".")
     loss = _loss(facts)
     return ObjectFault(

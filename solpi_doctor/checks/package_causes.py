@@ -24,6 +24,7 @@ from solpi_doctor.checks.toolchain import get_newest_pi
 from solpi_doctor.pi.source.facts import FaultKind, SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_of
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
+from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.text import shell_word
 
 _MOST_NAMED = 4
@@ -192,7 +193,7 @@ def _absent_files(installed: Installed) -> Iterator[Cause]:
             reason=reasons.IMPORT_UNRESOLVED,
             says=f"has a file that cannot be read: {installed.short(faults[0].path)}.",
             outcome="It fails when that code runs.",
-            remedies=[run_this("Make it readable:", f"chmod u+r {shell_word(faults[0].path)}")],
+            remedies=[run_this("Make it readable:", shell_of().make_readable(faults[0].path))],
             severity=_severity(faults),
             location=fault_location(faults[0]),
             about="unreadable",

@@ -9,7 +9,8 @@ from solpi_doctor.checks.remedies import located, spelled
 from solpi_doctor.install.changes import RemoveKey, SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.solpi.config.file import PACK, REDUCER
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.pasting import shell_of
+from solpi_doctor.system.text import printable
 from solpi_doctor.system.writable import Hindrance, Unwritable
 
 STORING_MECHANISMS = {PACK: "nothing is packed", REDUCER: "no log is reduced"}
@@ -55,13 +56,19 @@ def _cause(blocked: Unwritable) -> str:
 
 
 def _repair(blocked: Unwritable) -> Remedy:
-    path = shell_word(blocked.at)
+    shell, path = shell_of(), blocked.at
     if blocked.why == "dangling":
-        return run_this("Restore the folder that the link names. To see which:", f"ls -ld {path}")
+        return run_this(
+            "Restore the folder that the link names. To see which:", shell.describe(path)
+        )
     if blocked.why == "closed":
-        return run_this("Make it yours and writable. To see its owner and mode:", f"ls -ld {path}")
+        return run_this(
+            "Make it yours and writable. To see its owner and mode:", shell.describe(path)
+        )
     if blocked.why == "full":
-        return run_this("Free some space or inodes there. To see what is left:", f"df -h {path}")
+        return run_this(
+            "Free some space or inodes there. To see what is left:", shell.show_room(path)
+        )
     if blocked.why == "file":
         return Remedy(text=f"Move {printable(blocked.at)} out of the way.")
     return Remedy(text='Repair that path, or name another folder with "sessionDir".')

@@ -14,7 +14,7 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.install_methods import RELEASES_PAGE, reinstall_commands, upgrade_commands
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS
-from solpi_doctor.system.text import shell_word
+from solpi_doctor.system.pasting import shell_of
 
 _DOWNLOAD = f"Download Pi from {RELEASES_PAGE}."
 
@@ -55,9 +55,6 @@ def check_environment(facts: InstallFacts) -> list[Finding]:
     findings = []
     if broken := facts.toolchain.broken_variables:
         names, them = " and ".join(broken), "it" if len(broken) == 1 else "them"
-        unset = [f"set {name}=" for name in broken]
-        if facts.platform != "win32":
-            unset = [f"unset {' '.join(broken)}"]
         findings.append(
             reasons.PI_ENVIRONMENT_BROKEN.finding(
                 ", ".join(broken),
@@ -65,7 +62,7 @@ def check_environment(facts: InstallFacts) -> list[Finding]:
                 run_this(
                     f"Correct or remove {them} in the shell profile, launcher or CI job that "
                     f"sets {them}. For this shell:",
-                    *unset,
+                    shell_of(facts.platform).unset(*broken),
                 ),
             )
         )
@@ -85,7 +82,7 @@ def _launcher(toolchain: Toolchain) -> Iterator[Finding]:
             f"Pi's launcher fails in this project. {toolchain.launcher_failure}.",
             run_this(
                 "Repair the launcher or its version manager. To see all that it says:",
-                f"{shell_word(toolchain.pi.path)} --version",
+                shell_of().run(toolchain.pi.path, "--version"),
             ),
             location=Location(path=toolchain.pi.path),
         )

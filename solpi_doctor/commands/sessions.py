@@ -14,6 +14,7 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.session_summary import count_errors, mechanism_counts
 from solpi_doctor.report.sessions import ListedSession, Process, SessionsReport
 from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
+from solpi_doctor.system.files import is_same_place
 from solpi_doctor.system.parallel import in_processes, map_in_processes
 
 __all__ = ["sessions"]
@@ -69,7 +70,9 @@ def _matching(
 
 
 def _processes(locations: Locations, all_projects: bool) -> Iterator[Process]:
-    running = [pi for pi in running_pis() if all_projects or pi.cwd == locations.project]
+    running = [
+        pi for pi in running_pis() if all_projects or is_same_place(pi.cwd, locations.project)
+    ]
     likely = likely_sessions(running, locations)
     for process in running:
         log = likely[process.pid]

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.pi.versions import PI_PACKAGE
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.short_run import run_to_end
+from solpi_doctor.system.programs import find_program
 
 LATEST = "latest"
 VERSION = re.compile(r"\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?")
@@ -88,7 +88,7 @@ class Fetcher:
         node, npm = self.toolchain.node, self.toolchain.npm
         nodes_folder = [os.path.dirname(node.path)] if node else []
         search_path = os.pathsep.join([*nodes_folder, *os.get_exec_path()])
-        program = shutil.which("npm", path=search_path) or (npm and npm.path)
+        program = find_program("npm", search_path) or (npm and npm.path)
         if not program:
             raise FetchError("There is no npm on PATH.")
         temp = self.scratch.temp

@@ -1,7 +1,6 @@
 """A running Pi's own account of itself, in place of a start on the stage."""
 
 import os
-import shutil
 from contextlib import suppress
 from dataclasses import replace
 from typing import BinaryIO
@@ -20,6 +19,7 @@ from solpi_doctor.pi.toolchain import Program, Toolchain
 from solpi_doctor.solpi.config.file import REDUCER
 from solpi_doctor.solpi.copies import find_copies
 from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.programs import find_program
 from solpi_doctor.system.text import shortened
 
 _MOST_BYTES = 2**20
@@ -76,7 +76,7 @@ def _unless_on_path(hand_over: HandOver) -> str | None:
     """Naming the usual Pi would put a needless --pi into every suggested command."""
     if hand_over.pi is None:
         return None
-    usual = shutil.which("pi")
+    usual = find_program("pi")
     is_usual = usual and os.path.realpath(usual) == os.path.realpath(hand_over.pi.path)
     return None if is_usual else hand_over.pi.path
 

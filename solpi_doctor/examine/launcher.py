@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping
 
 from solpi_doctor.install.setup import Setup
@@ -28,6 +27,7 @@ from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.quotable import quotable_variables
 from solpi_doctor.stage.short_run import Ending, run_to_end
 from solpi_doctor.stage.variable_trial import try_variables
+from solpi_doctor.system.programs import find_program
 from solpi_doctor.system.secrets import scrub_message
 from solpi_doctor.system.text import shortened
 
@@ -120,7 +120,7 @@ def _not_seen_through(stage: Stage, setup: Setup, pi: PiExecutable, ending: Endi
 
 
 def _with_node_asked(stage: Stage, setup: Setup, pi: PiExecutable | None) -> Toolchain:
-    path, asked_for = shutil.which(node_name(pi)), setup.target.pi
+    path, asked_for = find_program(node_name(pi)), setup.target.pi
     if not path or not is_node_shim(path):
         return read_toolchain(pi, asked_for, node_at(path, setup.target.patience))
     question = [os.path.abspath(path), "-p", "process.version + ' ' + process.execPath"]

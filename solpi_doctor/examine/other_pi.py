@@ -1,7 +1,6 @@
 """The user's install on another Pi. What stops that Pi is set aside, so the rest is seen."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,11 +24,12 @@ from solpi_doctor.pi.toolchain import Invocation, Toolchain, read_toolchain
 from solpi_doctor.pi.versions import PI_PACKAGE
 from solpi_doctor.stage.environment import carried_over
 from solpi_doctor.system.files import absolute
+from solpi_doctor.system.programs import find_program
 
 
 def program_named(named: str) -> str | None:
     """A program, Pi's package folder, or a folder that has that in its node_modules."""
-    if program := shutil.which(os.path.expanduser(named)):
+    if program := find_program(os.path.expanduser(named)):
         return os.path.abspath(program)
     folder = absolute(named)
     return program_of(os.path.join(folder, "node_modules", PI_PACKAGE)) or program_of(folder)

@@ -1,7 +1,6 @@
 """Which Pi and which Node would run, and whether the stage can start them."""
 
 import os
-import shutil
 from dataclasses import replace
 
 from solpi_doctor.examine.reading import read
@@ -13,11 +12,12 @@ from solpi_doctor.pi.node_managers import find_pin, manager_of
 from solpi_doctor.pi.toolchain import Toolchain, is_node_shim, node_at, node_name, read_toolchain
 from solpi_doctor.pi.variables import risky_variables
 from solpi_doctor.solpi.config.choice import config_path
+from solpi_doctor.system.programs import find_program
 
 
 def toolchain_of(setup: Setup) -> Toolchain:
     target, pi = setup.target, chosen_pi(setup.target.pi)
-    node = shutil.which(node_name(pi))
+    node = find_program(node_name(pi))
     has_shim = node is not None and is_node_shim(node)
     may_start_pi = pi is not None and not (target.static or pi.is_oh_my_pi)
     is_plain = pi and pi.kind != "wrapper" and pi.version and not risky_variables(os.environ)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +10,7 @@ from solpi_doctor.pi.manifest import nearest_package, read_manifest, text_at, va
 from solpi_doctor.pi.versions import OH_MY_PI_SCOPE, PI_PACKAGE, RETIRED_PACKAGE
 from solpi_doctor.system.files import absolute, open_regular, text_or_empty
 from solpi_doctor.system.model import Frozen
+from solpi_doctor.system.programs import find_program
 
 _HEAD_BYTES = 8192
 _SHEBANG_NODE = re.compile(r"#!\s*(?:\S*/env\s+(?:-S\s+)?(node)|(\S*/node(?:js)?))(?:\s|$)")
@@ -49,7 +49,7 @@ def on_path(name: str) -> list[str]:
     """Each distinct program of this name, the one that a shell would run first."""
     found: dict[str, str] = {}
     for folder in os.get_exec_path():
-        if program := shutil.which(name, path=folder or os.curdir):
+        if program := find_program(name, folder or os.curdir):
             found.setdefault(os.path.realpath(program), os.path.abspath(program))
     return list(found.values())
 
@@ -62,7 +62,7 @@ def quiet_node() -> dict[str, str]:
 
 
 def chosen_pi(named: str | None) -> PiExecutable | None:
-    program = shutil.which(os.path.expanduser(named or "pi"))
+    program = find_program(os.path.expanduser(named or "pi"))
     return describe(os.path.abspath(program)) if program else None
 
 
@@ -125,7 +125,7 @@ def _installers_release(launcher: str) -> str:
 
 def _installers_node() -> str | None:
     data = absolute(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
-    return shutil.which(os.path.join(data, "pi-node", "current", "bin", "node"))
+    return find_program(os.path.join(data, "pi-node", "current", "bin", "node"))
 
 
 def _wrapped_script(wrapper: str, folder: str) -> str:

@@ -1,6 +1,7 @@
 """The ways in which Pi is installed, each told by where it puts Pi, and their commands."""
 
 import re
+import sys
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -8,7 +9,11 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.versions import PI_PACKAGE
 from solpi_doctor.system.text import shell_word
 
-RUN_INSTALLER = "curl -fsSL https://pi.dev/install.sh | sh"
+RUN_INSTALLER = (
+    "irm https://pi.dev/install.ps1 | iex"
+    if sys.platform == "win32"
+    else "curl -fsSL https://pi.dev/install.sh | sh"
+)
 RELEASES_PAGE = "https://github.com/earendil-works/pi/releases"
 
 

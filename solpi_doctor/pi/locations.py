@@ -1,7 +1,8 @@
 """Where Pi keeps its files."""
 
 import os
-from urllib.parse import unquote, urlsplit
+import re
+import sys
 
 from solpi_doctor.pi.executables import PiExecutable, chosen_pi
 from solpi_doctor.pi.flags import parse_flags
@@ -10,8 +11,11 @@ from solpi_doctor.pi.settings import read_settings
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.files import absolute
+from solpi_doctor.system.files import absolute, path_of_url, real_path
 from solpi_doctor.system.model import Frozen
+
+# How Git Bash, Cygwin and WSL spell a path on a drive.
+_SHELLS_DRIVE = re.compile(r"(?i)/(?:mnt/|cygdrive/)?([a-z])(/[^\\]*)?")
 
 
 class Locations(Frozen):
@@ -44,8 +48,10 @@ class Locations(Frozen):
 def pi_path(spelled: str, base: str) -> str:
     """A path as Pi reads it in a setting or a variable."""
     spelled = spelled.strip()
+    if sys.platform == "win32" and (drive := _SHELLS_DRIVE.fullmatch(spelled)):
+        spelled = f"{drive[1].upper()}:{drive[2] or '/'}"
     if spelled.startswith("file:///"):
-        spelled = unquote(urlsplit(spelled).path)
+        spelled = path_of_url(spelled)
     return absolute(spelled, base)
 
 
@@ -61,7 +67,7 @@ def locate(target: Target) -> Locations:
 
 def locate_for(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DISK) -> Locations:
     try:
-        project = os.path.realpath(absolute(target.project or "."))
+        project = real_path(absolute(target.project or "."))
     except FileNotFoundError:
         raise UsageError("The current folder no longer exists. Pass --project DIR.") from None
     flags, _ = parse_flags(target.pi_flags)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -15,6 +16,7 @@ from solpi_doctor.pi.package_spec import PackageSpec, parse_source
 from solpi_doctor.pi.patterns import is_enabled, last_word
 from solpi_doctor.pi.settings import Place, SettingsFile
 from solpi_doctor.system.processes import output_of
+from solpi_doctor.system.programs import find_program
 
 Scope = Literal["temporary", "project", "user"]
 State = Literal["installed", "missing", "out-of-range", "overridden"]
@@ -97,8 +99,12 @@ def resolve(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
 
 def _global_npm_root() -> str:
     # npm writes a log and makes its cache folder on every run, unless both lead nowhere.
-    silent = [f"--cache={os.devnull}", "--logs-max=0", "--no-update-notifier"]
-    return output_of(["npm", "root", "-g", *silent], _NPM_SECONDS, env=quiet_node()).strip()
+    # No folder can be made at a file. Windows has no file for os.devnull.
+    silent = [f"--cache={sys.executable}", "--logs-max=0", "--no-update-notifier"]
+    npm = find_program("npm")
+    if not npm:
+        return ""
+    return output_of([npm, "root", "-g", *silent], _NPM_SECONDS, env=quiet_node()).strip()
 
 
 def _state_of(source: PackageSpec, folder: str) -> State:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from solpi_doctor.system.files import relative
+
 
 def is_override(entry: str) -> bool:
     return entry.startswith(("!", "+", "-"))
@@ -32,14 +34,15 @@ def last_word(file: str, patterns: Sequence[str], base: str) -> bool | None:
 
 def matches(file: str, pattern: str, base: str) -> bool:
     target = pattern[1:] if is_override(pattern) else pattern
+    target = target.replace(os.sep, "/")
     if target.startswith("~/"):
-        target = os.path.expanduser("~") + target[1:]
-    spellings = [Path(os.path.relpath(file, base)).as_posix(), Path(file).as_posix()]
+        target = Path(os.path.expanduser("~")).as_posix().rstrip("/") + target[1:]
+    spellings = [Path(relative(file, base)).as_posix(), Path(file).as_posix()]
     if pattern.startswith(("+", "-")):
         return target.removeprefix("./") in spellings
     from wcmatch import glob
 
-    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB
+    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.FORCEUNIX
     names = (*spellings, Path(file).name)
     # A pattern that expands past wcmatch's limit raises an exception that has no public name.
     with suppress(Exception):

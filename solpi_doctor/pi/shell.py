@@ -1,12 +1,12 @@
 """The shell that Pi's bash tool would start, chosen as Pi chooses it."""
 
 import os
-import shutil
 import sys
 from typing import Literal
 
 from solpi_doctor.pi.locations import pi_path
 from solpi_doctor.system.model import Frozen
+from solpi_doctor.system.programs import find_program
 
 
 class Shell(Frozen):
@@ -25,16 +25,16 @@ def configured_shell(spelled: str, project: str) -> Shell:
 def default_shell() -> Shell:
     if sys.platform != "win32":
         usual = "/bin/bash"
-        found = usual if os.path.exists(usual) else shutil.which("bash") or shutil.which("sh")
+        found = usual if os.path.exists(usual) else find_program("bash") or find_program("sh")
     else:
-        found = next(filter(os.path.exists, _git_bashes()), None) or shutil.which("bash.exe")
+        found = next(filter(os.path.exists, _git_bashes()), None) or find_program("bash.exe")
     return _inspected(found) if found else Shell(path=None, fault="missing")
 
 
 def _git_bashes() -> list[str]:
     programs = filter(None, map(os.environ.get, ("ProgramFiles", "ProgramFiles(x86)")))
     roots = [os.path.join(folder, "Git") for folder in programs]
-    if git := shutil.which("git.exe"):
+    if git := find_program("git.exe"):
         roots.append(os.path.dirname(os.path.dirname(git)))
     return [os.path.join(root, "bin", "bash.exe") for root in roots]
 

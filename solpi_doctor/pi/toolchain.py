@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 from pydantic import Field
@@ -15,6 +14,7 @@ from solpi_doctor.pi.source.resolution import find_package
 from solpi_doctor.pi.versions import NODE_FLOOR, PI_FLOOR, at_least
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.processes import output_of
+from solpi_doctor.system.programs import find_program
 
 
 class Program(Frozen):
@@ -151,7 +151,7 @@ def is_node_shim(path: str) -> bool:
 
 
 def _npm(search_path: str) -> Program | None:
-    path = shutil.which("npm", path=search_path)
+    path = find_program("npm", search_path)
     if not path:
         return None
     _, manifest = nearest_package(os.path.realpath(path)) or (None, {})

@@ -88,14 +88,16 @@ def _nearest_decision(
     store: dict[str, bool | None] | None, locations: Locations, pi_version: str | None
 ) -> tuple[str | None, bool | None]:
     decisions = {key: value for key, value in (store or {}).items() if value is not None}
-    if versions.at_least(pi_version, versions.NORMALISES_TRUST_KEYS):
-        decisions = {
-            os.path.normpath(os.path.join(locations.project, key)): value
-            for key, value in reversed(decisions.items())
-        }
+    normalises = versions.at_least(pi_version, versions.NORMALISES_TRUST_KEYS)
+
+    def compared(key: str) -> str:
+        path = os.path.normpath(os.path.join(locations.project, key))
+        return os.path.normcase(path) if normalises else key
+
+    decisions = {compared(key): value for key, value in reversed(decisions.items())}
     for folder in map(str, _upwards(locations.project)):
-        if folder in decisions:
-            return folder, decisions[folder]
+        if compared(folder) in decisions:
+            return folder, decisions[compared(folder)]
     return None, None
 
 

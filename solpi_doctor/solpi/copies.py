@@ -13,14 +13,14 @@ from solpi_doctor.pi.source.resolution import resolve_path
 from solpi_doctor.solpi.config.file import CONFIG_NAME
 from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect, dialect_of, without_comments
 from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, KnownBug, skips_nested_calls
-from solpi_doctor.system.files import absolute, text_or_empty
+from solpi_doctor.system.files import absolute, path_of_url, text_or_empty
 from solpi_doctor.system.git_checkout import commit_of, origin_of
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 
 _MECHANISM_FOLDERS = ("action-fusion", "observation-pack")
 _SOURCE_SUFFIXES = (".ts", ".js", ".mjs")
-_PATH_LITERAL = re.compile(r"""["'`](?:file://)?(\.{0,2}/[^"'`\n]{1,500})["'`]""")
+_PATH_LITERAL = re.compile(r"""["'`]((?:file://|\.{0,2}/|[A-Za-z]:[/\\])[^"'`\n]{1,500})["'`]""")
 _MOST_SOURCES = 200
 
 
@@ -79,9 +79,10 @@ def _loader_of(entry: str) -> str:
 
 def _named_in(file: str) -> Iterator[str]:
     paths = islice(dict.fromkeys(_PATH_LITERAL.findall(_code_of(file))), _MOST_SOURCES)
-    return filter(
-        None, (resolve_path(absolute(path, os.path.dirname(file)), file) for path in paths)
-    )
+    for path in paths:
+        named = path_of_url(path) if path.startswith("file:///") else path
+        if found := resolve_path(absolute(named, os.path.dirname(file)), file):
+            yield found
 
 
 def _describe(extension: Extension, entry: str) -> SolPiCopy:

@@ -14,7 +14,7 @@ from solpi_doctor.system.secrets import is_secret_name
 
 _KEPT = re.compile(
     r"PATH|PATHEXT|SYSTEMROOT|COMSPEC|PROGRAMFILES.*|LANG|LANGUAGE|LC_\w+|TZ|TERM|USER|LOGNAME|SHELL"
-    r"|LD_LIBRARY_PATH|NODE_PATH"
+    r"|LD_LIBRARY_PATH|NODE_PATH|SYSTEMDRIVE|WINDIR|USERNAME"
 )
 _NEVER = re.compile(r"GIT_\w+|SSH_\w+|XAUTHORITY|XDG_\w+|NODE_\w+|PI_STARTUP_BENCHMARK|\w+_DIR")
 # Part of a login without being a secret by name, such as AWS_PROFILE.

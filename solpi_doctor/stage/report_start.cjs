@@ -20,6 +20,8 @@ function neededVariables() {
   var variables = {};
   Object.keys(process.env).forEach(function (name) {
     var value = process.env[name];
+    // Windows ignores the case of names, and usually spells this one Path.
+    if (process.platform === "win32") name = name.toUpperCase();
     variables[name] = !value || needed.test(name + "=" + value) ? value : "(withheld)";
   });
   return variables;

@@ -4,8 +4,10 @@ import errno
 import os
 import re
 import stat
+import sys
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import unquote, urlsplit
 
 from solpi_doctor.system.limits import MIB, SMALL_FILE_BYTES, TooLargeError
 
@@ -44,6 +46,34 @@ def absolute(path: str | Path, base: str | Path = "") -> str:
 
 def is_within(path: str | Path, folder: str | Path) -> bool:
     return Path(path).is_relative_to(folder)
+
+
+def is_same_place(path: str, other: str) -> bool:
+    """Whatever the letter case, where the file system ignores it, and through links."""
+    try:
+        return os.path.normcase(path) == os.path.normcase(other) or os.path.samefile(path, other)
+    except (OSError, ValueError):
+        return False
+
+
+def real_path(path: str) -> str:
+    """As Node resolves links: on Windows the letter case stays as it was typed."""
+    real = os.path.realpath(path)
+    return path if os.path.normcase(real) == os.path.normcase(path) else real
+
+
+def path_of_url(url: str) -> str:
+    """The path in a `file:///` URL."""
+    path = unquote(urlsplit(url).path)
+    return re.sub(r"^/(?=[A-Za-z]:)", "", path) if sys.platform == "win32" else path
+
+
+def relative(path: str, base: str) -> str:
+    """As for Node, a path on another drive stays absolute."""
+    try:
+        return os.path.relpath(path, base)
+    except ValueError:
+        return path
 
 
 def text_or_empty(path: str | Path) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 
 # Controls, line separators, direction overrides, lone surrogates and XML's two non-characters.
 _UNPRINTABLE = re.compile(
@@ -15,9 +16,27 @@ def printable(text: str) -> str:
 
 
 def shell_word(text: str) -> str:
+    """One word of a command to paste on this system."""
+    return powershell_word(text) if sys.platform == "win32" else posix_word(text)
+
+
+def powershell_word(text: str) -> str:
+    """One printable word. PowerShell 5.1 gives a program `~` as it is, so that becomes $HOME."""
+    if re.fullmatch(r"--?[a-z][\w-]*|(?!\.?\d)[\w./\\][\w./\\:@+-]*", text, re.ASCII):
+        return text
+    is_in_home = text.startswith(("~/", "~\\"))
+    # Curly quotes end a string as straight ones do.
+    if not is_in_home and not _UNPRINTABLE.search(text):
+        return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"
+    escaped = re.sub('[`$"\u201c-\u201e]', r"`\g<0>", text)
+    escaped = _UNPRINTABLE.sub(lambda match: f"$([char]{ord(match[0])})", escaped)
+    return f'"$HOME{escaped[1:]}"' if is_in_home else f'"{escaped}"'
+
+
+def posix_word(text: str) -> str:
     """One printable shell word. A leading `~/` stays outside the quotes, so that it expands."""
     if text.startswith("~/"):
-        return "~/" + shell_word(text[2:])
+        return "~/" + posix_word(text[2:])
     if not _UNPRINTABLE.search(text):
         return shlex.quote(text)
     return "$'" + "".join(map(_escaped_for_shell, text)) + "'"

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -185,13 +186,15 @@ def _pass_line(stream: BinaryIO) -> bool:
         if (end := chunk.find(b"\n")) >= 0:
             stream.seek(end + 1 - len(chunk), os.SEEK_CUR)
             return True
-        if chunk.endswith(b"\0") and hasattr(os, "SEEK_DATA"):
+        if chunk.endswith(b"\0"):
             _pass_hole(stream)
     return False
 
 
 def _pass_hole(stream: BinaryIO) -> None:
     """Jump over the gigabytes of zeros that a sparse file can hold."""
+    if sys.platform == "win32":
+        return
     position = stream.tell()
     target = stream.seek(0, os.SEEK_END)
     # It fails when the hole runs to the end of the file.

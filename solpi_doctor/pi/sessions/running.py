@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import RunningPi
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
+from solpi_doctor.system.files import is_same_place
 
 
 def likely_sessions(
@@ -23,7 +24,7 @@ def likely_sessions(
             if (log.updated or "") >= start and log not in likely.values()
         ]
         # An older Pi in the same folder accounts for the sessions that began before this one.
-        shares_folder = sum(other.cwd == process.cwd for other in youngest_first) > 1
+        shares_folder = sum(is_same_place(other.cwd, process.cwd) for other in youngest_first) > 1
         begun_since = [log for log in candidates if shares_folder and (log.started or "") >= start]
         likely[process.pid] = next(iter(begun_since or candidates), None)
     return likely

@@ -10,7 +10,7 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.entry_fields import count_at, string_at, time_of
 from solpi_doctor.pi.sessions.log import Entry, parse_entry
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.files import absolute, open_regular
+from solpi_doctor.system.files import absolute, is_same_place, open_regular
 from solpi_doctor.system.limits import SMALL_FILE_BYTES, TooLargeError
 from solpi_doctor.system.model import Frozen
 
@@ -91,7 +91,7 @@ def _named(locations: Locations, session: str, all_projects: bool) -> tuple[Sess
     if not prefix:
         raise UsageError("--session needs a session's id or the path of its log.")
     for path in map(absolute, (session, session.strip("\"' "))):
-        if os.path.isdir(path) and os.sep in session:
+        if os.path.isdir(path) and os.path.dirname(session):
             raise UsageError(f"--session takes a log, not a folder. Use --session-dir {session}")
         if os.path.lexists(path) and not os.path.isdir(path):
             return (session_at(path),)
@@ -131,9 +131,10 @@ def _belongs(path: str, header: Entry | None, locations: Locations) -> bool:
         # Leaving out a log with a damaged header would pass an older session off as the latest.
         own_name = project_folder_name(locations.project)
         folder = os.path.dirname(path)
-        return folder == locations.session_dir_override or os.path.basename(folder) == own_name
+        own_folder = os.path.join(os.path.dirname(folder), own_name)
+        return folder == locations.session_dir_override or is_same_place(folder, own_folder)
     with suppress(ValueError):
-        return locations.project in (cwd, os.path.realpath(cwd))
+        return is_same_place(cwd, locations.project) or os.path.realpath(cwd) == locations.project
     return False
 
 

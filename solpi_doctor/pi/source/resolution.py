@@ -21,7 +21,13 @@ _CONDITIONS = ("node", "import", "default")
 
 
 def is_path(specifier: str) -> bool:
-    return specifier in (".", "..") or specifier.startswith(("./", "../", "/"))
+    return (
+        specifier in (".", "..") or specifier.startswith(("./", "../")) or _is_absolute(specifier)
+    )
+
+
+def _is_absolute(specifier: str) -> bool:
+    return specifier.startswith("/") or os.path.isabs(specifier)
 
 
 def is_built_in(specifier: str) -> bool:

@@ -15,7 +15,7 @@ from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
 from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS
-from solpi_doctor.system.files import is_within
+from solpi_doctor.system.files import is_same_place, is_within
 
 # Nothing but the missing exit line speaks against these.
 _MILD_DOUBTS = ("truncated", "no_archive")
@@ -39,7 +39,11 @@ class InstalledFix:
         if not self.copies or any(copy.has(FALSE_SUCCESS) for copy in self.copies):
             return False
         is_ours = is_within(session.path, sessions_folder(self.locations))
-        if not is_ours or session.cwd != self.locations.project or session.parent:
+        if (
+            not is_ours
+            or not is_same_place(session.cwd or "", self.locations.project)
+            or session.parent
+        ):
             return False
         return self._last_change < (session.started or "")
 

@@ -1,0 +1,116 @@
+"""Commands for the user to paste: into a POSIX shell, or on Windows into PowerShell."""
+
+import glob
+import sys
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from solpi_doctor.system.text import posix_word, powershell_word
+
+
+class PosixShell:
+    def run(self, *words: str) -> str:
+        return " ".join(map(posix_word, words))
+
+    def with_variable(self, name: str, value: str, command: str) -> str:
+        return f"{name}={posix_word(value)} {command}"
+
+    def with_first_on_path(self, folder: str, command: str) -> str:
+        return f'PATH={posix_word(folder)}:"$PATH" {command}'
+
+    def in_folder(self, folder: str, command: str) -> str:
+        return f"(cd {posix_word(folder)} && {command})"
+
+    def unset(self, *names: str) -> str:
+        return f"unset {' '.join(names)}"
+
+    def make_folder(self, path: str) -> str:
+        return self.run("mkdir", "-p", path)
+
+    def create_file(self, path: str, line: str) -> str:
+        return f"echo {posix_word(line)} > {posix_word(path)}"
+
+    def copy_to_new(self, source: str, target: str) -> str:
+        return self.run("cp", "-n", source, target)
+
+    def move_to_new(self, source: str, target: str) -> str:
+        return self.run("mv", "-n", source, target)
+
+    def describe(self, path: str) -> str:
+        return self.run("ls", "-ld", path)
+
+    def show_room(self, path: str) -> str:
+        return self.run("df", "-h", path)
+
+    def make_readable(self, path: str) -> str:
+        return self.run("chmod", "u+r", path)
+
+    def apply_patch(self, patch: str, edited: Sequence[str]) -> list[str]:
+        return [self.run("patch", "-p1", "-d", "/", "-i", patch)]
+
+
+class PowerShell:
+    """Only what Windows PowerShell 5.1 has too: no `&&`, and no `>`, which writes UTF-16."""
+
+    def run(self, *words: str) -> str:
+        line = " ".join(map(powershell_word, words))
+        return f"& {line}" if line.startswith(("'", '"')) else line
+
+    def with_variable(self, name: str, value: str, command: str) -> str:
+        """The variable stays set in that window."""
+        return f"$env:{name} = {self._string(value)}; {command}"
+
+    def with_first_on_path(self, folder: str, command: str) -> str:
+        return f"$env:PATH = {self._string(folder + ';')} + $env:PATH; {command}"
+
+    def in_folder(self, folder: str, command: str) -> str:
+        enter = self.run("Push-Location", "-LiteralPath", folder)
+        return f"{enter}; if ($?) {{ {command}; Pop-Location }}"
+
+    def unset(self, *names: str) -> str:
+        return "Remove-Item " + ", ".join(f"Env:{name}" for name in names)
+
+    def make_folder(self, path: str) -> str:
+        return self.run("New-Item", "-ItemType", "Directory", "-Force", path)
+
+    def create_file(self, path: str, line: str) -> str:
+        return self.run("New-Item", path, "-Value", line)
+
+    def copy_to_new(self, source: str, target: str) -> str:
+        # Copy-Item always overwrites.
+        return f"[IO.File]::Copy({self._string(source)}, {self._string(target)})"
+
+    def move_to_new(self, source: str, target: str) -> str:
+        return self.run("Move-Item", "-LiteralPath", source, target)
+
+    def describe(self, path: str) -> str:
+        return self.run("Get-Item", "-Force", "-LiteralPath", path) + " | Format-List"
+
+    def show_room(self, path: str) -> str:
+        return f"({self.run('Get-Item', '-Force', '-LiteralPath', path)}).PSDrive"
+
+    def make_readable(self, path: str) -> str:
+        return self.run("icacls", path, "/reset")
+
+    def apply_patch(self, patch: str, edited: Sequence[str]) -> list[str]:
+        """Windows has no patch program, and a patch names no drive."""
+        files = [PurePath(path) for path in edited]
+        drives = dict.fromkeys(file.anchor for file in files)
+        commands = []
+        for drive in drives:
+            words = ["git", "-C", drive, "-c", "core.autocrlf=false", "apply"]
+            if len(drives) > 1:
+                own = (file.relative_to(drive) for file in files if file.anchor == drive)
+                words += [f"--include={glob.escape(file.as_posix())}" for file in own]
+            commands.append(self.run(*words, patch))
+        return commands
+
+    def _string(self, text: str) -> str:
+        """In an expression, a bare word would be run."""
+        word = powershell_word(text)
+        return f"'{text}'" if word == text else word
+
+
+def shell_of(platform: str = sys.platform) -> PosixShell | PowerShell:
+    """Give the platform of the facts where there are any: a bundle may come from another."""
+    return PowerShell() if platform == "win32" else PosixShell()
