@@ -1,6 +1,9 @@
 import subprocess
 import sys
 
+import pytest
+
+from solpi_doctor.pi.processes import is_pis_command_line
 from tests.support.paths import REPOSITORY
 
 # Dependencies have their own ways on other systems, so they are loaded before the names go.
@@ -29,3 +32,21 @@ print(len(files))
 def test_every_module_imports_without_posix():
     printed = subprocess.check_output([sys.executable, "-c", WITHOUT_POSIX], cwd=REPOSITORY)
     assert int(printed) > 100
+
+
+@pytest.mark.parametrize(
+    ("words", "is_pi"),
+    [
+        (["pi", "", ""], True),
+        (["pi-rpc"], True),
+        ([r"C:\Tools\pi.exe", "--continue"], True),
+        (["node", r"C:\npm\\node_modules\@scope\pi-coding-agent\dist\bundle\cli.js"], True),
+        ([r"C:\Program Files\nodejs\node.exe", "C:/npm/pi-coding-agent/dist/cli.js", "-p"], True),
+        (["node", "lint.js", "/npm/pi-coding-agent/dist/cli.js"], False),
+        (["vim", "/npm/pi-coding-agent/dist/cli.js"], False),
+        (["pip"], False),
+        ([], False),
+    ],
+)
+def test_a_running_pi_is_known_by_its_command_line(words, is_pi):
+    assert is_pis_command_line(words) == is_pi

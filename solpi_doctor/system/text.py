@@ -22,7 +22,7 @@ def shell_word(text: str) -> str:
 
 def powershell_word(text: str) -> str:
     """One printable word. PowerShell 5.1 gives a program `~` as it is, so that becomes $HOME."""
-    if re.fullmatch(r"--?[a-z][\w-]*|(?!\.?\d)[\w./\\][\w./\\:@+-]*", text, re.ASCII):
+    if re.fullmatch(r"--?[A-Za-z][\w-]*|(?!\.?\d)[\w./\\][\w./\\:@+-]*", text, re.ASCII):
         return text
     is_in_home = text.startswith(("~/", "~\\"))
     # Curly quotes end a string as straight ones do.

@@ -1,6 +1,5 @@
 """Small programs and package trees that stand in for a toolchain, and limits to run under."""
 
-import resource
 import time
 
 from solpi_doctor.pi.versions import PI_PACKAGE
@@ -28,6 +27,9 @@ def pis_own(version, file=""):
 
 
 def cap_memory():
+    # Windows has no such module.
+    import resource
+
     resource.setrlimit(resource.RLIMIT_AS, (2 * GIB, 2 * GIB))
 
 
