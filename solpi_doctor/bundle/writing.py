@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from datetime import UTC, datetime
 from typing import Any
 
@@ -45,9 +46,11 @@ def _home_pattern(homes: set[str]) -> re.Pattern[str]:
     """Home as a path, and as Pi spells it in the name of a session folder."""
     spellings = []
     for home in sorted((home for home in homes if len(home) > 1), key=len, reverse=True):
-        spellings.append(rf"(?<![\w.~-]){re.escape(home)}(?![\w-]|\.\w)")
+        # A Windows path is also spelled with forward slashes, and with doubled backslashes.
+        path = re.escape(home).replace(re.escape("\\"), r"[/\\]+")
+        spellings.append(rf"(?<![\w.~-]){path}(?![\w-]|\.\w)")
         spellings.append(rf"(?<=[/\\]--){re.escape(project_folder_name(home)[2:-2])}(?=-)")
-    return re.compile("|".join(spellings) or "(?!)")
+    return re.compile("|".join(spellings) or "(?!)", re.I if sys.platform == "win32" else 0)
 
 
 def _without_home(value: Any, home: re.Pattern[str]) -> Any:

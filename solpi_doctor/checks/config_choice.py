@@ -23,7 +23,8 @@ from solpi_doctor.solpi.config.file import (
     effective_config,
 )
 from solpi_doctor.solpi.config.forks import Dialect
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.pasting import shell_of
+from solpi_doctor.system.text import printable
 
 _STARTER = {"version": 1, "actionFusion": True, "observationPack": True}
 
@@ -166,8 +167,8 @@ def _not_found(configs: Configs) -> Finding:
         Remedy(
             text="Create one, for example:",
             commands=(
-                f"mkdir -p {shell_word(os.path.dirname(path))}",
-                f"echo {shell_word(json.dumps(_STARTER))} > {shell_word(path)}",
+                shell_of().make_folder(os.path.dirname(path)),
+                shell_of().create_file(path, json.dumps(_STARTER)),
             ),
             changes=(WriteFile(file=path, text=f"{json.dumps(_STARTER)}\n"),),
             # Which mechanisms to turn on is a matter of taste.

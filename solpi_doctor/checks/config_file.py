@@ -25,8 +25,9 @@ from solpi_doctor.solpi.config.forks import (
     fork_with_ratio,
 )
 from solpi_doctor.solpi.config.rules import KEYS, RATIO
+from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.secrets import REDACTED
-from solpi_doctor.system.text import counted, shell_word
+from solpi_doctor.system.text import counted
 
 _ALL_OFF = "SoL-Pi rejects the file and runs with everything off."
 # Other names for the mechanisms, in the form that `_folded` gives.
@@ -167,13 +168,12 @@ def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
         return message, _setting(file, "version", 1, "Write:", '{"version": 1}')
     if problem.found not in ("2", "2.0", '"2"'):
         return _value(problem, file)[0], _setting(file, "version", 1, "Write:", '"version": 1')
-    backup = shell_word(f"{file.path}.v2.backup")
     return (
         f"This is a version 2 file, which only one fork reads. {_ALL_OFF}",
         run_this(
             "Write a version 1 file in its place: changing the number converts nothing. First keep "
             "the original, and never overwrite a backup:",
-            f"cp -n {shell_word(file.path)} {backup}",
+            shell_of().copy_to_new(file.path, f"{file.path}.v2.backup"),
         ),
     )
 

@@ -21,6 +21,7 @@ from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
+from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import printable, shell_word
 
@@ -80,16 +81,11 @@ def pi_command(facts: InstallFacts, *words: str, in_project: bool = False) -> st
     """A command for the Pi and the profile that were diagnosed, from whatever folder."""
     locations, pi = facts.locations, facts.toolchain.pi
     program = pi.path if pi and facts.toolchain.pi_asked_for else "pi"
-    command = " ".join(map(shell_word, (program, *words)))
-    variable, project = locations.agent_dir_variable, shell_word(locations.project)
-    is_windows = facts.platform == "win32"
-    if _has_own_profile(facts) and is_windows:
-        command = f'set "{variable}={printable(locations.agent_dir)}" && {command}'
-    elif _has_own_profile(facts):
-        command = f"{variable}={shell_word(locations.agent_dir)} {command}"
-    if not in_project:
-        return command
-    return f"cd /d {project} && {command}" if is_windows else f"(cd {project} && {command})"
+    shell = shell_of(facts.platform)
+    command = shell.run(program, *words)
+    if _has_own_profile(facts):
+        command = shell.with_variable(locations.agent_dir_variable, locations.agent_dir, command)
+    return shell.in_folder(locations.project, command) if in_project else command
 
 
 def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> str:
@@ -118,7 +114,7 @@ def doctor_command(facts: InstallFacts, *words: str) -> str:
             flags += ["-e", package.source]
     if flags:
         options += ["--", *flags]
-    return " ".join(map(shell_word, ("solpi-doctor", *words, *options)))
+    return shell_of(facts.platform).run("solpi-doctor", *words, *options)
 
 
 def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension off") -> Remedy:

@@ -1,6 +1,7 @@
 """From the record of a run to the costs of its extensions."""
 
 import os
+import sys
 from typing import Any
 
 from solpi_doctor.install.costs import LOAD, Costs, ExtensionCost, Leftover, Span
@@ -81,6 +82,7 @@ def _leftover(raw: Raw) -> Leftover:
 
 
 def _load_per_core() -> float:
-    import psutil
-
-    return round(psutil.getloadavg()[0] / (os.cpu_count() or 1), 2)
+    if sys.platform == "win32":
+        # Windows keeps no load average.
+        return 0.0
+    return round(os.getloadavg()[0] / (os.cpu_count() or 1), 2)

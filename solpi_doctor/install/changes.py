@@ -3,7 +3,6 @@
 import json
 import os
 from abc import abstractmethod
-from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
@@ -13,9 +12,11 @@ from solpi_doctor.pi.flags import without_flag
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system import json_edit
+from solpi_doctor.system.files import relative
 from solpi_doctor.system.json_repair import repaired
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.model import Frozen
+from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shell_word
 
@@ -208,10 +209,7 @@ class InstallCheckout(FileEdit):
         listed = (parse_source(_source(entry), base).identity for entry in _packages(text))
         if self.folder in listed:
             return text
-        # Windows has no relative path to another drive.
-        with suppress(ValueError):
-            return json_edit.with_item(text, ["packages"], os.path.relpath(self.folder, base))
-        return json_edit.with_item(text, ["packages"], self.folder)
+        return json_edit.with_item(text, ["packages"], relative(self.folder, base))
 
     def words(self) -> str:
         return f"install {self.folder}"
@@ -269,7 +267,7 @@ class UsePi(Frozen):
         return f"use the Pi at {self.path}"
 
     def command(self) -> str:
-        return shell_word(self.path)
+        return shell_of().run(self.path)
 
 
 Change = Annotated[

@@ -243,7 +243,9 @@ class RecordReader:
             handler=handler,
             message=self.safe(message.removeprefix("Failed to load extension: ")),
             # The parser counts columns from 0.
-            place=Place(path=at[1], line=int(at[2]), column=int(at[3]) + 1) if at else None,
+            place=Place(path=os.path.normpath(at[1]), line=int(at[2]), column=int(at[3]) + 1)
+            if at
+            else None,
             conflict_tool=conflict[1] if conflict else None,
             conflict_with=conflict[2] if conflict else None,
             stage_lacks=lack,

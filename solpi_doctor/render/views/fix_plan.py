@@ -5,7 +5,8 @@ from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.render.view import Case, Section, View
 from solpi_doctor.render.wording import inert_command, with_tilde
 from solpi_doctor.report.fix_plan import FixPlanReport, PlanStep
-from solpi_doctor.system.text import counted, shell_word
+from solpi_doctor.system.pasting import shell_of
+from solpi_doctor.system.text import counted
 
 
 def view(report: FixPlanReport) -> View:
@@ -104,8 +105,9 @@ def _dead_ends(report: FixPlanReport) -> Iterator[tuple[str, str]]:
 
 def _next(report: FixPlanReport) -> Iterator[Section]:
     if report.patch:
-        command = f"patch -p1 -d / -i {shell_word(with_tilde(report.patch))}"
-        yield _pasteable("To apply the edits (add -R to undo them), then restart Pi:", [command])
+        edited = [edit.path for edit in report.edits]
+        commands = shell_of().apply_patch(with_tilde(report.patch), edited)
+        yield _pasteable("To apply the edits (add -R to undo them), then restart Pi:", commands)
     elif report.edits:
         yield Section("", [("Nothing was changed. --out FILE writes these edits as a patch.",)])
     if report.budget_spent:

@@ -10,6 +10,7 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.processes import RunningPi, running_pis
 from solpi_doctor.solpi.config.file import CONFIG_NAME, ConfigFile, read_config
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
+from solpi_doctor.system.files import is_same_place
 from solpi_doctor.system.model import Frozen
 
 ConfigScope = Literal["explicit", "project", "global", "default"]
@@ -67,11 +68,15 @@ def started_before_change(
     """The running Pis that would read `file`, and have been up since before it was last saved."""
 
     def reads_it(pi: RunningPi) -> bool:
-        if pi.cwd == locations.project and scope == "project":
+        if is_same_place(pi.cwd, locations.project) and scope == "project":
             return True
         has_own = os.path.exists(os.path.join(pi.cwd, locations.config_dir_name, CONFIG_NAME))
-        is_ours = os.path.realpath(pi.agent_dir) == os.path.realpath(locations.agent_dir)
-        return scope == "global" and is_ours and (pi.cwd == locations.project or not has_own)
+        is_ours = is_same_place(pi.agent_dir, locations.agent_dir)
+        return (
+            scope == "global"
+            and is_ours
+            and (is_same_place(pi.cwd, locations.project) or not has_own)
+        )
 
     with suppress(OSError):
         if file:
