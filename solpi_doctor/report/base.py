@@ -79,4 +79,4 @@ def _names_of(culprit: Culprit) -> set[str]:
     """As reports spell it, and as people do: with no `npm:`, version, owner or file ending."""
     bare = re.sub(r"(?<=[^/:])@[^/]*$", "", culprit.name.removeprefix("npm:"))
     last = PurePath(bare)
-    return {culprit.name, culprit.path, bare, last.name, last.stem}
+    return {culprit.name, culprit.path, bare, f"npm:{bare}", last.name, last.stem}

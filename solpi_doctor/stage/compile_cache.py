@@ -5,6 +5,7 @@ Pi and Node check each cached file against its source, so nothing here can chang
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -47,7 +48,7 @@ def warmed(
     with ExitStack() as stack:
         pi, node = toolchain.pi, toolchain.node
         is_compiled = any(shared.is_dir() for shared in _shared)
-        if pi and pi.package_dir and node and not is_compiled:
+        if pi and pi.package_dir and node and not is_compiled and _has_an_idle_core():
             # With a warm cache, only the probe is new.
             files = [] if cache.is_dir() else [entry.real_path for entry in inventory.loading]
             command = [node.path, *_NODE_FLAGS, _PRECOMPILER, pi.package_dir, PROBE_EXTENSION]
@@ -59,6 +60,11 @@ def warmed(
         yield _with_nodes_cache(stage, environment)
     for shared in _shared:
         _copy_cache(cache, shared)
+
+
+def _has_an_idle_core() -> bool:
+    """On a busy machine, compiling beside Pi only takes time from it."""
+    return sys.platform == "win32" or os.getloadavg()[0] < (os.cpu_count() or 1)
 
 
 def _with_nodes_cache(stage: Stage, environment: dict[str, str]) -> dict[str, str]:

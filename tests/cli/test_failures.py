@@ -49,7 +49,7 @@ def test_wrong_usage_is_one_document_and_status_2(doctor, words):
 
 
 def broken_in(module, function):
-    code = f"import {module} as m; m.{function} = lambda *_: {{}}['a prompt']"
+    code = f"import {module} as m; m.{function} = lambda *_, **__: {{}}['a prompt']"
     return [sys.executable, "-c", f"{code}; from solpi_doctor.cli.main import main; main()"]
 
 
