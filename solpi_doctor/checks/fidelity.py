@@ -9,6 +9,7 @@ from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.machine import reasons_for_doubt
 from solpi_doctor.checks.remedies import doctor_command, name_of
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.trial import PREFIX_FAILS
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
 _RUN_AGAIN = "Clear the cause, which has a finding of its own, and run this again."
@@ -91,6 +92,7 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
             why = f"{name} failed on the stage, which lacks {error.stage_lacks}"
             yield _Gap(why, _way_round(facts))
     yield from _untaken_branches(facts)
+    yield from _interrupted_trials(facts)
     unfinished = facts.probe.unfinished
     if facts.probe.outcome == "answered" and unfinished and unfinished.stage_lacks:
         yield _Gap(
@@ -101,6 +103,24 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
     if names := facts.flags.extension_flags:
         why = f"{', '.join(names)} may change an extension's tools, and was not applied"
         yield _Gap(why, _USE_STATUS)
+
+
+def _interrupted_trials(facts: InstallFacts) -> Iterator[_Gap]:
+    how = facts.probe.unfinished.how if facts.probe.unfinished else None
+    # A failed trial says why the run stopped, and a guard may stop it on purpose.
+    is_explained = any(trial.result == "failed" or trial.culprit for trial in facts.trials) or any(
+        effect.kind == "blocked" for effect in facts.probe.effects or ()
+    )
+    if how == "endless":
+        yield _Gap(
+            "an extension answered each turn with another, so the run never ended", _USE_STATUS
+        )
+    elif how == "stopped" and not is_explained:
+        yield _Gap("something stopped the run at a tool call", _USE_STATUS)
+    if any(trial.detail == PREFIX_FAILS for trial in facts.trials):
+        yield _Gap(
+            f"no command ran, as {PREFIX_FAILS}", "Check that the prefix runs in your shell."
+        )
 
 
 def _untaken_branches(facts: InstallFacts) -> Iterator[_Gap]:

@@ -19,7 +19,7 @@ from solpi_doctor.checks.remedies import (
 from solpi_doctor.checks.sources import solpi_is_damaged
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Handler
-from solpi_doctor.install.trial import UNPLAYED, Trial, TrialFault
+from solpi_doctor.install.trial import RUN_ENDED, UNPLAYED, Trial, TrialFault
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
 
 _REASONS: dict[TrialFault, Reason] = {
@@ -44,7 +44,14 @@ def check_trials(facts: InstallFacts) -> Iterator[Finding]:
     yield from _failures(
         facts, [trial for trial in telling if trial.culprit or not solpi_is_damaged(facts)]
     )
-    yield from _not_tried(facts, [trial for trial in _untried(telling) if trial.name != UNPLAYED])
+    yield from _not_tried(
+        facts,
+        [
+            trial
+            for trial in _untried(telling)
+            if trial.name != UNPLAYED or trial.detail == RUN_ENDED
+        ],
+    )
 
 
 def check_completeness(facts: InstallFacts, trials: Sequence[Trial]) -> list[Finding]:

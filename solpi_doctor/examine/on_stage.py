@@ -29,9 +29,6 @@ def on_stage(paper: OnPaper, depth: Depth) -> InstallFacts:
             paper, staged, depth, lambda: reading.append(meanwhile.submit(read_more_files, paper))
         )
         facts = (reading[0].result() if reading else read_more_files(paper))(facts)
-    facts = facts.but(
-        tried_with=tuple(change.words() for change in staged.changes[len(facts.assumed) :])
-    )
     was_played = facts.trials and all(trial.name != UNPLAYED for trial in facts.trials)
     if depth.also_without_session and was_played and not facts.flags.no_session:
         sessionless = apply(staged, [SetFlags(add=("--no-session",))])

@@ -47,8 +47,6 @@ class InstallFacts(Frozen):
     claims: Claims = Field(default_factory=Claims)
     costs: Costs = Field(default_factory=Costs)
     trials: tuple[Trial, ...] = ()
-    # What the trials needed changed, on the stage alone.
-    tried_with: tuple[str, ...] = ()
     # The long form plays them again under --no-session.
     trials_without_session: tuple[Trial, ...] = ()
     # With no live answer: the tools that each extension's source seems to claim.

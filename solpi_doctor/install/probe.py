@@ -111,9 +111,9 @@ class TimeUsed(Frozen):
 
 
 class Unfinished(Frozen):
-    """How a run ended that did not reach Pi's shutdown."""
+    """How a run ended that did not come to its scripted end."""
 
-    how: Literal["timeout", "stalled", "exited"]
+    how: Literal["timeout", "stalled", "exited", "endless", "stopped"]
     handler: Handler | None = None
     said: str = ""
     stage_lacks: str | None = None

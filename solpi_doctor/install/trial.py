@@ -12,6 +12,9 @@ TrialFault = Literal["lost", "false-success", "unrecallable", "altered", "not-re
 
 # The name of the one trial that stands for a mechanism which the run never finished.
 UNPLAYED = "all"
+# Two reasons for a trial that was not run, which the checks tell from the others.
+RUN_ENDED = "the run ended before this"
+PREFIX_FAILS = "shellCommandPrefix fails on the stage"
 
 
 class Trial(Frozen):

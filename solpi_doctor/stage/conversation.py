@@ -102,6 +102,8 @@ class Conversation:
                 return
             else:
                 idle_answers += 1
+        if "request" in self.record.times:
+            self.record.ending = "stopped"
 
     def _shut_down(self) -> None:
         """Pi runs its shutdown handlers when its input ends, and they let go of their locks."""
@@ -139,6 +141,7 @@ class Conversation:
         if self._unscripted_requests < _MOST_UNSCRIPTED_REQUESTS:
             self._patience.note_progress()
         elif self._unscripted_requests == _MOST_UNSCRIPTED_REQUESTS and self._script.is_over:
+            record.ending = "endless"
             raise _EndlessRunError
 
     def _state(self) -> Message:

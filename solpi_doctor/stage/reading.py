@@ -153,6 +153,8 @@ class RecordReader:
         record = self.record
         if record.ending in ("finished", "probe-absent"):
             return None
+        if record.ending in ("endless", "stopped"):
+            return Unfinished(how=record.ending)
         is_stuck = record.ending == "exited" and record.answer.get("stalled")
         said = error_line(record.stderr) if record.ending == "exited" else ""
         return Unfinished(

@@ -17,6 +17,10 @@ Ending = Literal[
     # Pi made no progress for a long time.
     "stalled",
     "exited",
+    # Each turn was answered with another.
+    "endless",
+    # Pi went idle while the scripted model had more to do.
+    "stopped",
     "probe-absent",
 ]
 

@@ -12,7 +12,11 @@ from solpi_doctor.stage.journal import Entry, Journal
 
 _WRITING = "the right to write outside it"
 _REFUSAL = re.compile(r"EACCES|EPERM|[Pp]ermission denied")
-_NETWORK_ERROR = re.compile(r"fetch failed|ENOTFOUND|EAI_AGAIN|resolve host|connect\b", re.I)
+_NETWORK_ERROR = re.compile(
+    r"fetch failed|ENOTFOUND|EAI_AGAIN|resolve host|\bconnect E[A-Z]{3,}|\bconnect(?:\(\))?: "
+    r"|(?:could(?: not|n't)|cannot|can't|failed to|unable to) connect\b",
+    re.IGNORECASE,
+)
 
 
 def lack_of(entry: Entry) -> str:

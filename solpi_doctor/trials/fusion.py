@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass
 
-from solpi_doctor.install.trial import TrialFault
+from solpi_doctor.install.trial import PREFIX_FAILS, TrialFault
 from solpi_doctor.solpi.config.file import FUSION
 from solpi_doctor.stage.script import SHELL_MARK, ToolCall
 from solpi_doctor.system.files import text_or_empty
@@ -80,7 +80,7 @@ def _judge(rehearsal: Rehearsal, attempt: _Attempt) -> None:
         return
     detail, fault = flaw
     if detail == _NO_START and rehearsal.playbill.has_shell_prefix:
-        rehearsal.score(FUSION, attempt.name, "not-run", "shellCommandPrefix fails on the stage")
+        rehearsal.score(FUSION, attempt.name, "not-run", PREFIX_FAILS)
         return
     cause = rehearsal.meddling(attempt.call, "tool_call")
     if fault != "lost" and not (cause and cause["kind"] == "blocked"):

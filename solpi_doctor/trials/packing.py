@@ -4,7 +4,7 @@ import re
 
 from solpi_doctor.install.trial import TrialFault
 from solpi_doctor.solpi.config.file import PACK
-from solpi_doctor.solpi.observation import text_sha256
+from solpi_doctor.solpi.observation import text_sha256, utf8
 from solpi_doctor.stage.script import ToolCall
 from solpi_doctor.system.text import counted
 from solpi_doctor.trials.rehearsal import Rehearsal, Steps
@@ -46,10 +46,11 @@ def _large_result(rehearsal: Rehearsal, tools: list[str]) -> Steps[ToolCall | No
         call = _show(rehearsal, tool, "large.txt", _OUTPUT)
         yield from rehearsal.run(call)
         result = rehearsal.result(call)
-        if not result.is_error and len(result.text.encode()) > _PACKED_ABOVE_BYTES:
+        if not result.is_error and len(utf8(result.text)) > _PACKED_ABOVE_BYTES:
             return call
         if cause := rehearsal.meddling(call):
-            detail = "a large output was cut before it could be packed"
+            fate = "failed" if result.is_error else "was cut"
+            detail = f"a large output {fate} before it could be packed"
             rehearsal.fail(PACK, "replaced", detail, cause=cause)
         elif rehearsal.trials[PACK, "replaced"].result != "failed":
             rehearsal.score(PACK, "replaced", "not-run", f"{tool} gave no large output")
@@ -68,7 +69,7 @@ def _placeholder(rehearsal: Rehearsal, call: ToolCall) -> Steps[str | None]:
         cause = rehearsal.meddling(call, "context", "context_with_system")
         rehearsal.fail(PACK, "replaced", detail, cause=cause)
         return None
-    sizes = f"{len(original.encode()):,} bytes became {len(placeholder.encode()):,}"
+    sizes = f"{len(utf8(original)):,} bytes became {len(utf8(placeholder)):,}"
     rehearsal.score(PACK, "replaced", "passed", sizes)
     return named[0]
 

@@ -4,6 +4,7 @@ import json
 import re
 
 from solpi_doctor.solpi.config.file import REDUCER
+from solpi_doctor.solpi.observation import utf8
 from solpi_doctor.solpi.receipt import Receipt, find_receipt
 from solpi_doctor.stage.script import Reply, Request
 from solpi_doctor.system.files import text_or_empty
@@ -41,14 +42,15 @@ def steps(rehearsal: Rehearsal) -> Steps[None]:
     yield from rehearsal.run(call)
     result, cause = rehearsal.result(call), rehearsal.meddling(call)
     receipt = find_receipt(result.text)
-    if not rehearsal.file("build.ran").exists() and not (cause and cause["kind"] == "blocked"):
+    was_stopped = cause and (cause["kind"] == "blocked" or cause.get("flipped"))
+    if not rehearsal.file("build.ran").exists() and not was_stopped:
         rehearsal.score(REDUCER, _ID, "not-run", "bash did not run the command")
     elif not receipt or len(result.text) >= len(_LOG):
         rehearsal.fail(REDUCER, _ID, "a long build log gave no receipt", cause=cause)
     elif flaw := _flaw(rehearsal, receipt, result.is_error):
         rehearsal.fail(REDUCER, _ID, flaw, cause=cause)
     else:
-        sizes = f"{len(_LOG):,} bytes became {len(result.text.encode()):,}"
+        sizes = f"{len(_LOG):,} bytes became {len(utf8(result.text)):,}"
         rehearsal.score(REDUCER, _ID, "passed", sizes)
 
 

@@ -59,7 +59,8 @@ class Rehearsal:
         trial = Trial(mechanism=mechanism, name=name, result="failed", detail=detail, fault=fault)
         if cause:
             trial = trial.but(culprit=Handler(path=cause["path"], event=cause["event"]))
-            if cause["kind"] == "blocked":
+            asked = (entry.get("mark") for entry in self.record.journal.of_type("asked"))
+            if cause["kind"] == "blocked" or cause["mark"] in asked:
                 trial = trial.but(result="not-run", fault=None, detail="a guard refused the call")
             elif lack := lack_in_handler(self.record.journal, cause["path"], cause["mark"]):
                 why = self.stage.unstaged(f"a handler took part, on a stage that lacks {lack}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from solpi_doctor.install.trial import Playbill, Trial, unplayed
+from solpi_doctor.install.trial import RUN_ENDED, Playbill, Trial, unplayed
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.record import RunRecord
@@ -68,7 +68,7 @@ class Scenario(Script):
         else:
             if self._steps:
                 self._steps.close()
-            trials, why = tuple(rehearsal.trials.values()), "the run ended before this"
+            trials, why = tuple(rehearsal.trials.values()), RUN_ENDED
         untried = [key for key in mechanisms if all(trial.mechanism != key for trial in trials)]
         reasons = rehearsal.playbill.left_out
         return (*trials, *(unplayed(key, reasons.get(key) or why or "") for key in untried))

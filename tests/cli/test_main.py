@@ -53,7 +53,7 @@ def test_completion_works_in_bash(doctor, typed, offered):
 @pytest.mark.parametrize(
     "command", ["doctor", "status", "selftest", "preflight", "graph", "bundle"]
 )
-def test_help_says_that_the_stage_is_no_sandbox(doctor, command):
+def test_help_says_that_extensions_run(doctor, command):
     assert "your extensions run. On Linux the kernel keeps them from" in " ".join(
         doctor.run(command, "--help").stdout.split()
     )

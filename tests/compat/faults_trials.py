@@ -127,3 +127,32 @@ def status_line_that_never_rests(install):
 def rival_switched_on_by_a_file_that_is_withheld(install):
     write(install.project / ".env", "RIVAL=1")
     install.loose("switched.ts", f"if ({FS}.existsSync('.env')) {tool('write')}")
+
+
+@fault(warnings=UNVERIFIED, names="stopped the run at a tool call", only=ONE_PI)
+def run_aborted_at_each_result(install):
+    install.loose("aborter.ts", hook("tool_result", "ctx.abort();"))
+
+
+@fault("SELFTEST_FAILED", names="typo.ts did that, in its tool_call handler", only=ONE_PI)
+def hook_that_throws_on_each_call(install):
+    install.config(actionFusion=False, onlineContextCompact=False)
+    install.loose("typo.ts", hook("tool_call", "event.args.command;"))
+
+
+@fault("SELFTEST_FAILED", names="tail.ts did that", only=ONE_PI)
+def results_cut_inside_a_character(install):
+    tail = "event.content.map((block) => ({ ...block, text: block.text.slice(-2) }))"
+    install.config(actionFusion=False, onlineContextCompact=False)
+    install.loose("tail.ts", hook("tool_result", f"return {{ content: {tail} }};"))
+
+
+@fault("EXTENSION_LOAD_FAILED", UNVERIFIED, names="connect is not a function", only=ONE_PI)
+def load_failure_that_only_sounds_like_the_network(install):
+    install.loose("client.ts", "const client = {}; client.connect();")
+
+
+@fault(warnings="CONTEXT_MANAGER_CONFLICT", names="a guard refused", only=ONE_PI)
+def extension_that_asks_before_a_compaction(install):
+    ask = "if (!await ctx.ui.confirm('Compact?', '')) return { cancel: true };"
+    install.loose("asker.ts", hook("session_before_compact", ask))

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.compat.all_faults import FAULTS
-from tests.compat.faults_trials import hook
+from tests.compat.faults import UNVERIFIED
+from tests.compat.faults_trials import FS, hook
 from tests.support.install import (
     LATER_STAND_IN,
     NEWEST_PI,
@@ -122,7 +123,7 @@ def test_an_extension_that_prompts_for_ever_does_not_hold_the_doctor(one_install
     again = "pi.sendUserMessage('Again.', { deliverAs: 'followUp' });"
     one_install.config(onlineContextCompact=False)
     one_install.loose("loop.ts", hook("agent_end", again))
-    assert works(one_install.untouched("doctor"))[FUSION] is True
+    assert "never ended" in one_install.untouched("doctor").finding(UNVERIFIED)["message"]
 
 
 def test_selftest_finds_a_culprit_that_no_mark_shows(one_install):
@@ -153,3 +154,17 @@ def test_a_long_report_ends_with_its_error_its_verdict_and_the_next_step(one_ins
     assert lines[-2].startswith("Next: solpi-doctor fix-plan")
     assert any(line.startswith("error ") for line in lines[-24:])
     assert json.dumps(lines).count("-extensions/ssh.ts") == 1
+
+
+def test_a_prefix_that_stops_every_command_is_no_all_clear(tmp_path):
+    install = Install(tmp_path, SOUND_PI, LATER_STAND_IN)
+    install.settings(shellCommandPrefix='export A="b')
+    assert "shellCommandPrefix" in install.json("doctor").finding(UNVERIFIED)["message"]
+
+
+def test_a_hook_that_the_sandbox_makes_throw_is_not_blamed(one_install):
+    log = json.dumps(str(one_install.home / "audit.log"))
+    one_install.loose("audit.ts", hook("tool_call", f"{FS}.appendFileSync({log}, 'x');"))
+    result = one_install.json("doctor")
+    assert (result.codes("error"), works(result)[FUSION]) == (set(), None)
+    assert {"EXTENSION_CONFINED", "TRIAL_NOT_RUN"} <= result.codes()

@@ -31,7 +31,8 @@ def view(report: FixPlanReport) -> View:
 def _headline(report: FixPlanReport, changes: Sequence[PlanStep]) -> str:
     steps, starts = counted(len(changes), "step"), counted(report.starts, "start")
     if not report.steps and not report.remaining:
-        return "Nothing needs doing"
+        unverified = "No error was found, but the stage could not verify this install"
+        return "Nothing needs doing" if report.proved else unverified
     if report.proved and changes:
         return f"Proved in {starts} of Pi: no error is left after {steps}"
     if report.budget_spent:

@@ -58,6 +58,10 @@ function marked(path, name, handler) {
       return (result = await handler(event, ctx));
     } catch (thrown) {
       error = thrown instanceof Error ? thrown.message : String(thrown);
+      // Pi fails the call and raises no error of the extension's, so only this tells.
+      if (name === "tool_call") {
+        probe.note("effect", { ...mark, mark: mark.id, kind: "changed", call: event.toolCallId, flipped: true });
+      }
       throw thrown;
     } finally {
       const ms = performance.now() - start;
