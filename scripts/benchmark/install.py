@@ -39,6 +39,7 @@ def manual_routine(install: Install) -> list[Command]:
 
 
 def compare_on(install: Install) -> None:
+    del install.env["NODE_COMPILE_CACHE"]
     bench, manual = Bench(install.project, install.env, ROUNDS), manual_routine(install)
     on = f"on Pi {install.version}"
     status = int(install.has_false_success)

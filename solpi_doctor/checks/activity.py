@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.compaction import OCC_NO_BOUNDARY
-from solpi_doctor.checks.activity_wording import RESOLUTIONS, WORDINGS, Cause
+from solpi_doctor.checks.activity_wording import RESOLUTIONS, WORDINGS, EventKind
 from solpi_doctor.checks.session_files import check_damage, check_log
 from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import BOUNDARIES, Outcome
@@ -26,9 +26,9 @@ _MECHANISM_OF = {
 _SUBJECTS = {"pack": "obs_recall", "recall": "obs_recall", "reducer": "reducer", "plan": "OCC"}
 # These hold of any session that never used the mechanism, so they need a sign that it was on.
 _ONLY_IF_ON = {
-    Cause("reducer", Outcome.NOT_LISTED),
-    Cause("reducer", Outcome.PASSED_OVER),
-    Cause("then_run", Outcome.NOT_REQUESTED, "not_offered"),
+    EventKind("reducer", Outcome.NOT_LISTED),
+    EventKind("reducer", Outcome.PASSED_OVER),
+    EventKind("then_run", Outcome.NOT_REQUESTED, "not_offered"),
 }
 # For these the cause is in the result's text, which a report never shows.
 _WORTH_READING = {
@@ -43,7 +43,7 @@ _WORTH_READING = {
 class Topic(NamedTuple):
     """What one finding is about."""
 
-    cause: Cause
+    cause: EventKind
     is_resolved: bool
 
     @property
@@ -91,9 +91,9 @@ def worth_telling(activity: SessionActivity, enabled: Answers) -> list[Tally]:
 
 
 def topic_of(tally: Tally) -> Topic:
-    cause = Cause(tally.type, tally.outcome, tally.detail)
+    cause = EventKind(tally.type, tally.outcome, tally.detail)
     if cause not in WORDINGS:
-        cause = Cause(tally.type, tally.outcome)
+        cause = EventKind(tally.type, tally.outcome)
     return Topic(cause, tally.is_resolved)
 
 

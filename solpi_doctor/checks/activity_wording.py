@@ -5,7 +5,7 @@ from typing import NamedTuple
 from solpi_doctor.solpi.activity.outcome import EventType, Outcome
 
 
-class Cause(NamedTuple):
+class EventKind(NamedTuple):
     """What the events of one finding share. It has a `detail` only where that changes the words."""
 
     type: EventType
@@ -43,161 +43,163 @@ _VERIFY = "See what became of the archive:"
 _RECALL_VERIFY = "solpi-doctor recall-verify --all --session {log}"
 
 # In the order in which they are reported.
-WORDINGS: dict[Cause, Wording] = {
-    Cause("then_run", Outcome.LOST): Wording(
+WORDINGS: dict[EventKind, Wording] = {
+    EventKind("then_run", Outcome.LOST): Wording(
         _LOST + "It was dropped at the tool: Action Fusion was off or not loaded, or another "
         "extension owned the tool. This Pi's log does not say which.",
         _RUN_THEM + _WHO_OWNS,
         _DOCTOR,
     ),
-    Cause("then_run", Outcome.LOST, "not_offered"): Wording(
+    EventKind("then_run", Outcome.LOST, "not_offered"): Wording(
         _LOST + "It was dropped at the tool, whose schema in the log has no then_run: Action "
         "Fusion was off or not loaded, or another extension owned the tool.",
         _RUN_THEM + _WHO_OWNS,
         _DOCTOR,
     ),
-    Cause("then_run", Outcome.LOST, "offered"): Wording(
+    EventKind("then_run", Outcome.LOST, "offered"): Wording(
         _LOST + "The schema in the log has then_run, so it was dropped between the call and its "
         "result: by an extension that wraps the tool, or that rewrites its arguments or result.",
         _RUN_THEM + "See which extensions handle tool calls:",
         "solpi-doctor graph",
     ),
-    Cause("then_run", Outcome.FALSE_SUCCESS): Wording(
+    EventKind("then_run", Outcome.FALSE_SUCCESS): Wording(
         "{calls} had a then_run that failed{exit_codes}, and the model was told that it succeeded."
     ),
-    Cause("then_run", Outcome.FAILED): Wording(
+    EventKind("then_run", Outcome.FAILED): Wording(
         "{calls} changed a file, and then the command failed{exit_codes}."
     ),
-    Cause("then_run", Outcome.FAILED, "aborted"): Wording(
+    EventKind("then_run", Outcome.FAILED, "aborted"): Wording(
         "{calls} changed a file, and then the command was aborted.", "Run the command again."
     ),
-    Cause("then_run", Outcome.TIMED_OUT): Wording(
+    EventKind("then_run", Outcome.TIMED_OUT): Wording(
         "{calls} changed a file, and then the command timed out."
     ),
-    Cause("then_run", Outcome.MUTATION_FAILED): Wording(
+    EventKind("then_run", Outcome.MUTATION_FAILED): Wording(
         "{calls} failed to change the file, so the command was not run."
     ),
-    Cause("then_run", Outcome.WORKSPACE_CHANGED): Wording(
+    EventKind("then_run", Outcome.WORKSPACE_CHANGED): Wording(
         "{calls} changed a file that something else then wrote to, so the command was not run."
     ),
-    Cause("then_run", Outcome.SKIPPED): Wording(
+    EventKind("then_run", Outcome.SKIPPED): Wording(
         "{calls} changed a file that SoL-Pi could not read back, so the command was not run."
     ),
-    Cause("then_run", Outcome.INVALID): Wording(
+    EventKind("then_run", Outcome.INVALID): Wording(
         "{calls} with a then_run did not fit the tool's schema, so nothing was changed or run."
     ),
-    Cause("then_run", Outcome.INVALID, "not_offered"): Wording(
+    EventKind("then_run", Outcome.INVALID, "not_offered"): Wording(
         "{calls} with a then_run did not fit the tool's schema, which has no then_run.",
         _WHO_OWNS,
         _DOCTOR,
     ),
-    Cause("then_run", Outcome.UNCONFIRMED, "nested"): Wording(
+    EventKind("then_run", Outcome.UNCONFIRMED, "nested"): Wording(
         "{calls} with a then_run came from a codemode script, for which Pi logs no result. The "
         "command may have failed, or never have run."
     ),
-    Cause("then_run", Outcome.UNCONFIRMED, "no_archive"): Wording(
+    EventKind("then_run", Outcome.UNCONFIRMED, "no_archive"): Wording(
         _UNCONFIRMED + "the archive that holds the exit code is absent or altered."
     ),
-    Cause("then_run", Outcome.UNCONFIRMED, "truncated"): Wording(
+    EventKind("then_run", Outcome.UNCONFIRMED, "truncated"): Wording(
         _UNCONFIRMED + "the exit code of so long an output is kept nowhere."
     ),
-    Cause("then_run", Outcome.UNCONFIRMED, "quotes_failure"): Wording(
+    EventKind("then_run", Outcome.UNCONFIRMED, "quotes_failure"): Wording(
         _UNCONFIRMED + "the receipt quotes a failure. The exit code cannot be recovered.",
         is_inferred=True,
     ),
-    Cause("then_run", Outcome.UNCONFIRMED): Wording(
+    EventKind("then_run", Outcome.UNCONFIRMED): Wording(
         "The log cannot confirm the then_run of {calls}."
     ),
-    Cause("then_run", Outcome.NO_RESULT): Wording(
+    EventKind("then_run", Outcome.NO_RESULT): Wording(
         "{calls} with a then_run got no result, though the session went on: Pi was probably killed."
     ),
-    Cause("then_run", Outcome.UNFINISHED): Wording(
+    EventKind("then_run", Outcome.UNFINISHED): Wording(
         "The log ends before the result of {calls} with a then_run: Pi is at work, or was killed."
     ),
-    Cause("then_run", Outcome.NOT_REQUESTED): Wording("{calls} came without a then_run."),
-    Cause("then_run", Outcome.NOT_REQUESTED, "not_offered"): Wording(
+    EventKind("then_run", Outcome.NOT_REQUESTED): Wording("{calls} came without a then_run."),
+    EventKind("then_run", Outcome.NOT_REQUESTED, "not_offered"): Wording(
         "{calls} came without a then_run, which the model was not offered.",
         _WHO_OWNS,
         _DOCTOR,
     ),
-    Cause("call", Outcome.CHANGED_FILES): Wording(
+    EventKind("call", Outcome.CHANGED_FILES): Wording(
         "{calls} changed files through another extension's tool, which is never fused.",
         is_inferred=True,
     ),
-    Cause("pack", Outcome.OUT_OF_REACH): Wording(
+    EventKind("pack", Outcome.OUT_OF_REACH): Wording(
         "Placeholders were sent for {objects} while the model was not offered obs_recall.",
         _OFFER_RECALL,
         is_inferred=True,
     ),
-    Cause("recall", Outcome.UNAVAILABLE, "no_tool"): Wording(
+    EventKind("recall", Outcome.UNAVAILABLE, "no_tool"): Wording(
         _UNRECALLED + "Pi had no active obs_recall.", _OFFER_RECALL
     ),
-    Cause("recall", Outcome.UNAVAILABLE, "no_object"): Wording(
+    EventKind("recall", Outcome.UNAVAILABLE, "no_object"): Wording(
         _UNRECALLED + "the file was missing.", _VERIFY, _RECALL_VERIFY
     ),
-    Cause("recall", Outcome.UNAVAILABLE): Wording(
+    EventKind("recall", Outcome.UNAVAILABLE): Wording(
         _UNRECALLED + "obs_recall gave an error.", _VERIFY, _RECALL_VERIFY
     ),
-    Cause("reducer", Outcome.NO_ROUTE, "no-credentials"): Wording(
+    EventKind("reducer", Outcome.NO_ROUTE, "no-credentials"): Wording(
         "The reducer's provider had no credentials, so {outputs} went unreduced."
     ),
-    Cause("reducer", Outcome.NO_ROUTE): Wording(
+    EventKind("reducer", Outcome.NO_ROUTE): Wording(
         "Pi did not know the reducer's model, so {outputs} went unreduced."
     ),
-    Cause("reducer", Outcome.CALL_FAILED): Wording(
+    EventKind("reducer", Outcome.CALL_FAILED): Wording(
         "The call to the reducer's model failed for {outputs} ({details}).",
         "Check the provider's login, quota and status.",
     ),
-    Cause("reducer", Outcome.REJECTED): Wording(
+    EventKind("reducer", Outcome.REJECTED): Wording(
         "SoL-Pi rejected the reducer's answer for {outputs} ({details}), and kept the full text."
     ),
-    Cause("reducer", Outcome.NO_SAVING): Wording("The receipt was no smaller for {outputs}."),
-    Cause("reducer", Outcome.TOO_LONG): Wording("{outputs} had over 600,000 characters."),
-    Cause("reducer", Outcome.LIKELY_SECRET): Wording("It kept back {outputs} that looked secret."),
-    Cause("reducer", Outcome.OTHER): Wording("It stood back from {outputs} ({details})."),
-    Cause("reducer", Outcome.UNFINISHED): Wording("Its journal has no outcome for {outputs}."),
-    Cause("reducer", Outcome.TOO_SHORT): Wording(
+    EventKind("reducer", Outcome.NO_SAVING): Wording("The receipt was no smaller for {outputs}."),
+    EventKind("reducer", Outcome.TOO_LONG): Wording("{outputs} had over 600,000 characters."),
+    EventKind("reducer", Outcome.LIKELY_SECRET): Wording(
+        "It kept back {outputs} that looked secret."
+    ),
+    EventKind("reducer", Outcome.OTHER): Wording("It stood back from {outputs} ({details})."),
+    EventKind("reducer", Outcome.UNFINISHED): Wording("Its journal has no outcome for {outputs}."),
+    EventKind("reducer", Outcome.TOO_SHORT): Wording(
         "{outputs} of a listed command had under 4,096 bytes."
     ),
-    Cause("reducer", Outcome.NOT_LISTED): Wording(
+    EventKind("reducer", Outcome.NOT_LISTED): Wording(
         "{outputs} came from a command that is not on its list."
     ),
-    Cause("reducer", Outcome.PASSED_OVER): Wording(
+    EventKind("reducer", Outcome.PASSED_OVER): Wording(
         "{outputs} passed its gates, and its journal says nothing.", is_inferred=True
     ),
-    Cause("plan", Outcome.SKIPPED, "too_small"): Wording(
+    EventKind("plan", Outcome.SKIPPED, "too_small"): Wording(
         _NOT_COMPACTED + "the context was too small to gain from one.", is_inferred=True
     ),
-    Cause("plan", Outcome.SKIPPED, "deferred"): Wording(
+    EventKind("plan", Outcome.SKIPPED, "deferred"): Wording(
         _NOT_COMPACTED + "too few requests seemed to remain, or there was too little to summarise.",
         is_inferred=True,
     ),
-    Cause("plan", Outcome.SKIPPED, "pi_refused"): Wording(
+    EventKind("plan", Outcome.SKIPPED, "pi_refused"): Wording(
         _NOT_COMPACTED + "OCC asked for one, Pi made none, and the run went on."
     ),
-    Cause("plan", Outcome.SKIPPED, "pi_compacted"): Wording(
+    EventKind("plan", Outcome.SKIPPED, "pi_compacted"): Wording(
         _STOPPED + "Pi compacted on its own account. The run went on."
     ),
-    Cause("plan", Outcome.SKIPPED): Wording(_NOT_COMPACTED + "OCC passed."),
-    Cause("plan", Outcome.COMPACTION_FAILED): Wording(
+    EventKind("plan", Outcome.SKIPPED): Wording(_NOT_COMPACTED + "OCC passed."),
+    EventKind("plan", Outcome.COMPACTION_FAILED): Wording(
         _STOPPED + "the compaction failed. The run went on with its whole context."
     ),
-    Cause("plan", Outcome.NOT_RESUMED, "no_compaction"): Wording(
+    EventKind("plan", Outcome.NOT_RESUMED, "no_compaction"): Wording(
         _STOPPED + "no compaction followed: the summary request failed, or Pi found nothing to "
         "compact (unless it is compacting right now).",
         _RESUME,
         _PI_SESSION,
     ),
-    Cause("plan", Outcome.NOT_RESUMED, "no_reminder"): Wording(
+    EventKind("plan", Outcome.NOT_RESUMED, "no_reminder"): Wording(
         _STOPPED + "did not restart it after the compaction. Most likely Pi's automatic "
         "compaction got there first.",
         "To prevent it, set `compaction.reserveTokens` to 4096 in Pi's settings.json. " + _RESUME,
         _PI_SESSION,
     ),
-    Cause("plan", Outcome.NOT_RESUMED, "no_request"): Wording(
+    EventKind("plan", Outcome.NOT_RESUMED, "no_request"): Wording(
         _STOPPED + "asked for it to go on, but no request followed.", _RESUME, _PI_SESSION
     ),
-    Cause("plan", Outcome.NOT_RESUMED): Wording(
+    EventKind("plan", Outcome.NOT_RESUMED): Wording(
         _STOPPED + "it did not go on.", _RESUME, _PI_SESSION
     ),
 }

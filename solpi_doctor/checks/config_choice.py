@@ -81,7 +81,7 @@ def summarise_config(configs: Configs, trust: Trust, dialect: Dialect) -> Config
         would_set=_differences(theirs, effective),
         used_if_trust_is_granted=trust.answer == "ask" and scope != "project",
     )
-    return summary.model_copy(update={"other_config": unused})
+    return summary.but(other_config=unused)
 
 
 def _differences(theirs: dict[str, Any] | None, ours: dict[str, Any] | None) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from solpi_doctor.checks.fidelity import unverified
 from solpi_doctor.checks.fusion_backend import check_bash_wrapper, check_fusion_backend
 from solpi_doctor.checks.install import check_install
 from solpi_doctor.checks.isolation import InstallCheck, run_check
-from solpi_doctor.checks.mechanisms import mechanisms_of as mechanisms_of
 from solpi_doctor.checks.pi_settings import broken_file
 from solpi_doctor.checks.startup import check_startup, solpi_failed_to_start
 from solpi_doctor.checks.toolchain import check_toolchain

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from solpi_doctor.checks.diagnosis import mechanisms_of
+from solpi_doctor.checks.mechanisms import mechanisms_of
 from solpi_doctor.checks.portable_names import (
     SOLPI,
     owner_name,

@@ -21,7 +21,7 @@ _ROUTES = {
 
 
 @dataclass(frozen=True)
-class Duplicate:
+class PackageCopies:
     # Each copy's entry points, the copy that loads first first.
     copies: tuple[tuple[Provenance, ...], ...]
 
@@ -33,7 +33,7 @@ class Duplicate:
         return len(claimants) > 1 and set(claimants) <= set(self.paths)
 
 
-def duplicates_in(facts: InstallFacts) -> list[Duplicate]:
+def duplicates_in(facts: InstallFacts) -> list[PackageCopies]:
     """Two copies of SoL-Pi have a code of their own."""
     others = [found for found in _provenances(facts) if not facts.is_solpi(found.path)]
     groups: list[list[Provenance]] = []
@@ -53,10 +53,10 @@ def duplicates_in(facts: InstallFacts) -> list[Duplicate]:
             copies = by_name.setdefault(name or group[0].path, {})
             for member in group:
                 copies.setdefault((name and member.root) or member.path, []).append(member)
-    return [Duplicate(tuple(map(tuple, copies.values()))) for copies in by_name.values()]
+    return [PackageCopies(tuple(map(tuple, copies.values()))) for copies in by_name.values()]
 
 
-def duplicate_finding(facts: InstallFacts, duplicate: Duplicate, fatal: list[str]) -> Finding:
+def duplicate_finding(facts: InstallFacts, duplicate: PackageCopies, fatal: list[str]) -> Finding:
     """`fatal` names the tools and flags on which Pi stops."""
     copies = duplicate.copies
     names = {copy[0].package for copy in copies}
@@ -135,7 +135,7 @@ def _route(facts: InstallFacts, provenance: Provenance, *, with_version: bool) -
     return f"{provenance.version}, {route}" if with_version and provenance.version else route
 
 
-def _effect(facts: InstallFacts, duplicate: Duplicate) -> str:
+def _effect(facts: InstallFacts, duplicate: PackageCopies) -> str:
     first, second = (
         {claim for provenance in copy for claim in _registered(facts, provenance.path)}
         for copy in duplicate.copies[:2]
@@ -152,7 +152,7 @@ def _effect(facts: InstallFacts, duplicate: Duplicate) -> str:
 
 
 def _keep(
-    facts: InstallFacts, duplicate: Duplicate, kept: tuple[Provenance, ...], place: str
+    facts: InstallFacts, duplicate: PackageCopies, kept: tuple[Provenance, ...], place: str
 ) -> Remedy:
     lead = f"To keep the one at {place}"
     dropped = (provenance for copy in duplicate.copies if copy != kept for provenance in copy)

@@ -10,7 +10,7 @@ from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.catalogue.reasons.install import EXTENSION_LOAD_FAILED
 from solpi_doctor.checks import package_remedies as remedies
 from solpi_doctor.checks.overlooked import wrong_path
-from solpi_doctor.checks.package_causes import Cause, causes_of, move_one_side
+from solpi_doctor.checks.package_causes import PackageFault, move_one_side, package_faults
 from solpi_doctor.checks.package_remedies import Installed
 from solpi_doctor.checks.remedies import culprit_of, located, name_of, source_of
 from solpi_doctor.install.facts import InstallFacts
@@ -68,12 +68,12 @@ def installed_at(facts: InstallFacts, path: str) -> Installed:
     return Installed(facts, code or PackageCode(directory=path, is_loose_file=True))
 
 
-def cause_of(facts: InstallFacts, error: ExtensionError) -> Cause | None:
+def cause_of(facts: InstallFacts, error: ExtensionError) -> PackageFault | None:
     """For an error at load or in a handler."""
     installed, message = installed_at(facts, error.handler.path), error.message
     if cause := _addon(installed, message):
         return cause
-    causes = causes_of(installed)
+    causes = package_faults(installed)
     for cause in causes:
         if any(re.search(_whole(clue), message) for clue in cause.clues):
             return cause
@@ -119,7 +119,7 @@ def _without_a_cause(installed: Installed, error: ExtensionError) -> list[Remedy
     return [Remedy(text="Correct the syntax at the place shown.")]
 
 
-def _addon(installed: Installed, message: str) -> Cause | None:
+def _addon(installed: Installed, message: str) -> PackageFault | None:
     node = installed.facts.toolchain.node
     here = f"Node {node.version}" if node and node.version else "another Node"
     folder, name = installed.folder, ""
@@ -140,7 +140,7 @@ def _addon(installed: Installed, message: str) -> Cause | None:
     # npm builds for the first Node on PATH, which need not be Pi's.
     if node and os.path.isabs(node.path):
         command = shell.with_first_on_path(os.path.dirname(node.path), command)
-    return Cause(
+    return PackageFault(
         reason=reasons.ADDON_UNUSABLE,
         says=printable(says),
         remedies=[run_this("Build it with the Node that Pi runs on:", command)],
@@ -154,13 +154,13 @@ def _holder_of(file: str) -> tuple[str, str] | None:
     return (folder, name) if is_package_name(name) else None
 
 
-def _in_pis_words(installed: Installed, message: str) -> Cause | None:
+def _in_pis_words(installed: Installed, message: str) -> PackageFault | None:
     """What reading cannot find: a computed import, or a fault inside a dependency."""
     code = installed.code
     if (absent := _NOT_FOUND.search(message)) and is_package_name(name := package_of(absent[1])):
         is_in_a_dependency = "node_modules" in message[absent.end() :].replace(code.directory, "")
         undeclared = [] if name in code.dependencies or is_in_a_dependency else [name]
-        return Cause(
+        return PackageFault(
             reason=reasons.DEPENDENCY_MISSING,
             says=f"needs {printable(absent[1])}, which is not installed.",
             remedies=[remedies.install_dependencies(installed, undeclared)],
@@ -173,5 +173,5 @@ def _in_pis_words(installed: Installed, message: str) -> Cause | None:
         says = (
             f"imports {export[2]} from {export[1]}, and the installed version has no such export."
         )
-        return Cause(reason=reasons.EXPORT_MISSING, says=printable(says), remedies=fix)
+        return PackageFault(reason=reasons.EXPORT_MISSING, says=printable(says), remedies=fix)
     return None

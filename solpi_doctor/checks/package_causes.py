@@ -39,7 +39,7 @@ _SIDES: dict[Side, str] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cause:
+class PackageFault:
     """`says` follows the package's name, and `outcome` follows that while Pi still starts."""
 
     reason: Reason
@@ -59,7 +59,7 @@ class Cause:
     clues: Sequence[str] = ()
 
 
-def causes_of(installed: Installed) -> list[Cause]:
+def package_faults(installed: Installed) -> list[PackageFault]:
     toolchain = installed.facts.toolchain
     node = toolchain.node.version if toolchain.node else None
     unmet = unmet_ranges(installed.code, node, toolchain.pi_version)
@@ -83,7 +83,7 @@ def move_one_side(installed: Installed, side: Side) -> list[Remedy]:
     return [update, get_newest_pi(facts, "If it is newer than this Pi, upgrade Pi:")]
 
 
-def _manifest(installed: Installed) -> Iterator[Cause]:
+def _manifest(installed: Installed) -> Iterator[PackageFault]:
     code, pi = installed.code, installed.facts.toolchain.pi_version
     path, problem = code.manifest_path, code.manifest_problem
     if path and problem and problem.kind != "too_large":
@@ -100,7 +100,7 @@ def _manifest(installed: Installed) -> Iterator[Cause]:
     # Only a local package is then taken for one extension, and fails as such.
     is_local = installed.package is not None and installed.package.kind == "local"
     stops = is_local and bool(installed.extensions) and not code.has_fallback
-    yield Cause(
+    yield PackageFault(
         reason=reasons.MANIFEST_INVALID,
         says=says,
         outcome="Pi does not see the entry points that it lists.",
@@ -111,14 +111,14 @@ def _manifest(installed: Installed) -> Iterator[Cause]:
     )
 
 
-def _entry_points(installed: Installed) -> Iterator[Cause]:
+def _entry_points(installed: Installed) -> Iterator[PackageFault]:
     code = installed.code
     if absent := code.absent_entries:
         names = [entry.name for entry in absent]
         # A template lists this folder also for a package that only has skills or themes.
         is_template = all(name.strip("./") == "extensions" for name in names)
         built, fix = _build_or_restore(installed, names)
-        yield Cause(
+        yield PackageFault(
             reason=reasons.ENTRY_POINT_MISSING,
             says=f"lists {_some(names)} in pi.extensions, which {built}.",
             outcome="Pi skips that without a word.",
@@ -126,9 +126,9 @@ def _entry_points(installed: Installed) -> Iterator[Cause]:
             severity="info" if is_template else "warning",
             location=manifest_location(code, absent[0]),
         )
-    elif _has_nothing_to_load(installed):
+    elif not code.manifest_problem and _has_nothing_to_load(installed):
         advice = Remedy(text="List the folder that holds the extension's package.json or index.ts.")
-        yield Cause(
+        yield PackageFault(
             reason=reasons.ENTRY_POINT_MISSING,
             says="has no entry point: no pi.extensions, no extensions folder, no index file.",
             remedies=[remedies.build(installed) or advice],
@@ -138,7 +138,7 @@ def _entry_points(installed: Installed) -> Iterator[Cause]:
     if faults := _faults(installed, "no_default"):
         is_checked_in = installed.package is not None and len(code.entry_points) == 1
         advice = Remedy(text="Export its function as default, or move a helper to a subfolder.")
-        yield Cause(
+        yield PackageFault(
             reason=reasons.ENTRY_POINT_INVALID,
             says=f"has no default export in {_some(installed.short(f.path) for f in faults)}.",
             remedies=[remedies.restore(installed, faults[0].path) if is_checked_in else advice],
@@ -149,14 +149,14 @@ def _entry_points(installed: Installed) -> Iterator[Cause]:
         )
 
 
-def _dependencies(installed: Installed) -> Iterator[Cause]:
+def _dependencies(installed: Installed) -> Iterator[PackageFault]:
     code, faults = installed.code, _faults(installed, "package")
     imported = [package_of(fault.specifier) for fault in faults]
     missing = [*imported, *(dependency.name for dependency in code.absent_dependencies)]
     if not missing:
         return
     undeclared = [name for name in dict.fromkeys(imported) if name not in code.dependencies]
-    yield Cause(
+    yield PackageFault(
         reason=reasons.DEPENDENCY_MISSING,
         says=f"needs packages that are not installed: {_some(missing)}.",
         outcome="It fails when that code runs."
@@ -172,14 +172,14 @@ def _dependencies(installed: Installed) -> Iterator[Cause]:
     )
 
 
-def _absent_files(installed: Installed) -> Iterator[Cause]:
+def _absent_files(installed: Installed) -> Iterator[PackageFault]:
     if faults := _faults(installed, "unresolved"):
         names = [fault.specifier for fault in faults]
         built, fix = _build_or_restore(installed, names)
         if not is_path(names[0]):
             built = "is no package, and Pi reads no aliases from tsconfig.json"
             fix = Remedy(text="Write the import as a relative path.")
-        yield Cause(
+        yield PackageFault(
             reason=reasons.IMPORT_UNRESOLVED,
             says=f"imports {_some(names)}, which {built}.",
             outcome="It fails when that code runs.",
@@ -189,7 +189,7 @@ def _absent_files(installed: Installed) -> Iterator[Cause]:
             clues=[f"'{name}'" for name in names],
         )
     if faults := _faults(installed, "unreadable"):
-        yield Cause(
+        yield PackageFault(
             reason=reasons.IMPORT_UNRESOLVED,
             says=f"has a file that cannot be read: {installed.short(faults[0].path)}.",
             outcome="It fails when that code runs.",
@@ -201,13 +201,13 @@ def _absent_files(installed: Installed) -> Iterator[Cause]:
         )
 
 
-def _absent_exports(installed: Installed) -> Iterator[Cause]:
+def _absent_exports(installed: Installed) -> Iterator[PackageFault]:
     by_file: dict[str, list[SourceFault]] = {}
     for fault in _faults(installed, "own_name"):
         by_file.setdefault(fault.chain[0], []).append(fault)
     for file, faults in by_file.items():
         names, short = [fault.name for fault in faults], installed.short(file)
-        yield Cause(
+        yield PackageFault(
             reason=reasons.EXPORT_MISSING,
             says=f"takes {_some(names)} from its {short}, which has no such export.",
             outcome=_fails_there(installed),
@@ -219,7 +219,7 @@ def _absent_exports(installed: Installed) -> Iterator[Cause]:
         )
 
 
-def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Cause]:
+def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFault]:
     """A name that Pi lacks and a range that it misses have one cause."""
     faults = missing_from_pi(installed.code)
     unguarded = [fault for fault in faults if not fault.guarded]
@@ -229,7 +229,7 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Cause]:
         names = _some(map(missing_name, _each_kind_first(unguarded or faults)))
         says = f"uses {names}, which {f'Pi {version}' if version else 'this Pi'} does not have"
         severity: Severity = "warning" if unguarded else "info"
-        yield Cause(
+        yield PackageFault(
             reason=reasons.PI_API_MISSING,
             says=f"{says}{f', and {asks}' if unmet else ''}.{_SIDES[side]}",
             outcome=_fails_there(installed) if unguarded else "It catches that failure.",
@@ -245,7 +245,7 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Cause]:
         )
     elif unmet:
         is_checked = imports_fit(installed.code)
-        yield Cause(
+        yield PackageFault(
             reason=reasons.VERSION_RANGE_UNMET,
             says=f"{asks}.{_SIDES[side]}",
             outcome="No use of anything that this Pi lacks was found." if is_checked else "",
@@ -257,10 +257,10 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Cause]:
         )
 
 
-def _node(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Cause]:
+def _node(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFault]:
     for engine in unmet:
         fix = [Remedy(text=f"Run Pi on a Node in that range: {engine.declared.wanted}.")]
-        yield Cause(
+        yield PackageFault(
             reason=reasons.VERSION_RANGE_UNMET,
             says=f"asks for {engine}.",
             remedies=[*fix, remedies.pin_older(installed)]

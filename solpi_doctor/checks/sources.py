@@ -7,7 +7,7 @@ from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.checks.isolation import InstallCheck
 from solpi_doctor.checks.load_failures import cause_of, installed_at, misplaced_and_failed
 from solpi_doctor.checks.overlooked import check_strays, wrong_path
-from solpi_doctor.checks.package_causes import Cause, causes_of
+from solpi_doctor.checks.package_causes import PackageFault, package_faults
 from solpi_doctor.checks.package_fit import fault_location
 from solpi_doctor.checks.package_remedies import Installed, do_without
 from solpi_doctor.install.changes import InstallCheckout
@@ -19,7 +19,7 @@ def check_packages(facts: InstallFacts) -> Iterator[Finding]:
     """A cause that kept Pi from starting is told by EXTENSION_LOAD_FAILED instead."""
     for installed in _judged(facts):
         seen = _seen_in(installed)
-        causes = causes_of(installed)
+        causes = package_faults(installed)
         causes += (cause for cause, _ in seen if cause not in causes)
         for cause in causes:
             events = [event for shown, event in seen if shown == cause]
@@ -88,7 +88,7 @@ def _was_seen_to_load(installed: Installed) -> bool:
     return has_tried_all and not any(extension.path in failed for extension in installed.extensions)
 
 
-def _seen_in(installed: Installed) -> list[tuple[Cause, str | None]]:
+def _seen_in(installed: Installed) -> list[tuple[PackageFault, str | None]]:
     """The causes of the errors that Pi reported, each with its event, or None at load."""
     facts, seen = installed.facts, []
     for error in facts.probe.own_errors:
@@ -98,7 +98,7 @@ def _seen_in(installed: Installed) -> list[tuple[Cause, str | None]]:
     return seen
 
 
-def _finding(installed: Installed, cause: Cause, thrown_in: str | None) -> Finding:
+def _finding(installed: Installed, cause: PackageFault, thrown_in: str | None) -> Finding:
     facts, severity, basis = installed.facts, cause.severity, cause.basis
     outcome, fix = cause.outcome, list(cause.remedies)
     is_solpi = facts.is_solpi(installed.culprit.path)

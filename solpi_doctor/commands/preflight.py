@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.claims import lost_by, taken_by
-from solpi_doctor.checks.diagnosis import mechanisms_of
+from solpi_doctor.checks.mechanisms import mechanisms_of
 from solpi_doctor.checks.preflight import (
     check_candidate_loaded,
     check_for_other,

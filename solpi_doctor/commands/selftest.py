@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.gates import TRIAL_NOT_RUN
-from solpi_doctor.checks.diagnosis import check_config, diagnose, mechanisms_of
+from solpi_doctor.checks.diagnosis import check_config, diagnose
 from solpi_doctor.checks.fidelity import is_verified
-from solpi_doctor.checks.mechanisms import trials_passed
+from solpi_doctor.checks.mechanisms import mechanisms_of, trials_passed
 from solpi_doctor.checks.trials import check_completeness, check_untold_failures
 from solpi_doctor.examine.culprit import is_unexplained, with_culprits
 from solpi_doctor.examine.examine import Depth, examine_paper

@@ -20,9 +20,9 @@ class Depth:
     allow_foreign_tools: bool = False
 
 
-def examine(setup: Setup, depth: Depth | None = None) -> InstallFacts:
+def examine(setup: Setup) -> InstallFacts:
     """Runs the user's extensions on a stage, unless the target is static."""
-    return examine_paper(on_paper(setup), depth)
+    return examine_paper(on_paper(setup))
 
 
 def examine_paper(paper: OnPaper, depth: Depth | None = None) -> InstallFacts:

@@ -97,7 +97,7 @@ def take_inventory(
     by_file: dict[str, Extension] = {}
     for extension in sorted(by_path.values(), key=lambda e: _LOAD_ORDER.index((e.scope, e.origin))):
         if flags_only and extension.origin != "flag":
-            extension = extension.model_copy(update={"enabled": False})
+            extension = extension.but(enabled=False)
         by_file.setdefault(extension.real_path, extension)
     return Inventory(
         packages=tuple(map(_fact_of, packages)),

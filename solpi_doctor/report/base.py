@@ -54,7 +54,7 @@ class Report(Frozen):
             finding.but(ignored=True) if _is_ignored(finding, ignore) else finding
             for finding in self.findings
         )
-        return self.model_copy(update={"strict": strict, "findings": findings})
+        return self.but(strict=strict, findings=findings)
 
 
 class FailureReport(Report):

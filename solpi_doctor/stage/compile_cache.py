@@ -69,11 +69,12 @@ def _has_an_idle_core() -> bool:
 
 def _with_nodes_cache(stage: Stage, environment: dict[str, str]) -> dict[str, str]:
     """Node's own cache of the user's is read in place, where the kernel keeps it from harm."""
-    folder = os.path.join(users_temp(), "node-compile-cache")
+    usual = os.path.join(users_temp(), "node-compile-cache")
+    folder = os.environ.get("NODE_COMPILE_CACHE") or usual
     if not (stage.rules.enforced.writes and os.path.isdir(folder)):
         return environment
     kept = {name: value for name, value in environment.items() if "COMPILE_CACHE" not in name}
-    return kept | {"NODE_COMPILE_CACHE": folder}
+    return kept | {"NODE_COMPILE_CACHE": os.path.abspath(folder)}
 
 
 def _copy_cache(source: Path, target: Path) -> None:

@@ -25,7 +25,7 @@ PIS_FOLDERS = {"sessions", "npm", "git", "node_modules", "bin", "tmp", "skills",
 _WRITTEN_HERE = ("settings.json", "trust.json")
 _DEEPEST = 3
 _MOST_FILES = 500
-_LARGEST_COPY = 8 * MIB
+LARGEST_COPY = 8 * MIB
 _DROPPED_SETTINGS = ("sessionDir", "httpProxy", "npmCommand", "skills", "prompts", "themes")
 
 
@@ -100,20 +100,20 @@ def _settings(host: Host, scope: Scope) -> dict[str, Any]:
 
 
 def _copy_data(source: str, target: Path, host: Host) -> None:
-    for file in islice(_data_files(source, host.locations.agent_dir), _MOST_FILES):
+    for file in islice(data_files(source, host.locations.agent_dir), _MOST_FILES):
         copy = target / os.path.relpath(file, source)
         data = None
         if copy.name in CREDENTIAL_FILES:
             data = blanked(file, host.drafts).encode()
         elif copy.parent != target or copy.name not in _WRITTEN_HERE:
             with suppress(OSError, TooLargeError):
-                data = read_small(file, _LARGEST_COPY)
+                data = read_small(file, LARGEST_COPY)
         if data is not None:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(data)
 
 
-def _data_files(source: str, agent_dir: str) -> Iterator[str]:
+def data_files(source: str, agent_dir: str) -> Iterator[str]:
     """Shallowest first, so that the cap on their number never costs one of Pi's own."""
     level = [source]
     for _ in range(_DEEPEST):

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.model_files import MODELS
 from solpi_doctor.solpi.config.file import CONFIG_NAME, REDUCER
-from solpi_doctor.stage.contents import _LARGEST_COPY, _data_files
+from solpi_doctor.stage.contents import LARGEST_COPY, data_files
 from solpi_doctor.stage.credentials import parsed_leniently
 from solpi_doctor.stage.journal import Journal
 from solpi_doctor.system.files import read_small
@@ -39,7 +39,7 @@ def quotable_strings(real: Locations, journal: Journal) -> set[str]:
     """Read from the real files, since an extension may have changed or removed its copy."""
     values: set[str] = set()
     for folder in (real.agent_dir, real.project_dir):
-        for file in _data_files(folder, real.agent_dir):
+        for file in data_files(folder, real.agent_dir):
             is_pis = os.path.dirname(file) == folder
             values.update(_values_of(file, os.path.basename(file) if is_pis else ""))
     for entry in journal.of_type("lent"):
@@ -58,7 +58,7 @@ def _quotable(values: Iterable[str]) -> set[str]:
 
 def _values_of(file: str, pis_name: str = "") -> Iterator[str]:
     with suppress(OSError, TooLargeError):
-        text = read_small(file, _LARGEST_COPY).decode("utf-8-sig", "replace")
+        text = read_small(file, LARGEST_COPY).decode("utf-8-sig", "replace")
         document = parsed_leniently(text)
         if document is None:
             yield from _in_lines(text)

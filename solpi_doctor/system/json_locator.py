@@ -21,7 +21,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Duplicate:
+class RepeatedKey:
     key: str
     overridden_start: int
     start: int
@@ -30,7 +30,7 @@ class Duplicate:
 @dataclass
 class Outline:
     root: Member
-    duplicates: list[Duplicate] = field(default_factory=list)
+    duplicates: list[RepeatedKey] = field(default_factory=list)
 
     def find(self, *key_path: str | int) -> Member | None:
         """Of equal keys, the last: the one whose value counts."""
@@ -59,7 +59,7 @@ def outline(text: str) -> Outline:
             name = json.loads(key[0]) if key else len(siblings)
             if name in siblings:
                 member.overrides = siblings[name]
-                duplicates.append(Duplicate(str(name), siblings[name].start, member.start))
+                duplicates.append(RepeatedKey(str(name), siblings[name].start, member.start))
             siblings[name], key = member, None
             if token[0] in "[{":
                 member.children = {}

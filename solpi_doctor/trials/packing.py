@@ -5,6 +5,7 @@ import re
 from solpi_doctor.install.trial import TrialFault
 from solpi_doctor.solpi.config.file import PACK
 from solpi_doctor.solpi.observation import text_sha256, utf8
+from solpi_doctor.solpi.storage import OBSERVATION_ID
 from solpi_doctor.stage.script import ToolCall
 from solpi_doctor.system.text import counted
 from solpi_doctor.trials.rehearsal import Rehearsal, Steps
@@ -15,7 +16,6 @@ _PACKED_ABOVE_BYTES = 10_240
 _MOST_REQUESTS = 6
 _MOST_PAGES = 20
 _PAGE = re.compile(r"\[obs_recall .*?next_offset=(\d+) eof=(\w+).*\n.*\n((?s:.*))")
-_PLACEHOLDER = re.compile(r"obs_[0-9a-f]{24}")
 
 
 def steps(rehearsal: Rehearsal) -> Steps[None]:
@@ -60,10 +60,10 @@ def _large_result(rehearsal: Rehearsal, tools: list[str]) -> Steps[ToolCall | No
 def _placeholder(rehearsal: Rehearsal, call: ToolCall) -> Steps[str | None]:
     original = rehearsal.result(call).text
     for _ in range(_MOST_REQUESTS):
-        if not _PLACEHOLDER.search(rehearsal.result(call).text):
+        if not OBSERVATION_ID.search(rehearsal.result(call).text):
             yield from rehearsal.run(_show(rehearsal, call.name, "small.txt", "small\n"))
     placeholder = rehearsal.result(call).text
-    named = _PLACEHOLDER.search(placeholder)
+    named = OBSERVATION_ID.search(placeholder)
     if not named or len(placeholder) >= len(original):
         detail = f"no placeholder took the output's place in {_MOST_REQUESTS + 1} requests"
         cause = rehearsal.meddling(call, "context", "context_with_system")

@@ -51,10 +51,11 @@ def test_a_fifo_or_a_forbidden_file_is_named(doctor, agent, name, cause):
     assert cause in result.finding(UNREADABLE[name])["message"]
 
 
-def test_a_fifo_for_a_manifest_is_no_manifest(doctor, agent):
+def test_a_fifo_for_a_manifest_is_named(doctor, agent):
     (agent / MANIFEST).unlink()
     os.mkfifo(agent / MANIFEST)
-    assert doctor.json("doctor", "--static").codes("error") == {"SOLPI_NOT_INSTALLED"}
+    errors = doctor.json("doctor", "--static").codes("error")
+    assert errors == {"MANIFEST_INVALID", "SOLPI_NOT_INSTALLED"}
 
 
 def test_a_forbidden_agent_folder_is_named(doctor, agent):

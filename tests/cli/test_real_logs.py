@@ -8,7 +8,7 @@ import pytest
 
 from solpi_doctor.commands.trace import trace
 from solpi_doctor.pi.target import Target
-from tests.support.install import STAND_IN, write
+from tests.support.install import LATER_STAND_IN, STAND_IN, write
 from tests.support.paths import CAPTURES
 from tests.support.programs import PaperInstall
 from tests.support.session_logs import WROTE, Log, events_of, recorded_log, session_status, verdicts
@@ -144,8 +144,7 @@ def test_a_solpi_with_the_fix_vouches_for_the_sessions_since_it_was_installed(
     solpi = shutil.copytree(STAND_IN, doctor.agent / "kit")
     write(doctor.agent / "settings.json", {"packages": ["kit"]})
     if is_fixed:
-        fixed = "const isErrorResult = (result) => result.isError; if (isErrorResult(bashResult));"
-        write(solpi / "src/sol-pi/extensions/action-fusion/then-run.ts", fixed)
+        shutil.copytree(LATER_STAND_IN, solpi, dirs_exist_ok=True, copy_function=shutil.copy)
     log = Log.of_project(doctor, start=datetime.now(UTC) + timedelta(hours=hours_after_install))
     recorded = (SOLPI_0_1_1 / "long-pass-then-failure.jsonl").read_bytes().splitlines(keepends=True)
     log.write(b"".join(recorded[1:-3]))

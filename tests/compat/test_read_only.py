@@ -46,6 +46,7 @@ STAGED += ("fix-plan", "profile", "compat")
 
 def lived_in(install):
     """With all that tempts Pi, npm or an extension to write."""
+    del install.env["NODE_COMPILE_CACHE"]
     for name in EXAMPLES.split():
         install.example(f"{name}.ts")
     shutil.copytree(REPOSITORY / "examples", install.agent / "sessions/--home-user-project--")
@@ -99,6 +100,7 @@ def test_the_trace_catches_a_write_that_is_undone_and_a_connection(one_install):
             fs.mkdirSync("{folder}"); fs.rmdirSync("{folder}");
             await new Promise((done) => net.connect({port}, "127.0.0.1", done));
         """
+        del one_install.env["NODE_COMPILE_CACHE"]
         one_install.loose("unruly.ts", at_start(misdeeds))
         trace = run(one_install, "doctor", "--no-sandbox")
     assert trace.written_outside(one_install.temp) == {file, folder}

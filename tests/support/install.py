@@ -77,6 +77,7 @@ class Install(Doctor):
         assert self.modules.is_dir(), "Run scripts/setup_pi.py, or scripts/test"
         self.examples = self.modules / "@earendil-works/pi-coding-agent/examples/extensions"
         self.use_node("node22")
+        self.env["NODE_COMPILE_CACHE"] = str(CACHE / "node-compile-cache")
         self.solpi = self.copy_solpi(SOLPIS_FOLDER, solpi)
         self.is_first_release = not any(self.solpi.rglob("shell-options.ts"))
         self.settings(packages=[str(self.solpi)])

@@ -13,14 +13,14 @@ from solpi_doctor.solpi.activity.outcome import Outcome
 _TOOLS_OF_INTEREST = ("edit", "write", "obs_recall", "codemode")
 
 
-class ToolList(NamedTuple):
+class SentTools(NamedTuple):
     """The tools that the model is sent, and whether each has `then_run`. Older Pi logs none."""
 
     then_run: dict[str, bool]
     since: str | None
 
 
-def patched(tools: ToolList | None, system: LoggedMessage, time: str | None) -> ToolList | None:
+def patched(tools: SentTools | None, system: LoggedMessage, time: str | None) -> SentTools | None:
     if system.tools_added is None and system.tools_removed is None:
         return tools
     then_run = dict(tools.then_run) if tools else {}
@@ -29,7 +29,7 @@ def patched(tools: ToolList | None, system: LoggedMessage, time: str | None) -> 
     for tool in objects_in(system.tools_added):
         if (name := name_at(tool, "name")) in _TOOLS_OF_INTEREST:
             then_run[name] = "then_run" in object_at(object_at(tool, "parameters"), "properties")
-    return tools if tools and tools.then_run == then_run else ToolList(then_run, time)
+    return tools if tools and tools.then_run == then_run else SentTools(then_run, time)
 
 
 class LoggedTurn(Struct):

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, objects_at, string_at
 from solpi_doctor.pi.sessions.tree import SessionTree
-from solpi_doctor.solpi.activity.branch import ToolList
+from solpi_doctor.solpi.activity.branch import SentTools
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, read_call
 from solpi_doctor.solpi.activity.event import TOOL_ERROR, Event, LoggedCall, Position
 from solpi_doctor.solpi.activity.event_list import EventList
@@ -65,7 +65,7 @@ class FusionReader:
         texts: list[str],
         is_error: bool,
         receipt: Receipt | None,
-        tools: ToolList | None,
+        tools: SentTools | None,
     ) -> str | None:
         """Returns the command's output, if it ran."""
         # A Pi that logs no tool list is older than false successes, but the list may be lost.

@@ -7,7 +7,7 @@ from solpi_doctor.pi.sessions.entries import LoggedMessage
 from solpi_doctor.pi.sessions.entry_fields import count_at
 from solpi_doctor.pi.sessions.log import LogDamage
 from solpi_doctor.pi.sessions.store import SessionFile, project_folder_name
-from solpi_doctor.solpi.activity.branch import ToolList
+from solpi_doctor.solpi.activity.branch import SentTools
 from solpi_doctor.solpi.activity.event import TOOL_ERROR, Event, LoggedCall, Position
 from solpi_doctor.solpi.activity.event_list import EventList
 from solpi_doctor.solpi.activity.outcome import Outcome
@@ -53,7 +53,7 @@ class PackingReader:
         self._recalls.append(event)
         self._events.add(event)
 
-    def conclude(self, ledgers: Sequence[Ledger], tools: ToolList | None) -> None:
+    def conclude(self, ledgers: Sequence[Ledger], tools: SentTools | None) -> None:
         """`tools` is the list on the branch that Pi would resume."""
         sends, self.ledger_damage = count_sends(ledgers)
         for event in self._observations:
@@ -95,7 +95,7 @@ def _why_unavailable(error: str) -> str:
     return "no_object" if error.startswith("Unknown observation id") else "unreadable"
 
 
-def _cannot_recall(tools: ToolList, sent: Sends) -> bool:
+def _cannot_recall(tools: SentTools, sent: Sends) -> bool:
     """A codemode script can call tools that the model is not sent."""
     is_offered = "obs_recall" in tools.then_run or "codemode" in tools.then_run
     return not is_offered and tools.since is not None and sent.last_placeholder >= tools.since

@@ -14,7 +14,7 @@ from solpi_doctor.pi.sessions.request_errors import error_kind, is_abort
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.pi.sessions.tree import ROOT, SessionTree
 from solpi_doctor.solpi.activity import compaction, reducer
-from solpi_doctor.solpi.activity.branch import LoggedTurn, ToolList, patched
+from solpi_doctor.solpi.activity.branch import LoggedTurn, SentTools, patched
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, command_key, read_call
 from solpi_doctor.solpi.activity.compaction import Boundary
 from solpi_doctor.solpi.activity.event import Event, LoggedCall, Position
@@ -76,7 +76,7 @@ class TimelineReader:
         self._tree = SessionTree()
         # By node: the reply that began its turn, and the tools on offer.
         self._replies = array("q", [ROOT])
-        self._tools: list[ToolList | None] = [None]
+        self._tools: list[SentTools | None] = [None]
         # By reply. A turn is dropped once it is settled and the next has begun.
         self._turns: defaultdict[int, LoggedTurn] = defaultdict(LoggedTurn)
         self._events = EventList(folding)
@@ -174,7 +174,7 @@ class TimelineReader:
         return turn
 
     def _result(
-        self, result: LoggedMessage, at: Position, turn: LoggedTurn, tools: ToolList | None
+        self, result: LoggedMessage, at: Position, turn: LoggedTurn, tools: SentTools | None
     ) -> None:
         known = turn.answer(result.tool_call_id)
         call = known or LoggedCall(at, result.tool_call_id, result.tool_name)

@@ -40,25 +40,27 @@ _AMOUNT = Rule(
 
 
 @dataclass(frozen=True)
-class Key:
+class ConfigKey:
     rule: Rule
     default: bool | float | str
     description: str
 
 
 KEYS = {
-    "version": Key(_ONE, 1, "The format of this file."),
-    "actionFusion": Key(_SWITCH, False, "Add then_run to the edit and write tools."),
-    "observationPack": Key(
+    "version": ConfigKey(_ONE, 1, "The format of this file."),
+    "actionFusion": ConfigKey(_SWITCH, False, "Add then_run to the edit and write tools."),
+    "observationPack": ConfigKey(
         _SWITCH, False, "Replace large tool results with placeholders that obs_recall reads."
     ),
-    "evidencePreservingReducer": Key(
+    "evidencePreservingReducer": ConfigKey(
         _SWITCH, False, "Send long build and test logs to a model, and keep a checked receipt."
     ),
-    "onlineContextCompact": Key(_SWITCH, False, "Compact the context when a plan step ends."),
-    RATIO: Key(_AMOUNT, 12.5, "The price of a cache write over that of a cache read."),
-    "evidencePreservingReducerModel": Key(_NAME, "gpt-5.6-luna", "The reducer's model."),
-    "evidencePreservingReducerProvider": Key(_NAME, "openai-codex", "The reducer's provider."),
+    "onlineContextCompact": ConfigKey(_SWITCH, False, "Compact the context when a plan step ends."),
+    RATIO: ConfigKey(_AMOUNT, 12.5, "The price of a cache write over that of a cache read."),
+    "evidencePreservingReducerModel": ConfigKey(_NAME, "gpt-5.6-luna", "The reducer's model."),
+    "evidencePreservingReducerProvider": ConfigKey(
+        _NAME, "openai-codex", "The reducer's provider."
+    ),
 }
 
 
