@@ -5,13 +5,17 @@ import re
 from solpi_doctor.catalogue.codes import CATALOGUE
 
 # `--ignore A,B` on a command line, or `ignore: A, B` as an action's input.
-_IGNORE_OPTION = re.compile(r"(?:--ignore[\s=\\]+|\bignore: +)[\"']?([\w, ]++)", re.IGNORECASE)
+_IGNORE_OPTION = re.compile(
+    r"(?:--ignore[\s=\\]+|\bignore: +)[\"']?(\w+(?:, ?\w+)*)", re.IGNORECASE
+)
 # A finding's JSON id begins with its code, and is no second mention of it.
 _MENTION = re.compile(r"\b([A-Z]++_[A-Z_]++)\b(?!:[^\s:])")
 _MARKS_BELOW = ('"ignored": true', '"ignored":true', '<skipped message="Ignored')
 
 
 def only_ignored(log: str) -> set[str]:
+    if "ignore" not in log.lower():
+        return set()
     ignored = set()
     counted = set()
     for listed in _IGNORE_OPTION.findall(log):

@@ -10,7 +10,7 @@ import snowballstemmer
 
 from solpi_doctor.catalogue.symptoms import VOCABULARY
 
-_TOKEN = re.compile(r"[a-z0-9_]+|[\u4e00-\u9fff]|[,;\u3001\u3002]")
+_TOKEN = re.compile(r"[a-z_]+|[0-9]+|[\u4e00-\u9fff]|[,;\u3001\u3002]")
 _NEGATION = re.compile(r"\b(?:can|won|(\w+)n)['\u2019]t\b")
 _SLASH_COMMAND = re.compile(r"(?<![\w/.~])/(?=[a-z][\w:-]*+(?![/.]\w))", re.ASCII)
 _SECONDS = re.compile(r"\b\d+ ?s\b", re.ASCII)
