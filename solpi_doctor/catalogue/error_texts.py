@@ -20,7 +20,7 @@ def _then_run(marker: str, ending: str) -> str:
 def _refused(path: str) -> str:
     """Node's words for a file operation that failed on this path."""
     errors = "eacces|eperm|erofs|enospc|enotdir|eexist|enoent(?=: [a-z ]+, mkdir)"
-    return rf"\b(?:{errors}): [a-z -]+, [a-z]+ '[^']{{0,400}}?{path}"
+    return rf"(?:{errors}): [a-z -]+, [a-z]+ '[^']{{0,400}}?{path}"
 
 
 # Causes stand before their consequences, and wrappers that only quote another error come last.
@@ -220,7 +220,7 @@ ERROR_TEXTS = (
         "A model is unknown to Pi, or its provider has no credentials.",
     ),
     ErrorText(
-        r"\breducer\b[^.]{0,120}no api key",
+        r"reducer\b[^.]{0,120}no api key",
         "REDUCER_ROUTE_UNAVAILABLE",
         "The reducer's provider has no credentials.",
     ),

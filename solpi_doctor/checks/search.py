@@ -102,7 +102,8 @@ class SymptomSearch:
                     commonness = 1 + _GAIN_PER_WORDING * len(self._topics[row].wordings)
                     scores[row] += score * weight * commonness
         for row in scores:
-            scores[row] *= 1 + self._likeness(set(asked), row) ** 3
+            # Steep, so that only a wording that is nearly the complaint decides.
+            scores[row] *= 1 + 2 * self._likeness(set(asked), row) ** 5
         return scores
 
     def _likeness(self, asked: set[str], row: int) -> float:
