@@ -8,6 +8,8 @@ import asyncio
 import os
 import shutil
 import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import rattler
@@ -39,9 +41,13 @@ def install_from_conda_forge(spec: str, prefix: Path) -> None:
     asyncio.run(install())
 
 
+def programs_in(prefix: Path) -> Path:
+    return prefix if sys.platform == "win32" else prefix / "bin"
+
+
 def link_node_on_path(prefix: Path, floor: str, ceiling: str) -> bool:
     node, npm = shutil.which("node"), shutil.which("npm")
-    if not node or not npm:
+    if not node or not npm or sys.platform == "win32":
         return False
     version = Version(subprocess.check_output([node, "--version"], text=True))
     if not Version(floor) <= version < Version(ceiling):
@@ -55,7 +61,7 @@ def link_node_on_path(prefix: Path, floor: str, ceiling: str) -> bool:
 
 def set_up_node(name: str, floor: str, ceiling: str) -> None:
     prefix = CACHE / name
-    if (prefix / "bin" / "node").exists() or link_node_on_path(prefix, floor, ceiling):
+    if shutil.which("node", path=programs_in(prefix)) or link_node_on_path(prefix, floor, ceiling):
         return
     print(f"Installing {name} from conda-forge", flush=True)
     install_from_conda_forge(f"nodejs >={floor},<{ceiling}", prefix)
@@ -67,14 +73,39 @@ def npm_install(name: str, *packages: str) -> None:
         return
     print(f"Installing {' '.join(packages)} from npm", flush=True)
     prefix.mkdir(parents=True, exist_ok=True)
-    node_bin = CACHE / "node22" / "bin"
+    node_bin = programs_in(CACHE / "node22")
     options = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
     subprocess.run(
-        [node_bin / "npm", "install", "--prefix", prefix, *options, *packages],
+        [shutil.which("npm", path=node_bin), "install", "--prefix", prefix, *options, *packages],
         env={**os.environ, "PATH": f"{node_bin}{os.pathsep}{os.environ['PATH']}"},
         check=True,
     )
     (prefix / ".complete").touch()
+
+
+def warm_node_cache(version: str) -> None:
+    """Tests start Pi many hundred times, and Node need compile it only once."""
+    with tempfile.TemporaryDirectory() as home:
+        extension = Path(home, "empty.ts")
+        extension.write_text("export default (pi: unknown) => {};")
+        variables = {
+            "HOME": home,
+            "TMPDIR": home,
+            "NODE_COMPILE_CACHE": str(CACHE / "node-compile-cache"),
+        }
+        pi = CACHE / f"pi-{version}" / "node_modules" / ".bin" / "pi"
+        command = [
+            CACHE / "node22" / "bin" / "node",
+            pi,
+            "--offline",
+            "--mode",
+            "rpc",
+            "-e",
+            extension,
+        ]
+        subprocess.run(
+            command, cwd=home, env=variables, input=b"", capture_output=True, check=False
+        )
 
 
 def main() -> None:
@@ -82,10 +113,11 @@ def main() -> None:
     set_up_node("node20", "20", "21")
     for version in dict.fromkeys([*PI_VERSIONS, *os.environ.get("PI_VERSIONS", "").split()]):
         npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
+        warm_node_cache(version)
     npm_install("mermaid", "mermaid@11", "jsdom@26")
     npm_install("packages", "--legacy-peer-deps", *REAL_PACKAGES)
-    for program in ("actionlint", "mise"):
-        if not (CACHE / program / "bin" / program).exists():
+    for program in ("actionlint", "mise", "powershell") if sys.platform != "win32" else ():
+        if not (CACHE / program / "conda-meta").exists():
             install_from_conda_forge(program, CACHE / program)
 
 

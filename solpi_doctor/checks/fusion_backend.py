@@ -60,9 +60,6 @@ def _bash(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
     if obstacle.kind == "foreign" and obstacle.name:
         yield _foreign_bash(facts, surface, obstacle.name)
         return
-    # Where the same thing takes edit and write away, no then_run reaches the model.
-    if all(obstacle_of(facts, surface, name) == obstacle for name in ("edit", "write")):
-        return
     cause, fix, location = describe_absence(facts, obstacle, ["bash"])
     yield reasons.EXECUTION_BACKEND_UNSUPPORTED.finding(
         "bash",

@@ -1,5 +1,6 @@
 """Turning a function that returns a report into a command that prints it."""
 
+import errno
 import inspect
 import os
 import sys
@@ -123,12 +124,15 @@ def write_to(stream: TextIO | None, document: str | bytes) -> None:
     if stream is None:
         return
     if isinstance(document, str):
-        document = document.encode(stream.encoding, "backslashreplace")
+        # Windows would give a pipe or a file a code page that lacks most letters.
+        encoding = "utf-8" if sys.platform == "win32" else stream.encoding
+        document = document.encode(encoding, "backslashreplace")
     try:
         stream.buffer.write(document)
         stream.buffer.flush()
     except OSError as error:
         # Python flushes once more as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if not isinstance(error, BrokenPipeError):
+        is_closed_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL
+        if not (isinstance(error, BrokenPipeError) or is_closed_on_windows):
             raise

@@ -114,7 +114,6 @@ def _tool(facts: InstallFacts, name: str) -> ToolEntry:
 def _platform_notes(platform: str) -> tuple[str, ...]:
     if platform == "linux":
         return ()
-    note = f"The doctor is untested on {platform}."
     if platform == "win32":
-        note += " If it is killed outright, the staged Pi and its temp folder can be left behind."
-    return (note,)
+        return ("The doctor's Windows support is tested only under Wine.",)
+    return (f"The doctor is untested on {platform}.",)

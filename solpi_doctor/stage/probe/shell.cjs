@@ -15,6 +15,9 @@ function startsAs(started, command, { path, prefix }) {
   }
   const script = prefix ? `${prefix}\n${command}` : command;
   const words = [wanted.shell, ...wanted.args];
+  // On Windows, newer Pis give bash its script in a variable.
+  const values = started.envPairs.map((pair) => pair.slice(pair.indexOf("=") + 1));
+  if (wanted.commandTransport === "env" && !values.includes(script)) return false;
   return [[...words, script], words].some((form) => String(form) === String(started.args));
 }
 

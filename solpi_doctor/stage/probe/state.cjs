@@ -5,7 +5,9 @@ const { join, sep } = require("node:path");
 const root = process.env.SOLPI_DOCTOR_STAGE;
 const journal = openSync(join(root, "journal.jsonl"), "a");
 
-const isWithin = (path, folder) => path === folder || path.startsWith(folder + sep);
+// On Windows a path has many spellings, and Pi's loader uses forward slashes.
+const compared = (path) => sep === "/" ? path : path.replaceAll("/", sep).toLowerCase();
+const isWithin = (path, folder) => (compared(path) + sep).startsWith(compared(folder) + sep);
 
 const probe = {
   NAME: "solpi-doctor",
@@ -47,7 +49,7 @@ const probe = {
     const files = filesOnStack();
     for (const file of files) {
       const owners = probe.plan.owners.filter(({ folder }) => isWithin(file, folder));
-      const owner = owners.find(({ file: entry }) => entry === file)
+      const owner = owners.find(({ file: entry }) => compared(entry) === compared(file))
         ?? owners.find(({ path }) => probe.running.some((mark) => mark.path === path))
         ?? owners[0];
       if (owner) return owner.path;
