@@ -113,7 +113,8 @@ def main() -> None:
     set_up_node("node20", "20", "21")
     for version in dict.fromkeys([*PI_VERSIONS, *os.environ.get("PI_VERSIONS", "").split()]):
         npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
-        warm_node_cache(version)
+        if sys.platform == "linux":
+            warm_node_cache(version)
     npm_install("mermaid", "mermaid@11", "jsdom@26")
     npm_install("packages", "--legacy-peer-deps", *REAL_PACKAGES)
     for program in ("actionlint", "mise", "powershell") if sys.platform != "win32" else ():

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import candidate as of_source
 from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
-from solpi_doctor.checks.claims import check_claims
+from solpi_doctor.checks.common.naming import culprit_of
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.fidelity import is_verified
-from solpi_doctor.checks.mechanisms import mechanisms_of, trials_passed
-from solpi_doctor.checks.package_fit import imports_fit, unmet_ranges
+from solpi_doctor.checks.extensions.claims import check_claims
+from solpi_doctor.checks.extensions.package_fit import imports_fit, unmet_ranges
+from solpi_doctor.checks.extensions.startup import check_startup
+from solpi_doctor.checks.host.fidelity import is_verified
+from solpi_doctor.checks.host.toolchain import upgrade_pi
 from solpi_doctor.checks.preflight import check_source, loaded_files
-from solpi_doctor.checks.remedies import culprit_of
-from solpi_doctor.checks.startup import check_startup
-from solpi_doctor.checks.toolchain import upgrade_pi
+from solpi_doctor.checks.solpi.mechanisms import mechanisms_of, trials_passed
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.source.candidate import Candidate

@@ -3,20 +3,21 @@
 from solpi_doctor.catalogue.finding import Finding, run_this
 from solpi_doctor.catalogue.reasons.install import SOLPI_NOT_INSTALLED
 from solpi_doctor.catalogue.reasons.toolchain import PI_TOO_OLD, PI_VERSION_UNTESTED
-from solpi_doctor.checks import clashes, machine, sources
-from solpi_doctor.checks.config_choice import check_config_choice, check_restart
-from solpi_doctor.checks.config_file import check_config_file
-from solpi_doctor.checks.confinement import check_confinement
-from solpi_doctor.checks.context import check_context
-from solpi_doctor.checks.fidelity import unverified
-from solpi_doctor.checks.fusion_backend import check_bash_wrapper, check_fusion_backend
-from solpi_doctor.checks.install import check_install
-from solpi_doctor.checks.isolation import InstallCheck, run_check
-from solpi_doctor.checks.pi_settings import broken_file
-from solpi_doctor.checks.startup import check_startup, solpi_failed_to_start
-from solpi_doctor.checks.toolchain import check_toolchain
-from solpi_doctor.checks.tools import check_tools
-from solpi_doctor.checks.trials import check_trials
+from solpi_doctor.checks.common.isolation import InstallCheck, run_check
+from solpi_doctor.checks.extensions import clashes, sources
+from solpi_doctor.checks.extensions.startup import check_startup, solpi_failed_to_start
+from solpi_doctor.checks.host import machine
+from solpi_doctor.checks.host.confinement import check_confinement
+from solpi_doctor.checks.host.fidelity import unverified
+from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.toolchain import check_toolchain
+from solpi_doctor.checks.solpi.config_choice import check_config_choice, check_restart
+from solpi_doctor.checks.solpi.config_file import check_config_file
+from solpi_doctor.checks.solpi.context import check_context
+from solpi_doctor.checks.solpi.fusion_backend import check_bash_wrapper, check_fusion_backend
+from solpi_doctor.checks.solpi.install import check_install
+from solpi_doctor.checks.solpi.tools import check_tools
+from solpi_doctor.checks.solpi.trials import check_trials
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.versions import PI_FLOOR
 

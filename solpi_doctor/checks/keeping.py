@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.cheapest_cure import Limits, takeable
-from solpi_doctor.checks.remedies import culprit_of
+from solpi_doctor.checks.common.naming import culprit_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.solpi.config.file import MECHANISMS

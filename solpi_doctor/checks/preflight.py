@@ -7,17 +7,17 @@ from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
 from solpi_doctor.catalogue.reasons.candidate import SOURCE_SYNTAX_ERROR
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
-from solpi_doctor.checks.candidate import check_candidate
-from solpi_doctor.checks.claims import check_claims
+from solpi_doctor.checks.common.naming import source_of
+from solpi_doctor.checks.common.trust import trust_reason
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.fidelity import is_verified
-from solpi_doctor.checks.pi_settings import broken_file
-from solpi_doctor.checks.remedies import source_of
-from solpi_doctor.checks.startup import check_startup
-from solpi_doctor.checks.toolchain import check_toolchain
-from solpi_doctor.checks.tools import check_tools
-from solpi_doctor.checks.trials import check_trials
-from solpi_doctor.checks.trust import trust_reason
+from solpi_doctor.checks.extensions.candidate import check_candidate
+from solpi_doctor.checks.extensions.claims import check_claims
+from solpi_doctor.checks.extensions.startup import check_startup
+from solpi_doctor.checks.host.fidelity import is_verified
+from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.toolchain import check_toolchain
+from solpi_doctor.checks.solpi.tools import check_tools
+from solpi_doctor.checks.solpi.trials import check_trials
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.source.candidate import Candidate
 

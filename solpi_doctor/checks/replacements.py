@@ -6,15 +6,15 @@ and fails when it differs from the real install in a way that is not listed here
 
 from dataclasses import dataclass
 
-from solpi_doctor.checks.confinement import check_confinement
-from solpi_doctor.checks.fidelity import check_fidelity
-from solpi_doctor.checks.isolation import InstallCheck
-from solpi_doctor.checks.missing_packages import check_missing_packages
-from solpi_doctor.checks.model import check_model, check_model_files
-from solpi_doctor.checks.pi_settings import check_compaction_settings, check_pi_settings
-from solpi_doctor.checks.session_folder import check_session_folder
-from solpi_doctor.checks.shell import check_shell
-from solpi_doctor.checks.toolchain import check_environment
+from solpi_doctor.checks.common.isolation import InstallCheck
+from solpi_doctor.checks.host.confinement import check_confinement
+from solpi_doctor.checks.host.fidelity import check_fidelity
+from solpi_doctor.checks.host.missing_packages import check_missing_packages
+from solpi_doctor.checks.host.model import check_model, check_model_files
+from solpi_doctor.checks.host.pi_settings import check_compaction_settings, check_pi_settings
+from solpi_doctor.checks.host.session_folder import check_session_folder
+from solpi_doctor.checks.host.shell import check_shell
+from solpi_doctor.checks.host.toolchain import check_environment
 
 
 @dataclass(frozen=True)

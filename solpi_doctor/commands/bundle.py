@@ -6,9 +6,9 @@ from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT_VERSION
 from solpi_doctor.bundle.writing import write_bundle
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.archive import check_objects
+from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.sessions.archive import check_objects
 from solpi_doctor.commands.status import gather_status, session_findings
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.bundle_written import BundleReport

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Location, write_this
 from solpi_doctor.catalogue.reasons.config import MECHANISM_DISABLED
-from solpi_doctor.checks.config_file import check_config_file
-from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.solpi.config_file import check_config_file
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.check_config import CheckConfigReport
 from solpi_doctor.report.config_summary import ConfigSummary
@@ -38,8 +38,8 @@ def _effective(
     target: Target, schema: str | None
 ) -> tuple[ConfigSummary, ConfigFile | None, list[Finding]]:
     # One named file needs none of this, and a pre-commit hook should not wait for it to load.
-    from solpi_doctor.checks import config_choice
-    from solpi_doctor.checks.pi_settings import broken_file
+    from solpi_doctor.checks.host.pi_settings import broken_file
+    from solpi_doctor.checks.solpi import config_choice
     from solpi_doctor.examine.reading import read
     from solpi_doctor.pi.executables import chosen_pi
     from solpi_doctor.pi.host import read_host

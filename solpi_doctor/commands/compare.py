@@ -7,10 +7,10 @@ from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.bundle.writing import shareable
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
-from solpi_doctor.checks.comparison import Diagnosed, came, suspects, went
+from solpi_doctor.checks.comparing.comparison import Diagnosed, came, suspects, went
+from solpi_doctor.checks.comparing.differences import differences, is_known
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.differences import differences, is_known
-from solpi_doctor.checks.fidelity import is_verified
+from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.commands.bundle import findings_of_session, gather_bundle
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.compare import ComparedSide, CompareReport, InstallDifference

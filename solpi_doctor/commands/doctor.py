@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.config_choice import summarise_config
+from solpi_doctor.checks.common.tool_surface import WATCHED_TOOLS
+from solpi_doctor.checks.common.trust import trust_reason
 from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi
-from solpi_doctor.checks.mechanisms import mechanisms_of
-from solpi_doctor.checks.tool_surface import WATCHED_TOOLS
-from solpi_doctor.checks.trust import trust_reason
+from solpi_doctor.checks.solpi.config_choice import summarise_config
+from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts

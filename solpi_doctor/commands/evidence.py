@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import EXPORT_FAILED
-from solpi_doctor.checks.archive import check_archive
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.session_files import no_session
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.sessions.archive import check_archive
+from solpi_doctor.checks.sessions.session_files import no_session
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.pi.target import Target

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.checks.cheapest_cure import Choice
 from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi
-from solpi_doctor.checks.fidelity import is_verified
+from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.keeping import dilemma, require_known
 from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
 from solpi_doctor.examine.edited_files import EditedFile, edited_files

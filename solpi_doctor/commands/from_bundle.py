@@ -1,7 +1,7 @@
 """`--from FILE`: the reports of another machine, by today's checks."""
 
 from solpi_doctor.bundle.reading import read_bundle
-from solpi_doctor.checks.session_files import no_session
+from solpi_doctor.checks.sessions.session_files import no_session
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence_report
 from solpi_doctor.commands.explain_status import explanation_of

@@ -1,8 +1,8 @@
 """`graph`: the extensions in load order, and who wins each tool."""
 
-from solpi_doctor.checks.claims import claims_of, contests
 from solpi_doctor.checks.diagnosis import diagnose_for_listing
-from solpi_doctor.checks.startup import check_startup
+from solpi_doctor.checks.extensions.claims import claims_of, contests
+from solpi_doctor.checks.extensions.startup import check_startup
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts

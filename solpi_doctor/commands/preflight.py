@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.claims import lost_by, taken_by
-from solpi_doctor.checks.mechanisms import mechanisms_of
+from solpi_doctor.checks.extensions.claims import lost_by, taken_by
 from solpi_doctor.checks.preflight import (
     check_candidate_loaded,
     check_for_other,
@@ -15,6 +14,7 @@ from solpi_doctor.checks.preflight import (
     loaded_files,
     unexpected_before_install,
 )
+from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.commands.selftest import long_form, selftest_report, with_all_mechanisms
 from solpi_doctor.examine.candidate import (
     InstallScope,

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.confinement import check_confinement
-from solpi_doctor.checks.costs import check_slowness
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.pi_settings import broken_file
-from solpi_doctor.checks.remedies import culprit_of
-from solpi_doctor.checks.startup import check_startup
-from solpi_doctor.checks.toolchain import check_toolchain
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.common.naming import culprit_of
+from solpi_doctor.checks.extensions.costs import check_slowness
+from solpi_doctor.checks.extensions.startup import check_startup
+from solpi_doctor.checks.host.confinement import check_confinement
+from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.toolchain import check_toolchain
 from solpi_doctor.examine.profile import timed
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.costs import LOAD, Costs, ExtensionCost

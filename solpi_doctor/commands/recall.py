@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.archive import check_archive, check_objects
-from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.sessions.archive import check_archive, check_objects
 from solpi_doctor.commands.recall_verify import find_and_verify
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallReport

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
-from solpi_doctor.checks.archive import check_answered, check_archive
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.session_files import no_session
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.sessions.archive import check_answered, check_archive
+from solpi_doctor.checks.sessions.session_files import no_session
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.sessions.store import (
     find_sessions,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.session_files import check_damage, no_session
-from solpi_doctor.checks.unsearched import check_unsearched
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.sessions.session_files import check_damage, no_session
+from solpi_doctor.checks.sessions.unsearched import check_unsearched
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.target import Target

@@ -6,9 +6,9 @@ from dataclasses import replace
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.gates import TRIAL_NOT_RUN
 from solpi_doctor.checks.diagnosis import check_config, diagnose
-from solpi_doctor.checks.fidelity import is_verified
-from solpi_doctor.checks.mechanisms import mechanisms_of, trials_passed
-from solpi_doctor.checks.trials import check_completeness, check_untold_failures
+from solpi_doctor.checks.host.fidelity import is_verified
+from solpi_doctor.checks.solpi.mechanisms import mechanisms_of, trials_passed
+from solpi_doctor.checks.solpi.trials import check_completeness, check_untold_failures
 from solpi_doctor.examine.culprit import is_unexplained, with_culprits
 from solpi_doctor.examine.examine import Depth, examine_paper
 from solpi_doctor.examine.mechanisms import all_mechanisms_on, has_usable_config

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.session_files import check_log, no_session
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.sessions.session_files import check_log, no_session
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.processes import running_pis
 from solpi_doctor.pi.sessions.running import likely_sessions

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.activity import check_activity
-from solpi_doctor.checks.archive import check_objects
+from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.diagnosis import diagnose_for_listing
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.many_sessions import check_earlier
-from solpi_doctor.checks.mechanisms import mechanisms_of
-from solpi_doctor.checks.session_files import no_session
+from solpi_doctor.checks.sessions.activity import check_activity
+from solpi_doctor.checks.sessions.archive import check_objects
+from solpi_doctor.checks.sessions.many_sessions import check_earlier
+from solpi_doctor.checks.sessions.session_files import no_session
+from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts

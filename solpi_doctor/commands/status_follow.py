@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
-from solpi_doctor.checks.news import news_in
-from solpi_doctor.checks.session_files import no_session_yet
+from solpi_doctor.checks.sessions.news import news_in
+from solpi_doctor.checks.sessions.session_files import no_session_yet
 from solpi_doctor.commands.status import InstallGlance, combined, glance_at_install
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.entry_fields import spelled

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Self
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.activity import Answers, check_readability, worth_telling
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.many_sessions import check_faults, merge_damage
-from solpi_doctor.checks.session_files import no_session, no_session_since
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.sessions.activity import Answers, check_readability, worth_telling
+from solpi_doctor.checks.sessions.many_sessions import check_faults, merge_damage
+from solpi_doctor.checks.sessions.session_files import no_session, no_session_since
 from solpi_doctor.commands.status import InstallGlance, glance_at_install
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions

@@ -3,8 +3,13 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
-from solpi_doctor.checks.isolation import run_check
-from solpi_doctor.checks.session_files import check_damage, check_log, no_session, not_in_sessions
+from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.sessions.session_files import (
+    check_damage,
+    check_log,
+    no_session,
+    not_in_sessions,
+)
 from solpi_doctor.commands.trace_selection import EventFilter, chosen_logs
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.log import Entry, JsonLines

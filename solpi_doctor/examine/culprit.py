@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from solpi_doctor.catalogue.finding import Culprit, Finding, Remedy, cheapest_first, run_this
-from solpi_doctor.checks.remedies import culprit_of, in_words, name_of, turn_off, update_solpi
-from solpi_doctor.checks.toolchain import upgrade_pi
+from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.checks.common.remedies import in_words, turn_off, update_solpi
+from solpi_doctor.checks.host.toolchain import upgrade_pi
 from solpi_doctor.examine.experiments import once_each, with_trust_kept
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags
 from solpi_doctor.install.facts import InstallFacts

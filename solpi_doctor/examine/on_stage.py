@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
-from solpi_doctor.checks.playbill import playbill_of
+from solpi_doctor.checks.solpi.playbill import playbill_of
 from solpi_doctor.examine.claims import claims_seen
 from solpi_doctor.examine.corrections import corrected
 from solpi_doctor.examine.costs import costs_seen

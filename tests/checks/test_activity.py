@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from solpi_doctor.checks.activity import finding_of
+from solpi_doctor.checks.sessions.activity import finding_of
 from solpi_doctor.report.outcomes import MEANINGS
 from solpi_doctor.solpi.activity.outcome import OUTCOMES_OF
 from solpi_doctor.solpi.activity.summary import Tally

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solpi_doctor.checks.candidate import check_candidate
+from solpi_doctor.checks.extensions.candidate import check_candidate
 from solpi_doctor.pi.entry_points import discover, package_entry_points
 from solpi_doctor.pi.source.candidate import Candidate, read_candidate
 from solpi_doctor.pi.source.extension_api import ExtensionApi

@@ -1,6 +1,6 @@
 import pytest
 
-from solpi_doctor.checks.clashes import CHECKS, check_fatal_clashes
+from solpi_doctor.checks.extensions.clashes import CHECKS, check_fatal_clashes
 from solpi_doctor.install.claims import Claimant, Claims, Provenance
 from solpi_doctor.install.costs import Costs, ExtensionCost, Span
 from solpi_doctor.install.probe import ExtensionError, Handler

@@ -1,5 +1,5 @@
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.mechanisms import mechanisms_of
+from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from tests.support.facts import an_install, codes, loose, packaged
 
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from solpi_doctor.checks.toolchain import check_toolchain, upgrade_pi
+from solpi_doctor.checks.host.toolchain import check_toolchain, upgrade_pi
 from solpi_doctor.pi.executables import describe
 from solpi_doctor.pi.node_managers import NVM, find_pin, manager_of
 from solpi_doctor.pi.toolchain import Program

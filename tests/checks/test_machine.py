@@ -1,10 +1,10 @@
 """Checks of the machine, on built facts. tests/compat/machine has real Pi confirm them."""
 
-from solpi_doctor.checks.machine import stopped_mechanisms
-from solpi_doctor.checks.missing_packages import check_missing_packages, doubt_about_packages
-from solpi_doctor.checks.model import check_model, check_model_files
-from solpi_doctor.checks.session_folder import check_session_folder
-from solpi_doctor.checks.shell import check_shell
+from solpi_doctor.checks.host.machine import stopped_mechanisms
+from solpi_doctor.checks.host.missing_packages import check_missing_packages, doubt_about_packages
+from solpi_doctor.checks.host.model import check_model, check_model_files
+from solpi_doctor.checks.host.session_folder import check_session_folder
+from solpi_doctor.checks.host.shell import check_shell
 from solpi_doctor.install.machine import Machine, Model, ModelChoice
 from solpi_doctor.install.probe import Handler, Shortfall
 from solpi_doctor.pi.inventory import Package

@@ -1,9 +1,11 @@
 import pytest
 
 from solpi_doctor.checks.cheapest_cure import Limits, cheapest_cure
+from solpi_doctor.checks.common.command_lines import doctor_command
+from solpi_doctor.checks.common.naming import name_of
+from solpi_doctor.checks.common.remedies import at_once, turn_off, update_solpi
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.remedies import at_once, doctor_command, name_of, turn_off, update_solpi
-from solpi_doctor.checks.tools import check_tools
+from solpi_doctor.checks.solpi.tools import check_tools
 from solpi_doctor.pi.settings import Place, Settings
 from tests.support.facts import AGENT, an_install, loose, packaged
 

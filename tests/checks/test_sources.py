@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from solpi_doctor.checks.load_failures import check_load_failures
-from solpi_doctor.checks.package_fit import imports_fit
-from solpi_doctor.checks.sources import check_packages, check_unread
+from solpi_doctor.checks.extensions.load_failures import check_load_failures
+from solpi_doctor.checks.extensions.package_fit import imports_fit
+from solpi_doctor.checks.extensions.sources import check_packages, check_unread
 from solpi_doctor.install.probe import ExtensionError, Handler
 from solpi_doctor.install.sources import Sources
 from solpi_doctor.pi.entry_points import package_entry_points

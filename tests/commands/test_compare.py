@@ -4,7 +4,7 @@ from tempfile import mkdtemp
 import pytest
 
 from solpi_doctor.bundle.reading import read_bundle
-from solpi_doctor.checks.isolation import run_check
+from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.commands.compare import compare_bundles
 from solpi_doctor.install.probe import ExtensionError, Handler, Probe
 from solpi_doctor.render.formats import Format

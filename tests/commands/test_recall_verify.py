@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from solpi_doctor.checks.archive import check_archive
+from solpi_doctor.checks.sessions.archive import check_archive
 from solpi_doctor.commands.recall_verify import recall_verify
 from solpi_doctor.pi.sessions.store import session_at
 from solpi_doctor.pi.target import Target

@@ -1,0 +1,206 @@
+"""The exact steps that several findings share."""
+
+import json
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from solpi_doctor.catalogue.finding import Cost, Remedy, run_this
+from solpi_doctor.checks.common.command_lines import package_command
+from solpi_doctor.checks.common.naming import (
+    bare_name,
+    extensions_of,
+    loose_name,
+    name_of,
+    package_at,
+    package_name,
+    spelled,
+)
+from solpi_doctor.install.changes import (
+    Change,
+    DisableExtension,
+    FileEdit,
+    InstallCheckout,
+    MendSyntax,
+    RemovePackage,
+    SetKey,
+)
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.switches import TOOL_SWITCHES
+from solpi_doctor.install.turning_off import entry_in, package_of, turning_off
+from solpi_doctor.pi.inventory import Extension, Package
+from solpi_doctor.pi.package_spec import parse_source
+from solpi_doctor.pi.settings import Place
+from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
+from solpi_doctor.system.secrets import REDACTED
+from solpi_doctor.system.text import printable, shell_word
+
+
+def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension off") -> Remedy:
+    """Keeps this one file from loading. Its package, and that package's other files, stay."""
+    extension = facts.inventory.find(path)
+    if extension is None:
+        return Remedy(text=f"{lead}, remove {printable(path)}.", cost="uninstall")
+    package = package_of(extension, facts.inventory)
+    if package and _is_candidate(facts, package):
+        return Remedy(text=f"{lead}, leave it uninstalled.", cost="uninstall")
+    change = turning_off(extension, facts.inventory, facts.locations)
+    is_whole = package is not None and len(extensions_of(facts, package)) == 1
+    cost: Cost = "filter-package" if is_whole else "filter-file"
+    return _how_to_turn_off(facts, extension, change, lead).but(
+        changes=(change,),
+        cost=cost,
+        loses=f"{name_of(facts, path)} no longer loads",
+        takes_from=(extension.path,),
+    )
+
+
+def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> list[Remedy]:
+    """Empty for an extension that no listed package brings."""
+    package = package_at(facts, path)
+    if package is None or package.scope == "temporary" or _is_candidate(facts, package):
+        return []
+    settings = facts.locations.settings_path(package.scope)
+    removal = Remedy(
+        text=f"{lead}, run:",
+        commands=(package_command(facts, "remove", package.source, package.scope),),
+        changes=(RemovePackage(file=settings, package=package.source),),
+        cost="uninstall",
+        loses=f"{printable(package_name(facts, package))} is uninstalled",
+        takes_from=tuple(extension.path for extension in extensions_of(facts, package)),
+    )
+    return [removal]
+
+
+def own_switch(facts: InstallFacts, path: str, tools: Sequence[str]) -> Remedy | None:
+    """The extension's own setting for leaving these tools alone, if it is known to have one."""
+    package = package_at(facts, path)
+    name = (package.name or bare_name(package)) if package else loose_name(path)
+    switch = TOOL_SWITCHES.get(name)
+    if switch is None or not switch.tools.issuperset(tools):
+        return None
+    file = str(PurePath(facts.locations.agent_dir, switch.file))
+    listed = " and ".join(tools)
+    return Remedy(
+        text=f"To have {name} leave {listed} alone, merge this into {printable(file)}:",
+        snippet=(json.dumps({switch.section: dict.fromkeys(tools, False)}),),
+        changes=tuple(
+            SetKey(file=file, keys=(switch.section, tool), value=False) for tool in tools
+        ),
+        cost="own-switch",
+        loses=f"{name} no longer {switch.verb} {listed}",
+        takes_from=(path,),
+    )
+
+
+def give_up(
+    facts: InstallFacts, path: str, tools: Sequence[str], lead: str = "To turn that extension off"
+) -> list[Remedy]:
+    """The ways to end an extension's claim on these tools, the cheapest first."""
+    switch, off = own_switch(facts, path, tools), turn_off(facts, path, lead)
+    return [switch, off] if switch else [off]
+
+
+def at_once(remedies: Sequence[Remedy], lead: str) -> Remedy:
+    """Several remedies that clear a finding only together."""
+    if len(remedies) == 1:
+        return remedies[0]
+    changes = tuple(change for remedy in remedies for change in remedy.changes)
+    is_exact = all(remedy.changes for remedy in remedies)
+    steps = "; ".join(map(printable, map(in_words, changes)))
+    return Remedy(
+        text=f"{lead}: {steps}." if is_exact else " ".join(remedy.text for remedy in remedies),
+        commands=tuple(command for remedy in remedies for command in remedy.commands),
+        changes=changes if is_exact else (),
+        cost=max(remedies, key=lambda remedy: remedy.rank).cost,
+        loses="; ".join(remedy.loses for remedy in remedies if remedy.loses),
+        takes_from=tuple(loser for remedy in remedies for loser in remedy.takes_from),
+    )
+
+
+def in_words(change: Change) -> str:
+    return f"{change.words()} in {change.file}" if isinstance(change, FileEdit) else change.words()
+
+
+def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mechanism") -> Remedy:
+    file = facts.config_file
+    remedy = Remedy(
+        text=f'{lead}, set "{key}": false (sol-pi.json).',
+        cost="mechanism-off",
+        loses=f"{key} is off",
+        takes_from=(key,),
+    )
+    if facts.is_assumed_on(key):
+        return remedy.but(text=f'{lead}, leave "{key}" off in sol-pi.json.')
+    if file is None:
+        return remedy
+    where = spelled(Place(path=file.path, line=file.lines.get(key)))
+    return remedy.but(
+        text=f'{lead}, set "{key}": false ({where}).',
+        changes=(SetKey(file=file.path, keys=(key,), value=False),),
+    )
+
+
+def mend_syntax(path: str, text: str) -> Remedy:
+    return Remedy(text=text, changes=(MendSyntax(file=path),))
+
+
+def update_solpi(facts: InstallFacts) -> Remedy:
+    """A bare `pi update` would update Pi alone, which can bring out a bug of this SoL-Pi."""
+    copy = facts.solpi
+    if copy is None:
+        install = package_command(facts, "install", f"git:{UPSTREAM_REPOSITORY}", "user")
+        return run_this("Install the current SoL-Pi:", install)
+    holders = (package for package in facts.inventory.packages if package.path == copy.root)
+    by_hand = Remedy(text=f"Update SoL-Pi: put 0.1.1 or later at {printable(copy.root)}.")
+    checkout = copy.root if copy.commit else None
+    return update_package(facts, next(holders, None), checkout, "Update SoL-Pi") or by_hand
+
+
+def update_package(
+    facts: InstallFacts, package: Package | None, checkout: str | None, lead: str
+) -> Remedy | None:
+    """By Pi where Pi fetched it, or else by git in its checkout. None if no command can."""
+    if package is None or package.kind == "local" or package.scope == "temporary":
+        pull = checkout and f"git -C {shell_word(checkout)} pull --ff-only"
+        return run_this(f"{lead}:", pull) if pull else None
+    pin = parse_source(package.source, "").wanted
+    if not pin:
+        return run_this(f"{lead}:", package_command(facts, "update", package.source, package.scope))
+    # For a pinned source, `pi update` only says that it is up to date.
+    unpinned = package.source.rpartition(pin)[0].removesuffix("/tree/").rstrip("@#")
+    if REDACTED in unpinned:
+        return Remedy(text=f"{lead}: run `pi install` with its source, less the pin.")
+    command = package_command(facts, "install", unpinned, package.scope)
+    return run_this(f"{lead}, which drops its pin:", command)
+
+
+def _how_to_turn_off(
+    facts: InstallFacts, extension: Extension, change: Change, lead: str
+) -> Remedy:
+    settings = facts.locations.settings_path(extension.scope)
+    where = spelled(extension.listed_at or Place(path=settings))
+    if isinstance(change, RemovePackage):
+        return Remedy(text=f"{lead}, delete its entry at {where}. The file itself stays.")
+    if not isinstance(change, DisableExtension):
+        return Remedy(text=f"{lead}, start Pi without `-e` for {printable(extension.path)}.")
+    package = package_of(extension, facts.inventory)
+    if package is None:
+        return Remedy(
+            text=f'{lead}, add this to the "extensions" list in {printable(settings)}:',
+            snippet=(json.dumps(f"-{change.entry}", ensure_ascii=False),),
+        )
+    already_off = [
+        f"-{entry_in(package.path, other.path)}"
+        for other in extensions_of(facts, package)
+        if not other.enabled and other.path != extension.path
+    ]
+    entry = {"source": package.source, "extensions": [*already_off, *change.patterns()]}
+    return Remedy(
+        text=f"{lead}, give its entry at {where} this filter:",
+        snippet=(json.dumps(entry, ensure_ascii=False),),
+    )
+
+
+def _is_candidate(facts: InstallFacts, package: Package) -> bool:
+    installs = (change for change in facts.assumed if isinstance(change, InstallCheckout))
+    return any(change.folder == package.path for change in installs)

@@ -1,0 +1,1 @@
+"""What differs between two installs, and what many have in common."""

@@ -1,0 +1,1 @@
+"""From a user's words or a pasted log to reason codes."""

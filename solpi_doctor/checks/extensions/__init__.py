@@ -1,0 +1,1 @@
+"""Checks of any extension or package."""

@@ -1,0 +1,119 @@
+"""Whether Pi and its extensions started on the stage."""
+
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
+from solpi_doctor.catalogue.reasons import install as reasons
+from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
+from solpi_doctor.checks.common.command_lines import doctor_command
+from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.remedies import turn_off
+from solpi_doctor.checks.extensions.clashes import check_fatal_clashes
+from solpi_doctor.checks.extensions.load_failures import check_load_failures
+from solpi_doctor.checks.extensions.sources import is_told_here
+from solpi_doctor.checks.host.fidelity import MORE_TIME, check_fidelity, time_used
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import ExtensionError
+from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
+
+
+def check_startup(facts: InstallFacts) -> list[Finding]:
+    errors = facts.probe.own_errors
+    findings = [*check_fatal_clashes(facts), *check_load_failures(facts)]
+    if not findings:
+        findings += _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
+    return [*findings, *_runtime_errors(facts, errors), *check_fidelity(facts)]
+
+
+def solpi_failed_to_start(facts: InstallFacts) -> bool:
+    return any(
+        error.handler.event == "session_start" and facts.is_solpi(error.handler.path)
+        for error in facts.probe.errors
+    )
+
+
+def _no_start(facts: InstallFacts) -> Iterator[Finding]:
+    probe, pi = facts.probe, facts.toolchain.pi
+    has_other_cause = facts.trust.broken_store or (
+        pi and pi.kind == "wrapper" and not probe.node_version and not facts.toolchain.node_fits
+    )
+    if probe.outcome not in ("timeout", "failed") or (
+        probe.outcome == "failed" and has_other_cause
+    ):
+        return
+    is_late = probe.outcome == "timeout"
+    reason = reasons.PI_START_TIMEOUT if is_late else reasons.PI_START_FAILED
+    fix = [Remedy(text=MORE_TIME)] if is_late else []
+    message = f"{probe.why}{time_used(facts)}."
+    if not probe.culprit:
+        fix.append(run_this("To find the cause, run:", doctor_command(facts, "fix-plan")))
+        yield reason.finding("pi", message, fix)
+        return
+    path, event = probe.culprit.path, probe.culprit.event
+    doing = f"in the {event} handler of" if event else "loading"
+    # Whoever happened to be loading when the time ran out need not be who used it.
+    used = probe.unfinished.time_used if probe.unfinished else ()
+    blamed = used[0].path if used else path
+    yield reason.finding(
+        blamed,
+        f"{message} It was {doing} {name_of(facts, path)}.",
+        [*fix, turn_off(facts, blamed, f"To turn {name_of(facts, blamed)} off")],
+        location=source_of(facts, blamed),
+        culprits=[culprit_of(facts, blamed)],
+    )
+
+
+def _no_end(facts: InstallFacts) -> Iterator[Finding]:
+    """Pi started, and then a turn or its shutdown did not come to an end."""
+    unfinished = facts.probe.unfinished
+    if not _ended_badly_after_start(facts) or not unfinished or unfinished.stage_lacks:
+        return
+    handler = unfinished.handler
+    path = handler.path if handler else None
+    where = f"the {handler.event} handler of {name_of(facts, handler.path)}" if handler else None
+    if unfinished.how == "exited":
+        reason, fix = PI_CRASHED, []
+        message = f"Pi exited in {where or 'the middle of a turn'}"
+        message += f": {unfinished.said}" if unfinished.said else "."
+    else:
+        reason, fix = EXTENSION_HANGS, [Remedy(text=EXTENSION_HANGS.steps[0])]
+        message = f"Pi waited 30 s for {where}." if where else "Pi made no progress for 30 s."
+    search = run_this("To find the cause, run:", doctor_command(facts, "fix-plan"))
+    yield reason.finding(
+        path or "pi",
+        message,
+        [*fix, turn_off(facts, path) if path else search],
+        location=source_of(facts, path) if path else None,
+        culprits=[culprit_of(facts, path)] if path else [],
+    )
+
+
+def _ended_badly_after_start(facts: InstallFacts) -> bool:
+    probe = facts.probe
+    if probe.tools is None or not probe.unfinished:
+        return False
+    return probe.unfinished.how == "stalled" or (
+        probe.unfinished.how == "exited" and probe.outcome == "answered"
+    )
+
+
+def _runtime_errors(facts: InstallFacts, errors: list[ExtensionError]) -> Iterator[Finding]:
+    for error in errors:
+        path, event = error.handler.path, error.handler.event
+        is_solpi = facts.is_solpi(path)
+        is_explained = (event == "session_start" and facts.config is None) or (
+            facts.flags.no_session and NO_SESSION_ERROR in error.message
+        )
+        if event and not (is_solpi and is_explained) and not is_told_here(facts, error):
+            name = "SoL-Pi" if is_solpi else name_of(facts, path)
+            is_harmless = is_solpi and HARMLESS_ERROR in error.message
+            fix = None if is_solpi else turn_off(facts, path, "Update it. To turn it off")
+            yield reasons.EXTENSION_RUNTIME_ERROR.finding(
+                path,
+                f"{name} threw in {event}: {error.message}",
+                "This is known since Pi 0.87, and the run goes on." if is_harmless else fix,
+                severity="info" if is_harmless else "error" if is_solpi else None,
+                culprits=[culprit_of(facts, path)],
+                about=event,
+                location=Location(path=path),
+            )

@@ -1,0 +1,51 @@
+"""What the stage kept from an extension. It is said, and never held against it."""
+
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.stage import EXTENSION_CONFINED, STAGE_WITHHELD_FILE
+from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Shortfall
+
+_MOST_NAMED = 2
+
+
+def check_confinement(facts: InstallFacts) -> Iterator[Finding]:
+    for path, stopped in _by_extension(facts, "write", "connection").items():
+        acts = [
+            f"write {act.what}" if act.kind == "write" else f"connect to {act.what}"
+            for act in stopped
+        ]
+        yield EXTENSION_CONFINED.finding(
+            _name(facts, path),
+            f"The sandbox did not let {_name(facts, path)} {_some(acts)}, so what followed is "
+            "unverified.",
+            culprits=[culprit_of(facts, path)] if path else [],
+        )
+    for path, files in _by_extension(facts, "file").items():
+        wanted = _some([f"{file.what} ({file.why})" for file in files])
+        yield STAGE_WITHHELD_FILE.finding(
+            _name(facts, path),
+            f"{_name(facts, path)} got no copy of {wanted}, so what it does with "
+            "that is unverified.",
+            culprits=[culprit_of(facts, path)] if path else [],
+        )
+
+
+def _by_extension(facts: InstallFacts, *kinds: str) -> dict[str, list[Shortfall]]:
+    grouped: dict[str, list[Shortfall]] = {}
+    for shortfall in facts.probe.shortfalls:
+        if shortfall.kind in kinds:
+            grouped.setdefault(shortfall.handler.path, []).append(shortfall)
+    return grouped
+
+
+def _name(facts: InstallFacts, path: str) -> str:
+    return name_of(facts, path) if path else "an extension"
+
+
+def _some(items: list[str]) -> str:
+    distinct = list(dict.fromkeys(items))
+    more = len(distinct) - _MOST_NAMED
+    return " or ".join(distinct[:_MOST_NAMED]) + (f" (and {more} more)" if more > 0 else "")

@@ -1,0 +1,142 @@
+"""Where the stage's answer may not be a real start's. Unknown must never pass for sound."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from solpi_doctor.catalogue.finding import Finding, Fix, run_this
+from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
+from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
+from solpi_doctor.checks.common.command_lines import doctor_command
+from solpi_doctor.checks.common.naming import name_of
+from solpi_doctor.checks.host.machine import reasons_for_doubt
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.trial import PREFIX_FAILS
+
+_USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
+_RUN_AGAIN = "Clear the cause, which has a finding of its own, and run this again."
+MORE_TIME = "Allow more time with --timeout 120, or leave --timeout out."
+
+
+class _Gap(NamedTuple):
+    why: str
+    fix: Fix
+
+
+def check_fidelity(facts: InstallFacts) -> list[Finding]:
+    if facts.probe.outcome == "handed-over":
+        fix = run_this("To try the mechanisms, run:", doctor_command(facts, "doctor"))
+        return [unverified(facts.probe.why, fix).but(severity="info")]
+    findings = []
+    if gaps := list(_gaps(facts)):
+        findings.append(unverified("; ".join(gap.why for gap in gaps), gaps[0].fix))
+    if names := facts.flags.not_applied:
+        message = f"Not applied on the stage: {', '.join(names)}."
+        findings.append(PI_FLAGS_NOT_APPLIED.finding("stage", message))
+    return findings
+
+
+def is_verified(facts: InstallFacts) -> bool:
+    return not any(_gaps(facts))
+
+
+def unverified(why: str, fix: Fix) -> Finding:
+    message = f"What the model is sent is not verified: {why}."
+    return TOOL_SURFACE_UNVERIFIED.finding("tools", message, fix)
+
+
+def time_used(facts: InstallFacts) -> str:
+    """A bracket to go after a clause, or nothing."""
+    used = facts.probe.unfinished.time_used if facts.probe.unfinished else ()
+    listed = ", ".join(f"{name_of(facts, user.path)} {user.ms / 1000:.1f} s" for user in used)
+    return f" (the time went to {listed})" if listed else ""
+
+
+def _gaps(facts: InstallFacts) -> Iterator[_Gap]:
+    if facts.probe.outcome != "answered":
+        yield _no_answer(facts)
+    if facts.probe.tools is not None:
+        yield from _differences(facts)
+        yield from (_Gap(why, fix) for why, fix in reasons_for_doubt(facts))
+
+
+def _no_answer(facts: InstallFacts) -> _Gap:
+    pi, probe = facts.toolchain.pi, facts.probe
+    if probe.outcome in ("timeout", "failed"):
+        return _Gap("Pi did not start", _RUN_AGAIN)
+    if probe.outcome == "static":
+        fix = "Run this again without --static."
+    elif probe.outcome == "no-stage":
+        fix = "Point TMPDIR at a writable folder with free space, outside any repository."
+    elif pi and pi.kind == "wrapper" and (pi.sets_own_folders or probe.outcome == "stage"):
+        fix = "Name Pi's own cli.js with --pi, and its folder with --agent-dir."
+    else:
+        fix = _RUN_AGAIN if probe.outcome == "not-run" else _way_round(facts)
+    return _Gap(probe.why, fix)
+
+
+def _differences(facts: InstallFacts) -> Iterator[_Gap]:
+    for file in facts.settings.broken:
+        if file.effect == "crash" or file == facts.trust.broken_store:
+            yield _Gap(f"the stage leaves out {file.path}, on which Pi can crash", _RUN_AGAIN)
+    if facts.trust.headless and facts.withheld:
+        yield _Gap(
+            "an extension trusts this project, whose code the doctor does not run on that word",
+            run_this("If you trust this project, run:", "solpi-doctor doctor -- --approve"),
+        )
+    for package in facts.inventory.packages:
+        if package.scope == "temporary" and package.kind != "local" and package.state == "missing":
+            fix = "Give -e a local copy of it."
+            yield _Gap(f"-e {package.source} would have to be downloaded", fix)
+    for error in facts.probe.errors:
+        if error.stage_lacks:
+            name = name_of(facts, error.handler.path)
+            why = f"{name} failed on the stage, which lacks {error.stage_lacks}"
+            yield _Gap(why, _way_round(facts))
+    yield from _untaken_branches(facts)
+    yield from _interrupted_trials(facts)
+    unfinished = facts.probe.unfinished
+    if facts.probe.outcome == "answered" and unfinished and unfinished.stage_lacks:
+        yield _Gap(
+            f"the turn did not end on the stage, which lacks {unfinished.stage_lacks}", _USE_STATUS
+        )
+    elif facts.probe.outcome == "answered" and unfinished and unfinished.how == "timeout":
+        yield _Gap(f"--timeout ran out before the turn ended{time_used(facts)}", MORE_TIME)
+    if names := facts.flags.extension_flags:
+        why = f"{', '.join(names)} may change an extension's tools, and was not applied"
+        yield _Gap(why, _USE_STATUS)
+
+
+def _interrupted_trials(facts: InstallFacts) -> Iterator[_Gap]:
+    how = facts.probe.unfinished.how if facts.probe.unfinished else None
+    # A failed trial says why the run stopped, and a guard may stop it on purpose.
+    is_explained = any(trial.result == "failed" or trial.culprit for trial in facts.trials) or any(
+        effect.kind == "blocked" for effect in facts.probe.effects or ()
+    )
+    if how == "endless":
+        yield _Gap(
+            "an extension answered each turn with another, so the run never ended", _USE_STATUS
+        )
+    elif how == "stopped" and not is_explained:
+        yield _Gap("something stopped the run at a tool call", _USE_STATUS)
+    if any(trial.detail == PREFIX_FAILS for trial in facts.trials):
+        yield _Gap(
+            f"no command ran, as {PREFIX_FAILS}", "Check that the prefix runs in your shell."
+        )
+
+
+def _untaken_branches(facts: InstallFacts) -> Iterator[_Gap]:
+    """An extension that lacked something, and whose source can claim a tool that it did not."""
+    claimed = {loaded.path: loaded.tools for loaded in facts.probe.extensions or ()}
+    for suspect in facts.suspected:
+        unclaimed = [tool for tool in suspect.tools if tool not in claimed.get(suspect.path, ())]
+        lacks = [lack for lack in facts.probe.shortfalls if lack.handler.path == suspect.path]
+        if unclaimed and lacks:
+            name = name_of(facts, suspect.path)
+            why = f"{name} may claim {' and '.join(unclaimed)} where it has {lacks[0].what}"
+            yield _Gap(why, _way_round(facts))
+
+
+def _way_round(facts: InstallFacts) -> str:
+    if any(lack.kind in ("write", "connection") for lack in facts.probe.shortfalls):
+        return "If you trust your extensions with your files and the network, add --no-sandbox."
+    return _USE_STATUS

@@ -1,0 +1,46 @@
+"""Checks of the real things that the stage replaces."""
+
+from solpi_doctor.checks.common.isolation import InstallCheck
+from solpi_doctor.checks.host.missing_packages import check_missing_packages, doubt_about_packages
+from solpi_doctor.checks.host.model import check_model, check_model_files, stops_every_prompt
+from solpi_doctor.checks.host.pi_settings import (
+    check_codemode,
+    check_compaction_settings,
+    check_pi_settings,
+    reducer_is_bypassed,
+)
+from solpi_doctor.checks.host.session_folder import STORING_MECHANISMS, check_session_folder
+from solpi_doctor.checks.host.shell import check_shell, then_run_lacks_shell
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.solpi.config.file import FUSION, MECHANISMS, REDUCER
+
+CHECKS: tuple[InstallCheck, ...] = (
+    check_pi_settings,
+    check_missing_packages,
+    check_session_folder,
+    check_model_files,
+    check_model,
+    check_shell,
+    check_compaction_settings,
+    check_codemode,
+)
+
+
+def stopped_mechanisms(facts: InstallFacts) -> set[str]:
+    """The config keys of those that cannot work on this machine, whatever the stage showed."""
+    machine = facts.machine
+    harms = {shape.harm for file in facts.settings.broken for shape in file.shapes}
+    stops_pi = machine.blocked_sessions or machine.untrusted_crash or "no-prompts" in harms
+    if stops_pi or stops_every_prompt(facts):
+        return set(MECHANISMS)
+    stopped = set(STORING_MECHANISMS) if machine.blocked_store else set()
+    if "no-tools" in harms or then_run_lacks_shell(facts):
+        stopped.add(FUSION)
+    if reducer_is_bypassed(facts):
+        stopped.add(REDUCER)
+    return stopped
+
+
+def reasons_for_doubt(facts: InstallFacts) -> list[tuple[str, str]]:
+    """Why the stage's tools may not be a real start's: a clause, and what to do about it."""
+    return list(doubt_about_packages(facts))

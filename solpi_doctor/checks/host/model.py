@@ -1,0 +1,238 @@
+"""The real logins and providers, and whether Pi would use the model that it is asked for."""
+
+import os
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, Severity, run_this
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
+from solpi_doctor.catalogue.reasons.machine import MODEL_UNAVAILABLE
+from solpi_doctor.checks.common.command_lines import pi_command
+from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
+from solpi_doctor.checks.common.remedies import mend_syntax
+from solpi_doctor.checks.host.missing_packages import awaited_packages
+from solpi_doctor.install.changes import SetFlags, SetKey
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.machine import ModelChoice
+from solpi_doctor.pi import versions
+from solpi_doctor.pi.model_files import AUTH, MCP, MODELS, ModelFileFault
+
+_EFFECTS = {
+    (AUTH, "all"): "No login works, not even one from a variable or from models.json.",
+    (AUTH, "provider"): "That provider cannot be used.",
+    (MODELS, "all"): "Pi drops every provider and model that the file defines.",
+    (MODELS, "provider"): "Pi drops that provider, and keeps the others.",
+    (MODELS, "nothing"): "Pi complains, and nothing is lost.",
+    (MCP, "servers"): "None of its MCP servers starts.",
+}
+
+
+def check_model_files(facts: InstallFacts) -> Iterator[Finding]:
+    for fault in _faults(facts):
+        if fault.loses == "servers" and not _reads_mcp_file(facts):
+            continue
+        name, problem = os.path.basename(fault.path), fault.problem
+        location = Location(path=fault.path, line=problem.line, column=problem.column)
+        if problem.kind == "too_large":
+            message = f"The doctor did not read {name}: {problem.cause}."
+            yield INPUT_TOO_LARGE.finding(name, message, severity="warning", location=location)
+            continue
+        is_grave = fault.loses == "all" or _costs(fault, _provider_in_use(facts))
+        fix = mend_syntax(fault.path, problem.remedy) if fault.is_syntax else problem.remedy
+        yield PI_SETTINGS_INVALID.finding(
+            name,
+            f"This Pi cannot use {name}: {problem.cause}. {_EFFECTS[name, fault.loses]}",
+            "Delete the file." if fault.loses == "nothing" else fix,
+            severity="error" if is_grave else "warning",
+            location=location,
+            about=name if fault.loses == "all" else f"{name}:{fault.provider or problem.line}",
+        )
+
+
+def check_model(facts: InstallFacts) -> Iterator[Finding]:
+    choice = facts.machine.model_choice
+    if flag := _flag_without_model(facts):
+        yield MODEL_UNAVAILABLE.finding(
+            flag,
+            f"Pi exits at start, because {flag} needs --model.",
+            Remedy(
+                text=f"Add --model, or start Pi without {flag}.",
+                changes=(SetFlags(drop=((flag,),)),),
+            ),
+            severity="error",
+        )
+        return
+    if not choice or _is_explained(facts, choice.provider):
+        return
+    if choice.refusal:
+        yield _refused(facts, choice)
+    elif choice.obstacle == "unknown-api" or (choice.obstacle and choice.has_any_login):
+        yield _not_used(facts, choice)
+    elif choice.obstacle:
+        yield MODEL_UNAVAILABLE.finding(
+            "login",
+            "Pi has no login at all, so it can call no model.",
+            "Run /login in Pi, unless this is CI.",
+            severity="info",
+        )
+
+
+def stops_every_prompt(facts: InstallFacts) -> bool:
+    choice = facts.machine.model_choice
+    is_refused = choice and choice.refusal and not _why_unseen(facts, choice)
+    return bool(is_refused or _flag_without_model(facts))
+
+
+def route_fault_is_explained(facts: InstallFacts) -> bool:
+    """Whether a broken auth.json or models.json is why the reducer's route is unusable."""
+    route = facts.probe.route
+    return route is not None and _is_explained(facts, route.provider)
+
+
+def providers_may_be_missing(facts: InstallFacts) -> bool:
+    """Whether a real start may have a provider that the stage lacks."""
+    was_offline = any(shortfall.kind == "connection" for shortfall in facts.probe.shortfalls)
+    return was_offline or bool(awaited_packages(facts))
+
+
+def _flag_without_model(facts: InstallFacts) -> str | None:
+    flags, version = facts.flags, facts.toolchain.pi_version
+    if flags.model:
+        return None
+    if flags.provider and versions.at_least(version, versions.PROVIDER_FLAG_NEEDS_MODEL):
+        return "--provider"
+    has_scope = flags.models or facts.machine.model_scope_at
+    return "--api-key" if "--api-key" in flags.not_applied and not has_scope else None
+
+
+def _faults(facts: InstallFacts) -> tuple[ModelFileFault, ...]:
+    return (*facts.machine.file_faults, *facts.machine.misfits.models)
+
+
+def _reads_mcp_file(facts: InstallFacts) -> bool:
+    """An extension that displaces Pi's own MCP reads the file by rules of its own."""
+    loaded = facts.probe.extensions or ()
+    return any(extension.builtin and "mcp" in extension.path for extension in loaded)
+
+
+def _costs(fault: ModelFileFault, provider: str | None) -> bool:
+    return provider is not None and fault.provider == provider
+
+
+def _is_explained(facts: InstallFacts, provider: str | None) -> bool:
+    settings_are_lost = any(file.effect in ("empty", "crash") for file in facts.settings.broken)
+    return settings_are_lost or any(
+        fault.loses == "all" or _costs(fault, provider) for fault in _faults(facts)
+    )
+
+
+def _provider_in_use(facts: InstallFacts) -> str | None:
+    choice = facts.machine.model_choice
+    return (choice and choice.provider) or facts.machine.default_provider
+
+
+def _why_unseen(facts: InstallFacts, choice: ModelChoice) -> str | None:
+    """Why the stage, offline and with dummy credentials, may be wrong about this model."""
+    if choice.obstacle == "unknown" and not choice.provider_is_known:
+        if awaited_packages(facts):
+            return "a package that is not on disk may bring it"
+        if providers_may_be_missing(facts):
+            return "an extension that the stage kept offline may bring it"
+    hidden = {"unknown": versions.ONLINE_CATALOGUES, "no-login": versions.CLOUD_CREDENTIALS}
+    if choice.obstacle in hidden and (
+        choice.provider_from_extension or choice.provider in hidden[choice.obstacle]
+    ):
+        return "the stage cannot see all that this provider has"
+    return None
+
+
+def _list_models(facts: InstallFacts, lead: str) -> Remedy:
+    return run_this(lead, pi_command(facts, "--list-models"))
+
+
+def _refused(facts: InstallFacts, choice: ModelChoice) -> Finding:
+    if doubt := _why_unseen(facts, choice):
+        message = f"The stage cannot resolve --model, but {doubt}."
+        fix = _list_models(facts, "To see what a real start has:")
+        return MODEL_UNAVAILABLE.finding("--model", message, fix, basis="inferred")
+    remedies = [
+        _list_models(facts, "Give --model one of these:"),
+        Remedy(
+            text="To use the default model, start Pi without --model and --provider.",
+            changes=(SetFlags(drop=(("--model",), ("--provider",))),),
+            needs_consent=True,
+        ),
+    ]
+    message = f"Pi exits at start: {choice.refusal}"
+    if late := choice.registered_late_by:
+        message += f" {name_of(facts, late)} registers its provider only after that."
+        remedies.insert(0, _register_earlier(facts, late))
+    return MODEL_UNAVAILABLE.finding(
+        "--model",
+        message,
+        remedies,
+        severity="error",
+        culprits=[culprit_of(facts, late)] if late else [],
+    )
+
+
+def _register_earlier(facts: InstallFacts, path: str) -> Remedy:
+    name = name_of(facts, path)
+    return Remedy(text=f"Update {name}: it must call registerProvider while it loads.")
+
+
+def _not_used(facts: InstallFacts, choice: ModelChoice) -> Finding:
+    machine, picked, late = facts.machine, choice.picked, choice.registered_late_by
+    is_flagged = bool(facts.flags.model)
+    wanted = "/".join(filter(None, (machine.default_provider, machine.default_model)))
+    if picked and (is_flagged or choice.obstacle == "unknown-api"):
+        wanted, effect = picked.name, "Every prompt fails."
+    else:
+        effect = f"It uses {picked.name} without a word." if picked else "It starts with no model."
+    cause, remedy = _cause_and_cure(facts, choice, wanted)
+    severity: Severity = "warning"
+    message = f"{cause} {effect}"
+    if doubt := _why_unseen(facts, choice):
+        severity, message = "info", f"The model {wanted} is not verified: {doubt}."
+        remedy = _list_models(facts, "To see what a real start has:")
+    is_setting = not is_flagged and choice.obstacle != "unknown-api"
+    return MODEL_UNAVAILABLE.finding(
+        wanted,
+        message,
+        remedy,
+        severity=severity,
+        basis="inferred" if doubt else "observed",
+        location=located(machine.default_model_at) if is_setting else None,
+        culprits=[culprit_of(facts, late)] if late else [],
+    )
+
+
+def _cause_and_cure(facts: InstallFacts, choice: ModelChoice, wanted: str) -> tuple[str, Remedy]:
+    machine = facts.machine
+    if choice.obstacle == "late":
+        late = choice.registered_late_by
+        who = name_of(facts, late) if late else "An extension"
+        cause = f"{who} registers {wanted} after Pi has chosen its model."
+        return cause, _register_earlier(facts, late) if late else Remedy(
+            text="Pick it with /model."
+        )
+    if choice.obstacle == "no-login":
+        fix = f"Run /login in Pi and choose {choice.provider}, or pick a model from:"
+        return f"Pi has no login for {wanted}.", _list_models(facts, fix)
+    if choice.obstacle == "unknown-api" and choice.picked:
+        cause = f"{wanted} has an api that Pi does not know."
+        return cause, Remedy(text='Correct its "api" in models.json, as in "openai-completions".')
+    if choice.obstacle == "out-of-scope":
+        scope = "--models" if facts.flags.models else "enabledModels"
+        place = None if facts.flags.models else machine.model_scope_at
+        where = f" at {spelled(place)}" if place else ""
+        return f"{scope} leaves out {wanted}.", Remedy(text=f"Add it to {scope}{where}.")
+    if choice.obstacle == "no-provider":
+        cause = "Pi ignores defaultModel without defaultProvider."
+        if choice.provider and (place := machine.default_model_at):
+            change = SetKey(file=place.path, keys=("defaultProvider",), value=choice.provider)
+            text = f'Add "defaultProvider": "{choice.provider}" at {spelled(place)}.'
+            return cause, Remedy(text=text, changes=(change,))
+    else:
+        cause = f"Pi knows no model {wanted}."
+    return cause, _list_models(facts, 'Set "defaultProvider" and "defaultModel" to a pair from:')

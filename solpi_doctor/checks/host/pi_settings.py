@@ -1,0 +1,132 @@
+"""Settings that Pi cannot use, and sound ones that keep a mechanism from working."""
+
+import os
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy
+from solpi_doctor.catalogue.reasons import machine as reasons
+from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
+from solpi_doctor.checks.common.naming import located, spelled
+from solpi_doctor.checks.common.remedies import mend_syntax, set_false, update_solpi
+from solpi_doctor.checks.common.tool_surface import surface_of
+from solpi_doctor.install.changes import Change, RemoveKey, SetKey, WrapInList
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.setting_shapes import WrongShape
+from solpi_doctor.pi.settings import BrokenFile
+from solpi_doctor.solpi.config.file import OCC, REDUCER
+from solpi_doctor.solpi.known_bugs import ASSUMED_KEEP_RECENT, STRANDS_RUN
+
+_EFFECTS = {
+    "empty": "Pi takes the whole file as empty, so none of its packages loads.",
+    "crash": "Pi crashes on it as it starts.",
+    "terminal-crash": "Pi crashes on it as it starts in a terminal.",
+    "no-prompts": "Every prompt fails.",
+    "no-tools": "Pi turns all its own tools off.",
+    "misread": "Pi does not load what it names.",
+}
+
+
+def check_pi_settings(facts: InstallFacts) -> Iterator[Finding]:
+    machine = facts.machine
+    broken = (*facts.settings.broken, machine.untrusted_crash)
+    yield from map(broken_file, filter(None, broken))
+    for misfit in machine.misfits.settings:
+        message = f"{misfit.name} does not fit this Pi's schema, and may not do what you mean."
+        yield reasons.PI_SETTING_MISFIT.finding(
+            misfit.name, message, location=located(misfit.place)
+        )
+
+
+def broken_file(file: BrokenFile) -> Finding:
+    problem = file.problem
+    name = os.path.basename(file.path)
+    location = Location(path=file.path, line=problem.line, column=problem.column)
+    if problem.kind == "too_large":
+        message = f"The doctor did not read {name}: {problem.cause}."
+        return INPUT_TOO_LARGE.finding(name, message, location=location)
+    effect = (
+        "Pi exits whenever it consults the file." if name == "trust.json" else _EFFECTS[file.effect]
+    )
+    message = f"This Pi cannot read {name}: {problem.cause}. {effect}"
+    if others := [f"{shape.name} must be {shape.wanted}" for shape in file.shapes[1:]]:
+        message += f" Also, {'; '.join(others)}."
+    return PI_SETTINGS_INVALID.finding(name, message, _mend(file), location=location)
+
+
+def _mend(file: BrokenFile) -> Remedy | str:
+    if not file.shapes:
+        is_syntax = file.problem.kind == "invalid" and file.problem.line is not None
+        return mend_syntax(file.path, file.problem.remedy) if is_syntax else file.problem.remedy
+    # From the last item to the first, so that a deletion moves no index that is still needed.
+    shapes = sorted(file.shapes, key=lambda shape: shape.keys, reverse=True)
+    changes = tuple(_correction(file.path, shape) for shape in shapes)
+    deleted = [change.keys for change in changes if isinstance(change, RemoveKey)]
+    return Remedy(
+        text=file.problem.remedy,
+        changes=changes,
+        needs_consent=("packages",) in deleted,
+    )
+
+
+def _correction(path: str, shape: WrongShape) -> Change:
+    if shape.lacks_brackets:
+        return WrapInList(file=path, keys=shape.keys)
+    if shape.quoted_number is not None:
+        return SetKey(file=path, keys=tuple(map(str, shape.keys)), value=shape.quoted_number)
+    return RemoveKey(file=path, keys=shape.keys)
+
+
+def check_compaction_settings(facts: InstallFacts) -> Iterator[Finding]:
+    kept = facts.machine.keep_recent
+    can_strand = facts.solpi and facts.is_on(OCC) and facts.solpi.has(STRANDS_RUN)
+    if not can_strand or not kept or kept.tokens <= ASSUMED_KEEP_RECENT:
+        return
+    change = SetKey(file=kept.place.path, keys=kept.keys, value=ASSUMED_KEEP_RECENT)
+    yield reasons.OCC_SETTINGS_CONFLICT.finding(
+        "compaction.keepRecentTokens",
+        f"Pi keeps the last {kept.tokens:,} tokens, and this SoL-Pi assumes "
+        f"{ASSUMED_KEEP_RECENT:,}. In a session of a size between the two, OCC aborts the run, "
+        "finds nothing to compact and never resumes.",
+        [
+            Remedy(
+                text=f'Set "keepRecentTokens": {ASSUMED_KEEP_RECENT} at {spelled(kept.place)}.',
+                changes=(change,),
+            ),
+            update_solpi(facts),
+            set_false(facts, OCC),
+        ],
+        basis="inferred",
+        location=located(kept.place),
+    )
+
+
+def reducer_is_bypassed(facts: InstallFacts) -> bool:
+    return _skips_scripts(facts) and surface_of(facts).scripts_only
+
+
+def check_codemode(facts: InstallFacts) -> Iterator[Finding]:
+    place = facts.settings.codemode_only
+    is_expected = facts.settings.mcp_starts_codemode and "--no-mcp" not in facts.flags.switches
+    is_seen = reducer_is_bypassed(facts)
+    if not place or not (is_seen or (is_expected and _skips_scripts(facts))):
+        return
+    when = "Only" if is_seen else "Once an MCP server connects, only"
+    yield reasons.REDUCER_SKIPS_CODEMODE.finding(
+        "codemode.mode",
+        f"{when} codemode is sent, and this SoL-Pi does not reduce what its scripts run. No log "
+        "is ever reduced.",
+        [
+            Remedy(
+                text=f'Set "mode": "on" at {spelled(place)}, which sends the other tools too.',
+                changes=(SetKey(file=place.path, keys=("codemode", "mode"), value="on"),),
+            ),
+            set_false(facts, REDUCER),
+        ],
+        basis="observed" if is_seen else "inferred",
+        location=located(place),
+    )
+
+
+def _skips_scripts(facts: InstallFacts) -> bool:
+    return bool(facts.solpi and facts.solpi.skips_nested_calls and facts.is_on(REDUCER))

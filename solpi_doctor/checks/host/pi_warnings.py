@@ -1,0 +1,52 @@
+"""Pi's own warnings at start-up, passed on."""
+
+import re
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
+from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.checks.host.model import check_model, check_model_files, providers_may_be_missing
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.turning_off import package_of
+
+_ABOUT_A_MODEL = re.compile(r'(?:No models match pattern|Model) "(.+?)"')
+
+
+def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
+    for warning in facts.claims.warnings:
+        if _is_explained(facts, warning):
+            continue
+        message, blamed = _with_names(facts, warning)
+        may_be_the_stages = _ABOUT_A_MODEL.match(warning) and providers_may_be_missing(facts)
+        yield PI_WARNING.finding(
+            "Pi",
+            f"Pi warns: {message}",
+            basis="inferred" if may_be_the_stages else "observed",
+            culprits=[culprit_of(facts, path) for path in blamed],
+            evidence=blamed,
+            about=message.replace(",", ""),
+        )
+
+
+def _is_explained(facts: InstallFacts, warning: str) -> bool:
+    if warning.startswith("models.json error"):
+        return any(check_model_files(facts))
+    if model := _ABOUT_A_MODEL.match(warning):
+        findings = check_model(facts)
+        return any(found.subject == "login" or model[1] in found.subject for found in findings)
+    return False
+
+
+def _with_names(facts: InstallFacts, warning: str) -> tuple[str, list[str]]:
+    """The warning with names for the paths of extensions and manifests, and those extensions."""
+    blamed = []
+    for extension in facts.inventory.loading:
+        named = warning.replace(extension.path, name_of(facts, extension.path))
+        if package := package_of(extension, facts.inventory):
+            name = culprit_of(facts, extension.path).name
+            named = named.replace(f"{package.path}/package.json", name)
+        if named != warning or extension.path in warning:
+            blamed.append(extension.path)
+        warning = named
+    return warning, blamed

@@ -1,0 +1,1 @@
+"""Checks of session logs and the archive."""

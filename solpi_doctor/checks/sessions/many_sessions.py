@@ -1,0 +1,85 @@
+"""Findings that span sessions: each fault once, with the sessions that have it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from solpi_doctor.catalogue.finding import WORST_FIRST, Finding, run_this
+from solpi_doctor.catalogue.reasons.inputs import EARLIER_SESSION_FAILED
+from solpi_doctor.checks.sessions.activity import Topic, finding_of, topic_of
+from solpi_doctor.pi.sessions.store import SessionFile
+from solpi_doctor.report.outcomes import meaning_of, severity_of
+from solpi_doctor.solpi.activity.outcome import Outcome
+from solpi_doctor.solpi.activity.session_facts import CLEARED_BY
+from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
+from solpi_doctor.system.text import counted, shell_word
+
+
+def check_faults(faults: Sequence[tuple[SessionFile, Tally]]) -> list[Finding]:
+    """`faults` has the latest last. A fix is about the latest session that has the fault."""
+    by_topic: defaultdict[Topic, list[tuple[SessionFile, Tally]]] = defaultdict(list)
+    for session, tally in faults:
+        by_topic[topic_of(tally)].append((session, tally))
+    findings = []
+    for alike in by_topic.values():
+        sessions = [session for session, _ in alike]
+        finding = finding_of([tally for _, tally in alike], sessions[-1].path)
+        findings.append(_with_sessions(finding, sessions))
+    return findings
+
+
+def merge_damage(damage: Sequence[tuple[SessionFile, Finding]]) -> list[Finding]:
+    """One finding for each kind of damage, in the words of the worst and latest."""
+    by_kind: defaultdict[tuple[str, str], list[tuple[SessionFile, Finding]]] = defaultdict(list)
+    for session, finding in damage:
+        by_kind[finding.code, finding.subject].append((session, finding))
+    merged = []
+    for (code, subject), alike in by_kind.items():
+        latest_first = [finding for _, finding in reversed(alike)]
+        worst = min(latest_first, key=lambda finding: WORST_FIRST.index(finding.severity))
+        renamed = worst.but(id=f"{code}:{subject}")
+        merged.append(_with_sessions(renamed, [session for session, _ in alike]))
+    return merged
+
+
+def _with_sessions(finding: Finding, sessions: Sequence[SessionFile]) -> Finding:
+    ids = tuple(dict.fromkeys(session.id for session in reversed(sessions)))
+    message = f"In {counted(len(ids), 'session')}: {finding.message}"
+    return finding.but(message=message, evidence=ids)
+
+
+def check_earlier(latest: SessionActivity, earlier: Sequence[SessionActivity]) -> list[Finding]:
+    """A pointer for each error that only earlier sessions have. `earlier` has the latest first."""
+    findings = []
+    for outcome, signs in CLEARED_BY.items():
+        having = [activity for activity in earlier if _errors(activity, outcome)]
+        if not having or _errors(latest, outcome):
+            continue
+        last = having[0]
+        reason = meaning_of(_errors(last, outcome)[0]).reason
+        assert reason is not None
+        since_then = [latest, *earlier[: earlier.index(last)]]
+        is_cleared = any(
+            tally.outcome in signs for activity in since_then for tally in activity.tallies
+        )
+        message = f"{reason.title}, in {counted(len(having), 'session')} shortly before this one."
+        if is_cleared:
+            message += f" That has gone right since. The last was {last.session.id}."
+        command = f"solpi-doctor status --static --session {shell_word(last.session.path)}"
+        findings.append(
+            EARLIER_SESSION_FAILED.finding(
+                reason.code,
+                message,
+                run_this("See what happened in the last of them:", command),
+                severity="info" if is_cleared else None,
+                evidence=[activity.session.id for activity in having],
+            )
+        )
+    return findings
+
+
+def _errors(activity: SessionActivity, outcome: Outcome) -> list[Tally]:
+    return [
+        tally
+        for tally in activity.tallies
+        if tally.outcome is outcome and severity_of(tally) == "error"
+    ]

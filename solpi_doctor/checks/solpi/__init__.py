@@ -1,0 +1,1 @@
+"""Checks of SoL-Pi: its config, its tools and its trials."""
