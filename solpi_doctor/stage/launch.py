@@ -23,7 +23,8 @@ def launch(
     env = env | {STAGE_VARIABLE: str(stage.root)}
     cleanup = ExitStack()
     try:
-        if not stage.rules.enforced.processes:
+        # Linux has the warden for this, and Windows a job object.
+        if not stage.rules.enforced.processes and sys.platform != "win32":
             cleanup.callback(kill_marked, STAGE_VARIABLE, str(stage.root))
         with uninterrupted():
             if sys.platform == "win32":

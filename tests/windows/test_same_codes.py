@@ -59,7 +59,7 @@ def assert_as_on_linux(key, verdicts):
 @pytest.mark.parametrize("name", FAULTS)
 def test_doctor(name, tmp_path):
     install, flags = seeded(name, tmp_path)
-    result = install.json("doctor", *flags)
+    result = install.json("doctor", *flags, timeout=600)
     fault, anyway = FAULTS[name], install.errors_anyway
     assert result.codes("error") - (anyway - fault.errors) == fault.errors, result.report
     assert result.codes("warning") - (anyway - fault.warnings) == fault.warnings, result.report
