@@ -27,15 +27,21 @@ NEEDS = {
     "git_package_without_its_dependencies": "git",
     "a_project_that_pins_an_old_node": "mise",
     "loaded_by_a_wrapper_that_computes_the_path": "a path with no drive",
+    # Unconfined, another extension's bash is never called, and so never cleared.
+    "pis_ssh_example": "confinement",
+    "bash_that_only_draws_differently": "confinement",
+    "bash_wrapper_that_drops_the_prefix": "confinement",
 }
-LACKING = {"mise", "a path with no drive"} if IS_WINDOWS else set()
+LACKING = set() if sys.platform == "linux" else {"confinement"}
+if IS_WINDOWS:
+    LACKING |= {"mise", "a path with no drive"}
 if IS_WINE:
     LACKING |= {"links", "git"}
 
 
 def seeded(name, root):
     if NEEDS.get(name) in LACKING:
-        pytest.skip(f"The seed needs {NEEDS[name]}")
+        pytest.skip(f"This fault needs {NEEDS[name]}")
     fault = FAULTS[name]
     version = fault.only[0] if fault.only else NEWEST_PI if fault.since > (0, 85) else SOUND_PI
     install = an_install(root / "user", version)

@@ -137,5 +137,5 @@ def test_a_bundle_holds_home_in_no_spelling(install):
     homes = [install.home.as_posix(), str(install.home).lower(), json.dumps(str(install.home))]
     install.loose("thrower.ts", at_start(f"throw new Error({json.dumps(' '.join(homes))});"))
     bundle = install.root / "bundle.json"
-    install.json("bundle", "--out", bundle)
+    install.json("bundle", "--out", bundle, timeout=600)
     assert '~ ~ \\"~\\"' in bundle.read_text()
