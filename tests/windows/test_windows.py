@@ -134,8 +134,10 @@ def test_a_report_in_a_pipe_is_utf_8_and_its_commands_are_powershells(install):
 
 
 def test_a_bundle_holds_home_in_no_spelling(install):
-    homes = [install.home.as_posix(), str(install.home).lower(), json.dumps(str(install.home))]
-    install.loose("thrower.ts", at_start(f"throw new Error({json.dumps(' '.join(homes))});"))
+    other = str(install.package("other", "")).lower()
+    install.settings(packages=[install.solpi.as_posix(), other])
     bundle = install.root / "bundle.json"
-    install.json("bundle", "--out", bundle, timeout=600)
-    assert '~ ~ \\"~\\"' in bundle.read_text()
+    install.json("bundle", "--static", "--out", bundle)
+    packages = json.loads(bundle.read_bytes())["install"]["inventory"]["packages"]
+    sources = [package["source"] for package in packages]
+    assert sources == [f"~/src/{install.solpi.name}", "~\\src\\other"]
