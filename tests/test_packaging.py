@@ -77,12 +77,10 @@ def test_the_live_doctor_and_the_pi_package_run_once_installed(dist, tmp_path, i
 def test_every_dependency_works_at_its_lowest_declared_version(dist, tmp_path):
     floors = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
     install, run = installed(tmp_path, "uv", next(dist.glob("*.whl")), *floors)
-    install.settings(extensions=["!*.skip.ts"], packages=[str(install.solpi), "npm:old@^2"])
+    install.settings(extensions=["!*.skip.ts"], packages=[str(install.solpi)])
     install.loose("a.skip.ts", "throw new Error();")
     install.loose("ignored.ts", "throw new Error();")
     (install.agent / "extensions/.gitignore").write_text("ignored.ts")
-    (install.agent / "npm/node_modules/old").mkdir(parents=True)
-    (install.agent / "npm/node_modules/old/package.json").write_text('{"version": "1.0.0"}')
     (log,) = (REPOSITORY / "examples").glob("*.jsonl")
     assert "12 of 12" in run("selftest", "--all-mechanisms")
     assert "loads on Pi" in run("preflight", install.solpi)
@@ -91,6 +89,9 @@ def test_every_dependency_works_at_its_lowest_declared_version(dist, tmp_path):
     assert "toolResult" in run("search", "THEN_RUN", "--session", log, "--json")
     run("evidence", "--session", log, "--export", tmp_path / "out")
     run("recall-verify", "--all", "--root", tmp_path / "out", "--require-sidecar")
+    install.settings(extensions=["!*.skip.ts"], packages=[str(install.solpi), "npm:old@^2"])
+    (install.agent / "npm/node_modules/old").mkdir(parents=True)
+    (install.agent / "npm/node_modules/old/package.json").write_text('{"version": "1.0.0"}')
     run("bundle", "--out", tmp_path / "bundle.json")
     assert "outside the listed range" in " ".join(run("--from", tmp_path / "bundle.json").split())
     assert run("--version") == f"solpi-doctor {__version__}\n"
