@@ -100,7 +100,8 @@ def resolve(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
 def _global_npm_root() -> str:
     # npm writes a log and makes its cache folder on every run, unless both lead nowhere.
     # No folder can be made at a file. Windows has no file for os.devnull.
-    silent = [f"--cache={sys.executable}", "--logs-max=0", "--no-update-notifier"]
+    nowhere = sys.executable if sys.platform == "win32" else os.devnull
+    silent = [f"--cache={nowhere}", "--logs-max=0", "--no-update-notifier"]
     npm = find_program("npm")
     if not npm:
         return ""
