@@ -22,6 +22,7 @@ def main(*folders: str) -> None:
         solpi = Path(os.environ.get("SOLPI_CHECKOUT") or LATER_STAND_IN)
         install, fix = Install(Path(scratch), NEWEST_PI, solpi), Path(scratch, "fix")
         install.real_packages()
+        del install.env["NODE_COMPILE_CACHE"]
         listed = json.loads((install.agent / "settings.json").read_text())["packages"]
         unfiltered = (entry if isinstance(entry, str) else entry["source"] for entry in listed)
         packages = [*map(os.path.abspath, folders), *unfiltered]

@@ -4,10 +4,13 @@ python -m scripts.benchmark.packages
 """
 
 import tempfile
+import time
 from pathlib import Path
 
 from scripts.benchmark.paired import DOCTOR, Bench
 from tests.support.install import LATER_STAND_IN, NEWEST_PI, SOLPI, STAND_IN, Install
+
+WARMING_SECONDS = 15
 
 
 def main() -> None:
@@ -15,9 +18,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         install = Install(Path(scratch), NEWEST_PI, solpi)
         install.real_packages()
+        del install.env["NODE_COMPILE_CACHE"]
         bench, pi = Bench(install.project, install.env), ["pi", "--offline", "--mode", "rpc"]
         install.config(evidencePreservingReducer=True)
-        bench.run(pi)
+        # Some packages load, and so compile, more code once Pi has been up for a while.
+        with install.running_pi():
+            time.sleep(WARMING_SECONDS)
         bench.compare("doctor with real packages, against Pi's warm start", [DOCTOR], [pi], 1.3)
         name = "doctor --static with real packages, against Pi's warm start"
         bench.compare(name, [DOCTOR, "--static"], [pi], 0.35)
