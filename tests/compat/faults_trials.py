@@ -84,7 +84,7 @@ def extension_that_ends_pi_in_a_turn(install):
     install.loose("quitter.ts", hook("turn_end", "process.exit(9);"))
 
 
-@fault("EXECUTION_BACKEND_UNSUPPORTED", names="and after it", only=ONE_PI)
+@fault("EXECUTION_BACKEND_UNSUPPORTED", warnings="TOOL_SHADOWED", names="and after it", only=ONE_PI)
 def three_packages_claim_bash(install):
     sandbox = bash_wrapper("spawnHook: (run) => ({ ...run, env: { ...run.env, BOXED: '1' } })")
     names = ("box-a", "box-b", "box-c")
