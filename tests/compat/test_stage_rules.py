@@ -143,7 +143,8 @@ def test_session_model_key_and_prompt_arguments_are_not_forwarded(one_install):
     seen = spy(one_install, "process.argv")
     flags = ["--session", log, "--api-key", "hidden-1", "--model", "--no-tools", "-p", "hidden-2"]
     result = one_install.untouched("doctor", "--", *flags, "--no-approve")
-    assert result.status == 0
+    assert 'Model "--no-tools" not found' in one_install.pi(*flags[2:]).stderr
+    assert result.codes("error") == {"MODEL_UNAVAILABLE"}
     assert result.report["probe"]["flags_applied"] == ["--no-approve"]
     skipped = ["--session", "--api-key", "--model", "-p", "(prompt)"]
     assert result.report["probe"]["flags_not_applied"] == skipped

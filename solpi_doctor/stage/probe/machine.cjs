@@ -79,8 +79,12 @@ function watchProviders({ runtime }) {
   }
 }
 
+// An extension routes each request for such a model to a real one.
+const VIRTUAL_API = "pi-virtual";
+
 function hasApi(registry, model) {
-  const isFromExtension = registry.getRegisteredProviderIds().includes(model.provider);
+  const isFromExtension = model.api === VIRTUAL_API
+    || registry.getRegisteredProviderIds().includes(model.provider);
   const builtIn = registry.runtime?.builtins?.get(model.provider)?.getModels() ?? [];
   return isFromExtension || !probe.ai.getApiProvider || !registry.runtime?.builtins
     || builtIn.some(({ api }) => api === model.api) || Boolean(probe.ai.getApiProvider(model.api));

@@ -122,6 +122,17 @@ def test_a_late_provider_that_sets_its_model_itself(sound, model):
     assert diagnosed(sound).codes() == set()
 
 
+def test_a_virtual_model_that_an_extension_routes(newest, model):
+    route = (
+        '(_, ctx) => ({ model: ctx.modelRegistry.find("local", "small"), thinkingLevel: "off" })'
+    )
+    virtual = f'provider: "router", id: "auto", name: "Auto", route: {route}'
+    newest.loose("router.ts", f"pi.registerVirtualModel({{ {virtual} }});")
+    newest.settings(defaultProvider="router", defaultModel="auto")
+    assert model_called(newest, model) == "small"
+    assert newest.json("doctor").codes("error", "warning") == set()
+
+
 @pytest.mark.parametrize(
     ("settings", "provider", "said", "called"),
     [
