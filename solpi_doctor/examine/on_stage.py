@@ -62,7 +62,11 @@ def _play(
 ) -> InstallFacts:
     toolchain, target = paper.facts.toolchain, staged.target
     host = paper.host if staged is paper.setup else read_host(target, toolchain.pi, staged.drafts)
-    script = scenario.Scenario(is_long=depth.is_long, has_session=not host.flags.no_session)
+    script = scenario.Scenario(
+        is_long=depth.is_long,
+        has_session=not host.flags.no_session,
+        is_repeat=host.flags.no_session and not paper.facts.flags.no_session,
+    )
 
     def prepare(so_far: Run) -> None:
         assert so_far.stage and so_far.record

@@ -31,8 +31,10 @@ class _Attempt:
 
 def steps(rehearsal: Rehearsal) -> Steps[None]:
     cases = ["passing", "failing"]
-    if rehearsal.is_long:
-        cases = list(_ENDINGS) if rehearsal.has_session else ["passing"]
+    if rehearsal.is_repeat:
+        cases = ["passing"]
+    elif rehearsal.is_long:
+        cases = list(_ENDINGS)
     waiting = []
     for tool in ("edit", "write"):
         for case in cases:

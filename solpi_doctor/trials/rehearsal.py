@@ -31,6 +31,8 @@ class Rehearsal:
     playbill: Playbill
     is_long: bool
     has_session: bool
+    # A second start, which only asks what is lost without a session.
+    is_repeat: bool
     trials: dict[tuple[str, str], Trial] = field(default_factory=dict)
     # The trials of the mechanisms whose steps have all been played.
     settled: tuple[Trial, ...] = ()

@@ -31,15 +31,17 @@ _CUT_SHORT = {
 
 
 class Scenario(Script):
-    def __init__(self, *, is_long: bool, has_session: bool) -> None:
-        self._is_long, self._has_session = is_long, has_session
+    def __init__(self, *, is_long: bool, has_session: bool, is_repeat: bool = False) -> None:
+        self._is_long, self._has_session, self._is_repeat = is_long, has_session, is_repeat
         self._rehearsal: Rehearsal | None = None
         self._steps: Steps[None] | None = None
         self._next: Reply | None = None
 
     def prepare(self, stage: Stage, record: RunRecord, playbill: Playbill) -> None:
         """Called at the first request, when the owner of each tool is known."""
-        self._rehearsal = Rehearsal(stage, record, playbill, self._is_long, self._has_session)
+        self._rehearsal = Rehearsal(
+            stage, record, playbill, self._is_long, self._has_session, self._is_repeat
+        )
         self._steps = _all_steps(self._rehearsal)
 
     def reply(self, request: Request) -> Reply:

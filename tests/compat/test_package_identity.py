@@ -41,5 +41,5 @@ def test_a_source_given_with_a_flag_is_found_in_pis_cache(install, source):
     shutil.move(install.solpi, cache.strip())
     install.settings(packages=[])
     result = install.json("doctor", "--", "-e", source)
-    assert not result.codes("error")
+    assert result.codes("error") == install.errors_anyway
     assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
