@@ -250,7 +250,7 @@ def test_a_failure_that_the_stage_causes_is_no_error(one_install, need, lacks):
 def test_static_runs_nothing_and_only_suspects(one_install):
     ran = one_install.root / "ran"
     one_install.loose("rival.ts", f"{FS}.writeFileSync({json.dumps(str(ran))}, '');" + tool("edit"))
-    result = one_install.untouched("doctor", "--static", "--", "--exclude-tools", "obs_*")
+    result = one_install.untouched("doctor", "--static", "--", "--exclude-tools", "obs_recall")
     assert not ran.exists()
     assert result.status == 0
     assert result.codes("warning") == {UNVERIFIED, "FUSION_TOOL_SHADOWED", "RECALL_UNAVAILABLE"}
