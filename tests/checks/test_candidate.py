@@ -180,6 +180,11 @@ def test_a_member_that_is_foreseen_or_not_pis(check, body):
     assert check({"index.ts": source}) == []
 
 
+@pytest.mark.parametrize("spelling", [r"\u00e9\ud83d\ude00\'", r"\xe9\u{1F600}\x27"])
+def test_an_import_that_is_spelled_with_escapes(check, spelling):
+    assert check({"index.ts": f"import './{spelling}.ts';" + FACTORY, "é😀'.ts": ""}) == []
+
+
 def manifest(**fields):
     return {"package.json": json.dumps(fields), "index.ts": FACTORY}
 

@@ -1,6 +1,7 @@
 """Parsing one module: its tree, its first syntax error and what it exports."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -29,6 +30,10 @@ _GRAMMAR_GAPS = re.compile(
 )
 _IMPORT_CALL = rb"""import\(["'][^"'\n]*["']\)"""
 _IMPORT_TYPE = re.compile(rb"(?<=typeof )%b|\b%b(?=\.[\w$]++(?!\())" % (_IMPORT_CALL, _IMPORT_CALL))
+_ESCAPE = re.compile(
+    r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]+)\}|(.))", re.DOTALL
+)
+_CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "\n": ""}
 
 
 @dataclass
@@ -118,9 +123,21 @@ def _error_offset(node: Node) -> int:
 
 
 def text_of(node: Node | None) -> str:
-    """A name, or a string without its quotes."""
+    """A name, or what a string stands for."""
     text = (node.text or b"").decode(errors="replace") if node else ""
-    return text[1:-1] if node and node.type in ("string", "template_string") else text
+    return _unescaped(text[1:-1]) if node and node.type in ("string", "template_string") else text
+
+
+def _unescaped(text: str) -> str:
+    def meaning(escape: re.Match[str]) -> str:
+        if digits := escape[1] or escape[2] or escape[3]:
+            return chr(min(int(digits, 16), sys.maxunicode))
+        return _CONTROLS.get(escape[4], escape[4])
+
+    if "\\" not in text:
+        return text
+    # Two escapes may be the halves of one character.
+    return _ESCAPE.sub(meaning, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def has_keyword(node: Node, keyword: str) -> bool:
