@@ -40,7 +40,7 @@ class Task:
     def __init__(self, install, model, mechanisms):
         self.project, self.requests, self.is_done = install.project, model.requests, False
         self.seen = Seen(works=dict.fromkeys(mechanisms, False))
-        self.failed_edit = self.is_compacting = False
+        self.failed_edit = self.failed_build = self.is_compacting = False
         self._steps = self._all_steps()
 
     def pop(self, _index):
@@ -88,6 +88,7 @@ class Task:
 
     def _reduce(self):
         write(self.project / "build.txt", "compiling one more unit of the build\n" * 150)
+        yield call("bash", command="exit 2 # make")
         yield call("bash", command="cat build.txt # make")
         return "sol_pi_evidence_receipt_v1" in self.last_result
 
@@ -121,6 +122,8 @@ def witness(install, model, mechanisms, flags=()):
     task.seen.answers |= task.is_compacting and pi.returncode == -signal.SIGKILL
     if FUSION in mechanisms:
         task.seen.works[FUSION] &= task.failed_edit and all(map(_offers_then_run, model.requests))
+    if REDUCER in mechanisms:
+        task.seen.works[REDUCER] &= task.failed_build
     return task.seen
 
 
@@ -142,6 +145,8 @@ def _prompt(pi, events, task):
         while event := events.get(timeout=SILENT_SECONDS):
             if event.get("type") == "tool_execution_end" and event["toolName"] == "edit":
                 task.failed_edit = event["isError"]
+            elif event.get("type") == "tool_execution_end" and event["toolName"] == "bash":
+                task.failed_build |= event["isError"]
             elif event.get("type") == "response" and not event["success"]:
                 return False
             elif event.get("type") == "agent_settled" and task.is_done:
