@@ -7,10 +7,8 @@ import sys
 
 import pytest
 
+from tests.support.bundles import FORMAT_1
 from tests.support.cli import COMMAND, RAISED_CODES
-from tests.support.paths import REPOSITORY
-
-FORMAT_1 = REPOSITORY / "tests" / "fixtures" / "bundle-v1.json"
 
 
 def started(doctor, *arguments, command=COMMAND, **streams):

@@ -18,12 +18,12 @@ from solpi_doctor.render.view import shown
 from solpi_doctor.render.views.many_bundles import view as many_view
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.schemas import load_schema
+from tests.support.bundles import FORMAT_1
 from tests.support.cli import Doctor
 from tests.support.drawing import render
-from tests.support.paths import CAPTURED_PROJECT, CAPTURES, REPOSITORY
+from tests.support.paths import CAPTURED_PROJECT, CAPTURES
 from tests.support.session_logs import Log
 
-FORMAT_1 = REPOSITORY / "tests" / "fixtures" / "bundle-v1.json"
 SCHEMA = load_schema("bundle.v2")
 COMMANDS = ("doctor", "status", "explain", "evidence", "graph")
 HOSTILE = '[red]\x1b[2J\x00\ud83d\n::error::x `<b>` | "]; click'
