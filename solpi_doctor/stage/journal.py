@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from solpi_doctor.install.probe import ShellMatch
+from solpi_doctor.system.files import read_up_to
 from solpi_doctor.system.limits import MIB
 
 Entry = dict[str, Any]
@@ -27,7 +28,7 @@ class Journal:
         try:
             with self._path.open("rb") as file:
                 file.seek(self._offset)
-                data = file.read(max(0, _MOST_BYTES - self._offset))
+                data = read_up_to(file, _MOST_BYTES - self._offset)
         except OSError:
             return []
         whole = data[: data.rfind(b"\n") + 1]

@@ -13,6 +13,7 @@ from solpi_doctor.system.limits import MIB, SMALL_FILE_BYTES, TooLargeError
 
 # Without it, opening a FIFO waits for a writer. Windows has neither the flag nor FIFOs.
 NON_BLOCKING: int = getattr(os, "O_NONBLOCK", 0)
+_PIECE_BYTES = 64 * 1024
 
 
 def open_regular(path: str | Path) -> BinaryIO:
@@ -24,8 +25,17 @@ def open_regular(path: str | Path) -> BinaryIO:
     return stream
 
 
+def read_up_to(stream: BinaryIO, count: int) -> bytes:
+    """`stream.read(count)` sets all of `count` aside first, and Windows really commits it."""
+    pieces = []
+    while count > 0 and (piece := stream.read(min(count, _PIECE_BYTES))):
+        pieces.append(piece)
+        count -= len(piece)
+    return b"".join(pieces)
+
+
 def read_limited(stream: BinaryIO, limit: int = SMALL_FILE_BYTES) -> bytes:
-    data = stream.read(limit + 1)
+    data = read_up_to(stream, limit + 1)
     if len(data) > limit:
         raise TooLargeError(f"larger than the limit of {limit // MIB} MiB")
     return data
