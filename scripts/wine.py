@@ -11,9 +11,11 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PureWindowsPath
 
 import rattler
+from pytest import ExitCode
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 FOLDER = (REPOSITORY / ".cache").resolve() / "wine"
@@ -24,9 +26,8 @@ FROM_CONDA_FORGE = {
     "node20": "nodejs 20.*",
     "bash": "m2-bash",
 }
-TEST_TOOLS = ("hypothesis", "pytest", "pytest-xdist")
+TEST_TOOLS = ("hypothesis", "pytest")
 WINE = {
-    "WINEPREFIX": str(FOLDER / "prefix"),
     "WINEDEBUG": "-all",
     # No offer to download .NET or a browser, no entry in the desktop's menu, and no debugger.
     "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
@@ -37,6 +38,8 @@ WINE = {
 # Rust's standard library, and so pydantic, needs a function that Wine 8 has under another name.
 MISSING_LIBRARY = "EXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 PYTEST = ("-m", "pytest", "-p", "no:cacheprovider")
+# A Wine of its own runs on each, with a share of the tests.
+CORES = sorted(os.sched_getaffinity(0))[:4]
 
 
 async def install_programs() -> None:
@@ -62,38 +65,46 @@ def install_libraries() -> None:
     subprocess.run(command, check=True)
 
 
-def make_prefix() -> None:
-    library = FOLDER / "prefix/drive_c/windows/system32/bcryptprimitives.dll"
-    if library.exists():
-        return
-    subprocess.run(["wine", "winecfg", "/v", "win10"], check=True)
+def make_prefix(prefix: Path, env: dict[str, str]) -> None:
+    library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
     if not library.exists():
-        exports = FOLDER / "bcryptprimitives.def"
+        subprocess.run(["wine", "winecfg", "/v", "win10"], env=env, check=True)
+    if not library.exists():
+        exports = prefix / "bcryptprimitives.def"
         exports.write_text(MISSING_LIBRARY)
         link = ["x86_64-w64-mingw32-ld", "--shared", "--entry=0", "-o", library, exports]
         subprocess.run(link, check=True)
-
-
-def place_programs() -> None:
-    """Bash goes where Pi looks for Git Bash. Wine's cmd.exe cannot run the pi.cmd of npm's."""
-    git = FOLDER / "prefix/drive_c/Program Files/Git"
+    # Where Pi looks for Git Bash.
+    git = prefix / "drive_c/Program Files/Git"
     if not git.exists():
         git.mkdir()
         (git / "bin").symlink_to(FOLDER / "bash/Library/usr/bin")
         (git.parent / "tmp").mkdir()
+
+
+def write_launchers() -> None:
+    """Wine's cmd.exe cannot run the pi.cmd of npm's."""
     for modules in FOLDER.parent.glob("pi-*/node_modules"):
         script = PureWindowsPath((modules / ".bin/pi").readlink())
         (modules / ".bin/pi.cmd").write_text(f'@node "%~dp0{script}" %*\r\n')
 
 
-def run_under_wine(arguments: list[str]) -> int:
-    command = ["wine", PYTHON / "python.exe", *PYTEST, *arguments]
+def run_share(share: int, arguments: list[str]) -> int:
+    """Each file call is a message to Wine's server, and is far quicker on the same core."""
+    os.sched_setaffinity(0, {CORES[share]})
+    prefix = FOLDER / f"prefix-{share}"
+    env = os.environ | {"WINEPREFIX": str(prefix), "SOLPI_TEST_SHARE": f"{share}/{len(CORES)}"}
+    command = ["wine", PYTHON / "python.exe", *PYTEST, "--verbose", *arguments]
     # Windows Python cannot take a Unix file for its standard streams.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, cwd=REPOSITORY, **pipes) as tests:
-        while printed := tests.stdout.read1():
-            os.write(sys.stdout.fileno(), printed)
-    return tests.returncode
+    try:
+        make_prefix(prefix, env)
+        with subprocess.Popen(command, cwd=REPOSITORY, env=env, **pipes) as tests:
+            for line in tests.stdout:
+                os.write(sys.stdout.fileno(), line)
+        return tests.returncode
+    finally:
+        subprocess.run(["wineserver", "--kill"], env=env)
 
 
 def main() -> int:
@@ -102,16 +113,15 @@ def main() -> int:
     os.environ.update(WINE)
     asyncio.run(install_programs())
     install_libraries()
+    write_launchers()
     arguments = ["tests/windows", *sys.argv[1:]]
     print("On Linux, for the codes to compare with:", flush=True)
-    if status := subprocess.call([sys.executable, *PYTEST, *arguments], cwd=REPOSITORY):
+    on_linux = [sys.executable, *PYTEST, f"--numprocesses={len(CORES) + 1}", *arguments]
+    if status := subprocess.call(on_linux, cwd=REPOSITORY):
         return status
-    try:
-        make_prefix()
-        place_programs()
-        return run_under_wine(arguments)
-    finally:
-        subprocess.run(["wineserver", "--kill"])
+    with ThreadPoolExecutor(len(CORES)) as wines:
+        statuses = wines.map(lambda share: run_share(share, arguments), range(len(CORES)))
+        return int(bool(set(statuses) - {ExitCode.OK, ExitCode.NO_TESTS_COLLECTED}))
 
 
 if __name__ == "__main__":
