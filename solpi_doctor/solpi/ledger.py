@@ -11,8 +11,9 @@ from solpi_doctor.system.nofollow import LinkError
 
 # A row is written again for every request. The groups are its time and what stays the same.
 _SEND_ROW = re.compile(
-    rb'\{"timestamp":"([\w:.-]++)"(,"event":"\w++","id":"\w++"),"request":[1-9]\d*+'
-    rb'(?:,"sendNumber":[1-9]\d*+)?+(,.*\n)'
+    rb'\{"timestamp":"([0-9TZ:.-]++)"(,"event":"[^"]++","id":"[^"]++"),"request":[1-9]\d*+'
+    rb'(?:,"sendNumber":[1-9]\d*+)?+(,.*\n)',
+    re.DOTALL,
 )
 
 _Key = tuple[bytes, ...]

@@ -1,10 +1,11 @@
 """Which tool results ObservationPack archives, under which id, and how it counts them."""
 
 import hashlib
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stringzilla import contains
+
+from solpi_doctor.pi.sessions.entries import LoggedMessage
 
 THRESHOLD_BYTES = 10240
 RECEIPT_MARKER = "sol_pi_evidence_receipt_v1"
@@ -42,33 +43,19 @@ def count_lines(data: bytes) -> int:
     return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
 
 
-def text_blocks(message: Mapping[str, Any]) -> list[str]:
-    content = message.get("content")
-    return [
-        block["text"]
-        for block in (content if isinstance(content, list) else ())
-        if isinstance(block, dict)
-        and block.get("type") == "text"
-        and isinstance(block.get("text"), str)
-    ]
-
-
-def observation_id(tool: object, call_id: object, sha256: str) -> str:
+def observation_id(tool: str, call_id: str, sha256: str) -> str:
     return "obs_" + text_sha256(f"{tool}\0{call_id}\0{sha256}")[:24]
 
 
-def observe(message: Mapping[str, Any]) -> Observation | None:
-    """The observation that an eligible tool result becomes."""
-    if message.get("role") != "toolResult" or message.get("isError"):
+def observe(result: LoggedMessage) -> Observation | None:
+    """The observation that a tool's result becomes, if it is all text and no error."""
+    texts = result.texts()
+    if result.is_error or len(texts) != len(result.content):
         return None
-    blocks = text_blocks(message)
-    if not blocks or len(blocks) != len(message["content"]):
-        return None
-    return observation_of(message.get("toolName"), message.get("toolCallId"), "\n".join(blocks))
+    return observation_of(result.tool_name, result.tool_call_id, "\n".join(texts))
 
 
-def observation_of(tool: object, call_id: object, text: str) -> Observation | None:
-    """The same for a result that is all text, and no error."""
+def observation_of(tool: str, call_id: str, text: str) -> Observation | None:
     if len(text) <= SURELY_SMALL_CHARS:
         return None
     data = utf8(text)

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from solpi_doctor.solpi.observation import RECEIPT_MARKER, text_blocks
+from solpi_doctor.pi.sessions.entries import LoggedMessage
+from solpi_doctor.solpi.observation import RECEIPT_MARKER
 
 JOURNAL_TYPE = "sol-pi-evidence-preserving-reducer-v1"
 DETAILS_KEY = "evidencePreservingReducer"
@@ -39,22 +39,15 @@ class Receipt(NamedTuple):
     unreadable_quotes: int
 
 
-def journal_data(entry: Mapping[str, Any]) -> Mapping[str, Any] | None:
-    """The `data` of a session entry that belongs to the reducer's journal."""
-    data = entry.get("data") if entry.get("customType") == JOURNAL_TYPE else None
-    return data if isinstance(data, dict) else None
-
-
-def receipt_of(message: Mapping[str, Any], *, journaled: bool = False) -> Receipt | None:
+def receipt_of(result: LoggedMessage, *, journaled: bool = False) -> Receipt | None:
     """The receipt in a tool result.
 
     A command can print one, so the text counts only when the reducer marked the result's details,
     or when the caller saw it `journaled` as applied to this call.
     """
-    details = message.get("details")
-    if not journaled and not (isinstance(details, dict) and DETAILS_KEY in details):
-        return None
-    return next(filter(None, map(find_receipt, text_blocks(message))), None)
+    if journaled or (result.details and DETAILS_KEY in result.details):
+        return next(filter(None, map(find_receipt, result.texts())), None)
+    return None
 
 
 def find_receipt(text: str) -> Receipt | None:

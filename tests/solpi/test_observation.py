@@ -1,7 +1,9 @@
 import json
+from hashlib import sha256
 
 import pytest
 
+from solpi_doctor.pi.sessions.entries import LogEntries
 from solpi_doctor.solpi.observation import observe
 from tests.support.archive import VERSIONS, expected
 from tests.support.paths import CAPTURES
@@ -11,8 +13,8 @@ from tests.support.paths import CAPTURES
 def test_exactly_the_eligible_results_get_their_recorded_ids(version):
     truth = expected("observation-pack", version)
     log = CAPTURES / version / "observation-pack" / truth["sessions"][0]["file"]
-    messages = [json.loads(line).get("message", {}) for line in log.read_bytes().splitlines()]
-    found = {each["toolCallId"]: observe(each).id for each in messages if observe(each)}
+    messages = [entry.message for _, entry in LogEntries(str(log)) if entry.message]
+    found = {each.call_id: observe(each).id for each in messages if observe(each)}
     assert found.pop("call_never_sent")
     assert found == {each["toolCallId"]: each["id"] for each in truth["observations"]}
 
@@ -29,4 +31,17 @@ def test_exactly_the_eligible_results_get_their_recorded_ids(version):
     ],
 )
 def test_the_edges_of_eligibility(blocks, is_eligible):
-    assert bool(observe({"role": "toolResult", "content": blocks})) == is_eligible
+    assert bool(observe(a_result(content=blocks))) == is_eligible
+
+
+def test_an_id_is_made_from_the_whole_of_a_long_call_id():
+    call_id, text = "call_1__thought__" + "A" * 3000, "x" * 20000
+    result = a_result(toolName="bash", toolCallId=call_id, content=[{"type": "text", "text": text}])
+    named = f"bash\0{call_id}\0{sha256(text.encode()).hexdigest()}"
+    assert observe(result).id == "obs_" + sha256(named.encode()).hexdigest()[:24]
+
+
+def a_result(**fields):
+    return LogEntries.parse(
+        json.dumps({"message": {"role": "toolResult", **fields}}).encode()
+    ).message

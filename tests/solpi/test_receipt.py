@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from solpi_doctor.pi.sessions.entries import LogEntries
 from solpi_doctor.solpi.receipt import find_receipt, receipt_of
 from tests.support.archive import VERSIONS, Recording, expected
 from tests.support.paths import CAPTURES
@@ -13,8 +14,8 @@ from tests.support.paths import CAPTURES
 def test_every_recorded_receipt_is_found(version):
     truth = expected("reducer", version)
     log = CAPTURES / version / "reducer" / truth["sessions"][0]["file"]
-    messages = [json.loads(line).get("message", {}) for line in log.read_bytes().splitlines()]
-    receipts = {each["toolCallId"]: receipt_of(each) for each in messages if receipt_of(each)}
+    messages = [entry.message for _, entry in LogEntries(str(log)) if entry.message]
+    receipts = {each.call_id: receipt_of(each) for each in messages if receipt_of(each)}
     assert {
         call: (receipt.source_sha256, receipt.source_bytes, receipt.source_lines)
         for call, receipt in receipts.items()

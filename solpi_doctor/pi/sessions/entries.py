@@ -37,7 +37,8 @@ class LoggedMessage(Struct, rename="camel"):
     stop_reason: str = ""
     error_message: str = ""
     # Of a tool's result.
-    tool_call_id: Name = ""
+    # Whole, since an observation's id is made from it. Some providers' run to kilobytes.
+    tool_call_id: str = ""
     tool_name: Name = ""
     is_error: bool = False
     details: dict[str, Any] | None = None
@@ -49,6 +50,11 @@ class LoggedMessage(Struct, rename="camel"):
     command: str = ""
     exit_code: int | None = None
     cancelled: bool = False
+
+    @property
+    def call_id(self) -> str:
+        """As the call's own block has it."""
+        return self.tool_call_id[:LONGEST_NAME]
 
     def blocks(self) -> tuple[ContentBlock, ...]:
         return () if isinstance(self.content, str) else self.content

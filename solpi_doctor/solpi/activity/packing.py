@@ -13,7 +13,7 @@ from solpi_doctor.solpi.activity.event_list import EventList
 from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.activity.sends import Sends, count_sends
 from solpi_doctor.solpi.ledger import Ledger
-from solpi_doctor.solpi.observation import observation_of
+from solpi_doctor.solpi.observation import observe
 
 PAGE_NUMBERS = ("offset", "bytes")
 
@@ -31,12 +31,8 @@ class PackingReader:
         self._observations: list[Event] = []
         self._recalls: list[Event] = []
 
-    def see_long_result(
-        self, at: Position, call: LoggedCall, result: LoggedMessage, texts: list[str]
-    ) -> None:
-        if result.is_error or len(texts) != len(result.content):
-            return
-        if found := observation_of(result.tool_name, result.tool_call_id, "\n".join(texts)):
+    def see_long_result(self, at: Position, call: LoggedCall, result: LoggedMessage) -> None:
+        if found := observe(result):
             numbers = {"bytes": len(found.data)}
             event = Event(at, "pack", Outcome.ELIGIBLE, call, numbers=numbers, object=found.id)
             self._observations.append(event)

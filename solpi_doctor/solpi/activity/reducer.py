@@ -8,7 +8,7 @@ from solpi_doctor.solpi.activity.branch import LoggedTurn
 from solpi_doctor.solpi.activity.event import Event, LoggedCall, Position
 from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.observation import utf8
-from solpi_doctor.solpi.receipt import DETAILS_KEY, Receipt, find_receipt
+from solpi_doctor.solpi.receipt import Receipt, receipt_of
 from solpi_doctor.solpi.storage import SHA256
 
 MIN_BYTES = 4096
@@ -75,12 +75,9 @@ def _fallback(data: Fields) -> tuple[Outcome, str]:
 
 
 def receipt_in(result: LoggedMessage, turn: LoggedTurn) -> Receipt | None:
-    """A command can print a receipt, so the text counts only with the reducer's word for it."""
-    reduction = turn.reductions.get(result.tool_call_id)
+    reduction = turn.reductions.get(result.call_id)
     is_journalled = reduction is not None and reduction.outcome is Outcome.APPLIED
-    if is_journalled or (result.details and DETAILS_KEY in result.details):
-        return next(filter(None, map(find_receipt, result.texts())), None)
-    return None
+    return receipt_of(result, journaled=is_journalled)
 
 
 def replay_gates(

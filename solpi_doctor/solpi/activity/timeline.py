@@ -176,8 +176,8 @@ class TimelineReader:
     def _result(
         self, result: LoggedMessage, at: Position, turn: LoggedTurn, tools: SentTools | None
     ) -> None:
-        known = turn.answer(result.tool_call_id)
-        call = known or LoggedCall(at, result.tool_call_id, result.tool_name)
+        known = turn.answer(result.call_id)
+        call = known or LoggedCall(at, result.call_id, result.tool_name)
         texts = result.texts()
         text = "\n".join(texts)
         output = text if call.tool == "bash" else None
@@ -201,7 +201,7 @@ class TimelineReader:
         if output is not None and (skip := reducer.replay_gates(at, call, output, result, turn)):
             self._events.add_final(skip)
         if len(text) > SURELY_SMALL_CHARS:
-            self._packing.see_long_result(at, call, result, texts)
+            self._packing.see_long_result(at, call, result)
 
     def _plan(self, at: Position, call: LoggedCall, details: Fields, turn: LoggedTurn) -> None:
         self._has_occ_state = True

@@ -101,8 +101,9 @@ class ObjectFacts(_Row):
     def integrity(self) -> Integrity:
         if self.problem or self.differences:
             return "failed"
-        if any(problem.cause != "unrecognised" for problem in self.sidecar_problems):
-            return "failed"
+        for problem in self.sidecar_problems:
+            if problem.cause != "unrecognised":
+                return "failed"
         return "verified" if self.witnesses else "unverified"
 
 

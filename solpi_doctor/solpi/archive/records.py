@@ -3,14 +3,21 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, string_at, time_of
-from solpi_doctor.pi.sessions.log import JsonLines
+from solpi_doctor.pi.sessions.entries import LogEntries, LogEntry, LoggedMessage
+from solpi_doctor.pi.sessions.entry_fields import (
+    Fields,
+    as_time,
+    name_at,
+    object_at,
+    string_at,
+    time_of,
+)
 from solpi_doctor.solpi.archive.facts import Citation
 from solpi_doctor.solpi.archive.measure import CHUNK_BYTES
 from solpi_doctor.solpi.archive.statements import Statement
 from solpi_doctor.solpi.ledger import Ledger
 from solpi_doctor.solpi.observation import Observation, observe
-from solpi_doctor.solpi.receipt import Quote, journal_data, receipt_of
+from solpi_doctor.solpi.receipt import DETAILS_KEY, JOURNAL_TYPE, Quote, receipt_of
 from solpi_doctor.solpi.storage import SHA256, session_in_path
 from solpi_doctor.system.limits import MIB
 
@@ -42,15 +49,14 @@ class ObjectRecords:
         self._applied: dict[str, str] = {}
         self._room = _ORIGINALS_BYTES
 
-    def add_log(self, log: JsonLines) -> None:
+    def add_log(self, log: LogEntries) -> None:
         for line, entry in log:
-            self.entry_types.add(name_at(entry, "type"))
-            message = object_at(entry, "message")
-            if message.get("role") == "toolResult":
-                self._add_observation(entry, message, log.path, line)
-                self._add_receipt(entry, message, log.path, line)
-            elif (data := journal_data(entry)) is not None:
-                self._add_journal(entry, data, log.path, line)
+            self.entry_types.add(entry.type)
+            if entry.message and entry.message.role == "toolResult":
+                self._add_observation(entry, entry.message, log.path, line)
+                self._add_receipt(entry, entry.message, log.path, line)
+            elif entry.custom_type == JOURNAL_TYPE and isinstance(entry.data, dict):
+                self._add_journal(entry, entry.data, log.path, line)
 
     def add_ledger(self, ledger: Ledger) -> None:
         for row in ledger.rows:
@@ -71,38 +77,43 @@ class ObjectRecords:
             }
             record.statements.append(Statement("ledger", claims, ledger.path, row.line))
 
-    def _add_observation(self, entry: Fields, message: Fields, path: str, line: int) -> None:
-        if observation := observe(message):
+    def _add_observation(
+        self, entry: LogEntry, result: LoggedMessage, path: str, line: int
+    ) -> None:
+        if observation := observe(result):
             record = self.by_id[observation.id]
             record.in_log = True
             if len(observation.data) <= min(self._room, CHUNK_BYTES):
                 record.original = observation
                 self._room -= len(observation.data)
-            record.cited_by = record.cited_by or _citation(entry, message, path, line)
+            record.cited_by = record.cited_by or _citation(
+                entry, path, line, result.tool_name, result.call_id
+            )
             claims = {"sha256": observation.sha256, "bytes": len(observation.data)}
             record.statements.append(Statement("session", claims, path, line))
 
-    def _add_journal(self, entry: Fields, data: Fields, path: str, line: int) -> None:
+    def _add_journal(self, entry: LogEntry, data: Fields, path: str, line: int) -> None:
         sha256 = string_at(data, "sourceSha256")
         if not SHA256.fullmatch(sha256):
             return
         record = self.by_id[sha256]
         record.expected = True
-        record.cited_by = record.cited_by or _citation(entry, data, path, line)
+        tool, call_id = name_at(data, "toolName"), name_at(data, "toolCallId")
+        record.cited_by = record.cited_by or _citation(entry, path, line, tool, call_id)
         claims = {"bytes": data.get("sourceBytes"), "lines": data.get("sourceLines")}
         record.statements.append(Statement("session", {"sha256": sha256, **claims}, path, line))
         if "sourcePath" in data:
             record.owners.add(session_in_path(data["sourcePath"]))
         if data.get("kind") == "applied":
             record.reduced = True
-            self._applied[name_at(data, "toolCallId")] = sha256
+            self._applied[call_id] = sha256
 
-    def _add_receipt(self, entry: Fields, message: Fields, path: str, line: int) -> None:
-        journaled = self._applied.pop(name_at(message, "toolCallId"), None)
-        receipt = receipt_of(message, journaled=journaled is not None)
+    def _add_receipt(self, entry: LogEntry, result: LoggedMessage, path: str, line: int) -> None:
+        journaled = self._applied.pop(result.call_id, None)
+        receipt = receipt_of(result, journaled=journaled is not None)
         if receipt is None:
             return
-        marked = object_at(object_at(message, "details"), "evidencePreservingReducer")
+        marked = object_at(result.details or {}, DETAILS_KEY)
         candidates = (
             journaled or "",
             string_at(marked, "sourceSha256"),
@@ -113,22 +124,17 @@ class ObjectRecords:
             return
         record = self.by_id[sha256]
         record.expected = record.reduced = True
-        record.cited_by = _citation(entry, message, path, line)
+        record.cited_by = _citation(entry, path, line, result.tool_name, result.call_id)
         record.owners.add(session_in_path(receipt.source_path))
         claims = {"bytes": receipt.source_bytes, "lines": receipt.source_lines}
         record.statements.append(
             Statement("session", {"sha256": receipt.source_sha256, **claims}, path, line)
         )
-        quotes = (*receipt.quotes, *[None] * bool(receipt.unreadable_quotes))
-        record.quotes += ((quote, line) for quote in quotes)
+        record.quotes += ((quote, line) for quote in receipt.quotes)
+        if receipt.unreadable_quotes:
+            record.quotes.append((None, line))
 
 
-def _citation(entry: Fields, call: Fields, path: str, line: int) -> Citation:
-    return Citation(
-        path,
-        line,
-        entry=name_at(entry, "id") or None,
-        time=time_of(entry),
-        tool=name_at(call, "toolName") or None,
-        tool_call_id=name_at(call, "toolCallId") or None,
-    )
+def _citation(entry: LogEntry, path: str, line: int, tool: str, call_id: str) -> Citation:
+    time = as_time(entry.timestamp)
+    return Citation(path, line, entry.id or None, time, tool or None, call_id or None)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from solpi_doctor.pi.sessions.entries import LogEntries
 from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
 from solpi_doctor.pi.sessions.store import session_at
 from solpi_doctor.solpi.archive.facts import DamagedLog, ObjectFacts, Problem, problem_of
@@ -88,7 +89,7 @@ class _SourceVerifier:
             self._result.ledger_damage = ledger.damage
 
     def _read_log(self, path: str) -> None:
-        log = JsonLines(path)
+        log = LogEntries(path)
         self._records.add_log(log)
         types = self._records.entry_types
         if not log.damage().is_clean or "session" not in types:
