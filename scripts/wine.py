@@ -11,11 +11,17 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import uuid
+from collections import Counter, defaultdict, deque
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path, PureWindowsPath
 
 import rattler
-from pytest import ExitCode
+
+from solpi_doctor.system.processes import kill_marked
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 FOLDER = (REPOSITORY / ".cache").resolve() / "wine"
@@ -38,8 +44,12 @@ WINE = {
 # Rust's standard library, and so pydantic, needs a function that Wine 8 has under another name.
 MISSING_LIBRARY = "EXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 PYTEST = ("-m", "pytest", "-p", "no:cacheprovider")
-# A Wine of its own runs on each, with a share of the tests.
+# A Wine of its own runs on each.
 CORES = sorted(os.sched_getaffinity(0))[:4]
+BATCH_SECONDS = 900
+# Only a crash of Wine itself is tried again.
+TRIES = 3
+CRASHED = "Wine crashed"
 
 
 async def install_programs() -> None:
@@ -65,10 +75,12 @@ def install_libraries() -> None:
     subprocess.run(command, check=True)
 
 
-def make_prefix(prefix: Path, env: dict[str, str]) -> None:
+def make_prefix(prefix: Path) -> None:
+    env = os.environ | {"WINEPREFIX": str(prefix)}
     library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
     if not library.exists():
         subprocess.run(["wine", "winecfg", "/v", "win10"], env=env, check=True)
+        subprocess.run(["wineserver", "--wait"], env=env, check=True)
     if not library.exists():
         exports = prefix / "bcryptprimitives.def"
         exports.write_text(MISSING_LIBRARY)
@@ -89,22 +101,63 @@ def write_launchers() -> None:
         (modules / ".bin/pi.cmd").write_text(f'@node "%~dp0{script}" %*\r\n')
 
 
-def run_share(share: int, arguments: list[str]) -> int:
-    """Each file call is a message to Wine's server, and is far quicker on the same core."""
-    os.sched_setaffinity(0, {CORES[share]})
-    prefix = FOLDER / f"prefix-{share}"
-    env = os.environ | {"WINEPREFIX": str(prefix), "SOLPI_TEST_SHARE": f"{share}/{len(CORES)}"}
-    command = ["wine", PYTHON / "python.exe", *PYTEST, "--verbose", *arguments]
+def batches_of(arguments: list[str]) -> list[list[str]]:
+    """The chosen tests, with those of one fault together."""
+    command = [sys.executable, *PYTEST, "--collect-only", "--quiet", *arguments]
+    listed = subprocess.check_output(command, cwd=REPOSITORY, text=True).splitlines()
+    by_case = defaultdict(list)
+    for test in (line for line in listed if "::" in line):
+        by_case[test.rpartition("[")[2]].append(test)
+    return list(by_case.values())
+
+
+def run_batch(tests: list[str], prefix: Path) -> tuple[str, str]:
+    """The outcome and the output. Wine's server can crash, and leave its programs hanging."""
+    command = ["wine", PYTHON / "python.exe", *PYTEST, "--quiet", "--tb=short", *tests]
+    mark = uuid.uuid4().hex
+    env = os.environ | {"WINEPREFIX": str(prefix), "SOLPI_WINE_BATCH": mark}
     # Windows Python cannot take a Unix file for its standard streams.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    try:
-        make_prefix(prefix, env)
-        with subprocess.Popen(command, cwd=REPOSITORY, env=env, **pipes) as tests:
-            for line in tests.stdout:
-                os.write(sys.stdout.fileno(), line)
-        return tests.returncode
-    finally:
-        subprocess.run(["wineserver", "--kill"], env=env)
+    end_wine = partial(kill_marked, "SOLPI_WINE_BATCH", mark)
+    deadline = threading.Timer(BATCH_SECONDS, end_wine)
+    deadline.start()
+    printed = ""
+    with subprocess.Popen(command, cwd=REPOSITORY, env=env, errors="replace", **pipes) as pytest:
+        try:
+            for line in pytest.stdout:
+                printed += line
+                if "wineserver crashed" in line:
+                    return CRASHED, printed
+        finally:
+            deadline.cancel()
+            end_wine()
+    return "passed" if pytest.returncode == 0 else "FAILED", printed
+
+
+def work_through(waiting: deque[list[str]], core: int) -> list[str]:
+    """Each file call is a message to Wine's server, and is far quicker on the same core."""
+    os.sched_setaffinity(0, {core})
+    prefix = FOLDER / f"prefix-{core}"
+    make_prefix(prefix)
+    outcomes = []
+    while waiting:
+        tests = waiting.popleft()
+        for _ in range(TRIES):
+            outcome, printed = run_batch(tests, prefix)
+            shown = printed.splitlines()[-1] if outcome == "passed" else printed
+            print(f"{outcome}: {tests[0].partition('::')[2]}: {shown}", flush=True)
+            if outcome != CRASHED:
+                break
+        outcomes.append(outcome)
+    return outcomes
+
+
+def run_under_wine(arguments: list[str]) -> int:
+    waiting = deque(batches_of(arguments))
+    with ThreadPoolExecutor(len(CORES)) as wines:
+        outcomes = Counter(chain(*wines.map(partial(work_through, waiting), CORES)))
+    print(", ".join(f"{outcome}: {count}" for outcome, count in outcomes.items()))
+    return int(set(outcomes) != {"passed"})
 
 
 def main() -> int:
@@ -117,11 +170,7 @@ def main() -> int:
     arguments = ["tests/windows", *sys.argv[1:]]
     print("On Linux, for the codes to compare with:", flush=True)
     on_linux = [sys.executable, *PYTEST, f"--numprocesses={len(CORES) + 1}", *arguments]
-    if status := subprocess.call(on_linux, cwd=REPOSITORY):
-        return status
-    with ThreadPoolExecutor(len(CORES)) as wines:
-        statuses = wines.map(lambda share: run_share(share, arguments), range(len(CORES)))
-        return int(bool(set(statuses) - {ExitCode.OK, ExitCode.NO_TESTS_COLLECTED}))
+    return subprocess.call(on_linux, cwd=REPOSITORY) or run_under_wine(arguments)
 
 
 if __name__ == "__main__":
