@@ -27,6 +27,8 @@ _DEEPEST = 3
 _MOST_FILES = 500
 LARGEST_COPY = 8 * MIB
 _DROPPED_SETTINGS = ("sessionDir", "httpProxy", "npmCommand", "skills", "prompts", "themes")
+# An extension that looks at another's files gets copies, which Pi must not load as well.
+_NOTHING_FROM_THE_STAGE = "!extensions/**"
 
 
 def fill(stage: Stage, host: Host) -> None:
@@ -96,7 +98,8 @@ def _settings(host: Host, scope: Scope) -> dict[str, Any]:
         staged["shellPath"] = pi_path(shell, host.locations.project)
     if isinstance(keys := staged.get("apiKeys"), dict):
         staged["apiKeys"] = dict.fromkeys(keys, "dummy")
-    return staged | {"extensions": [*named, folder, *off, *builtin], "packages": packages}
+    extensions = [*named, folder, *off, *builtin, _NOTHING_FROM_THE_STAGE]
+    return staged | {"extensions": extensions, "packages": packages}
 
 
 def _copy_data(source: str, target: Path, host: Host) -> None:

@@ -4,7 +4,7 @@ import shutil
 
 from tests.compat.faults import UNVERIFIED, fault
 from tests.compat.faults_cure import ONE_PI, command
-from tests.support.install import at_start, tool
+from tests.support.install import at_start, extension, tool, write
 
 
 def flag(name):
@@ -43,3 +43,10 @@ def three_claims_at_load_time(install):
 def two_extensions_with_one_flag(install):
     install.loose("a.ts", flag("plan"))
     install.loose("b.ts", flag("plan"))
+
+
+@fault(only=ONE_PI)
+def extension_that_lists_the_projects_extensions_as_it_loads(install):
+    write(install.project / ".pi/extensions/todo.ts", extension(tool("todo")))
+    install.trust_project()
+    install.loose("lister.ts", '(await import("node:fs")).readdirSync(".pi/extensions");')

@@ -1,5 +1,5 @@
 // What the probe's modules share: the doctor's plan, and the two files that answer it.
-const { openSync, readFileSync, renameSync, writeFileSync, writeSync } = require("node:fs");
+const { openSync, readFileSync, realpathSync, renameSync, writeFileSync, writeSync } = require("node:fs");
 const { join, sep } = require("node:path");
 
 const root = process.env.SOLPI_DOCTOR_STAGE;
@@ -71,7 +71,21 @@ function filesOnStack() {
   return frames.map((frame) => frame.getFileName() ?? "")
     .filter((file) => file && !file.startsWith("node:"))
     .map((file) => file.startsWith("file:") ? require("node:url").fileURLToPath(file) : file)
-    .filter((file) => !isWithin(file, __dirname));
+    .filter((file) => !isWithin(file, __dirname))
+    .map(asThePlanSpellsIt);
+}
+
+// The plan's paths are resolved by the system. Node's are not: it keeps a mapped drive's letter.
+const resolved = new Map();
+function asThePlanSpellsIt(file) {
+  if (!resolved.has(file)) {
+    try {
+      resolved.set(file, realpathSync.native(file));
+    } catch {
+      resolved.set(file, file);
+    }
+  }
+  return resolved.get(file);
 }
 
 module.exports = probe;
