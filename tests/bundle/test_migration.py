@@ -13,7 +13,7 @@ from solpi_doctor.system.schemas import load_schema
 from tests.support.paths import REPOSITORY
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
-FORMAT_1 = [FIXTURES / "bundle-v1.json", FIXTURES / "released/9716115/bundle.json"]
+RELEASED = [FIXTURES / "bundle-v1.json", *sorted(FIXTURES.glob("released/*/bundle.json"))]
 # The mark of the file, and what only the gates set: they wrote no bundle.
 NOT_A_FACT = ("format", "install.all_mechanisms", "install.configs.explicit")
 
@@ -38,10 +38,10 @@ def leaves(value, path=()):
     return {leaf for key, item in items for leaf in leaves(item, (*path, str(key)))}
 
 
-@pytest.mark.parametrize("path", FORMAT_1, ids=lambda path: path.parent.name)
-def test_a_bundle_of_format_1_opens_whole(path):
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.parent.name)
+def test_a_released_bundle_opens_whole(path):
     stored = json.loads(path.read_text())
-    validate(stored, load_schema("bundle.v1"))
+    validate(stored, load_schema(f"bundle.v{stored['format_version']}"))
     count = len(leaves(stored))
     migration.migrate(stored)
     assert len(leaves(stored)) == count
