@@ -10,12 +10,6 @@ from pathlib import Path
 from tests.support.install import LATER_STAND_IN, NEWEST_PI, Install
 
 
-def diagnosis(install: Install, *options: str) -> tuple[list[str], object]:
-    report = install.json("doctor", *options, timeout=600).report
-    alarms = [found["id"] for found in report["findings"] if found["severity"] != "info"]
-    return alarms, report["mechanisms"]
-
-
 def main() -> int:
     differing = 0
     with tempfile.TemporaryDirectory() as root:
@@ -23,7 +17,8 @@ def main() -> int:
         examples = sorted(path for path in install.examples.iterdir() if path.suffix != ".md")
         for example in examples:
             install.settings(packages=[str(install.solpi)], extensions=[str(example)])
-            confined, free = diagnosis(install), diagnosis(install, "--no-sandbox")
+            confined = install.json("doctor", timeout=600).diagnosis()
+            free = install.json("doctor", "--no-sandbox", timeout=600).diagnosis()
             differing += confined != free
             difference = "" if confined == free else f"; DIFFERS unconfined: {free}"
             print(f"{example.name}: {' '.join(confined[0]) or 'quiet'}{difference}", flush=True)

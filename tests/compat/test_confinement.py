@@ -121,11 +121,6 @@ def test_the_repository_and_credentials_are_not_lent(one_install):
     assert ".env (it may hold a credential)" in result.finding("STAGE_WITHHELD_FILE")["message"]
 
 
-def diagnosis(result):
-    found = (finding for finding in result.report["findings"] if finding["severity"] != "info")
-    return [finding["id"] for finding in found], result.report["mechanisms"]
-
-
 def test_real_packages_get_the_same_quiet_diagnosis_confined_and_not(tmp_path):
     install = Install(tmp_path, NEWEST_PI, LATER_STAND_IN)
     install.real_packages()
@@ -133,6 +128,6 @@ def test_real_packages_get_the_same_quiet_diagnosis_confined_and_not(tmp_path):
     with ThreadPoolExecutor() as pool:
         modes = ([], ["--no-sandbox"])
         confined, free = pool.map(lambda mode: install.json("doctor", *mode, timeout=600), modes)
-    assert diagnosis(confined) == diagnosis(free)
+    assert confined.diagnosis() == free.diagnosis()
     assert confined.codes("error", "warning") == set()
     assert confined.report["mechanisms"]["onlineContextCompact"]["works"] is True

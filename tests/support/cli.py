@@ -41,6 +41,11 @@ class Result:
         wanted = severities or ("error", "warning", "info")
         return {found["code"] for found in self.report["findings"] if found["severity"] in wanted}
 
+    def diagnosis(self):
+        """What must be the same wherever and however the doctor runs."""
+        alarms = [found["id"] for found in self.report["findings"] if found["severity"] != "info"]
+        return alarms, self.report["mechanisms"]
+
     def findings(self, code):
         return [found for found in self.report["findings"] if found["code"] == code]
 
