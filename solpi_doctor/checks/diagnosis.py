@@ -5,11 +5,13 @@ from solpi_doctor.catalogue.reasons.install import SOLPI_NOT_INSTALLED
 from solpi_doctor.catalogue.reasons.toolchain import PI_TOO_OLD, PI_VERSION_UNTESTED
 from solpi_doctor.checks.common.isolation import InstallCheck, run_check
 from solpi_doctor.checks.extensions import clashes, sources
+from solpi_doctor.checks.extensions.costs import check_leftovers, check_slowness
 from solpi_doctor.checks.extensions.startup import check_startup, solpi_failed_to_start
 from solpi_doctor.checks.host import machine
 from solpi_doctor.checks.host.confinement import check_confinement
 from solpi_doctor.checks.host.fidelity import unverified
 from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.pi_warnings import check_pi_warnings
 from solpi_doctor.checks.host.toolchain import check_toolchain
 from solpi_doctor.checks.solpi.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.solpi.config_file import check_config_file
@@ -39,6 +41,9 @@ _OF_ANY_INSTALL = (
     *machine.CHECKS,
     *sources.CHECKS,
     *clashes.CHECKS,
+    check_pi_warnings,
+    check_slowness,
+    check_leftovers,
 )
 _OF_SOLPIS_TOOLS = (check_tools, check_fusion_backend)
 

@@ -1,6 +1,8 @@
 import pytest
 
 from solpi_doctor.checks.extensions.clashes import CHECKS, check_fatal_clashes
+from solpi_doctor.checks.extensions.costs import check_leftovers, check_slowness
+from solpi_doctor.checks.host.pi_warnings import check_pi_warnings
 from solpi_doctor.install.claims import Claimant, Claims, Provenance
 from solpi_doctor.install.costs import Costs, ExtensionCost, Span
 from solpi_doctor.install.probe import ExtensionError, Handler
@@ -11,7 +13,8 @@ SLOW = loose("slow.ts")
 
 
 def found_in(facts):
-    return [finding for check in (check_fatal_clashes, *CHECKS) for finding in check(facts)]
+    checks = (check_fatal_clashes, *CHECKS, check_pi_warnings, check_slowness, check_leftovers)
+    return [finding for check in checks for finding in check(facts)]
 
 
 def copy_of(package, extension, entry="index.ts"):
