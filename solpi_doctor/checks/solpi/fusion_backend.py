@@ -9,7 +9,7 @@ from solpi_doctor.catalogue.reasons.stage import BASH_IGNORES_SHELL_SETTINGS
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
 from solpi_doctor.checks.common.remedies import at_once, give_up, set_false, update_solpi
 from solpi_doctor.checks.common.tool_surface import Surface, surface_of
-from solpi_doctor.checks.solpi.tools import describe_absence, obstacle_of
+from solpi_doctor.checks.solpi.obstacles import describe_absence, obstacle_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.settings import Place

@@ -5,7 +5,7 @@ from solpi_doctor.checks.extensions.startup import solpi_failed_to_start
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.host.machine import stopped_mechanisms
 from solpi_doctor.checks.solpi.context import is_reducer_hooked, lacks_storage, route_works
-from solpi_doctor.checks.solpi.tools import obstacle_of
+from solpi_doctor.checks.solpi.obstacles import obstacle_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.solpi.config.file import MECHANISMS, PACK, REDUCER
