@@ -10,7 +10,8 @@ from solpi_doctor.checks.common.isolation import InstallCheck
 from solpi_doctor.checks.host.confinement import check_confinement
 from solpi_doctor.checks.host.fidelity import check_fidelity
 from solpi_doctor.checks.host.missing_packages import check_missing_packages
-from solpi_doctor.checks.host.model import check_model, check_model_files
+from solpi_doctor.checks.host.model import check_model
+from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.host.pi_settings import check_compaction_settings, check_pi_settings
 from solpi_doctor.checks.host.session_folder import check_session_folder
 from solpi_doctor.checks.host.shell import check_shell

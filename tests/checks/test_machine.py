@@ -2,7 +2,8 @@
 
 from solpi_doctor.checks.host.machine import stopped_mechanisms
 from solpi_doctor.checks.host.missing_packages import check_missing_packages, doubt_about_packages
-from solpi_doctor.checks.host.model import check_model, check_model_files
+from solpi_doctor.checks.host.model import check_model
+from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.host.session_folder import check_session_folder
 from solpi_doctor.checks.host.shell import check_shell
 from solpi_doctor.install.machine import Machine, Model, ModelChoice

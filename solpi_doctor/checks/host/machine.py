@@ -2,7 +2,8 @@
 
 from solpi_doctor.checks.common.isolation import InstallCheck
 from solpi_doctor.checks.host.missing_packages import check_missing_packages, doubt_about_packages
-from solpi_doctor.checks.host.model import check_model, check_model_files, stops_every_prompt
+from solpi_doctor.checks.host.model import check_model, stops_every_prompt
+from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.host.pi_settings import (
     check_codemode,
     check_compaction_settings,

@@ -1,52 +1,17 @@
-"""The real logins and providers, and whether Pi would use the model that it is asked for."""
+"""Whether Pi would use the model that it is asked for."""
 
-import os
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location, Remedy, Severity, run_this
-from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
-from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
+from solpi_doctor.catalogue.finding import Finding, Remedy, Severity, run_this
 from solpi_doctor.catalogue.reasons.machine import MODEL_UNAVAILABLE
 from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
-from solpi_doctor.checks.common.remedies import mend_syntax
 from solpi_doctor.checks.host.missing_packages import awaited_packages
+from solpi_doctor.checks.host.model_files import broken_file_explains
 from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.machine import ModelChoice
 from solpi_doctor.pi import versions
-from solpi_doctor.pi.model_files import AUTH, MCP, MODELS, ModelFileFault
-
-_EFFECTS = {
-    (AUTH, "all"): "No login works, not even one from a variable or from models.json.",
-    (AUTH, "provider"): "That provider cannot be used.",
-    (MODELS, "all"): "Pi drops every provider and model that the file defines.",
-    (MODELS, "provider"): "Pi drops that provider, and keeps the others.",
-    (MODELS, "nothing"): "Pi complains, and nothing is lost.",
-    (MCP, "servers"): "None of its MCP servers starts.",
-}
-
-
-def check_model_files(facts: InstallFacts) -> Iterator[Finding]:
-    for fault in _faults(facts):
-        if fault.loses == "servers" and not _reads_mcp_file(facts):
-            continue
-        name, problem = os.path.basename(fault.path), fault.problem
-        location = Location(path=fault.path, line=problem.line, column=problem.column)
-        if problem.kind == "too_large":
-            message = f"The doctor did not read {name}: {problem.cause}."
-            yield INPUT_TOO_LARGE.finding(name, message, severity="warning", location=location)
-            continue
-        is_grave = fault.loses == "all" or _costs(fault, _provider_in_use(facts))
-        fix = mend_syntax(fault.path, problem.remedy) if fault.is_syntax else problem.remedy
-        yield PI_SETTINGS_INVALID.finding(
-            name,
-            f"This Pi cannot use {name}: {problem.cause}. {_EFFECTS[name, fault.loses]}",
-            "Delete the file." if fault.loses == "nothing" else fix,
-            severity="error" if is_grave else "warning",
-            location=location,
-            about=name if fault.loses == "all" else f"{name}:{fault.provider or problem.line}",
-        )
 
 
 def check_model(facts: InstallFacts) -> Iterator[Finding]:
@@ -62,7 +27,7 @@ def check_model(facts: InstallFacts) -> Iterator[Finding]:
             severity="error",
         )
         return
-    if not choice or _is_explained(facts, choice.provider):
+    if not choice or broken_file_explains(facts, choice.provider):
         return
     if choice.refusal:
         yield _refused(facts, choice)
@@ -83,12 +48,6 @@ def stops_every_prompt(facts: InstallFacts) -> bool:
     return bool(is_refused or _flag_without_model(facts))
 
 
-def route_fault_is_explained(facts: InstallFacts) -> bool:
-    """Whether a broken auth.json or models.json is why the reducer's route is unusable."""
-    route = facts.probe.route
-    return route is not None and _is_explained(facts, route.provider)
-
-
 def providers_may_be_missing(facts: InstallFacts) -> bool:
     """Whether a real start may have a provider that the stage lacks."""
     was_offline = any(shortfall.kind == "connection" for shortfall in facts.probe.shortfalls)
@@ -103,32 +62,6 @@ def _flag_without_model(facts: InstallFacts) -> str | None:
         return "--provider"
     has_scope = flags.models or facts.machine.model_scope_at
     return "--api-key" if "--api-key" in flags.not_applied and not has_scope else None
-
-
-def _faults(facts: InstallFacts) -> tuple[ModelFileFault, ...]:
-    return (*facts.machine.file_faults, *facts.machine.misfits.models)
-
-
-def _reads_mcp_file(facts: InstallFacts) -> bool:
-    """An extension that displaces Pi's own MCP reads the file by rules of its own."""
-    loaded = facts.probe.extensions or ()
-    return any(extension.builtin and "mcp" in extension.path for extension in loaded)
-
-
-def _costs(fault: ModelFileFault, provider: str | None) -> bool:
-    return provider is not None and fault.provider == provider
-
-
-def _is_explained(facts: InstallFacts, provider: str | None) -> bool:
-    settings_are_lost = any(file.effect in ("empty", "crash") for file in facts.settings.broken)
-    return settings_are_lost or any(
-        fault.loses == "all" or _costs(fault, provider) for fault in _faults(facts)
-    )
-
-
-def _provider_in_use(facts: InstallFacts) -> str | None:
-    choice = facts.machine.model_choice
-    return (choice and choice.provider) or facts.machine.default_provider
 
 
 def _why_unseen(facts: InstallFacts, choice: ModelChoice) -> str | None:
@@ -213,9 +146,8 @@ def _cause_and_cure(facts: InstallFacts, choice: ModelChoice, wanted: str) -> tu
         late = choice.registered_late_by
         who = name_of(facts, late) if late else "An extension"
         cause = f"{who} registers {wanted} after Pi has chosen its model."
-        return cause, _register_earlier(facts, late) if late else Remedy(
-            text="Pick it with /model."
-        )
+        cure = _register_earlier(facts, late) if late else Remedy(text="Pick it with /model.")
+        return cause, cure
     if choice.obstacle == "no-login":
         fix = f"Run /login in Pi and choose {choice.provider}, or pick a model from:"
         return f"Pi has no login for {wanted}.", _list_models(facts, fix)

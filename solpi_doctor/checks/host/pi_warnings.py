@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
 from solpi_doctor.checks.common.naming import culprit_of, name_of
-from solpi_doctor.checks.host.model import check_model, check_model_files, providers_may_be_missing
+from solpi_doctor.checks.host.model import check_model, providers_may_be_missing
+from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 

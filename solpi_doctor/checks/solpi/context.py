@@ -8,7 +8,8 @@ from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
 from solpi_doctor.checks.common.remedies import set_false, turn_off
-from solpi_doctor.checks.host.model import providers_may_be_missing, route_fault_is_explained
+from solpi_doctor.checks.host.model import providers_may_be_missing
+from solpi_doctor.checks.host.model_files import route_fault_is_explained
 from solpi_doctor.install.changes import SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
