@@ -12,11 +12,12 @@ from solpi_doctor.checks.host.confinement import check_confinement
 from solpi_doctor.checks.host.fidelity import unverified
 from solpi_doctor.checks.host.pi_settings import broken_file
 from solpi_doctor.checks.host.pi_warnings import check_pi_warnings
+from solpi_doctor.checks.host.shell import check_bash_wrapper
 from solpi_doctor.checks.host.toolchain import check_toolchain
 from solpi_doctor.checks.solpi.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.solpi.config_file import check_config_file
 from solpi_doctor.checks.solpi.context import check_context
-from solpi_doctor.checks.solpi.fusion_backend import check_bash_wrapper, check_fusion_backend
+from solpi_doctor.checks.solpi.fusion_backend import check_fusion_backend
 from solpi_doctor.checks.solpi.install import check_install
 from solpi_doctor.checks.solpi.tools import check_tools
 from solpi_doctor.checks.solpi.trials import check_trials

@@ -13,6 +13,7 @@ from solpi_doctor.checks.common.portable_names import (
     package_version,
     portable_name,
 )
+from solpi_doctor.checks.host.shell import shell_settings
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
@@ -150,17 +151,11 @@ def _extensions(facts: InstallFacts) -> _Values:
 
 def _settings_of_every_format(facts: InstallFacts) -> Mapping[str, _Value]:
     settings = facts.settings
-    values = {
-        "trust": _Value(facts.trust.answer),
-    }
+    values = {"trust": _Value(facts.trust.answer)}
     if settings.default_tools is not None:
         values["defaultTools"] = _Value(",".join(settings.default_tools) or "none")
-    for key, place in (
-        ("shellPath", settings.shell_path),
-        ("shellCommandPrefix", settings.shell_prefix),
-    ):
-        if place:
-            values[key] = _Value("set")
+    for key in shell_settings(facts):
+        values[key] = _Value("set")
     values["codemode.mode"] = _Value("only" if settings.codemode_only else "not only")
     return values
 

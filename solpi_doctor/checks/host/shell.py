@@ -1,13 +1,16 @@
-"""Whether the shells that bash and then_run would start can run."""
+"""Whether the shells that bash and then_run would start can run, and obey the settings."""
 
 from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons.machine import SHELL_UNAVAILABLE
-from solpi_doctor.checks.common.naming import located, spelled
+from solpi_doctor.catalogue.reasons.stage import BASH_IGNORES_SHELL_SETTINGS
+from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
+from solpi_doctor.checks.common.remedies import give_up
 from solpi_doctor.checks.common.tool_surface import surface_of
 from solpi_doctor.install.changes import RemoveKey
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.shell import Shell
 from solpi_doctor.solpi.config.file import FUSION
 from solpi_doctor.solpi.known_bugs import IGNORES_SHELL
@@ -23,7 +26,7 @@ _STATES = {
 def check_shell(facts: InstallFacts) -> Iterator[Finding]:
     surface = surface_of(facts)
     users: dict[Shell, list[str]] = {}
-    shell = facts.machine.configured_shell or facts.machine.default_shell
+    shell = _pis_shell(facts)
     if shell and surface.reaches_model("bash"):
         users[shell] = ["bash"]
     if shell := _then_runs_shell(facts):
@@ -46,9 +49,28 @@ def check_shell(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
+def check_bash_wrapper(facts: InstallFacts) -> Iterator[Finding]:
+    bash, settings = facts.probe.tool("bash"), shell_settings(facts)
+    if bash and bash.owner and facts.probe.shells.get("bash") == "drops-settings":
+        yield BASH_IGNORES_SHELL_SETTINGS.finding(
+            ", ".join(settings),
+            f"{name_of(facts, bash.owner)} owns bash, and starts its shell without all that "
+            f"{' and '.join(settings)} set.",
+            give_up(facts, bash.owner, ["bash"], "To go back to Pi's own bash"),
+            location=located(next(iter(settings.values()), None)),
+            culprits=[culprit_of(facts, bash.owner)],
+        )
+
+
+def shell_settings(facts: InstallFacts) -> dict[str, Place]:
+    settings = facts.settings
+    places = {"shellPath": settings.shell_path, "shellCommandPrefix": settings.shell_prefix}
+    return {key: place for key, place in places.items() if place}
+
+
 def bash_lacks_shell(facts: InstallFacts) -> bool:
     """On the stage, where a trial that needs bash would only repeat this finding."""
-    shell = facts.machine.configured_shell or facts.machine.default_shell
+    shell = _pis_shell(facts)
     return bool(shell and shell.fault)
 
 
@@ -57,12 +79,16 @@ def then_run_lacks_shell(facts: InstallFacts) -> bool:
     return bool(shell and _surely_fails(shell))
 
 
+def _pis_shell(facts: InstallFacts) -> Shell | None:
+    return facts.machine.configured_shell or facts.machine.default_shell
+
+
 def _then_runs_shell(facts: InstallFacts) -> Shell | None:
     if not facts.solpi or not facts.is_on(FUSION):
         return None
     if facts.solpi.has(IGNORES_SHELL):
         return facts.machine.default_shell
-    return facts.machine.configured_shell or facts.machine.default_shell
+    return _pis_shell(facts)
 
 
 def _surely_fails(shell: Shell) -> bool:

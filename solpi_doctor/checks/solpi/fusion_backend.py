@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
-from solpi_doctor.catalogue.reasons.stage import BASH_IGNORES_SHELL_SETTINGS
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
 from solpi_doctor.checks.common.remedies import at_once, give_up, set_false, update_solpi
 from solpi_doctor.checks.common.tool_surface import Surface, surface_of
+from solpi_doctor.checks.host.shell import shell_settings
 from solpi_doctor.checks.solpi.obstacles import describe_absence, obstacle_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
-from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.config.file import FUSION
 from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS, IGNORES_SHELL
@@ -30,19 +29,6 @@ def check_fusion_backend(facts: InstallFacts) -> list[Finding]:
     if facts.solpi:
         findings += [*_shell(facts, facts.solpi), *_false_success(facts, facts.solpi)]
     return findings
-
-
-def check_bash_wrapper(facts: InstallFacts) -> Iterator[Finding]:
-    bash, settings = facts.probe.tool("bash"), _shell_settings(facts)
-    if bash and bash.owner and facts.probe.shells.get("bash") == "drops-settings":
-        yield BASH_IGNORES_SHELL_SETTINGS.finding(
-            ", ".join(settings),
-            f"{name_of(facts, bash.owner)} owns bash, and starts its shell without all that "
-            f"{' and '.join(settings)} set.",
-            give_up(facts, bash.owner, ["bash"], "To go back to Pi's own bash"),
-            location=located(next(iter(settings.values()), None)),
-            culprits=[culprit_of(facts, bash.owner)],
-        )
 
 
 def _bash(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
@@ -94,14 +80,8 @@ def _foreign_bash(facts: InstallFacts, surface: Surface, owner: str) -> Finding:
     )
 
 
-def _shell_settings(facts: InstallFacts) -> dict[str, Place]:
-    settings = facts.settings
-    places = {"shellPath": settings.shell_path, "shellCommandPrefix": settings.shell_prefix}
-    return {key: place for key, place in places.items() if place}
-
-
 def _shell(facts: InstallFacts, solpi: SolPiCopy) -> Iterator[Finding]:
-    settings = _shell_settings(facts)
+    settings = shell_settings(facts)
     seen = [match for tool, match in facts.probe.shells.items() if tool.startswith("then_run")]
     if settings and ("drops-settings" in seen if seen else solpi.has(IGNORES_SHELL)):
         yield reasons.THEN_RUN_SHELL_MISMATCH.finding(
