@@ -20,6 +20,7 @@ from solpi_doctor.examine.candidate import (
     InstallScope,
     candidate_at,
     changed,
+    is_solpi_checkout,
     with_candidate,
     without_solpi,
 )
@@ -70,7 +71,7 @@ def preflight(
         return _of_host(paper, wishes).but(install_scope=scope)
     candidate = candidate_at(directory, paper)
     paper = with_candidate(without_solpi(paper) if replace_installed else paper, candidate, scope)
-    if _is_solpi(candidate, paper.facts):
+    if is_solpi_checkout(candidate, paper.facts):
         depth = Depth(allow_foreign_tools=allow_foreign_tools)
         if selftest:
             depth = long_form(target, allow_foreign_tools)
@@ -120,10 +121,6 @@ def _of_extension(paper: OnPaper, candidate: Candidate) -> PreflightReport:
     findings = [*check_source(candidate, facts, files), *check_for_other(facts, files)]
     gaps = check_live_part(facts) or check_candidate_loaded(facts, candidate)
     return _report(facts, findings, gaps).but(candidate=_entry(candidate, facts, is_solpi=False))
-
-
-def _is_solpi(candidate: Candidate, facts: InstallFacts) -> bool:
-    return any(copy.extension.real_path in candidate.entry_points for copy in facts.copies)
 
 
 def _as_wished(paper: OnPaper, wishes: _Wishes) -> tuple[OnPaper, str | None, list[Finding]]:

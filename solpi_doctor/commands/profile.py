@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.common.naming import culprit_of
+from solpi_doctor.checks.common.naming import culprit_of, package_at
 from solpi_doctor.checks.extensions.costs import check_slowness
 from solpi_doctor.checks.extensions.startup import check_startup
 from solpi_doctor.checks.host.confinement import check_confinement
@@ -15,7 +15,7 @@ from solpi_doctor.examine.profile import timed
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.costs import LOAD, Costs, ExtensionCost
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.turning_off import entry_in, package_of
+from solpi_doctor.install.turning_off import entry_in
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.profile import (
     ExtensionProfile,
@@ -75,8 +75,7 @@ def _findings(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _extension(facts: InstallFacts, cost: ExtensionCost, cold_ms: float | None) -> ExtensionProfile:
-    extension = facts.inventory.find(cost.path)
-    package = package_of(extension, facts.inventory) if extension else None
+    package = package_at(facts, cost.path)
     microseconds = Counter[tuple[str, str]]()
     for span in cost.spans:
         microseconds[span.event, span.phase] += round(span.ms * 1000)

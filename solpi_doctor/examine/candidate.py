@@ -5,6 +5,7 @@ from typing import Literal
 
 from solpi_doctor.examine.paper import OnPaper, on_paper
 from solpi_doctor.install.changes import Change, InstallCheckout, RemovePackage
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, apply
 from solpi_doctor.install.turning_off import turning_off
 from solpi_doctor.pi.entry_points import package_entry_points
@@ -21,6 +22,10 @@ def candidate_at(directory: str, paper: OnPaper) -> Candidate:
         raise UsageError(f"There is no checkout at {directory}. Clone or unpack the package first.")
     entry_points = package_entry_points(directory)
     return read_candidate(directory, pi.package_dir if pi else None, entry_points)
+
+
+def is_solpi_checkout(candidate: Candidate, facts: InstallFacts) -> bool:
+    return any(copy.extension.real_path in candidate.entry_points for copy in facts.copies)
 
 
 def with_candidate(paper: OnPaper, candidate: Candidate, scope: InstallScope) -> OnPaper:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.compat import Start, as_if_installed, stops_of
-from solpi_doctor.examine.candidate import with_candidate, without_solpi
+from solpi_doctor.examine.candidate import is_solpi_checkout, with_candidate, without_solpi
 from solpi_doctor.examine.culprit import with_culprits
 from solpi_doctor.examine.examine import Depth, examine_paper
 from solpi_doctor.examine.experiments import with_trust_kept
@@ -67,7 +67,7 @@ def _on_users_node(setup: Setup, program: str, users: Toolchain) -> Toolchain:
 def in_place_of_installed(paper: OnPaper, candidate: Candidate) -> OnPaper:
     """With the candidate, and without the installed copy that it would clash with."""
     trial = with_candidate(paper, candidate, "user")
-    if any(copy.extension.real_path in candidate.entry_points for copy in trial.facts.copies):
+    if is_solpi_checkout(candidate, trial.facts):
         return with_candidate(without_solpi(paper), candidate, "user")
     inventory, twins = trial.facts.inventory, []
     for extension in inventory.loading:

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Culprit, Location
+from solpi_doctor.install.changes import InstallCheckout
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import entry_in, package_of
 from solpi_doctor.pi.inventory import Extension, Package
@@ -65,6 +66,11 @@ def why_earlier(first: Extension | None, second: Extension | None) -> str:
 def package_at(facts: InstallFacts, path: str) -> Package | None:
     extension = facts.inventory.find(path)
     return package_of(extension, facts.inventory) if extension else None
+
+
+def candidate_folders(facts: InstallFacts) -> set[str]:
+    """The checkouts that are installed only for this run."""
+    return {change.folder for change in facts.assumed if isinstance(change, InstallCheckout)}
 
 
 def extensions_of(facts: InstallFacts, package: Package) -> list[Extension]:

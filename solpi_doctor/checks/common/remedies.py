@@ -8,6 +8,7 @@ from solpi_doctor.catalogue.finding import Cost, Remedy, run_this
 from solpi_doctor.checks.common.command_lines import package_command
 from solpi_doctor.checks.common.naming import (
     bare_name,
+    candidate_folders,
     extensions_of,
     loose_name,
     name_of,
@@ -19,7 +20,6 @@ from solpi_doctor.install.changes import (
     Change,
     DisableExtension,
     FileEdit,
-    InstallCheckout,
     MendSyntax,
     RemovePackage,
     SetKey,
@@ -41,7 +41,7 @@ def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension
     if extension is None:
         return Remedy(text=f"{lead}, remove {printable(path)}.", cost="uninstall")
     package = package_of(extension, facts.inventory)
-    if package and _is_candidate(facts, package):
+    if package and package.path in candidate_folders(facts):
         return Remedy(text=f"{lead}, leave it uninstalled.", cost="uninstall")
     change = turning_off(extension, facts.inventory, facts.locations)
     is_whole = package is not None and len(extensions_of(facts, package)) == 1
@@ -57,7 +57,7 @@ def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension
 def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> list[Remedy]:
     """Empty for an extension that no listed package brings."""
     package = package_at(facts, path)
-    if package is None or package.scope == "temporary" or _is_candidate(facts, package):
+    if package is None or package.scope == "temporary" or package.path in candidate_folders(facts):
         return []
     settings = facts.locations.settings_path(package.scope)
     removal = Remedy(
@@ -115,6 +115,13 @@ def at_once(remedies: Sequence[Remedy], lead: str) -> Remedy:
         loses="; ".join(remedy.loses for remedy in remedies if remedy.loses),
         takes_from=tuple(loser for remedy in remedies for loser in remedy.takes_from),
     )
+
+
+def for_them_all(ways_of_each: Sequence[Sequence[Remedy]], lead: str) -> list[Remedy]:
+    """A lone extension keeps all its ways. Of several, the first way of each is taken at once."""
+    if len(ways_of_each) == 1:
+        return list(ways_of_each[0])
+    return [at_once([ways[0] for ways in ways_of_each], lead)]
 
 
 def in_words(change: Change) -> str:
@@ -199,8 +206,3 @@ def _how_to_turn_off(
         text=f"{lead}, give its entry at {where} this filter:",
         snippet=(json.dumps(entry, ensure_ascii=False),),
     )
-
-
-def _is_candidate(facts: InstallFacts, package: Package) -> bool:
-    installs = (change for change in facts.assumed if isinstance(change, InstallCheckout))
-    return any(change.folder == package.path for change in installs)

@@ -45,6 +45,11 @@ def surface_of(facts: InstallFacts) -> Surface:
     return Surface(tools, "observed", scripts_only and bool(facts.settings.codemode_only))
 
 
+def expects_codemode(facts: InstallFacts) -> bool:
+    """Whether an MCP server, which the stage does not start, would bring codemode."""
+    return facts.settings.mcp_starts_codemode and "--no-mcp" not in facts.flags.switches
+
+
 def flag_against(facts: InstallFacts, name: str) -> str | None:
     """The Pi flag that leaves this tool out."""
     flags = facts.flags

@@ -10,7 +10,9 @@ from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.extensions.package_fit import (
     Side,
     UnmetRange,
+    breaking_first,
     fault_location,
+    faults_of_kind,
     manifest_location,
     missing_name,
     side_to_move,
@@ -96,7 +98,7 @@ def _ranges(candidate: PackageCode, unmet: Sequence[UnmetRange]) -> Iterator[Fin
 
 
 def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
-    faults = _worst_first([fault for fault in candidate.faults if fault.kind == "package"])
+    faults = faults_of_kind(candidate, "package")
     imported = [package_of(fault.specifier) for fault in faults]
     missing = list(
         dict.fromkeys([*imported, *(absent.name for absent in candidate.absent_dependencies)])
@@ -127,7 +129,7 @@ def _pi_api(candidate: PackageCode, pi: str, unmet: Sequence[UnmetRange]) -> Ite
         message = "Pi's JavaScript files were not all found, so imports from Pi are unchecked."
         yield reasons.PI_API_UNVERIFIED.finding("pi", message)
     by_name: dict[tuple[str, str], list[SourceFault]] = defaultdict(list)
-    for fault in _worst_first(candidate.faults):
+    for fault in breaking_first(candidate.faults):
         if fault.kind in MISSING_FROM_PI:
             by_name[fault.specifier, fault.name].append(fault)
     for (specifier, name), faults in by_name.items():
@@ -198,10 +200,6 @@ def _source(fault: SourceFault, candidate: PackageCode) -> Finding | None:
         severity=severity,
         location=fault_location(fault),
     )
-
-
-def _worst_first(faults: Sequence[SourceFault]) -> list[SourceFault]:
-    return sorted(faults, key=lambda fault: not fault.breaks)
 
 
 def _severity(fault: SourceFault) -> Severity:

@@ -6,7 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons import clashes as reasons
 from solpi_doctor.catalogue.reasons.install import TOOL_CONFLICT
 from solpi_doctor.checks.common.isolation import InstallCheck
-from solpi_doctor.checks.common.naming import name_of, why_earlier
+from solpi_doctor.checks.common.naming import candidate_folders, name_of, why_earlier
 from solpi_doctor.checks.extensions.claims import contests
 from solpi_doctor.checks.extensions.duplicates import duplicate_finding, duplicates_in
 from solpi_doctor.checks.extensions.rivals import (
@@ -23,7 +23,6 @@ from solpi_doctor.checks.extensions.rivals import (
     without_builtins,
 )
 from solpi_doctor.checks.extensions.shortcuts import check_shortcuts
-from solpi_doctor.install.changes import InstallCheckout
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.claims import BUILTIN
 from solpi_doctor.system.files import is_within
@@ -190,7 +189,7 @@ def _tool_claimants(facts: InstallFacts) -> dict[str, list[str]]:
 
 
 def _has_candidate(facts: InstallFacts, paths: Sequence[str]) -> bool:
-    folders = [change.folder for change in facts.assumed if isinstance(change, InstallCheckout)]
+    folders = candidate_folders(facts)
     return any(is_within(path, folder) for path in paths for folder in folders)
 
 

@@ -11,6 +11,7 @@ from solpi_doctor.checks.extensions.package_fit import (
     Side,
     UnmetRange,
     fault_location,
+    faults_of_kind,
     imports_fit,
     manifest_location,
     missing_from_pi,
@@ -21,7 +22,7 @@ from solpi_doctor.checks.extensions.package_fit import (
 )
 from solpi_doctor.checks.extensions.package_remedies import Installed
 from solpi_doctor.checks.host.toolchain import get_newest_pi
-from solpi_doctor.pi.source.facts import FaultKind, SourceFault
+from solpi_doctor.pi.source.facts import SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_of
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.pasting import shell_of
@@ -135,7 +136,7 @@ def _entry_points(installed: Installed) -> Iterator[PackageFault]:
             severity="error",
             clues=(f"'{code.directory}'",),
         )
-    if faults := _faults(installed, "no_default"):
+    if faults := faults_of_kind(installed.code, "no_default"):
         is_checked_in = installed.package is not None and len(code.entry_points) == 1
         advice = Remedy(text="Export its function as default, or move a helper to a subfolder.")
         yield PackageFault(
@@ -150,7 +151,8 @@ def _entry_points(installed: Installed) -> Iterator[PackageFault]:
 
 
 def _dependencies(installed: Installed) -> Iterator[PackageFault]:
-    code, faults = installed.code, _faults(installed, "package")
+    code = installed.code
+    faults = faults_of_kind(code, "package")
     imported = [package_of(fault.specifier) for fault in faults]
     missing = [*imported, *(dependency.name for dependency in code.absent_dependencies)]
     if not missing:
@@ -173,7 +175,7 @@ def _dependencies(installed: Installed) -> Iterator[PackageFault]:
 
 
 def _absent_files(installed: Installed) -> Iterator[PackageFault]:
-    if faults := _faults(installed, "unresolved"):
+    if faults := faults_of_kind(installed.code, "unresolved"):
         names = [fault.specifier for fault in faults]
         built, fix = _build_or_restore(installed, names)
         if not is_path(names[0]):
@@ -188,7 +190,7 @@ def _absent_files(installed: Installed) -> Iterator[PackageFault]:
             location=fault_location(faults[0]),
             clues=[f"'{name}'" for name in names],
         )
-    if faults := _faults(installed, "unreadable"):
+    if faults := faults_of_kind(installed.code, "unreadable"):
         yield PackageFault(
             reason=reasons.IMPORT_UNRESOLVED,
             says=f"has a file that cannot be read: {installed.short(faults[0].path)}.",
@@ -203,7 +205,7 @@ def _absent_files(installed: Installed) -> Iterator[PackageFault]:
 
 def _absent_exports(installed: Installed) -> Iterator[PackageFault]:
     by_file: dict[str, list[SourceFault]] = {}
-    for fault in _faults(installed, "own_name"):
+    for fault in faults_of_kind(installed.code, "own_name"):
         by_file.setdefault(fault.chain[0], []).append(fault)
     for file, faults in by_file.items():
         names, short = [fault.name for fault in faults], installed.short(file)
@@ -288,11 +290,6 @@ def _build_or_restore(installed: Installed, paths: Sequence[str]) -> tuple[str, 
     if build and any(map(_BUILD_OUTPUT.search, paths)):
         return "was never built", build
     return "does not exist", remedies.restore(installed)
-
-
-def _faults(installed: Installed, kind: FaultKind) -> list[SourceFault]:
-    faults = (fault for fault in installed.code.faults if fault.kind == kind)
-    return sorted(faults, key=lambda fault: not fault.breaks)
 
 
 def _severity(faults: Sequence[SourceFault]) -> Severity:

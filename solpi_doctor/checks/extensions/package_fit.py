@@ -1,12 +1,18 @@
 """Whether a package fits this Node and this Pi, and if not, which side must move."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from solpi_doctor.catalogue.finding import Location
 from solpi_doctor.pi.npm_range import satisfies
-from solpi_doctor.pi.source.facts import MISSING_FROM_PI, Declared, PackageCode, SourceFault
+from solpi_doctor.pi.source.facts import (
+    MISSING_FROM_PI,
+    Declared,
+    FaultKind,
+    PackageCode,
+    SourceFault,
+)
 from solpi_doctor.pi.versions import PI_PACKAGE, at_least
 
 Side = Literal["pi", "package", "either"]
@@ -48,6 +54,14 @@ def missing_from_pi(code: PackageCode) -> list[SourceFault]:
         faults,
         key=lambda fault: (not stops_pi(fault), fault.guarded, MISSING_FROM_PI.index(fault.kind)),
     )
+
+
+def breaking_first(faults: Iterable[SourceFault]) -> list[SourceFault]:
+    return sorted(faults, key=lambda fault: not fault.breaks)
+
+
+def faults_of_kind(code: PackageCode, kind: FaultKind) -> list[SourceFault]:
+    return breaking_first(fault for fault in code.faults if fault.kind == kind)
 
 
 def stops_pi(fault: SourceFault) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from solpi_doctor.catalogue.finding import Finding, Reason, Remedy, Severity
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
-from solpi_doctor.checks.common.remedies import at_once, give_up, turn_off
+from solpi_doctor.checks.common.remedies import at_once, for_them_all, give_up, turn_off
 from solpi_doctor.checks.extensions.duplicates import duplicates_in
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.system.phrases import listed
@@ -75,7 +75,7 @@ def keep_any_one(facts: InstallFacts, rivals: Rivals, tools: Sequence[str] = ())
             give_up(facts, path, tools, lead) if tools else [turn_off(facts, path, lead)]
             for path in others
         ]
-        remedies += ways[0] if len(ways) == 1 else [at_once([way[0] for way in ways], lead)]
+        remedies += for_them_all(ways, lead)
     return remedies
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.checks.common.isolation import InstallCheck
+from solpi_doctor.checks.common.naming import candidate_folders
 from solpi_doctor.checks.extensions.load_failures import (
     cause_of,
     installed_at,
@@ -14,7 +15,6 @@ from solpi_doctor.checks.extensions.overlooked import check_strays, wrong_path
 from solpi_doctor.checks.extensions.package_causes import PackageFault, package_faults
 from solpi_doctor.checks.extensions.package_fit import fault_location
 from solpi_doctor.checks.extensions.package_remedies import Installed, do_without
-from solpi_doctor.install.changes import InstallCheckout
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 
@@ -74,8 +74,7 @@ def solpi_is_damaged(facts: InstallFacts) -> bool:
 
 def _judged(facts: InstallFacts) -> list[Installed]:
     """`preflight` reads its candidate in full, and a wrong path has its own finding."""
-    others = {change.folder for change in facts.assumed if isinstance(change, InstallCheckout)}
-    others.update(wrong.path for wrong in facts.sources.misplaced)
+    others = candidate_folders(facts) | {wrong.path for wrong in facts.sources.misplaced}
     codes = (code for code in facts.sources.packages or () if code.directory not in others)
     return [Installed(facts, code) for code in codes]
 

@@ -9,7 +9,7 @@ from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
 from solpi_doctor.checks.common.naming import located, spelled
 from solpi_doctor.checks.common.remedies import mend_syntax, set_false, update_solpi
-from solpi_doctor.checks.common.tool_surface import surface_of
+from solpi_doctor.checks.common.tool_surface import expects_codemode, surface_of
 from solpi_doctor.install.changes import Change, RemoveKey, SetKey, WrapInList
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.setting_shapes import WrongShape
@@ -107,7 +107,7 @@ def reducer_is_bypassed(facts: InstallFacts) -> bool:
 
 def check_codemode(facts: InstallFacts) -> Iterator[Finding]:
     place = facts.settings.codemode_only
-    is_expected = facts.settings.mcp_starts_codemode and "--no-mcp" not in facts.flags.switches
+    is_expected = expects_codemode(facts)
     is_seen = reducer_is_bypassed(facts)
     if not place or not (is_seen or (is_expected and _skips_scripts(facts))):
         return

@@ -6,7 +6,12 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
-from solpi_doctor.checks.common.remedies import at_once, give_up, set_false, update_solpi
+from solpi_doctor.checks.common.remedies import (
+    for_them_all,
+    give_up,
+    set_false,
+    update_solpi,
+)
 from solpi_doctor.checks.common.tool_surface import Surface, surface_of
 from solpi_doctor.checks.host.shell import shell_settings
 from solpi_doctor.checks.solpi.obstacles import describe_absence, obstacle_of
@@ -69,7 +74,7 @@ def _foreign_bash(facts: InstallFacts, surface: Surface, owner: str) -> Finding:
         cause += f", and after it {', '.join(name_of(facts, path) for path in claimants[1:])}"
     lead = "To go back to Pi's own bash"
     ways = [give_up(facts, path, ["bash"], lead) for path in claimants]
-    back = [at_once([way[0] for way in ways], lead)] if ways[1:] else ways[0]
+    back = for_them_all(ways, lead)
     return reasons.EXECUTION_BACKEND_UNSUPPORTED.finding(
         "bash",
         f"{cause}. {_ESCAPES}",

@@ -5,7 +5,7 @@ from itertools import takewhile
 from solpi_doctor.catalogue.finding import Remedy
 from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.naming import name_of, spelled, why_earlier
-from solpi_doctor.checks.common.remedies import at_once, give_up, own_switch
+from solpi_doctor.checks.common.remedies import for_them_all, give_up, own_switch
 from solpi_doctor.checks.common.tool_surface import MECHANISM_TOOLS, Surface, solpis_tools
 from solpi_doctor.install.changes import MovePackage, SetFlags
 from solpi_doctor.install.facts import InstallFacts
@@ -45,9 +45,7 @@ def _out_of_the_way(facts: InstallFacts, rivals: list[str], names: list[str]) ->
     tools = next(tools for tools in MECHANISM_TOOLS.values() if names[0] in tools)
     lead = "To turn that extension off altogether"
     ways = [give_up(facts, path, tools, lead) for path in rivals]
-    if len(ways) == 1:
-        return ways[0]
-    return [at_once([cheapest for cheapest, *_ in ways], "To take them all out of the way")]
+    return for_them_all(ways, "To take them all out of the way")
 
 
 def _gains_by_order(

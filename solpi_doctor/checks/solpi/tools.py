@@ -21,6 +21,7 @@ from solpi_doctor.checks.common.remedies import (
 from solpi_doctor.checks.common.tool_surface import (
     MECHANISM_TOOLS,
     Surface,
+    expects_codemode,
     surface_of,
 )
 from solpi_doctor.checks.solpi.obstacles import Obstacle, describe_absence, obstacle_of
@@ -124,7 +125,7 @@ def _taken(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _codemode(facts: InstallFacts, surface: Surface) -> Iterator[Finding]:
-    is_expected = facts.settings.mcp_starts_codemode and "--no-mcp" not in facts.flags.switches
+    is_expected = expects_codemode(facts)
     if any(map(facts.is_on, MECHANISM_TOOLS)) and (surface.scripts_only or is_expected):
         when = "" if surface.scripts_only else "Once an MCP server connects: "
         yield reasons.TOOL_VIA_CODEMODE.finding(
