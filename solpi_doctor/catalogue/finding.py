@@ -96,12 +96,21 @@ class Finding(Frozen):
             lines += [remedy.text, *(f"  {line}" for line in remedy.pasteable)]
         return "\n".join(lines)
 
+    @property
+    def rank(self) -> int:
+        """0 for the worst severity."""
+        return WORST_FIRST.index(self.severity)
+
 
 Fix = str | Remedy | Sequence[Remedy]
 
 
 def cheapest_first(remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
     return tuple(sorted(remedies, key=lambda remedy: remedy.rank))
+
+
+def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.rank))
 
 
 def run_this(text: str, *commands: str) -> Remedy:

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import computed_field, field_validator
 
-from solpi_doctor.catalogue.finding import WORST_FIRST, Culprit, Finding
+from solpi_doctor.catalogue.finding import Culprit, Finding, worst_first
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
 from solpi_doctor.system.model import Frozen
 
@@ -26,7 +26,7 @@ class Report(Frozen):
     @field_validator("findings")
     @classmethod
     def _worst_first(cls, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-        return tuple(sorted(findings, key=lambda finding: WORST_FIRST.index(finding.severity)))
+        return worst_first(findings)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Literal
 
 from solpi_doctor.catalogue.codes import CATALOGUE, SUBJECTS
-from solpi_doctor.catalogue.finding import WORST_FIRST, Finding, Severity
+from solpi_doctor.catalogue.finding import Finding, Severity, worst_first
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.model import Frozen
 
@@ -56,5 +56,4 @@ def page(code: str) -> ReasonPage:
 
 def pages_for(findings: Iterable[Finding]) -> tuple[ReasonPage, ...]:
     """One page for each code among the findings, the worst first."""
-    ranked = sorted(findings, key=lambda finding: WORST_FIRST.index(finding.severity))
-    return tuple(map(page, dict.fromkeys(finding.code for finding in ranked)))
+    return tuple(map(page, dict.fromkeys(finding.code for finding in worst_first(findings))))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from solpi_doctor.catalogue.finding import WORST_FIRST, Finding
+from solpi_doctor.catalogue.finding import Finding, worst_first
 from solpi_doctor.checks.common.portable_names import SOLPI
 from solpi_doctor.checks.comparing.causes import Cause, causes_of, culprits_of
 from solpi_doctor.checks.comparing.differences import FAILS, UNREACHABLE
@@ -24,9 +24,9 @@ class Diagnosed(NamedTuple):
     def ranks(self) -> dict[Cause, int]:
         """How bad each cause is at its worst. The worst is 0."""
         ranks: dict[Cause, int] = {}
-        for finding in sorted(self.findings, key=_rank):
+        for finding in worst_first(self.findings):
             for cause in causes_of(self.facts, finding):
-                ranks.setdefault(cause, _rank(finding))
+                ranks.setdefault(cause, finding.rank)
         return ranks
 
 
@@ -37,7 +37,7 @@ def came(before: Diagnosed, after: Diagnosed) -> list[Finding]:
         finding
         for finding in after.findings
         if any(
-            cause not in earlier or earlier[cause] > _rank(finding)
+            cause not in earlier or earlier[cause] > finding.rank
             for cause in causes_of(after.facts, finding)
         )
     ]
@@ -89,7 +89,3 @@ def _tells_of(finding: Finding, owner: str) -> bool:
 def _names(text: str, name: str) -> bool:
     """Whether the name stands by itself, and not as a part of a path or of a longer name."""
     return re.search(rf"(?<![\w/\\-]){re.escape(name)}(?![\w/\\-])", text) is not None
-
-
-def _rank(finding: Finding) -> int:
-    return WORST_FIRST.index(finding.severity)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from solpi_doctor.catalogue.finding import WORST_FIRST, Culprit, Finding
+from solpi_doctor.catalogue.finding import Culprit, Finding
 from solpi_doctor.checks.comparing.causes import causes_of, culprits_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.many_bundles import SharedCause
@@ -29,11 +29,11 @@ def sighting(bundle: str, facts: InstallFacts, finding: Finding) -> Sighting:
 def shared_causes(sightings: Iterable[Sighting]) -> list[tuple[Finding, SharedCause]]:
     """The worst first, and of those the commonest."""
     groups: defaultdict[tuple[str, str], list[Sighting]] = defaultdict(list)
-    for seen in sorted(sightings, key=lambda seen: WORST_FIRST.index(seen.finding.severity)):
+    for seen in sorted(sightings, key=lambda seen: seen.finding.rank):
         groups[seen.finding.code, seen.label].append(seen)
     return sorted(
         map(_merged, groups.values()),
-        key=lambda pair: (WORST_FIRST.index(pair[0].severity), -len(pair[1].bundles)),
+        key=lambda pair: (pair[0].rank, -len(pair[1].bundles)),
     )
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from solpi_doctor.catalogue.finding import WORST_FIRST, Finding, run_this
+from solpi_doctor.catalogue.finding import Finding, run_this
 from solpi_doctor.catalogue.reasons.inputs import EARLIER_SESSION_FAILED
 from solpi_doctor.checks.sessions.activity import Topic, finding_of, topic_of
 from solpi_doctor.pi.sessions.store import SessionFile
@@ -35,7 +35,7 @@ def merge_damage(damage: Sequence[tuple[SessionFile, Finding]]) -> list[Finding]
     merged = []
     for (code, subject), alike in by_kind.items():
         latest_first = [finding for _, finding in reversed(alike)]
-        worst = min(latest_first, key=lambda finding: WORST_FIRST.index(finding.severity))
+        worst = min(latest_first, key=lambda finding: finding.rank)
         renamed = worst.but(id=f"{code}:{subject}")
         merged.append(_with_sessions(renamed, [session for session, _ in alike]))
     return merged
