@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from solpi_doctor.catalogue.finding import Culprit, Finding, Remedy, cheapest_first, run_this
 from solpi_doctor.checks.common.naming import culprit_of, name_of
-from solpi_doctor.checks.common.remedies import in_words, turn_off, update_solpi
+from solpi_doctor.checks.common.remedies import in_words, is_referral, turn_off, update_solpi
 from solpi_doctor.checks.host.toolchain import upgrade_pi
 from solpi_doctor.examine.experiments import once_each, with_trust_kept
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags
@@ -40,11 +40,7 @@ def with_culprits(
 
 def is_unexplained(finding: Finding) -> bool:
     """A check that cannot name the cause sends the user to `fix-plan`."""
-    return not finding.culprits and any(map(_is_referral, finding.remedies))
-
-
-def _is_referral(remedy: Remedy) -> bool:
-    return any(command.startswith("solpi-doctor fix-plan") for command in remedy.commands)
+    return not finding.culprits and any(map(is_referral, finding.remedies))
 
 
 def smallest_guilty_set(
@@ -92,7 +88,8 @@ class _Search:
         paths = [found.path for found in facts.inventory.loading if not facts.is_solpi(found.path)]
 
         def fails_with(kept: Sequence[str]) -> bool:
-            return self._shows(symptom, self._without([p for p in paths if p not in kept]))
+            dropped = [path for path in paths if path not in kept]
+            return self._shows(symptom, self._without(dropped))
 
         guilty = smallest_guilty_set(paths, fails_with)
         if guilty is None:
@@ -179,7 +176,7 @@ def _with_cause(
     symptom: Finding, cause: str, remedies: Sequence[Remedy], culprits: Sequence[Culprit] = ()
 ) -> Finding:
     """Remedies for the cause take the place of the advice on how to look for it."""
-    others = (remedy for remedy in symptom.remedies if not _is_referral(remedy))
+    others = (remedy for remedy in symptom.remedies if not is_referral(remedy))
     return symptom.but(
         id=symptom.id + "".join(f"@{culprit.name}" for culprit in culprits),
         message=f"{symptom.message} {cause}",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Cost, Remedy, run_this
-from solpi_doctor.checks.common.command_lines import package_command
+from solpi_doctor.checks.common.command_lines import doctor_command, package_command
 from solpi_doctor.checks.common.naming import (
     bare_name,
     candidate_folders,
@@ -145,6 +145,15 @@ def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mech
         text=f'{lead}, set "{key}": false ({where}).',
         changes=(SetKey(file=file.path, keys=(key,), value=False),),
     )
+
+
+def refer_to_fix_plan(facts: InstallFacts, lead: str = "To find the cause, run:") -> Remedy:
+    """For a check that cannot name the cause. The search for a culprit takes up such findings."""
+    return run_this(lead, doctor_command(facts, "fix-plan"))
+
+
+def is_referral(remedy: Remedy) -> bool:
+    return any(command.startswith("solpi-doctor fix-plan") for command in remedy.commands)
 
 
 def mend_syntax(path: str, text: str) -> Remedy:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
-from solpi_doctor.checks.common.remedies import turn_off
+from solpi_doctor.checks.common.remedies import refer_to_fix_plan, turn_off
 from solpi_doctor.checks.extensions.clashes import check_fatal_clashes
 from solpi_doctor.checks.extensions.load_failures import check_load_failures
 from solpi_doctor.checks.extensions.sources import is_told_here
@@ -46,7 +45,7 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
     fix = [Remedy(text=MORE_TIME)] if is_late else []
     message = f"{probe.why}{time_used(facts)}."
     if not probe.culprit:
-        fix.append(run_this("To find the cause, run:", doctor_command(facts, "fix-plan")))
+        fix.append(refer_to_fix_plan(facts))
         yield reason.finding("pi", message, fix)
         return
     path, event = probe.culprit.path, probe.culprit.event
@@ -78,11 +77,10 @@ def _no_end(facts: InstallFacts) -> Iterator[Finding]:
     else:
         reason, fix = EXTENSION_HANGS, [Remedy(text=EXTENSION_HANGS.steps[0])]
         message = f"Pi waited 30 s for {where}." if where else "Pi made no progress for 30 s."
-    search = run_this("To find the cause, run:", doctor_command(facts, "fix-plan"))
     yield reason.finding(
         path or "pi",
         message,
-        [*fix, turn_off(facts, path) if path else search],
+        [*fix, turn_off(facts, path) if path else refer_to_fix_plan(facts)],
         location=source_of(facts, path) if path else None,
         culprits=[culprit_of(facts, path)] if path else [],
     )

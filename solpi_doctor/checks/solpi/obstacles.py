@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from solpi_doctor.catalogue.finding import Location, Remedy
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import located, name_of, source_of
-from solpi_doctor.checks.common.remedies import turn_off, update_solpi
+from solpi_doctor.checks.common.remedies import refer_to_fix_plan, turn_off, update_solpi
 from solpi_doctor.checks.common.tool_surface import (
     MECHANISM_TOOLS,
     Surface,
@@ -74,10 +73,7 @@ def describe_absence(
         return f"SoL-Pi loaded, but registered no {tools}.", [update_solpi(facts)], None
     what = f"then_run from {tools}" if obstacle.kind == "stripped" else tools
     if not obstacle.name:
-        search = Remedy(
-            text="To find the extension that does it, run:",
-            commands=(doctor_command(facts, "fix-plan"),),
-        )
+        search = refer_to_fix_plan(facts, "To find the extension that does it, run:")
         return f"Something between Pi's tool list and the request removes {what}.", [search], None
     return (
         f"{name_of(facts, obstacle.name)} removes {what} in its {obstacle.event} handler.",

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.catalogue.finding import Finding, Reason, Remedy, run_this
+from solpi_doctor.catalogue.finding import Finding, Reason, Remedy
 from solpi_doctor.catalogue.reasons import archive, compaction, fusion, gates
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
-from solpi_doctor.checks.common.remedies import set_false, turn_off, update_solpi
+from solpi_doctor.checks.common.remedies import refer_to_fix_plan, set_false, turn_off, update_solpi
 from solpi_doctor.checks.extensions.sources import solpi_is_damaged
 from solpi_doctor.checks.solpi.context import WITH_A_SESSION, lacks_storage
 from solpi_doctor.checks.solpi.mechanisms import reachable
@@ -138,6 +137,4 @@ def _cure(facts: InstallFacts, fault: TrialFault | None, culprit: Handler | None
         return update_solpi(facts)
     if lacks_storage(facts):
         return WITH_A_SESSION
-    return run_this(
-        "To find out who breaks it, and what cures it, run:", doctor_command(facts, "fix-plan")
-    )
+    return refer_to_fix_plan(facts, "To find out who breaks it, and what cures it, run:")
