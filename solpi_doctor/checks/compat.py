@@ -274,5 +274,7 @@ def merged(columns: Sequence[Column]) -> tuple[tuple[CompatHost, ...], tuple[Fin
 
 def _on_pis(finding: Finding, labels: Sequence[str]) -> Finding:
     pis = ", ".join(labels)
-    subject = {"pi": f"Pi {pis}", pis: pis}.get(finding.subject, f"{finding.subject} on Pi {pis}")
+    subject = finding.subject
+    if subject != pis:
+        subject = f"Pi {pis}" if subject == "pi" else f"{subject} on Pi {pis}"
     return finding.but(id=f"{finding.id} on {pis}", subject=subject)

@@ -63,7 +63,9 @@ def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Findi
 def diagnose_without_solpi(facts: InstallFacts) -> list[Finding]:
     """For someone who does not use SoL-Pi: are Pi and its extensions sound?"""
     findings = []
-    for check in (check for check in _OF_ANY_INSTALL if check is not check_config):
+    for check in _OF_ANY_INSTALL:
+        if check is check_config:
+            continue
         for finding in run_check(check, facts):
             if finding.code == PI_TOO_OLD.code:
                 message = f"The doctor can start only Pi {PI_FLOOR} or later."

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from solpi_doctor.examine.claims import claims_seen
+from solpi_doctor.examine.costs import costs_seen
 from solpi_doctor.examine.machine import machine_as_seen
 from solpi_doctor.examine.paper import OnPaper, facts_from_files, with_suspicions
 from solpi_doctor.install.facts import InstallFacts
@@ -11,6 +13,12 @@ from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.toolchain import Program, Toolchain
 from solpi_doctor.solpi.copies import find_copies
 from solpi_doctor.stage.live import Run
+
+
+def facts_of_run(paper: OnPaper, run: Run) -> InstallFacts:
+    """All that a finished run shows, but for its trials."""
+    facts = corrected(paper, run)
+    return facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))
 
 
 def corrected(paper: OnPaper, run: Run) -> InstallFacts:

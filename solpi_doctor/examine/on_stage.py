@@ -5,9 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from solpi_doctor.checks.solpi.playbill import playbill_of
-from solpi_doctor.examine.claims import claims_seen
-from solpi_doctor.examine.corrections import corrected
-from solpi_doctor.examine.costs import costs_seen
+from solpi_doctor.examine.corrections import corrected, facts_of_run
 from solpi_doctor.examine.examine import Depth, read_more_files
 from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.paper import OnPaper
@@ -84,8 +82,7 @@ def _play(
         once_launched=once_launched,
     )
     with staged_run(host, toolchain, plan) as run:
-        facts = corrected(paper, run)
-        facts = facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))
+        facts = facts_of_run(paper, run)
         if not target.trials or not facts.solpi:
             return facts
         return facts.but(trials=script.finish(facts.mechanisms_on))

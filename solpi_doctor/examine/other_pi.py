@@ -113,6 +113,5 @@ def _without(paper: OnPaper, facts: InstallFacts, gone: Sequence[Extension]) -> 
     except ChangeError:
         return None
     fewer = on_paper(setup, paper.facts.toolchain)
-    return (
-        fewer if len(fewer.facts.inventory.loading) < len(paper.facts.inventory.loading) else None
-    )
+    has_shrunk = len(fewer.facts.inventory.loading) < len(paper.facts.inventory.loading)
+    return fewer if has_shrunk else None

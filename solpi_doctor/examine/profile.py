@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from solpi_doctor.examine.claims import claims_seen
-from solpi_doctor.examine.corrections import corrected
-from solpi_doctor.examine.costs import costs_seen
+from solpi_doctor.examine.corrections import facts_of_run
 from solpi_doctor.examine.paper import OnPaper, on_paper
 from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.facts import InstallFacts
@@ -45,5 +43,4 @@ def _start(paper: OnPaper) -> InstallFacts:
         precompiles=False,
     )
     with staged_run(paper.host, paper.facts.toolchain, plan) as run:
-        facts = corrected(paper, run)
-        return facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))
+        return facts_of_run(paper, run)

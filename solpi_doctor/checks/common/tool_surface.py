@@ -57,8 +57,8 @@ def flag_against(facts: InstallFacts, name: str) -> str | None:
         return "--exclude-tools"
     if flags.tools is not None and not _flag_modifies(facts):
         return None if _names(facts, flags.tools, name) else "--tools"
-    if _last_word(flags.tools or (), name) is not None:
-        return None if _last_word(flags.tools or (), name) else "--tools"
+    if (is_added := _last_word(flags.tools or (), name)) is not None:
+        return None if is_added else "--tools"
     if "--no-tools" in flags.switches:
         return "--no-tools"
     if "--no-builtin-tools" in flags.switches and name in _ON_BY_DEFAULT:

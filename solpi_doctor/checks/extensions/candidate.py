@@ -107,7 +107,12 @@ def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
         return
     undeclared = [name for name in missing if name not in candidate.dependencies]
     message = f"Not installed: {', '.join(missing[:10])}{', ...' if missing[10:] else ''}. "
-    message += _OUTCOME[faults[0].breaks] if faults else "No file that Pi loads imports from there."
+    if faults:
+        message += _OUTCOME[faults[0].breaks]
+        location = fault_location(faults[0])
+    else:
+        message += "No file that Pi loads imports from there."
+        location = manifest_location(candidate, candidate.absent_dependencies[0])
     if undeclared:
         message += f" Not among the manifest's dependencies either: {', '.join(undeclared[:10])}."
     root = os.path.dirname(candidate.directory) if candidate.is_loose_file else candidate.directory
@@ -117,9 +122,7 @@ def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
         message,
         run_this(f"{caution}Install the dependencies:", f"npm install --prefix {shell_word(root)}"),
         severity=_severity(faults[0]) if faults else "warning",
-        location=fault_location(faults[0])
-        if faults
-        else manifest_location(candidate, candidate.absent_dependencies[0]),
+        location=location,
         evidence=missing,
     )
 

@@ -158,17 +158,18 @@ def _dependencies(installed: Installed) -> Iterator[PackageFault]:
     if not missing:
         return
     undeclared = [name for name in dict.fromkeys(imported) if name not in code.dependencies]
+    if faults:
+        outcome, location = "It fails when that code runs.", fault_location(faults[0])
+    else:
+        outcome = "No unguarded import of them was found."
+        location = manifest_location(code, code.absent_dependencies[0])
     yield PackageFault(
         reason=reasons.DEPENDENCY_MISSING,
         says=f"needs packages that are not installed: {_some(missing)}.",
-        outcome="It fails when that code runs."
-        if faults
-        else "No unguarded import of them was found.",
+        outcome=outcome,
         remedies=[remedies.install_dependencies(installed, undeclared)],
         severity=_severity(faults) if faults else "info",
-        location=fault_location(faults[0])
-        if faults
-        else manifest_location(code, code.absent_dependencies[0]),
+        location=location,
         evidence=list(dict.fromkeys(missing)),
         clues=[f"'{name}{end}" for name in missing for end in "'/"],
     )
@@ -229,11 +230,14 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFa
     version = installed.facts.toolchain.pi_version
     if unguarded or (faults and side != "pi"):
         names = _some(map(missing_name, _each_kind_first(unguarded or faults)))
-        says = f"uses {names}, which {f'Pi {version}' if version else 'this Pi'} does not have"
+        pi = f"Pi {version}" if version else "this Pi"
+        says = f"uses {names}, which {pi} does not have"
+        if unmet:
+            says += f", and {asks}"
         severity: Severity = "warning" if unguarded else "info"
         yield PackageFault(
             reason=reasons.PI_API_MISSING,
-            says=f"{says}{f', and {asks}' if unmet else ''}.{_SIDES[side]}",
+            says=f"{says}.{_SIDES[side]}",
             outcome=_fails_there(installed) if unguarded else "It catches that failure.",
             remedies=move_one_side(installed, side),
             severity="error" if stops_pi(faults[0]) else severity,
@@ -261,13 +265,15 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFa
 
 def _node(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFault]:
     for engine in unmet:
-        fix = [Remedy(text=f"Run Pi on a Node in that range: {engine.declared.wanted}.")]
+        if engine.wants_newer:
+            newer_node = Remedy(text=f"Run Pi on a Node in that range: {engine.declared.wanted}.")
+            fix = [newer_node, remedies.pin_older(installed)]
+        else:
+            fix = [remedies.update(installed)]
         yield PackageFault(
             reason=reasons.VERSION_RANGE_UNMET,
             says=f"asks for {engine}.",
-            remedies=[*fix, remedies.pin_older(installed)]
-            if engine.wants_newer
-            else [remedies.update(installed)],
+            remedies=fix,
             severity="warning" if engine.wants_newer else "info",
             location=manifest_location(installed.code, engine.declared),
             about="node",

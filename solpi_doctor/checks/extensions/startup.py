@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location, Remedy
+from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, Severity
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
@@ -17,11 +17,10 @@ from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 
 
 def check_startup(facts: InstallFacts) -> list[Finding]:
-    errors = facts.probe.own_errors
     findings = [*check_fatal_clashes(facts), *check_load_failures(facts)]
     if not findings:
         findings += _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
-    return [*findings, *_runtime_errors(facts, errors), *check_fidelity(facts)]
+    return [*findings, *_runtime_errors(facts), *check_fidelity(facts)]
 
 
 def solpi_failed_to_start(facts: InstallFacts) -> bool:
@@ -36,11 +35,9 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
     has_other_cause = facts.trust.broken_store or (
         pi and pi.kind == "wrapper" and not probe.node_version and not facts.toolchain.node_fits
     )
-    if probe.outcome not in ("timeout", "failed") or (
-        probe.outcome == "failed" and has_other_cause
-    ):
-        return
     is_late = probe.outcome == "timeout"
+    if not is_late and (probe.outcome != "failed" or has_other_cause):
+        return
     reason = reasons.PI_START_TIMEOUT if is_late else reasons.PI_START_FAILED
     fix = [Remedy(text=MORE_TIME)] if is_late else []
     message = f"{probe.why}{time_used(facts)}."
@@ -65,7 +62,7 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
 def _no_end(facts: InstallFacts) -> Iterator[Finding]:
     """Pi started, and then a turn or its shutdown did not come to an end."""
     unfinished = facts.probe.unfinished
-    if not _ended_badly_after_start(facts) or not unfinished or unfinished.stage_lacks:
+    if not unfinished or unfinished.stage_lacks:
         return
     handler = unfinished.handler
     path = handler.path if handler else None
@@ -95,23 +92,34 @@ def _ended_badly_after_start(facts: InstallFacts) -> bool:
     )
 
 
-def _runtime_errors(facts: InstallFacts, errors: list[ExtensionError]) -> Iterator[Finding]:
-    for error in errors:
+def _runtime_errors(facts: InstallFacts) -> Iterator[Finding]:
+    for error in facts.probe.own_errors:
         path, event = error.handler.path, error.handler.event
         is_solpi = facts.is_solpi(path)
         is_explained = (event == "session_start" and facts.config is None) or (
             facts.flags.no_session and NO_SESSION_ERROR in error.message
         )
         if event and not (is_solpi and is_explained) and not is_told_here(facts, error):
-            name = "SoL-Pi" if is_solpi else name_of(facts, path)
-            is_harmless = is_solpi and HARMLESS_ERROR in error.message
-            fix = None if is_solpi else turn_off(facts, path, "Update it. To turn it off")
-            yield reasons.EXTENSION_RUNTIME_ERROR.finding(
-                path,
-                f"{name} threw in {event}: {error.message}",
-                "This is known since Pi 0.87, and the run goes on." if is_harmless else fix,
-                severity="info" if is_harmless else "error" if is_solpi else None,
-                culprits=[culprit_of(facts, path)],
-                about=event,
-                location=Location(path=path),
-            )
+            yield _runtime_error(facts, error, event)
+
+
+def _runtime_error(facts: InstallFacts, error: ExtensionError, event: str) -> Finding:
+    path = error.handler.path
+    severity: Severity | None
+    fix: Fix | None
+    if not facts.is_solpi(path):
+        name, severity = name_of(facts, path), None
+        fix = turn_off(facts, path, "Update it. To turn it off")
+    elif HARMLESS_ERROR in error.message:
+        name, severity, fix = "SoL-Pi", "info", "This is known since Pi 0.87, and the run goes on."
+    else:
+        name, severity, fix = "SoL-Pi", "error", None
+    return reasons.EXTENSION_RUNTIME_ERROR.finding(
+        path,
+        f"{name} threw in {event}: {error.message}",
+        fix,
+        severity=severity,
+        culprits=[culprit_of(facts, path)],
+        about=event,
+        location=Location(path=path),
+    )

@@ -8,7 +8,7 @@ from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import name_of
-from solpi_doctor.checks.host.machine import reasons_for_doubt
+from solpi_doctor.checks.host.missing_packages import doubt_about_packages
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.trial import PREFIX_FAILS
 
@@ -56,7 +56,7 @@ def _gaps(facts: InstallFacts) -> Iterator[_Gap]:
         yield _no_answer(facts)
     if facts.probe.tools is not None:
         yield from _differences(facts)
-        yield from (_Gap(why, fix) for why, fix in reasons_for_doubt(facts))
+        yield from (_Gap(why, fix) for why, fix in doubt_about_packages(facts))
 
 
 def _no_answer(facts: InstallFacts) -> _Gap:

@@ -1,7 +1,7 @@
 """Checks of the real things that the stage replaces."""
 
 from solpi_doctor.checks.common.isolation import InstallCheck
-from solpi_doctor.checks.host.missing_packages import check_missing_packages, doubt_about_packages
+from solpi_doctor.checks.host.missing_packages import check_missing_packages
 from solpi_doctor.checks.host.model import check_model, stops_every_prompt
 from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.host.pi_settings import (
@@ -40,8 +40,3 @@ def stopped_mechanisms(facts: InstallFacts) -> set[str]:
     if reducer_is_bypassed(facts):
         stopped.add(REDUCER)
     return stopped
-
-
-def reasons_for_doubt(facts: InstallFacts) -> list[tuple[str, str]]:
-    """Why the stage's tools may not be a real start's: a clause, and what to do about it."""
-    return list(doubt_about_packages(facts))

@@ -46,6 +46,7 @@ def awaited_packages(facts: InstallFacts) -> list[Package]:
 
 
 def doubt_about_packages(facts: InstallFacts) -> Iterator[tuple[str, str]]:
+    """Why the stage's tools may not be a real start's: a clause, and what to do about it."""
     # Without SoL-Pi there are no tools to lose, and the missing package is often SoL-Pi itself.
     if facts.solpi and (awaited := awaited_packages(facts)):
         why = f"Pi will install {counted(len(awaited), 'package')}, which may take or hide tools"

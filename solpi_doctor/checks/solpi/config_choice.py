@@ -65,14 +65,12 @@ def check_restart(stale: Sequence[RunningPi], file: ConfigFile | None) -> list[F
 def summarise_config(configs: Configs, trust: Trust, dialect: Dialect) -> ConfigSummary:
     scope, file = configs.chosen(trust.headless)
     effective = effective_config(file, dialect)
-    other = {"project": configs.user, "global": configs.project, "default": configs.project}.get(
-        scope
-    )
+    other = configs.user if scope == "project" else configs.project
     why = "the project has no sol-pi.json"
     if configs.project.exists:
         why = f"the project has its own, and {trust_reason(trust)}"
     summary = ConfigSummary.of(scope, file, effective, why)
-    if not other or not other.exists:
+    if not other.exists:
         return summary
     theirs = effective_config(other, dialect)
     unused = OtherConfig(

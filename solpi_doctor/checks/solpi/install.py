@@ -14,8 +14,6 @@ from solpi_doctor.install.changes import SetFlags, Unfilter
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.system.text import counted, printable
 
-__all__ = ["broken_file", "check_install"]
-
 
 def check_install(facts: InstallFacts) -> list[Finding]:
     findings = [*map(broken_file, facts.inventory.unread), *_duplicates(facts)]
@@ -24,9 +22,8 @@ def check_install(facts: InstallFacts) -> list[Finding]:
         file.path.endswith("settings.json") and file.effect in ("empty", "crash", "misread")
         for file in facts.settings.broken
     )
-    if not facts.solpi and not (
-        is_explained or facts.inventory.unread or solpi_is_misplaced(facts)
-    ):
+    has_other_cause = is_explained or facts.inventory.unread or solpi_is_misplaced(facts)
+    if not facts.solpi and not has_other_cause:
         findings.append(_not_installed(facts))
     others = [extension for extension in facts.withheld if not facts.is_solpi(extension.path)]
     if others and facts.trust.answer == "ask":

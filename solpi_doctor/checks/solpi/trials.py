@@ -34,17 +34,12 @@ def check_trials(facts: InstallFacts) -> Iterator[Finding]:
         for trial in facts.trials
         if is_reachable[trial.mechanism] is not False or trial.fault == "false-success"
     ]
-    yield from _failures(
-        facts, [trial for trial in telling if trial.culprit or not solpi_is_damaged(facts)]
-    )
-    yield from _not_tried(
-        facts,
-        [
-            trial
-            for trial in _untried(telling)
-            if trial.name != UNPLAYED or trial.detail == RUN_ENDED
-        ],
-    )
+    is_damaged = solpi_is_damaged(facts)
+    yield from _failures(facts, [trial for trial in telling if trial.culprit or not is_damaged])
+    skipped = [
+        trial for trial in _untried(telling) if trial.name != UNPLAYED or trial.detail == RUN_ENDED
+    ]
+    yield from _not_tried(facts, skipped)
 
 
 def check_completeness(facts: InstallFacts, trials: Sequence[Trial]) -> list[Finding]:
