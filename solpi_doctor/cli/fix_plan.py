@@ -7,7 +7,7 @@ from typer import Option
 
 from solpi_doctor.cli.progress import progress_line
 from solpi_doctor.cli.reporting import Output, reporting
-from solpi_doctor.cli.targeting import LIVE, PI_FLAGS_HELP, STAGE_HELP, targeting
+from solpi_doctor.cli.targeting import LIVE, LIVE_HELP, targeting
 from solpi_doctor.examine.budget import DEFAULT_STARTS
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.view import Shown, shown
@@ -15,7 +15,7 @@ from solpi_doctor.render.view import Shown, shown
 app = typer.Typer()
 
 
-@app.command(epilog=f"{STAGE_HELP}\n\n{PI_FLAGS_HELP}")
+@app.command(epilog=LIVE_HELP)
 @reporting
 @targeting(*LIVE)
 def fix_plan(

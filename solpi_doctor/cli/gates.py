@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from solpi_doctor.cli.reporting import reporting
-from solpi_doctor.cli.targeting import LIVE, PI_FLAGS_HELP, PROBE, STAGE_HELP, targeting
+from solpi_doctor.cli.targeting import LIVE, LIVE_HELP, PROBE, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.view import Shown, shown
 
@@ -30,7 +30,7 @@ class _Scope(StrEnum):
     PROJECT = "project"
 
 
-@app.command(epilog=f"{STAGE_HELP}\n\n{PI_FLAGS_HELP}")
+@app.command(epilog=LIVE_HELP)
 @reporting
 @targeting(*LIVE)
 def selftest(
@@ -51,7 +51,7 @@ def selftest(
     )
 
 
-@app.command(epilog=f"{STAGE_HELP}\n\n{PI_FLAGS_HELP}")
+@app.command(epilog=LIVE_HELP)
 @reporting
 @targeting(*PROBE)
 def preflight(

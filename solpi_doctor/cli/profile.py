@@ -3,14 +3,14 @@
 import typer
 
 from solpi_doctor.cli.reporting import reporting
-from solpi_doctor.cli.targeting import LIVE, PI_FLAGS_HELP, STAGE_HELP, targeting
+from solpi_doctor.cli.targeting import LIVE, LIVE_HELP, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.view import Shown, shown
 
 app = typer.Typer()
 
 
-@app.command(epilog=f"{STAGE_HELP}\n\n{PI_FLAGS_HELP}")
+@app.command(epilog=LIVE_HELP)
 @reporting
 @targeting(*LIVE)
 def profile(target: Target) -> Shown:

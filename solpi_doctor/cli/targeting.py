@@ -30,6 +30,7 @@ STAGE_HELP = (
     "keeps them from writing elsewhere and from connecting; the report says what was enforced."
 )
 PI_FLAGS_HELP = "Give the flags that you start Pi with after `--`: `-- --tools read,bash`."
+LIVE_HELP = f"{STAGE_HELP}\n\n{PI_FLAGS_HELP}"
 PROBE_HELP = f"{STAGE_HELP} --static runs none.\n\n{PI_FLAGS_HELP}"
 
 
@@ -89,8 +90,8 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
 
         own = inspect.signature(command).parameters
         shared = inspect.signature(_target_options).parameters
-        parameters = [one for name, one in own.items() if name != "target"]
-        parameters += [one for name, one in shared.items() if name in names]
+        parameters = [parameter for name, parameter in own.items() if name != "target"]
+        parameters += [parameter for name, parameter in shared.items() if name in names]
         return with_parameters(run, command, parameters)
 
     return decorate
@@ -102,7 +103,6 @@ def takes_pi_flags(command: Any) -> bool:
 
 def only_from(target: Target, *others: object) -> None:
     """A bundle's facts are fixed, so an option that would change them must not pass unnoticed."""
-    if replace(target, static=False, timeout=None, trials=True, sandbox=True) != Target() or any(
-        others
-    ):
+    of_machine = replace(target, static=False, timeout=None, trials=True, sandbox=True)
+    if of_machine != Target() or any(others):
         raise UsageError("--from reads a bundle as it is, and takes no option about this machine.")

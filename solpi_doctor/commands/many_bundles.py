@@ -76,13 +76,11 @@ def _unreadable(name: str, error: UsageError, *, was_named: bool) -> Finding:
 
 
 def _entry(name: str, path: str, bundle: StoredBundle) -> BundleEntry:
-    install = bundle.install
+    install, solpi = bundle.install, bundle.install.solpi
     return BundleEntry(
         name=name,
         path=path,
         created=bundle.created,
         pi_version=install.toolchain.pi_version,
-        solpi_version=owner_version(install, install.solpi.extension.path)
-        if install.solpi
-        else None,
+        solpi_version=owner_version(install, solpi.extension.path) if solpi else None,
     )

@@ -12,7 +12,7 @@ MECHANISM_NAMES = {
     "evidencePreservingReducer": "Reducer",
     "onlineContextCompact": "OCC",
 }
-_ANSWERS = {True: "yes", False: "no", None: "unknown"}
+ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
 
 def short_name(path: str) -> str:
@@ -23,10 +23,10 @@ def short_name(path: str) -> str:
 def mechanism_table(mechanisms: Mapping[str, Mechanism], *, with_ran: bool = False) -> Section:
     rows = []
     for key, answers in mechanisms.items():
-        row = [MECHANISM_NAMES[key], _ANSWERS[answers.enabled]]
+        row = [MECHANISM_NAMES[key], ANSWERS[answers.enabled]]
         for answer in (answers.reachable, answers.works):
-            row.append("-" if answers.enabled is False else _ANSWERS[answer])
-        rows.append([*row, _ANSWERS[answers.ran]] if with_ran else row)
+            row.append("-" if answers.enabled is False else ANSWERS[answer])
+        rows.append([*row, ANSWERS[answers.ran]] if with_ran else row)
     headers = ["Mechanism", "Enabled", "Reachable", "Works"]
     return Section("", rows, headers=[*headers, "Ran"] if with_ran else headers)
 

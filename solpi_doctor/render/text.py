@@ -102,9 +102,8 @@ class Screen:
         """Many of one code, each about another extension, take one line."""
         by_code: dict[tuple[str, str, bool], list[Finding]] = {}
         for finding in findings:
-            by_code.setdefault((finding.code, finding.severity, finding.ignored), []).append(
-                finding
-            )
+            kind = (finding.code, finding.severity, finding.ignored)
+            by_code.setdefault(kind, []).append(finding)
         for first, *others in by_code.values():
             if len(others) >= _MOST_NOTES and all(other.culprits for other in others):
                 yield from self._note(first)

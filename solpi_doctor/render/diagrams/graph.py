@@ -22,7 +22,8 @@ def diagram(report: GraphReport) -> Iterator[str]:
         losers = [nodes[path] for path in contest.losers if path in nodes]
         is_unsent = contest.sent is False
         mark = ":::failed" if losers or is_unsent else ""
-        yield f"  t{number}([{label(contest.tool, 'not sent' * is_unsent)}]){mark}"
+        note = "not sent" if is_unsent else ""
+        yield f"  t{number}([{label(contest.tool, note)}]){mark}"
         if contest.winner in nodes:
             yield f"  {nodes[contest.winner]} ===>|{wins}| t{number}"
         yield from (f"  {loser} -..->|loses| t{number}" for loser in losers)

@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
-from solpi_doctor.render.install_words import MECHANISM_NAMES
+from solpi_doctor.render.install_words import ANSWERS, MECHANISM_NAMES
 from solpi_doctor.render.view import Case, Section, View
 from solpi_doctor.report.compat import CompatHost, CompatReport, PackageOnHost
 
-_ANSWERS = {True: "yes", False: "no", None: "unknown"}
 _TRIALS = {True: "works", False: "fails", None: "not tried"}
 _KEY = "It loads, its imports from Pi exist, and its peer range is met."
 
@@ -26,7 +25,7 @@ def _headline(report: CompatReport) -> str:
 
 
 def _table(report: CompatReport) -> Iterator[tuple[str, ...]]:
-    yield "Starts", *(_ANSWERS[host.starts] for host in report.hosts)
+    yield "Starts", *(ANSWERS[host.starts] for host in report.hosts)
     by_path = [{package.path: package for package in host.packages} for host in report.hosts]
     everywhere = {path: package for packages in by_path for path, package in packages.items()}
     for path, package in everywhere.items():
@@ -41,7 +40,7 @@ def _table(report: CompatReport) -> Iterator[tuple[str, ...]]:
 def _verdict(host: CompatHost) -> str:
     is_known = host.complete or host.starts is False
     has_failure = any(package.ok is False for package in host.packages)
-    return _ANSWERS[host.ok if is_known or has_failure else None]
+    return ANSWERS[host.ok if is_known or has_failure else None]
 
 
 def _title(package: PackageOnHost) -> str:

@@ -97,16 +97,18 @@ def _name(report: DoctorReport, path: str) -> str:
 
 def _identity(copy: SolPiEntry) -> str:
     words = [copy.repository or copy.path]
-    words += [f"at {copy.commit[:8]}"] if copy.commit else []
-    words += [f"({copy.release})"] if copy.release else []
-    words += [f"(fork: {copy.fork})"] if copy.fork else []
-    words += [] if copy.loads else ["(not loaded)"]
-    bugs = (
-        f"; known bugs: {', '.join(copy.known_bugs.values())}"
-        if copy.known_bugs and copy.loads
-        else ""
-    )
-    return " ".join(words) + bugs
+    if copy.commit:
+        words.append(f"at {copy.commit[:8]}")
+    if copy.release:
+        words.append(f"({copy.release})")
+    if copy.fork:
+        words.append(f"(fork: {copy.fork})")
+    if not copy.loads:
+        words.append("(not loaded)")
+    identity = " ".join(words)
+    if copy.known_bugs and copy.loads:
+        identity += f"; known bugs: {', '.join(copy.known_bugs.values())}"
+    return identity
 
 
 def _owners(report: DoctorReport) -> str:

@@ -54,12 +54,9 @@ def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
     if not candidate or candidate.is_solpi:
         yield "Config", report.config or "none yet, so all four mechanisms were judged"
     if report.load_order:
-        yield (
-            "Load order",
-            ", ".join(
-                "the candidate"
-                if candidate and is_within(path, candidate.path)
-                else short_name(path)
-                for path in report.load_order
-            ),
-        )
+        yield "Load order", ", ".join(_name(report, path) for path in report.load_order)
+
+
+def _name(report: PreflightReport, path: str) -> str:
+    is_candidate = report.candidate and is_within(path, report.candidate.path)
+    return "the candidate" if is_candidate else short_name(path)
