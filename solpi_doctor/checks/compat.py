@@ -252,7 +252,9 @@ def _gaps(
     return gaps
 
 
-def merged(columns: Sequence[Column]) -> tuple[tuple[CompatHost, ...], tuple[Finding, ...]]:
+def hosts_and_findings(
+    columns: Sequence[Column],
+) -> tuple[tuple[CompatHost, ...], tuple[Finding, ...]]:
     """A finding that several Pis share is told once, with their names."""
     taken = Counter(column.host.label for column in columns)
     labels = [host.label if taken[host.label] == 1 else host.asked for host, _ in columns]

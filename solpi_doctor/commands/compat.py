@@ -9,7 +9,7 @@ from pathlib import Path
 from solpi_doctor.checks.compat import (
     Column,
     column_of,
-    merged,
+    hosts_and_findings,
     not_fetched,
     not_found,
 )
@@ -54,7 +54,7 @@ def compat(
         depth = Depth(allow_foreign_tools=allow_foreign_tools)
         matrix = _Matrix(paper, directory, depth, fetcher)
         columns = [matrix.column(asked) for asked in dict.fromkeys(pis)]
-    hosts, findings = merged(columns)
+    hosts, findings = hosts_and_findings(columns)
     return CompatReport(hosts=hosts, findings=findings, candidate=directory).judged()
 
 

@@ -31,20 +31,20 @@ _OWN_SUBJECTS = frozenset(terms(tokens(VOCABULARY.own_subjects)))
 
 
 @dataclass(frozen=True)
-class Topic:
-    """What a complaint can be about: a symptom, or one code. `page` counts less than `wordings`."""
+class ComplaintTopic:
+    """A symptom, or one code. `page` counts less than `wordings`."""
 
     symptom: Symptom
     wordings: tuple[str, ...]
     page: str = ""
 
 
-def catalogue_topics() -> Iterator[Topic]:
+def catalogue_topics() -> Iterator[ComplaintTopic]:
     for symptom in SYMPTOMS:
-        yield Topic(symptom, (symptom.title, symptom.chinese, *symptom.wordings))
+        yield ComplaintTopic(symptom, (symptom.title, symptom.chinese, *symptom.wordings))
     for code, reason in CATALOGUE.items():
         words = CODE_WORDS.get(code, CodeWords())
-        yield Topic(
+        yield ComplaintTopic(
             Symptom(title=reason.title, chinese=words.chinese, codes=(code,)),
             (reason.title, code.replace("_", " "), words.chinese, *words.wordings),
             f"{reason.meaning} {reason.impact}",
@@ -52,7 +52,7 @@ def catalogue_topics() -> Iterator[Topic]:
 
 
 class SymptomSearch:
-    def __init__(self, topics: Iterable[Topic]) -> None:
+    def __init__(self, topics: Iterable[ComplaintTopic]) -> None:
         self._topics = tuple(topics)
         self._rows = [(_indexed(topic.wordings), _indexed([topic.page])) for topic in self._topics]
         self._terms = [set(" ".join(row).split()) for row in self._rows]

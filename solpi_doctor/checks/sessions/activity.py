@@ -40,7 +40,7 @@ _WORTH_READING = {
 }
 
 
-class Topic(NamedTuple):
+class EventTopic(NamedTuple):
     """What one finding is about."""
 
     cause: EventKind
@@ -90,16 +90,16 @@ def worth_telling(activity: SessionActivity, enabled: Answers) -> list[Tally]:
     return told
 
 
-def topic_of(tally: Tally) -> Topic:
+def topic_of(tally: Tally) -> EventTopic:
     cause = EventKind(tally.type, tally.outcome, tally.detail)
     if cause not in WORDINGS:
         cause = EventKind(tally.type, tally.outcome)
-    return Topic(cause, tally.is_resolved)
+    return EventTopic(cause, tally.is_resolved)
 
 
 def by_topic(tallies: Sequence[Tally]) -> list[list[Tally]]:
     """In the order of the wordings."""
-    groups: defaultdict[Topic, list[Tally]] = defaultdict(list)
+    groups: defaultdict[EventTopic, list[Tally]] = defaultdict(list)
     for tally in tallies:
         groups[topic_of(tally)].append(tally)
     order = list(WORDINGS)

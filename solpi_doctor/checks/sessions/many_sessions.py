@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from solpi_doctor.catalogue.finding import Finding, run_this
 from solpi_doctor.catalogue.reasons.inputs import EARLIER_SESSION_FAILED
-from solpi_doctor.checks.sessions.activity import Topic, finding_of, topic_of
+from solpi_doctor.checks.sessions.activity import EventTopic, finding_of, topic_of
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import Outcome
@@ -16,7 +16,7 @@ from solpi_doctor.system.text import counted, shell_word
 
 def check_faults(faults: Sequence[tuple[SessionFile, Tally]]) -> list[Finding]:
     """`faults` has the latest last. A fix is about the latest session that has the fault."""
-    by_topic: defaultdict[Topic, list[tuple[SessionFile, Tally]]] = defaultdict(list)
+    by_topic: defaultdict[EventTopic, list[tuple[SessionFile, Tally]]] = defaultdict(list)
     for session, tally in faults:
         by_topic[topic_of(tally)].append((session, tally))
     findings = []
