@@ -29,8 +29,10 @@ def render(report: Report, view: View) -> str:
 def _wants_colour() -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
+    if not (sys.stdout and sys.stdout.isatty()):
+        return False
     # The old Windows console prints escapes as they are.
-    return sys.stdout.isatty() and (os.name != "nt" or "WT_SESSION" in os.environ)
+    return os.name != "nt" or "WT_SESSION" in os.environ
 
 
 def _prose(text: str) -> str:

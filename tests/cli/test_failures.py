@@ -73,6 +73,12 @@ def test_a_closed_pipe_changes_nothing(doctor, words, status):
     assert (ended.returncode, ended.stderr) == (status, "")
 
 
+def test_a_closed_stdout_leaves_the_verdict(doctor):
+    closing = ["/bin/sh", "-c", 'exec "$@" >&-', "sh", *COMMAND]
+    ended = started(doctor, "explain", "NO_SESSION", command=closing)
+    assert (ended.returncode, ended.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("output", ["text", "json"])
 def test_a_full_stdout_is_no_success(doctor, output):
     with open("/dev/full", "wb") as full:
