@@ -51,6 +51,14 @@ def test_a_fifo_or_a_forbidden_file_is_named(doctor, agent, name, cause):
     assert cause in result.finding(UNREADABLE[name])["message"]
 
 
+@pytest.mark.parametrize("words", [["check-config"], ["doctor", "--static"]])
+def test_a_config_past_the_limit_is_not_called_rejected(doctor, agent, words):
+    write(agent / "sol-pi.json", '{"version": 1, "actionFusion": true}' + " " * 2**21)
+    assert doctor.run(*words).stdout.startswith("FAIL  The config was not judged")
+    write(agent / "sol-pi.json", "{")
+    assert doctor.run(*words).stdout.startswith("FAIL  The config is rejected")
+
+
 def test_a_fifo_for_a_manifest_is_named(doctor, agent):
     (agent / MANIFEST).unlink()
     os.mkfifo(agent / MANIFEST)

@@ -3,7 +3,7 @@ from pathlib import PurePath
 
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.render.views.check_config import config_rows
+from solpi_doctor.render.views.check_config import config_rows, why_no_config_applies
 from solpi_doctor.report.doctor import DoctorReport, SolPiEntry
 from solpi_doctor.system.text import counted
 
@@ -46,7 +46,7 @@ def _of_mechanisms(report: DoctorReport) -> str:
     if not any(copy.loads for copy in report.solpi):
         return "SoL-Pi does not load"
     if report.effective_config is None:
-        return "The config is rejected, so every mechanism is off"
+        return why_no_config_applies(report.config, report.findings)
     if not on:
         return "SoL-Pi is installed, and no mechanism is on"
     lead = f"{len(on)} of 4 mechanisms on"
