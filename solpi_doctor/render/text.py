@@ -74,7 +74,7 @@ class Screen:
         return self._lead_styled(lines, verdict, _STYLES[verdict])
 
     def _cause(self, findings: list[Finding]) -> Iterator[str]:
-        """What one extension causes is told together, and each remedy once."""
+        """What has one cause is told together, and each remedy once."""
         remedies: dict[object, Remedy] = {}
         for finding in findings:
             yield from self._finding(
@@ -175,5 +175,11 @@ def _in_full(finding: Finding) -> bool:
 def _by_cause(findings: list[Finding]) -> list[list[Finding]]:
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(findings):
-        groups.setdefault(finding.culprits or number, []).append(finding)
+        groups.setdefault(finding.culprits or _correction(finding) or number, []).append(finding)
     return list(groups.values())
+
+
+def _correction(finding: Finding) -> Remedy | None:
+    """Findings that the very same correction clears have one cause, such as one of Pi's flags."""
+    exact = (remedy for remedy in finding.remedies if remedy.cost == "correct" and remedy.changes)
+    return next(exact, None)

@@ -14,6 +14,7 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
+from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.render import markdown, text, wording
 from solpi_doctor.render.formats import Format
@@ -24,6 +25,7 @@ from solpi_doctor.report.selftest import SelftestReport
 from solpi_doctor.system.text import printable, shell_word
 from tests.support.cli import COMMAND
 from tests.support.drawing import render
+from tests.support.facts import an_install
 
 PIECES = [
     *"\n\r\0\x1b\x85\u2028\u202e\ud800\uffff`*_|\\<>&%,: #-[]()!~$\u6f22x1.",
@@ -194,6 +196,17 @@ def test_the_text_report(monkeypatch):
         "               edge of it",
         "",
     ]
+
+
+def test_what_one_flag_causes_is_told_together_with_one_fix():
+    facts = an_install(
+        flags=["--tools", "*"], config={"onlineContextCompact": True}, probe={"tools": None}
+    )
+    findings = [found for found in diagnose(facts) if "--tools" in found.message]
+    drawn = text.Screen(100).draw(report_of(*findings), View("It is broken"))
+    assert len(findings) == 4
+    assert all(found.code in drawn for found in findings)
+    assert drawn.count("Fix:") == drawn.count("pi --tools") == 1
 
 
 @pytest.mark.parametrize(("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
