@@ -252,7 +252,9 @@ def _gaps(
     return gaps
 
 
-def merged(columns: Sequence[Column]) -> tuple[tuple[CompatHost, ...], tuple[Finding, ...]]:
+def hosts_and_findings(
+    columns: Sequence[Column],
+) -> tuple[tuple[CompatHost, ...], tuple[Finding, ...]]:
     """A finding that several Pis share is told once, with their names."""
     taken = Counter(column.host.label for column in columns)
     labels = [host.label if taken[host.label] == 1 else host.asked for host, _ in columns]
@@ -274,5 +276,7 @@ def merged(columns: Sequence[Column]) -> tuple[tuple[CompatHost, ...], tuple[Fin
 
 def _on_pis(finding: Finding, labels: Sequence[str]) -> Finding:
     pis = ", ".join(labels)
-    subject = {"pi": f"Pi {pis}", pis: pis}.get(finding.subject, f"{finding.subject} on Pi {pis}")
+    subject = finding.subject
+    if subject != pis:
+        subject = f"Pi {pis}" if subject == "pi" else f"{subject} on Pi {pis}"
     return finding.but(id=f"{finding.id} on {pis}", subject=subject)

@@ -5,16 +5,19 @@ from solpi_doctor.catalogue.reasons.install import SOLPI_NOT_INSTALLED
 from solpi_doctor.catalogue.reasons.toolchain import PI_TOO_OLD, PI_VERSION_UNTESTED
 from solpi_doctor.checks.common.isolation import InstallCheck, run_check
 from solpi_doctor.checks.extensions import clashes, sources
+from solpi_doctor.checks.extensions.costs import check_leftovers, check_slowness
 from solpi_doctor.checks.extensions.startup import check_startup, solpi_failed_to_start
 from solpi_doctor.checks.host import machine
 from solpi_doctor.checks.host.confinement import check_confinement
 from solpi_doctor.checks.host.fidelity import unverified
 from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.pi_warnings import check_pi_warnings
+from solpi_doctor.checks.host.shell import check_bash_wrapper
 from solpi_doctor.checks.host.toolchain import check_toolchain
 from solpi_doctor.checks.solpi.config_choice import check_config_choice, check_restart
 from solpi_doctor.checks.solpi.config_file import check_config_file
 from solpi_doctor.checks.solpi.context import check_context
-from solpi_doctor.checks.solpi.fusion_backend import check_bash_wrapper, check_fusion_backend
+from solpi_doctor.checks.solpi.fusion_backend import check_fusion_backend
 from solpi_doctor.checks.solpi.install import check_install
 from solpi_doctor.checks.solpi.tools import check_tools
 from solpi_doctor.checks.solpi.trials import check_trials
@@ -39,6 +42,9 @@ _OF_ANY_INSTALL = (
     *machine.CHECKS,
     *sources.CHECKS,
     *clashes.CHECKS,
+    check_pi_warnings,
+    check_slowness,
+    check_leftovers,
 )
 _OF_SOLPIS_TOOLS = (check_tools, check_fusion_backend)
 
@@ -57,7 +63,9 @@ def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Findi
 def diagnose_without_solpi(facts: InstallFacts) -> list[Finding]:
     """For someone who does not use SoL-Pi: are Pi and its extensions sound?"""
     findings = []
-    for check in (check for check in _OF_ANY_INSTALL if check is not check_config):
+    for check in _OF_ANY_INSTALL:
+        if check is check_config:
+            continue
         for finding in run_check(check, facts):
             if finding.code == PI_TOO_OLD.code:
                 message = f"The doctor can start only Pi {PI_FLOOR} or later."

@@ -29,8 +29,10 @@ def render(report: Report, view: View) -> str:
 def _wants_colour() -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
+    if not (sys.stdout and sys.stdout.isatty()):
+        return False
     # The old Windows console prints escapes as they are.
-    return sys.stdout.isatty() and (os.name != "nt" or "WT_SESSION" in os.environ)
+    return os.name != "nt" or "WT_SESSION" in os.environ
 
 
 def _prose(text: str) -> str:
@@ -72,7 +74,7 @@ class Screen:
         return self._lead_styled(lines, verdict, _STYLES[verdict])
 
     def _cause(self, findings: list[Finding]) -> Iterator[str]:
-        """What one extension causes is told together, and each remedy once."""
+        """What has one cause is told together, and each remedy once."""
         remedies: dict[object, Remedy] = {}
         for finding in findings:
             yield from self._finding(
@@ -102,9 +104,8 @@ class Screen:
         """Many of one code, each about another extension, take one line."""
         by_code: dict[tuple[str, str, bool], list[Finding]] = {}
         for finding in findings:
-            by_code.setdefault((finding.code, finding.severity, finding.ignored), []).append(
-                finding
-            )
+            kind = (finding.code, finding.severity, finding.ignored)
+            by_code.setdefault(kind, []).append(finding)
         for first, *others in by_code.values():
             if len(others) >= _MOST_NOTES and all(other.culprits for other in others):
                 yield from self._note(first)
@@ -174,5 +175,11 @@ def _in_full(finding: Finding) -> bool:
 def _by_cause(findings: list[Finding]) -> list[list[Finding]]:
     groups: dict[object, list[Finding]] = {}
     for number, finding in enumerate(findings):
-        groups.setdefault(finding.culprits or number, []).append(finding)
+        groups.setdefault(finding.culprits or _correction(finding) or number, []).append(finding)
     return list(groups.values())
+
+
+def _correction(finding: Finding) -> Remedy | None:
+    """Findings that the very same correction clears have one cause, such as one of Pi's flags."""
+    exact = (remedy for remedy in finding.remedies if remedy.cost == "correct" and remedy.changes)
+    return next(exact, None)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Cost, Remedy, run_this
-from solpi_doctor.checks.common.command_lines import package_command
+from solpi_doctor.checks.common.command_lines import doctor_command, package_command
 from solpi_doctor.checks.common.naming import (
     bare_name,
+    candidate_folders,
     extensions_of,
     loose_name,
     name_of,
@@ -19,7 +20,6 @@ from solpi_doctor.install.changes import (
     Change,
     DisableExtension,
     FileEdit,
-    InstallCheckout,
     MendSyntax,
     RemovePackage,
     SetKey,
@@ -41,7 +41,7 @@ def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension
     if extension is None:
         return Remedy(text=f"{lead}, remove {printable(path)}.", cost="uninstall")
     package = package_of(extension, facts.inventory)
-    if package and _is_candidate(facts, package):
+    if package and package.path in candidate_folders(facts):
         return Remedy(text=f"{lead}, leave it uninstalled.", cost="uninstall")
     change = turning_off(extension, facts.inventory, facts.locations)
     is_whole = package is not None and len(extensions_of(facts, package)) == 1
@@ -57,7 +57,7 @@ def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension
 def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> list[Remedy]:
     """Empty for an extension that no listed package brings."""
     package = package_at(facts, path)
-    if package is None or package.scope == "temporary" or _is_candidate(facts, package):
+    if package is None or package.scope == "temporary" or package.path in candidate_folders(facts):
         return []
     settings = facts.locations.settings_path(package.scope)
     removal = Remedy(
@@ -117,6 +117,13 @@ def at_once(remedies: Sequence[Remedy], lead: str) -> Remedy:
     )
 
 
+def for_them_all(ways_of_each: Sequence[Sequence[Remedy]], lead: str) -> list[Remedy]:
+    """A lone extension keeps all its ways. Of several, the first way of each is taken at once."""
+    if len(ways_of_each) == 1:
+        return list(ways_of_each[0])
+    return [at_once([ways[0] for ways in ways_of_each], lead)]
+
+
 def in_words(change: Change) -> str:
     return f"{change.words()} in {change.file}" if isinstance(change, FileEdit) else change.words()
 
@@ -138,6 +145,15 @@ def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mech
         text=f'{lead}, set "{key}": false ({where}).',
         changes=(SetKey(file=file.path, keys=(key,), value=False),),
     )
+
+
+def refer_to_fix_plan(facts: InstallFacts, lead: str = "To find the cause, run:") -> Remedy:
+    """For a check that cannot name the cause. The search for a culprit takes up such findings."""
+    return run_this(lead, doctor_command(facts, "fix-plan"))
+
+
+def is_referral(remedy: Remedy) -> bool:
+    return any(command.startswith("solpi-doctor fix-plan") for command in remedy.commands)
 
 
 def mend_syntax(path: str, text: str) -> Remedy:
@@ -199,8 +215,3 @@ def _how_to_turn_off(
         text=f"{lead}, give its entry at {where} this filter:",
         snippet=(json.dumps(entry, ensure_ascii=False),),
     )
-
-
-def _is_candidate(facts: InstallFacts, package: Package) -> bool:
-    installs = (change for change in facts.assumed if isinstance(change, InstallCheckout))
-    return any(change.folder == package.path for change in installs)

@@ -45,6 +45,11 @@ def surface_of(facts: InstallFacts) -> Surface:
     return Surface(tools, "observed", scripts_only and bool(facts.settings.codemode_only))
 
 
+def expects_codemode(facts: InstallFacts) -> bool:
+    """Whether an MCP server, which the stage does not start, would bring codemode."""
+    return facts.settings.mcp_starts_codemode and "--no-mcp" not in facts.flags.switches
+
+
 def flag_against(facts: InstallFacts, name: str) -> str | None:
     """The Pi flag that leaves this tool out."""
     flags = facts.flags
@@ -52,8 +57,8 @@ def flag_against(facts: InstallFacts, name: str) -> str | None:
         return "--exclude-tools"
     if flags.tools is not None and not _flag_modifies(facts):
         return None if _names(facts, flags.tools, name) else "--tools"
-    if _last_word(flags.tools or (), name) is not None:
-        return None if _last_word(flags.tools or (), name) else "--tools"
+    if (is_added := _last_word(flags.tools or (), name)) is not None:
+        return None if is_added else "--tools"
     if "--no-tools" in flags.switches:
         return "--no-tools"
     if "--no-builtin-tools" in flags.switches and name in _ON_BY_DEFAULT:

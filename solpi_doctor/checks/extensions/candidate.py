@@ -10,7 +10,9 @@ from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.extensions.package_fit import (
     Side,
     UnmetRange,
+    breaking_first,
     fault_location,
+    faults_of_kind,
     manifest_location,
     missing_name,
     side_to_move,
@@ -96,7 +98,7 @@ def _ranges(candidate: PackageCode, unmet: Sequence[UnmetRange]) -> Iterator[Fin
 
 
 def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
-    faults = _worst_first([fault for fault in candidate.faults if fault.kind == "package"])
+    faults = faults_of_kind(candidate, "package")
     imported = [package_of(fault.specifier) for fault in faults]
     missing = list(
         dict.fromkeys([*imported, *(absent.name for absent in candidate.absent_dependencies)])
@@ -105,7 +107,12 @@ def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
         return
     undeclared = [name for name in missing if name not in candidate.dependencies]
     message = f"Not installed: {', '.join(missing[:10])}{', ...' if missing[10:] else ''}. "
-    message += _OUTCOME[faults[0].breaks] if faults else "No file that Pi loads imports from there."
+    if faults:
+        message += _OUTCOME[faults[0].breaks]
+        location = fault_location(faults[0])
+    else:
+        message += "No file that Pi loads imports from there."
+        location = manifest_location(candidate, candidate.absent_dependencies[0])
     if undeclared:
         message += f" Not among the manifest's dependencies either: {', '.join(undeclared[:10])}."
     root = os.path.dirname(candidate.directory) if candidate.is_loose_file else candidate.directory
@@ -115,9 +122,7 @@ def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
         message,
         run_this(f"{caution}Install the dependencies:", f"npm install --prefix {shell_word(root)}"),
         severity=_severity(faults[0]) if faults else "warning",
-        location=fault_location(faults[0])
-        if faults
-        else manifest_location(candidate, candidate.absent_dependencies[0]),
+        location=location,
         evidence=missing,
     )
 
@@ -127,7 +132,7 @@ def _pi_api(candidate: PackageCode, pi: str, unmet: Sequence[UnmetRange]) -> Ite
         message = "Pi's JavaScript files were not all found, so imports from Pi are unchecked."
         yield reasons.PI_API_UNVERIFIED.finding("pi", message)
     by_name: dict[tuple[str, str], list[SourceFault]] = defaultdict(list)
-    for fault in _worst_first(candidate.faults):
+    for fault in breaking_first(candidate.faults):
         if fault.kind in MISSING_FROM_PI:
             by_name[fault.specifier, fault.name].append(fault)
     for (specifier, name), faults in by_name.items():
@@ -198,10 +203,6 @@ def _source(fault: SourceFault, candidate: PackageCode) -> Finding | None:
         severity=severity,
         location=fault_location(fault),
     )
-
-
-def _worst_first(faults: Sequence[SourceFault]) -> list[SourceFault]:
-    return sorted(faults, key=lambda fault: not fault.breaks)
 
 
 def _severity(fault: SourceFault) -> Severity:

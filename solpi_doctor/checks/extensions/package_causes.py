@@ -11,6 +11,7 @@ from solpi_doctor.checks.extensions.package_fit import (
     Side,
     UnmetRange,
     fault_location,
+    faults_of_kind,
     imports_fit,
     manifest_location,
     missing_from_pi,
@@ -21,7 +22,7 @@ from solpi_doctor.checks.extensions.package_fit import (
 )
 from solpi_doctor.checks.extensions.package_remedies import Installed
 from solpi_doctor.checks.host.toolchain import get_newest_pi
-from solpi_doctor.pi.source.facts import FaultKind, SourceFault
+from solpi_doctor.pi.source.facts import SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_of
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.pasting import shell_of
@@ -135,7 +136,7 @@ def _entry_points(installed: Installed) -> Iterator[PackageFault]:
             severity="error",
             clues=(f"'{code.directory}'",),
         )
-    if faults := _faults(installed, "no_default"):
+    if faults := faults_of_kind(installed.code, "no_default"):
         is_checked_in = installed.package is not None and len(code.entry_points) == 1
         advice = Remedy(text="Export its function as default, or move a helper to a subfolder.")
         yield PackageFault(
@@ -150,30 +151,32 @@ def _entry_points(installed: Installed) -> Iterator[PackageFault]:
 
 
 def _dependencies(installed: Installed) -> Iterator[PackageFault]:
-    code, faults = installed.code, _faults(installed, "package")
+    code = installed.code
+    faults = faults_of_kind(code, "package")
     imported = [package_of(fault.specifier) for fault in faults]
     missing = [*imported, *(dependency.name for dependency in code.absent_dependencies)]
     if not missing:
         return
     undeclared = [name for name in dict.fromkeys(imported) if name not in code.dependencies]
+    if faults:
+        outcome, location = "It fails when that code runs.", fault_location(faults[0])
+    else:
+        outcome = "No unguarded import of them was found."
+        location = manifest_location(code, code.absent_dependencies[0])
     yield PackageFault(
         reason=reasons.DEPENDENCY_MISSING,
         says=f"needs packages that are not installed: {_some(missing)}.",
-        outcome="It fails when that code runs."
-        if faults
-        else "No unguarded import of them was found.",
+        outcome=outcome,
         remedies=[remedies.install_dependencies(installed, undeclared)],
         severity=_severity(faults) if faults else "info",
-        location=fault_location(faults[0])
-        if faults
-        else manifest_location(code, code.absent_dependencies[0]),
+        location=location,
         evidence=list(dict.fromkeys(missing)),
         clues=[f"'{name}{end}" for name in missing for end in "'/"],
     )
 
 
 def _absent_files(installed: Installed) -> Iterator[PackageFault]:
-    if faults := _faults(installed, "unresolved"):
+    if faults := faults_of_kind(installed.code, "unresolved"):
         names = [fault.specifier for fault in faults]
         built, fix = _build_or_restore(installed, names)
         if not is_path(names[0]):
@@ -188,7 +191,7 @@ def _absent_files(installed: Installed) -> Iterator[PackageFault]:
             location=fault_location(faults[0]),
             clues=[f"'{name}'" for name in names],
         )
-    if faults := _faults(installed, "unreadable"):
+    if faults := faults_of_kind(installed.code, "unreadable"):
         yield PackageFault(
             reason=reasons.IMPORT_UNRESOLVED,
             says=f"has a file that cannot be read: {installed.short(faults[0].path)}.",
@@ -203,7 +206,7 @@ def _absent_files(installed: Installed) -> Iterator[PackageFault]:
 
 def _absent_exports(installed: Installed) -> Iterator[PackageFault]:
     by_file: dict[str, list[SourceFault]] = {}
-    for fault in _faults(installed, "own_name"):
+    for fault in faults_of_kind(installed.code, "own_name"):
         by_file.setdefault(fault.chain[0], []).append(fault)
     for file, faults in by_file.items():
         names, short = [fault.name for fault in faults], installed.short(file)
@@ -227,11 +230,14 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFa
     version = installed.facts.toolchain.pi_version
     if unguarded or (faults and side != "pi"):
         names = _some(map(missing_name, _each_kind_first(unguarded or faults)))
-        says = f"uses {names}, which {f'Pi {version}' if version else 'this Pi'} does not have"
+        pi = f"Pi {version}" if version else "this Pi"
+        says = f"uses {names}, which {pi} does not have"
+        if unmet:
+            says += f", and {asks}"
         severity: Severity = "warning" if unguarded else "info"
         yield PackageFault(
             reason=reasons.PI_API_MISSING,
-            says=f"{says}{f', and {asks}' if unmet else ''}.{_SIDES[side]}",
+            says=f"{says}.{_SIDES[side]}",
             outcome=_fails_there(installed) if unguarded else "It catches that failure.",
             remedies=move_one_side(installed, side),
             severity="error" if stops_pi(faults[0]) else severity,
@@ -259,13 +265,15 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFa
 
 def _node(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFault]:
     for engine in unmet:
-        fix = [Remedy(text=f"Run Pi on a Node in that range: {engine.declared.wanted}.")]
+        if engine.wants_newer:
+            newer_node = Remedy(text=f"Run Pi on a Node in that range: {engine.declared.wanted}.")
+            fix = [newer_node, remedies.pin_older(installed)]
+        else:
+            fix = [remedies.update(installed)]
         yield PackageFault(
             reason=reasons.VERSION_RANGE_UNMET,
             says=f"asks for {engine}.",
-            remedies=[*fix, remedies.pin_older(installed)]
-            if engine.wants_newer
-            else [remedies.update(installed)],
+            remedies=fix,
             severity="warning" if engine.wants_newer else "info",
             location=manifest_location(installed.code, engine.declared),
             about="node",
@@ -288,11 +296,6 @@ def _build_or_restore(installed: Installed, paths: Sequence[str]) -> tuple[str, 
     if build and any(map(_BUILD_OUTPUT.search, paths)):
         return "was never built", build
     return "does not exist", remedies.restore(installed)
-
-
-def _faults(installed: Installed, kind: FaultKind) -> list[SourceFault]:
-    faults = (fault for fault in installed.code.faults if fault.kind == kind)
-    return sorted(faults, key=lambda fault: not fault.breaks)
 
 
 def _severity(faults: Sequence[SourceFault]) -> Severity:
