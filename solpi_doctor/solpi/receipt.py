@@ -27,8 +27,6 @@ class Receipt(NamedTuple):
     """A field that is absent or malformed is None."""
 
     status: str | None
-    uncertain: bool
-    command_sha256: str | None
     source_sha256: str | None
     source_bytes: int | None
     source_lines: int | None
@@ -67,8 +65,6 @@ def find_receipt(text: str) -> Receipt | None:
             break
     return Receipt(
         status=fields.get("status"),
-        uncertain=fields.get("uncertain") == "true",
-        command_sha256=fields.get("command_sha256"),
         source_sha256=fields.get("source_sha256"),
         source_bytes=_count(fields.get("source_bytes", "")),
         source_lines=_count(fields.get("source_lines", "")),
