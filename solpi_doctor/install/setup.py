@@ -7,9 +7,8 @@ from solpi_doctor.install.changes import Change, CopyFile, FileEdit
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system.drafts import AS_ON_DISK, Draft, Drafts
+from solpi_doctor.system.json_mistakes import BOM
 from solpi_doctor.system.limits import TooLargeError
-
-_BOM = "\ufeff"
 
 
 class ChangeError(Exception):
@@ -51,9 +50,9 @@ def _edited(draft: Draft, change: FileEdit) -> Draft:
     if draft.data is None and change.needs_old_text:
         raise ChangeError(f"Cannot {change.words()}: {draft.origin} cannot be read.")
     text = (draft.data or b"").decode(errors="surrogateescape")
-    bom = _BOM if text.startswith(_BOM) and change.keeps_bom else ""
+    bom = BOM if text.startswith(BOM) and change.keeps_bom else ""
     try:
-        text = bom + change.edited(text.removeprefix(_BOM))
+        text = bom + change.edited(text.removeprefix(BOM))
     except (LookupError, ValueError, TooLargeError):
         raise ChangeError(f"Cannot {change.words()} in {draft.origin} as it is.") from None
     return Draft(draft.origin, text.encode(errors="surrogateescape"))

@@ -11,11 +11,10 @@ from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
 from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summarise
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
-from solpi_doctor.pi.versions import at_least
+from solpi_doctor.pi.versions import CACHES_EACH_GIT_REF, at_least
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 
 BUILTIN_PREFIX = "builtin:"
-_CACHES_EACH_REF = "0.99.0"
 
 
 @dataclass(frozen=True)
@@ -88,6 +87,6 @@ def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DI
 
 def _from_flag(spelled: str, locations: Locations, pi_version: str | None) -> ListedPackage:
     source = parse_source(spelled, locations.project)
-    by_ref = at_least(pi_version, _CACHES_EACH_REF)
+    by_ref = at_least(pi_version, CACHES_EACH_GIT_REF)
     folder = source.cache_folder(locations.agent_dir, by_ref=by_ref)
     return ListedPackage(spelled, "temporary", source, folder)

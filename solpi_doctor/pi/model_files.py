@@ -9,13 +9,13 @@ from solpi_doctor.pi.setting_shapes import Keys
 from solpi_doctor.pi.settings import is_empty, read_pi_file
 from solpi_doctor.system.drafts import Drafts
 from solpi_doctor.system.json_file import JsonFile, JsonProblem, parse_json_file
+from solpi_doctor.system.json_locator import STRING
 from solpi_doctor.system.model import Frozen
 
 AUTH, MODELS, MCP = "auth.json", "models.json", "mcp.json"
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
-_LINE_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*)")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[}}\]])")
+_LINE_COMMENT = re.compile(rf"{STRING}|(//[^\n]*)")
+_TRAILING_COMMA = re.compile(rf"{STRING}|(,)(?=\s*+[}}\]])")
 _SCHEMA_ERROR = re.compile(r"(?m)^  - (.*): (must [\w ,<>=.]{1,80})$")
 _PROVIDER_ERROR = r'(?m)^Provider "{0}": (?:Provider {0}(?:, model .*)?: (.*?)\.?$)?'
 

@@ -13,6 +13,7 @@ TESTED_UPSTREAM = ("0.84.2", "0.85.1", "1.0.4", "1.3.0")
 # The first release with each behaviour that cannot be asked of a running Pi.
 ACCEPTS_BOM = "0.84.3"
 BASH_RETURNS_ERRORS = "0.99.0"
+CACHES_EACH_GIT_REF = "0.99.0"
 CHECKS_COMPACTION_SETTINGS = "0.86.0"
 HAS_BUILTIN_EXTENSIONS = "0.99.0"
 HAS_MCP = "0.99.0"

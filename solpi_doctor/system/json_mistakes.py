@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from solpi_doctor.system.json_locator import STRING
 
 BOM = "\ufeff"
+INVISIBLE = "[\x0b\x0c\x1a\x85\xa0\u2000-\u200f\u2028\u2029\u202f\u2060\u3000\ufeff]"
 _BLANK = " \t\r\n"
 _COMMENT = r"(?://|#)[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 
@@ -20,7 +21,9 @@ class Mistake:
     removable: str = ""
 
 
-_BOM = Mistake("it starts with a byte order mark (BOM)", "Save it as UTF-8 without a BOM.", BOM)
+_STARTS_WITH_BOM = Mistake(
+    "it starts with a byte order mark (BOM)", "Save it as UTF-8 without a BOM.", BOM
+)
 _EMPTY = Mistake("the file is empty", "Write a JSON object in it, or delete it.")
 _CUT_SHORT = Mistake("it ends too early", "Close each open string, bracket and brace.")
 _TRAILING_COMMA = Mistake(
@@ -41,7 +44,7 @@ _BY_TEXT = {
     "<{7}|={7}|>{7}": Mistake("it has merge conflict markers", "Finish the merge."),
     "```": Mistake("it has a Markdown code fence", "Remove the lines of backticks.", r"```\w*"),
     "\0": Mistake("it has NUL bytes, as a crash or UTF-16 leaves", "Save it again as UTF-8."),
-    "[\x0b\x0c\x1a\x85\xa0\u2000-\u200f\u2028\u2029\u202f\u2060\u3000\ufeff]": Mistake(
+    INVISIBLE: Mistake(
         "it has an invisible character, such as a no-break space",
         "Retype the white space there with plain spaces.",
     ),
@@ -89,13 +92,13 @@ def wrong_encoding(data: bytes) -> Mistake | None:
     encoding = json.detect_encoding(data)
     if encoding.startswith("utf-8") or not data.strip(b"\0"):
         return None
-    return Mistake(f"it is saved as {encoding[:6].upper()}", _BOM.remedy)
+    return Mistake(f"it is saved as {encoding[:6].upper()}", _STARTS_WITH_BOM.remedy)
 
 
 def find_mistake(text: str, error: ValueError) -> tuple[Mistake, int]:
     """What made `parse_json` raise `error`, and its offset."""
     if text.startswith(BOM):
-        return _BOM, 0
+        return _STARTS_WITH_BOM, 0
     if not text.strip(_BLANK):
         return _EMPTY, 0
     if not isinstance(error, json.JSONDecodeError):

@@ -4,20 +4,20 @@ import json
 import re
 
 from solpi_doctor.system.json_locator import STRING
+from solpi_doctor.system.json_mistakes import BOM, INVISIBLE
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.limits import TooLargeError
 
 # What is never closed is taken whole, or each opening in it would be followed to the end.
 _STRING = rf'{STRING}|"[\s\S]*'
 _COMMENT = r"(?://|#)[^\r\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?|```\w*"
-_INVISIBLE = "[\x0b\x0c\x1a\x85\xa0\u2000-\u200f\u2028\u2029\u202f\u2060\u3000\ufeff]"
 _TOKEN = re.compile(
     rf"(?P<string>{_STRING})"
     r"|(?P<quoted>'[^'\"\n]*'|[\u2018-\u201f][^\"\n\u2018-\u201f]*[\u2018-\u201f])"
     rf"|(?P<comment>(?m:^)[ \t]*+(?:{_COMMENT})[ \t]*+\r?\n|(?<![ \t])[ \t]*+(?:{_COMMENT}))"
     r"|(?P<key>(?<![\w$])[A-Za-z_$][\w$]*+(?=\s*+:))"
     r"|(?P<constant>\b(?i:true|false|null)\b)"
-    rf"|(?P<invisible>{_INVISIBLE})"
+    rf"|(?P<invisible>{INVISIBLE})"
 )
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
 # Only between lines: within one, two strings in a row more likely mean a stray quote.
@@ -26,7 +26,7 @@ _VALUE_END = re.compile(rf'(?:{_STRING}|[\w}}\]])(?P<lacks_comma>(?=[ \t\r]*+\n\
 
 def repaired(text: str) -> str:
     """Raises ValueError when what was meant is not plain, and TooLargeError."""
-    text = _TOKEN.sub(_as_json, text.removeprefix("\ufeff"))
+    text = _TOKEN.sub(_as_json, text.removeprefix(BOM))
     text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text)
     text = _VALUE_END.sub(_with_comma, text)
     parse_json(text)

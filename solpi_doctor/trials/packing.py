@@ -4,7 +4,7 @@ import re
 
 from solpi_doctor.install.trial import TrialFault
 from solpi_doctor.solpi.config.file import PACK
-from solpi_doctor.solpi.observation import text_sha256, utf8
+from solpi_doctor.solpi.observation import THRESHOLD_BYTES, text_sha256, utf8
 from solpi_doctor.solpi.storage import OBSERVATION_ID
 from solpi_doctor.stage.script import ToolCall
 from solpi_doctor.system.text import counted
@@ -12,7 +12,6 @@ from solpi_doctor.trials.rehearsal import Rehearsal, Steps
 
 # More than one page by bytes and by lines, with characters that a page's end could split.
 _OUTPUT = "".join(f"line {number:04} of a large output: é 漢字 🙂\n" for number in range(520))
-_PACKED_ABOVE_BYTES = 10_240
 _MOST_REQUESTS = 6
 _MOST_PAGES = 20
 _PAGE = re.compile(r"\[obs_recall .*?next_offset=(\d+) eof=(\w+).*\n.*\n((?s:.*))")
@@ -46,7 +45,7 @@ def _large_result(rehearsal: Rehearsal, tools: list[str]) -> Steps[ToolCall | No
         call = _show(rehearsal, tool, "large.txt", _OUTPUT)
         yield from rehearsal.run(call)
         result = rehearsal.result(call)
-        if not result.is_error and len(utf8(result.text)) > _PACKED_ABOVE_BYTES:
+        if not result.is_error and len(utf8(result.text)) > THRESHOLD_BYTES:
             return call
         if cause := rehearsal.meddling(call):
             fate = "failed" if result.is_error else "was cut"

@@ -5,6 +5,7 @@ import sys
 
 from solpi_doctor.pi.sessions.entry_fields import Fields, object_at, string_at
 from solpi_doctor.solpi.activity.event import LoggedCall, Position
+from solpi_doctor.solpi.config.rules import JS_SPACE
 from solpi_doctor.solpi.storage import OBSERVATION_ID
 
 FUSED_TOOLS = ("edit", "write")
@@ -17,11 +18,10 @@ _LISTED_COMMANDS = (
     "cmake --build",
     "python3? -m (?:unittest|py_compile)",
 )
-_JS_SPACE = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _LISTED = re.compile(
-    rf"[;&|(){_JS_SPACE}]"
-    rf"(?i:{'|'.join(_LISTED_COMMANDS).replace(' ', f'[{_JS_SPACE}]+')})"
-    rf"(?![^{_JS_SPACE}])",
+    rf"[;&|(){JS_SPACE}]"
+    rf"(?i:{'|'.join(_LISTED_COMMANDS).replace(' ', f'[{JS_SPACE}]+')})"
+    rf"(?![^{JS_SPACE}])",
     re.ASCII,
 )
 _CHANGING_NAME = re.compile("edit|write|patch|replace|insert|create_?file", re.IGNORECASE)
