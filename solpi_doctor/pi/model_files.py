@@ -53,18 +53,18 @@ def auth_faults(path: str, file: JsonFile, providers: Collection[str]) -> Iterat
     if file.problem:
         yield ModelFileFault(path=path, problem=file.problem, is_syntax=bool(file.mistake))
     elif file.exists and file.value is None:
-        yield fault_at(path, file, (), "it is not a JSON object", "Make it {}.")
+        yield _fault_at(path, file, (), "it is not a JSON object", "Make it {}.")
     for name, entry in file.value.items() if isinstance(file.value, dict) else ():
         kind = entry.get("type") if isinstance(entry, dict) else None
         if entry is None:
-            yield fault_at(path, file, (name,), "an entry is null", "Delete that entry.")
+            yield _fault_at(path, file, (name,), "an entry is null", "Delete that entry.")
         elif name not in providers:
             continue
         elif fails_all_logins(entry):
-            yield fault_at(path, file, (name, "key"), "a key is not a string", "Put it in quotes.")
+            yield _fault_at(path, file, (name, "key"), "a key is not a string", "Put it in quotes.")
         elif kind not in ("api_key", "oauth"):
             remedy = 'Write it as {"type": "api_key", "key": "..."}, or delete it and run /login.'
-            fault = fault_at(path, file, (name,), "an entry is not a login", remedy)
+            fault = _fault_at(path, file, (name,), "an entry is not a login", remedy)
             yield fault.but(loses="provider", provider=name)
 
 
@@ -95,7 +95,7 @@ def mcp_fault(folder: str, drafts: Drafts) -> ModelFileFault | None:
 
 def models_misfit(path: str, file: JsonFile, keys: Keys, rule: str) -> ModelFileFault:
     cause = f"a value {rule}" if keys else 'it must be an object with "providers"'
-    fault = fault_at(path, file, keys, cause, "Correct it as Pi's docs/models.md shows.")
+    fault = _fault_at(path, file, keys, cause, "Correct it as Pi's docs/models.md shows.")
     return fault if file.value else fault.but(loses="nothing")
 
 
@@ -112,14 +112,12 @@ def faults_pi_reported(
     for name in providers if isinstance(providers, dict) else ():
         if said := re.search(_PROVIDER_ERROR.format(re.escape(name)), error):
             cause = "Pi rejects a provider" + (f" ({said[1]})" if said[1] else "")
-            fault = fault_at(path, file, ("providers", name), cause, "Complete it, or delete it.")
+            fault = _fault_at(path, file, ("providers", name), cause, "Complete it, or delete it.")
             yield fault.but(loses="provider", provider=name if name in named else None)
 
 
-def fault_at(path: str, file: JsonFile, keys: Keys, cause: str, remedy: str) -> ModelFileFault:
-    line, column = file.position(*keys) or (None, None)
-    problem = JsonProblem(kind="invalid", cause=cause, remedy=remedy, line=line, column=column)
-    return ModelFileFault(path=path, problem=problem)
+def _fault_at(path: str, file: JsonFile, keys: Keys, cause: str, remedy: str) -> ModelFileFault:
+    return ModelFileFault(path=path, problem=file.problem_at(keys, cause, remedy))
 
 
 def _keys_along(value: object, dotted: str) -> Keys:

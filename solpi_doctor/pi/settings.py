@@ -114,14 +114,8 @@ def _of_wrong_shapes(path: str, file: JsonFile, shapes: list[WrongShape]) -> Bro
     if not shapes:
         return None
     worst = min(shapes, key=lambda shape: get_args(Harm).index(shape.harm))
-    line, column = file.position(*worst.keys) or (None, None)
-    problem = JsonProblem(
-        kind="invalid",
-        cause=f"{worst.name} has the wrong type",
-        remedy=f"Make it {worst.wanted}, or delete it.",
-        line=line,
-        column=column,
-    )
+    remedy = f"Make it {worst.wanted}, or delete it."
+    problem = file.problem_at(worst.keys, f"{worst.name} has the wrong type", remedy)
     listed = (worst, *(shape for shape in shapes if shape is not worst))[:_MOST_SHAPES]
     return BrokenFile(path=path, problem=problem, effect=worst.harm, shapes=listed)
 

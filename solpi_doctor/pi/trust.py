@@ -73,14 +73,12 @@ def decide_trust(
 
 def _problem_of(store: JsonFile) -> JsonProblem | None:
     if not store.exists or store.problem:
-        return store.problem if store.exists else None
+        return store.problem
     if not isinstance(store.value, dict):
         return JsonProblem(kind="invalid", cause="it is not a JSON object")
     for key, value in store.value.items():
         if value is not None and not isinstance(value, bool):
-            line, column = store.position(key) or (None, None)
-            cause = "a decision is not true, false or null"
-            return JsonProblem(kind="invalid", cause=cause, line=line, column=column)
+            return store.problem_at((key,), "a decision is not true, false or null")
     return None
 
 

@@ -1,6 +1,7 @@
 """Reading a small JSON file as Node does, and saying what is wrong with it and where."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +45,13 @@ class JsonFile:
         if member is None:
             return None
         return line_and_column(self.text, member.value_start if of_value else member.start)
+
+    def problem_at(
+        self, key_path: Sequence[str | int], cause: str, remedy: str = "", *, of_value: bool = False
+    ) -> JsonProblem:
+        """A fault in a file that parses, placed at the key or at its value."""
+        line, column = self.position(*key_path, of_value=of_value) or (None, None)
+        return JsonProblem(kind="invalid", cause=cause, remedy=remedy, line=line, column=column)
 
     def mended(self) -> "JsonFile | None":
         """The file without its BOM, comments or the like, to see what else is wrong."""

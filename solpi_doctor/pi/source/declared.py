@@ -52,18 +52,15 @@ def as_declared(
 
 
 def _shape_problem(file: JsonFile) -> JsonProblem | None:
-    key_path: tuple[str, ...]
+    if file.exists and not isinstance(file.value, dict):
+        return file.problem_at((), "it is not a JSON object", of_value=True)
     section = value_at(file.value, "pi")
     lists_extensions = isinstance(section, dict) and "extensions" in section
-    if file.exists and not isinstance(file.value, dict):
-        key_path, cause, remedy = (), "it is not a JSON object", ""
-    elif lists_extensions and texts_at(section, "extensions") is None:
-        key_path, cause = ("pi", "extensions"), "pi.extensions is not a list of paths"
+    if lists_extensions and texts_at(section, "extensions") is None:
+        cause = "pi.extensions is not a list of paths"
         remedy = 'Write it as a list, such as ["./index.ts"].'
-    else:
-        return None
-    line, column = file.position(*key_path, of_value=True) or (None, None)
-    return JsonProblem(kind="invalid", cause=cause, remedy=remedy, line=line, column=column)
+        return file.problem_at(("pi", "extensions"), cause, remedy, of_value=True)
+    return None
 
 
 def _absent_entries(file: JsonFile, directory: str) -> Iterator[Declared]:
