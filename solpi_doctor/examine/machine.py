@@ -9,17 +9,11 @@ from solpi_doctor.pi import model_files, versions
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.locations import pi_path
 from solpi_doctor.pi.manifest import text_at, value_at
+from solpi_doctor.pi.merged_settings import LONGEST_NAME, merged, place_in_effect
 from solpi_doctor.pi.model_files import AUTH, MODELS, ModelFileFault
 from solpi_doctor.pi.sessions.store import project_folder_name, sessions_folder
 from solpi_doctor.pi.setting_shapes import is_count, spelled_keys
-from solpi_doctor.pi.settings import (
-    LONGEST_NAME,
-    BrokenFile,
-    Place,
-    SettingsFile,
-    merged,
-    place_in_effect,
-)
+from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
 from solpi_doctor.pi.shell import Shell, configured_shell, default_shell
 from solpi_doctor.pi.shipped_schemas import misfits
 from solpi_doctor.pi.toolchain import Toolchain

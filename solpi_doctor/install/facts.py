@@ -14,8 +14,8 @@ from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.flags import PiFlags
 from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.merged_settings import Settings
 from solpi_doctor.pi.processes import RunningPi
-from solpi_doctor.pi.settings import Settings
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.pi.trust import Trust
 from solpi_doctor.solpi.config.choice import Configs

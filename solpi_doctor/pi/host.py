@@ -6,9 +6,10 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.flags import PiFlags, parse_flags
 from solpi_doctor.pi.inventory import Extension, Inventory, loose_extensions, take_inventory
 from solpi_doctor.pi.locations import Locations, locate_for
+from solpi_doctor.pi.merged_settings import Settings, settings_in_effect
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
-from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summarise
+from solpi_doctor.pi.settings import SettingsFile, read_settings
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
 from solpi_doctor.pi.versions import CACHES_EACH_GIT_REF, at_least
@@ -47,7 +48,7 @@ class Host:
         maybe_read = (self.files[scope] for scope in self.scopes(self.trust.answer != "no"))
         broken = (*(file.broken for file in maybe_read), self.trust.broken_store)
         in_effect = [self.files[scope] for scope in self.scopes(self.trust.headless)]
-        return summarise(in_effect, tuple(filter(None, broken)))
+        return settings_in_effect(in_effect, tuple(filter(None, broken)))
 
     @staticmethod
     def scopes(trusted: bool) -> tuple[Scope, ...]:

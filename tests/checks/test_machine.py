@@ -8,8 +8,9 @@ from solpi_doctor.checks.host.shell import check_shell
 from solpi_doctor.install.machine import Machine, Model, ModelChoice
 from solpi_doctor.install.probe import Handler, Shortfall
 from solpi_doctor.pi.inventory import Package
+from solpi_doctor.pi.merged_settings import Settings
 from solpi_doctor.pi.model_files import ModelFileFault
-from solpi_doctor.pi.settings import Place, Settings
+from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.shell import Shell
 from solpi_doctor.system.json_file import JsonProblem
 from solpi_doctor.system.writable import Unwritable

@@ -6,7 +6,8 @@ from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.common.remedies import at_once, turn_off, update_solpi
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.solpi.tools import check_tools
-from solpi_doctor.pi.settings import Place, Settings
+from solpi_doctor.pi.merged_settings import Settings
+from solpi_doctor.pi.settings import Place
 from tests.support.facts import AGENT, an_install, loose, packaged
 
 

@@ -9,7 +9,8 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.flags import parse_flags
 from solpi_doctor.pi.inventory import Extension, Inventory, Package
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.settings import Place, Settings
+from solpi_doctor.pi.merged_settings import Settings
+from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.toolchain import Program, Toolchain
 from solpi_doctor.pi.trust import Trust
 from solpi_doctor.pi.versions import PI_PACKAGE

@@ -8,7 +8,8 @@ from solpi_doctor.catalogue.finding import Basis
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Tool
 from solpi_doctor.pi import versions
-from solpi_doctor.pi.settings import Place, is_modifier
+from solpi_doctor.pi.merged_settings import is_modifier
+from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK
 
 MECHANISM_TOOLS = {

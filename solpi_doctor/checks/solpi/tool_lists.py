@@ -17,7 +17,8 @@ from solpi_doctor.checks.common.tool_surface import (
 from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
-from solpi_doctor.pi.settings import Place, is_modifier
+from solpi_doctor.pi.merged_settings import is_modifier
+from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.config.file import FUSION
 
 _PIS_DEFAULTS = ("read", "bash", "edit", "write")
