@@ -8,7 +8,7 @@ from solpi_doctor.pi.inventory import Extension, Inventory, loose_extensions, ta
 from solpi_doctor.pi.locations import Locations, locate_for
 from solpi_doctor.pi.merged_settings import Settings, settings_in_effect
 from solpi_doctor.pi.package_spec import parse_source
-from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
+from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, with_states
 from solpi_doctor.pi.settings import SettingsFile, read_settings
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
@@ -35,7 +35,9 @@ class Host:
     def packages(self, trusted: bool) -> list[ListedPackage]:
         flagged = [entry for entry in self.listed if entry.scope == "temporary"]
         scopes = self.scopes(trusted)
-        return resolve(flagged) + resolve([entry for entry in self.listed if entry.scope in scopes])
+        return with_states(flagged) + with_states(
+            [entry for entry in self.listed if entry.scope in scopes]
+        )
 
     def inventory(self, trusted: bool) -> Inventory:
         return take_inventory(

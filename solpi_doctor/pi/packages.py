@@ -74,7 +74,7 @@ def listed_in(settings: SettingsFile, scope: Scope, locations: Locations) -> lis
     return listed
 
 
-def resolve(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
+def with_states(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
     """Project entries come first. Of two entries for one package the first counts."""
     users = {entry.source.identity: entry for entry in reversed(listed) if entry.scope == "user"}
     npm_root = functools.cache(_global_npm_root)

@@ -54,7 +54,9 @@ def steps(rehearsal: Rehearsal) -> Steps[None]:
 
 def _prepare(rehearsal: Rehearsal, tool: str, case: str, timeout: float) -> _Attempt:
     stem = f"{tool}-{case}-{timeout}"
-    changed, ran, ended = (rehearsal.word(f"{stem}.{ending}") for ending in ("txt", "ran", "ended"))
+    changed, ran, ended = (
+        rehearsal.shell_path(f"{stem}.{ending}") for ending in ("txt", "ran", "ended")
+    )
     # The marker holds what the command found in the file, which proves the order of the two.
     command = f'read -r seen < {changed}; {_FIND_PID}; echo "$seen $pid" >> {ran}'
     command += f"; {_ENDINGS[case]}; : > {ended}"

@@ -77,7 +77,7 @@ def _show(rehearsal: Rehearsal, tool: str, name: str, text: str) -> ToolCall:
     rehearsal.file(name).write_bytes(text.encode())
     if tool == "read":
         return rehearsal.call("read", path=name)
-    command = {"command": rehearsal.printing(name)}
+    command = {"command": rehearsal.print_command(name)}
     if tool == "bash":
         return rehearsal.call("bash", **command)
     return rehearsal.call("write", path="shown.txt", content=name, then_run=command)

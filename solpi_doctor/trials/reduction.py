@@ -37,7 +37,8 @@ def steps(rehearsal: Rehearsal) -> Steps[None]:
         return
     rehearsal.file("build.log").write_bytes(_LOG.encode())
     # The comment makes it a build command in the reducer's eyes.
-    build = f"{rehearsal.printing('build.log')}; : > {rehearsal.word('build.ran')}; exit 2 # make"
+    ran = rehearsal.shell_path("build.ran")
+    build = f"{rehearsal.print_command('build.log')}; : > {ran}; exit 2 # make"
     call = rehearsal.call("bash", command=build)
     yield from rehearsal.run(call)
     result, cause = rehearsal.result(call), rehearsal.meddling(call)

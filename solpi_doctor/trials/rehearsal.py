@@ -93,16 +93,18 @@ class Rehearsal:
     def file(self, name: str) -> Path:
         return self.stage.project / name
 
-    def word(self, name: str) -> str:
+    def shell_path(self, name: str) -> str:
         """The file for a shell. The user's command prefix may have changed the folder."""
         if sys.platform == "win32" and not self.playbill.has_shell_prefix:
             # Without Git Bash, Pi takes WSL's bash, for which C:/ is no path.
             return shlex.quote(name)
         return shlex.quote(self.file(name).as_posix())
 
-    def printing(self, name: str) -> str:
+    def print_command(self, name: str) -> str:
         """A command that prints a file with the shell alone, whatever is on PATH."""
-        return f"while IFS= read -r line; do printf '%s\\n' \"$line\"; done < {self.word(name)}"
+        return (
+            f"while IFS= read -r line; do printf '%s\\n' \"$line\"; done < {self.shell_path(name)}"
+        )
 
     def archived(self, object_id: str | None) -> "ObjectFacts | None":
         from solpi_doctor.pi.sessions.store import session_at

@@ -17,7 +17,7 @@ from solpi_doctor.checks.extensions.package_fit import (
     unmet_ranges,
 )
 from solpi_doctor.pi.source.facts import MISSING_FROM_PI, PackageCode, SourceFault
-from solpi_doctor.pi.source.resolution import is_path, package_of
+from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.text import shell_word
 
@@ -97,7 +97,7 @@ def _ranges(candidate: PackageCode, unmet: Sequence[UnmetRange]) -> Iterator[Fin
 
 def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
     faults = _worst_first([fault for fault in candidate.faults if fault.kind == "package"])
-    imported = [package_of(fault.specifier) for fault in faults]
+    imported = [package_name_in(fault.specifier) for fault in faults]
     missing = list(
         dict.fromkeys([*imported, *(absent.name for absent in candidate.absent_dependencies)])
     )

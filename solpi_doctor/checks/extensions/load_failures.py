@@ -21,7 +21,7 @@ from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.pi.misplaced import Misplaced
 from solpi_doctor.pi.source.facts import PackageCode
-from solpi_doctor.pi.source.resolution import is_package_name, package_of
+from solpi_doctor.pi.source.resolution import is_package_name, package_name_in
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.text import printable
@@ -154,14 +154,16 @@ def _addon(installed: Installed, message: str) -> PackageFault | None:
 def _holder_of(file: str) -> tuple[str, str] | None:
     """The folder whose `node_modules` holds the file, and the package in there."""
     folder, _, inside = PurePath(file).as_posix().partition("/node_modules/")
-    name = package_of(inside.rpartition("/node_modules/")[2])
+    name = package_name_in(inside.rpartition("/node_modules/")[2])
     return (folder, name) if is_package_name(name) else None
 
 
 def _in_pis_words(installed: Installed, message: str) -> PackageFault | None:
     """What reading cannot find: a computed import, or a fault inside a dependency."""
     code = installed.code
-    if (absent := _NOT_FOUND.search(message)) and is_package_name(name := package_of(absent[1])):
+    if (absent := _NOT_FOUND.search(message)) and is_package_name(
+        name := package_name_in(absent[1])
+    ):
         is_in_a_dependency = "node_modules" in message[absent.end() :].replace(code.directory, "")
         undeclared = [] if name in code.dependencies or is_in_a_dependency else [name]
         return PackageFault(

@@ -22,7 +22,7 @@ from solpi_doctor.checks.extensions.package_fit import (
 from solpi_doctor.checks.extensions.package_remedies import Installed
 from solpi_doctor.checks.host.toolchain import get_newest_pi
 from solpi_doctor.pi.source.facts import FaultKind, SourceFault
-from solpi_doctor.pi.source.resolution import is_path, package_of
+from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.text import shell_word
@@ -151,7 +151,7 @@ def _entry_points(installed: Installed) -> Iterator[PackageFault]:
 
 def _dependencies(installed: Installed) -> Iterator[PackageFault]:
     code, faults = installed.code, _faults(installed, "package")
-    imported = [package_of(fault.specifier) for fault in faults]
+    imported = [package_name_in(fault.specifier) for fault in faults]
     missing = [*imported, *(dependency.name for dependency in code.absent_dependencies)]
     if not missing:
         return

@@ -9,7 +9,7 @@ import re
 from functools import cached_property
 
 from solpi_doctor.pi.manifest import label_at, read_manifest
-from solpi_doctor.pi.source.resolution import find_package, package_of, resolve
+from solpi_doctor.pi.source.resolution import find_package, package_name_in, resolve
 from solpi_doctor.pi.source.text import Exported, exported_by, read_source
 from solpi_doctor.system.files import text_or_empty
 from solpi_doctor.system.limits import TooLargeError
@@ -47,7 +47,7 @@ class ExtensionApi:
 
     def is_pis(self, specifier: str) -> bool:
         """Whether the package is one that Pi provides, whatever the subpath."""
-        package = package_of(specifier)
+        package = package_name_in(specifier)
         return package in self.modules or _ALWAYS_PROVIDED.fullmatch(package) is not None
 
     def version_of(self, package: str) -> str | None:

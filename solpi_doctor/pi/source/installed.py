@@ -10,7 +10,7 @@ from solpi_doctor.pi.manifest import manifest_file
 from solpi_doctor.pi.source.declared import as_declared
 from solpi_doctor.pi.source.extension_api import ExtensionApi
 from solpi_doctor.pi.source.facts import PackageCode, SourceFault
-from solpi_doctor.pi.source.resolution import package_of
+from solpi_doctor.pi.source.resolution import package_name_in
 from solpi_doctor.pi.source.skim import Skim
 from solpi_doctor.pi.source.targets import Targets
 
@@ -47,5 +47,5 @@ def _confirmed(entry_points: Sequence[str], targets: Targets, skim: Skim) -> lis
 def _matters(fault: SourceFault, needed: Collection[str]) -> bool:
     if fault.kind == "package":
         # A package that is loaded late and that the manifest does not require is optional.
-        return fault.breaks or package_of(fault.specifier) in needed
+        return fault.breaks or package_name_in(fault.specifier) in needed
     return fault.kind != "pi_name" or fault.breaks

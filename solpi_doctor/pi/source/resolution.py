@@ -31,10 +31,12 @@ def _is_absolute(specifier: str) -> bool:
 
 
 def is_built_in(specifier: str) -> bool:
-    return specifier.startswith(("node:", "data:")) or package_of(specifier) in _BUILT_INTO_NODE
+    return (
+        specifier.startswith(("node:", "data:")) or package_name_in(specifier) in _BUILT_INTO_NODE
+    )
 
 
-def package_of(specifier: str) -> str:
+def package_name_in(specifier: str) -> str:
     return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
 
 
@@ -77,7 +79,7 @@ def resolve(specifier: str, importer: str) -> str | None:
     """The file for a path, or for a package's entry as `import` would choose it."""
     if is_path(specifier):
         return resolve_path(specifier, importer)
-    name = package_of(specifier)
+    name = package_name_in(specifier)
     if (folder := find_package(name, os.path.dirname(importer))) is None:
         return None
     subpath = "." + specifier.removeprefix(name)

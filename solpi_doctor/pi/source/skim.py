@@ -92,7 +92,7 @@ class Skim:
 
     def _check_own_names(self) -> None:
         for importer, target, mention in self._taken:
-            listed = _listed_names(text.without_comments(mention.clause).partition(b"{")[2])
+            listed = _listed_names(text.uncommented_list(mention.clause).partition(b"{")[2])
             names = self._exported.get(target)
             if names is not None and any(name.decode() not in names for name, _ in listed):
                 self.suspects |= {importer, target}
@@ -121,7 +121,7 @@ class Skim:
     def _is_doubtful(self, mention: _Mention, path: str, data: bytes, at_load: bool) -> bool:
         fault = self._targets.fault(mention.specifier, path)
         if fault == "package" or (fault and not resolution.is_path(mention.specifier)):
-            is_needed = resolution.package_of(mention.specifier) in self._needed
+            is_needed = resolution.package_name_in(mention.specifier) in self._needed
             return is_needed or fault == "pi_module" or (at_load and mention.at_load)
         if fault or mention.specifier not in self._api.modules:
             return fault is not None
@@ -176,7 +176,7 @@ def _names_taken(mention: _Mention, data: bytes) -> Iterator[tuple[bytes, bytes]
         pattern = taken["given"] if taken else bound[1] if bound else b""
         if not mention.at_load:
             scope = data[slice(*text.statement_around(data, mention.start))]
-    outside, _, listed = text.without_comments(pattern).partition(b"{")
+    outside, _, listed = text.uncommented_list(pattern).partition(b"{")
     yield from _listed_names(listed)
     for module in set(_NAME.findall(outside)) - {b"as"}:
         for start, end in text.occurrences(scope, module):

@@ -31,7 +31,7 @@ class Targets:
             return None
         if self.api.is_pis(specifier):
             return "pi_module" if self.api.modules and specifier not in self.api.modules else None
-        package = resolution.package_of(specifier)
+        package = resolution.package_name_in(specifier)
         if not resolution.is_package_name(package):
             return "unresolved"
         return None if self._find_package(package, os.path.dirname(importer)) else "package"
@@ -47,6 +47,6 @@ class Targets:
         """A name that the manifest itself maps, or a URL. These are not followed."""
         if specifier.startswith("#"):
             return value_at(self._manifest, "imports") is not None
-        if resolution.package_of(specifier) == value_at(self._manifest, "name"):
+        if resolution.package_name_in(specifier) == value_at(self._manifest, "name"):
             return value_at(self._manifest, "exports") is not None
         return specifier.startswith("file:")

@@ -44,7 +44,7 @@ def may_be_commonjs(data: bytes) -> bool:
     return re.search(rb"\bmodule\.exports\b|\bexports[.\[,]|\bexport =", data) is not None
 
 
-def without_comments(listing: bytes) -> bytes:
+def uncommented_list(listing: bytes) -> bytes:
     """For a list of names, where no string can hold what looks like a comment."""
     return _COMMENT.sub(b"", listing)
 
@@ -56,7 +56,7 @@ def exported_by(data: bytes) -> Exported | None:
         return None
     exported = Exported()
     for statement in statements:
-        listing = without_comments(statement[statement.lastgroup or 0]).decode(errors="replace")
+        listing = uncommented_list(statement[statement.lastgroup or 0]).decode(errors="replace")
         if statement["star"]:
             exported.stars.append(listing)
         else:

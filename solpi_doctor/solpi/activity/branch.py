@@ -20,7 +20,9 @@ class SentTools(NamedTuple):
     since: str | None
 
 
-def patched(tools: SentTools | None, system: LoggedMessage, time: str | None) -> SentTools | None:
+def tools_after(
+    tools: SentTools | None, system: LoggedMessage, time: str | None
+) -> SentTools | None:
     if system.tools_added is None and system.tools_removed is None:
         return tools
     then_run = dict(tools.then_run) if tools else {}

@@ -36,7 +36,7 @@ class Boundary:
         if not self.is_open:
             return False
         is_first = not (self.is_stopped or self.is_reminded)
-        if is_first and is_abort(reply) and not reply.content and self._is_prompt(at):
+        if is_first and is_abort(reply) and not reply.content and self._is_immediate(at):
             self.is_stopped = True
             # Since 0.85, Pi's automatic compaction is logged before the abort.
             missing = "no_reminder" if self.compaction else "no_compaction"
@@ -89,7 +89,7 @@ class Boundary:
     def _conclude(self, outcome: Outcome, detail: str) -> None:
         self.event.outcome, self.event.detail = outcome, detail
 
-    def _is_prompt(self, abort: Position) -> bool:
+    def _is_immediate(self, abort: Position) -> bool:
         """OCC aborts before the next request is under way; a person, while waiting for it."""
         if self.request_at is None:
             return True

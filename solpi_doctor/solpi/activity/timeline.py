@@ -14,7 +14,7 @@ from solpi_doctor.pi.sessions.request_errors import error_kind, is_abort
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.pi.sessions.tree import ROOT, SessionTree
 from solpi_doctor.solpi.activity import compaction, reducer
-from solpi_doctor.solpi.activity.branch import LoggedTurn, SentTools, patched
+from solpi_doctor.solpi.activity.branch import LoggedTurn, SentTools, tools_after
 from solpi_doctor.solpi.activity.calls import FUSED_TOOLS, command_key, read_call
 from solpi_doctor.solpi.activity.compaction import Boundary
 from solpi_doctor.solpi.activity.event import Event, LoggedCall, Position
@@ -139,7 +139,7 @@ class TimelineReader:
         elif message.role == "user":
             self._prompt(at, turn)
         elif message.role == "system":
-            tools = patched(tools, message, at.time)
+            tools = tools_after(tools, message, at.time)
         elif message.role == "bashExecution" and message.exit_code == 0 and not message.cancelled:
             self._successes.add(command_key(message.command), node)
         self._replies.append(reply)
