@@ -60,7 +60,8 @@ def discover(folder: str) -> list[str]:
         if name.startswith(".") or name == "node_modules":
             continue
         if os.path.isdir(path):
-            found += [] if is_ignored(f"{name}/") else own_entry_points(path)
+            if not is_ignored(f"{name}/"):
+                found += own_entry_points(path)
         elif name.endswith((".ts", ".js")) and os.path.isfile(path) and not is_ignored(name):
             found.append(path)
     return found
@@ -73,7 +74,10 @@ def own_entry_points(folder: str) -> list[str]:
 
 
 def _index_of(folder: str) -> list[str]:
-    return list(filter(os.path.exists, (os.path.join(folder, name) for name in _INDEXES)))[:1]
+    for name in _INDEXES:
+        if os.path.exists(path := os.path.join(folder, name)):
+            return [path]
+    return []
 
 
 def _expand(entry: str, root: str) -> list[str]:

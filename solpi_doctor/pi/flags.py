@@ -97,8 +97,9 @@ def parse_flags(arguments: Sequence[str]) -> tuple[PiFlags, list[str]]:
             skipped.append(_skip(word, words))
     if words:
         skipped.append("(prompt)")
-    unique = dict.fromkeys
-    flags = PiFlags(switches=tuple(unique(switches)), not_applied=tuple(unique(skipped)), **fields)
+    flags = PiFlags(
+        switches=tuple(dict.fromkeys(switches)), not_applied=tuple(dict.fromkeys(skipped)), **fields
+    )
     return flags, extensions
 
 

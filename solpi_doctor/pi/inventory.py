@@ -95,7 +95,7 @@ def take_inventory(
     for extension in found:
         by_path.setdefault((extension.origin == "flag", extension.path), extension)
     by_file: dict[str, Extension] = {}
-    for extension in sorted(by_path.values(), key=lambda e: _LOAD_ORDER.index((e.scope, e.origin))):
+    for extension in sorted(by_path.values(), key=_rank):
         if flags_only and extension.origin != "flag":
             extension = extension.but(enabled=False)
         by_file.setdefault(extension.real_path, extension)
@@ -104,6 +104,10 @@ def take_inventory(
         extensions=tuple(by_file.values()),
         unread=tuple(_oversized_manifests(packages)),
     )
+
+
+def _rank(extension: Extension) -> int:
+    return _LOAD_ORDER.index((extension.scope, extension.origin))
 
 
 def _oversized_manifests(packages: Sequence[ListedPackage]) -> Iterator[BrokenFile]:

@@ -43,19 +43,21 @@ class ListedPackage:
         """Each entry point, and whether the entry's filter lets it load."""
         if self.state != "installed":
             return
-        patterns = texts_at(self.options, "extensions")
         is_bare_local = self.source.kind == "local" and self.options is None
         for file in package_entry_points(self.folder, local=is_bare_local):
-            if file == self.folder:
-                yield file, True
-            elif not self.is_delta:
-                yield (
-                    file,
-                    patterns is None
-                    or (bool(patterns) and is_enabled(file, patterns, self.folder)),
-                )
-            elif (enabled := last_word(file, patterns or (), self.folder)) is not None:
+            if (enabled := self._lets_load(file)) is not None:
                 yield file, enabled
+
+    def _lets_load(self, file: str) -> bool | None:
+        """None when a delta says nothing of the file."""
+        if file == self.folder:
+            return True
+        patterns = texts_at(self.options, "extensions")
+        if self.is_delta:
+            return last_word(file, patterns or (), self.folder)
+        if patterns is None:
+            return True
+        return bool(patterns) and is_enabled(file, patterns, self.folder)
 
 
 def listed_in(settings: SettingsFile, scope: Scope, locations: Locations) -> list[ListedPackage]:
@@ -90,9 +92,11 @@ def with_states(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
         if owner is entry:
             taken.add(identity)
         folder = owner.folder
-        if owner.source.kind == "npm" and owner.scope == "user" and not os.path.exists(folder):
-            legacy = os.path.join(npm_root(), identity) if npm_root() else folder
-            folder = legacy if os.path.exists(legacy) else folder
+        is_users_npm = owner.source.kind == "npm" and owner.scope == "user"
+        if is_users_npm and not os.path.exists(folder) and npm_root():
+            legacy = os.path.join(npm_root(), identity)
+            if os.path.exists(legacy):
+                folder = legacy
         resolved.append(replace(entry, folder=folder, state=_state_of(owner.source, folder)))
     return resolved
 

@@ -13,7 +13,10 @@ from solpi_doctor.system.model import Frozen
 
 SKILLS_FOLDER = os.path.join(".agents", "skills")
 # Pi renames `commands` to `prompts` before it looks.
-_GUARDED = "settings.json extensions skills prompts commands themes SYSTEM.md APPEND_SYSTEM.md"
+_GUARDED = (
+    "settings.json", "extensions", "skills", "prompts", "commands", "themes", "SYSTEM.md",
+    "APPEND_SYSTEM.md",
+)  # fmt: skip
 
 Answer = Literal["yes", "no", "ask"]
 Ground = Literal["flag", "nothing-guarded", "extension", "saved", "default", "session"]
@@ -48,19 +51,7 @@ def decide_trust(
     problem = _problem_of(store)
     saved_for, saved = _nearest_decision({} if problem else store.value, locations, pi_version)
     guarded = tuple(filter(drafts.exists, _guarded_paths(locations, pi_version)))
-    answer: Answer
-    ground: Ground
-    if approve is not None:
-        answer, ground = "yes" if approve else "no", "flag"
-    elif saved is not None and (
-        saved or guarded or versions.at_least(pi_version, versions.HONOURS_SAVED_DISTRUST)
-    ):
-        answer, ground = "yes" if saved else "no", "saved"
-    elif not guarded:
-        answer, ground = "yes", "nothing-guarded"
-    else:
-        answer = "yes" if default == "always" else "no" if default == "never" else "ask"
-        ground = "default"
+    answer, ground = _decision(approve, saved, bool(guarded), default, pi_version)
     return Trust(
         answer=answer,
         ground=ground,
@@ -69,6 +60,27 @@ def decide_trust(
         saved_for=saved_for,
         broken_store=BrokenFile(path=store_path(locations), problem=problem) if problem else None,
     )
+
+
+def _decision(
+    approve: bool | None,
+    saved: bool | None,
+    is_guarded: bool,
+    default: object,
+    pi_version: str | None,
+) -> tuple[Answer, Ground]:
+    if approve is not None:
+        return ("yes" if approve else "no"), "flag"
+    if saved:
+        return "yes", "saved"
+    heeds_distrust = is_guarded or versions.at_least(pi_version, versions.HONOURS_SAVED_DISTRUST)
+    if saved is False and heeds_distrust:
+        return "no", "saved"
+    if not is_guarded:
+        return "yes", "nothing-guarded"
+    if default == "always":
+        return "yes", "default"
+    return ("no" if default == "never" else "ask"), "default"
 
 
 def _problem_of(store: JsonFile) -> JsonProblem | None:
@@ -100,11 +112,14 @@ def _nearest_decision(
 
 
 def _guarded_paths(locations: Locations, pi_version: str | None) -> list[str]:
-    names = _GUARDED.split() + ["mcp.json"] * versions.at_least(pi_version, versions.HAS_MCP)
+    paths = [os.path.join(locations.project_dir, name) for name in _GUARDED]
+    if versions.at_least(pi_version, versions.HAS_MCP):
+        paths.append(os.path.join(locations.project_dir, "mcp.json"))
     home = Path(os.path.realpath(locations.home))
-    return [os.path.join(locations.project_dir, name) for name in names] + [
-        str(folder / SKILLS_FOLDER) for folder in _upwards(locations.project) if folder != home
-    ]
+    for folder in _upwards(locations.project):
+        if folder != home:
+            paths.append(str(folder / SKILLS_FOLDER))
+    return paths
 
 
 def _upwards(folder: str) -> tuple[Path, ...]:

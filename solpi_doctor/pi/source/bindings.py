@@ -45,7 +45,8 @@ def _node_at(tree: Node, offset: int) -> Node | None:
 
 def _ancestors(node: Node) -> Iterator[Node]:
     while parent := node.parent:
-        yield (node := parent)
+        yield parent
+        node = parent
 
 
 def _parameters(node: Node) -> list[Node]:
@@ -74,7 +75,8 @@ def _is_pis_type(annotation: str, root: str, data: bytes) -> bool:
     named = re.fullmatch(rf"({_TYPE_OF[root]})(?: ?\| ?(?:undefined|null))*", annotation)
     if not named or b"/pi-coding-agent" not in data:
         return False
-    return not re.search(rb"(?:interface %b\b|type %b ?=)" % ((named[1].encode(),) * 2), data)
+    name = named[1].encode()
+    return not re.search(rb"(?:interface %b\b|type %b ?=)" % (name, name), data)
 
 
 def _is_handed_over(declaration: Node, root: str) -> bool:
@@ -88,10 +90,8 @@ def _is_handed_over(declaration: Node, root: str) -> bool:
     # A handler is an argument of the call, or the `handler` or `execute` of one.
     argument: Node | None = function
     entry = function.parent if function.parent.type == "pair" else function
-    if (
-        text_of(entry.child_by_field_name("key") or entry.child_by_field_name("name"))
-        in _HANDLER_KEYS
-    ):
+    key = entry.child_by_field_name("key") or entry.child_by_field_name("name")
+    if text_of(key) in _HANDLER_KEYS:
         argument = entry.parent
     call = argument and argument.parent and argument.parent.parent
     callee = call and call.child_by_field_name("function")

@@ -20,6 +20,7 @@ _TABLES = ("dist/core/extensions/virtual-modules.js", "dist/core/extensions/load
 _ALWAYS_PROVIDED = re.compile(
     r"@(?:earendil-works|mariozechner)/pi-(?:coding-agent|agent-core|ai|tui)|(?:@sinclair/)?typebox"
 )
+_RETIRED_SCOPES = ("@mariozechner/", "@sinclair/")
 # The objects that Pi hands to an extension, and where the types behind each are declared.
 _OBJECTS = {
     "pi": ("extensions/types.d.ts", "ExtensionAPI"),
@@ -52,11 +53,7 @@ class ExtensionApi:
 
     def version_of(self, package: str) -> str | None:
         """None for a retired name, whose numbers are not those of the package behind it."""
-        if (
-            not self._root
-            or not self.is_pis(package)
-            or package.startswith(("@mario", "@sinclair"))
-        ):
+        if not self._root or not self.is_pis(package) or package.startswith(_RETIRED_SCOPES):
             return None
         folder = find_package(package, self._root)
         return label_at(read_manifest(folder), "version") if folder else None

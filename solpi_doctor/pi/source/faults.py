@@ -84,15 +84,18 @@ class SourceWalk:
             module = _Module(script, imports_of(script), exports_of(script), at_load)
             self.files[path] = module
             for found, target in self._local_imports(module):
-                now = at_load and found.at_load and not found.optional
-                (pending.appendleft if now else pending.append)((target, now))
+                if at_load and found.at_load and not found.optional:
+                    pending.appendleft((target, True))
+                else:
+                    pending.append((target, False))
 
     def _check_syntax(self, module: _Module) -> None:
         script = module.script
         if not script.is_typescript and (offset := first_type(script)) is not None:
             self._note(module, "syntax", offset, name="type")
         elif error := first_error(script):
-            self._note(module, "type_syntax" if error[1] else "syntax", error[0])
+            offset, is_in_a_type = error
+            self._note(module, "type_syntax" if is_in_a_type else "syntax", offset)
 
     def _check_default(self, module: _Module) -> None:
         exported = {*module.exports.own, *module.exports.passed_on}

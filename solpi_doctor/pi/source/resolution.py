@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from solpi_doctor.pi.manifest import read_manifest, text_at
 
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-SCRIPTS = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
+_JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+SCRIPTS = (*TYPESCRIPT, *_JAVASCRIPT)
 
 _BUILT_INTO_NODE = frozenset({
     "assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants",
@@ -16,7 +17,7 @@ _BUILT_INTO_NODE = frozenset({
     "querystring", "readline", "repl", "stream", "string_decoder", "sys", "timers", "tls",
     "trace_events", "tty", "url", "util", "v8", "vm", "wasi", "worker_threads", "zlib",
 })  # fmt: skip
-_ENDINGS = ("", *SCRIPTS[4:], *TYPESCRIPT, ".json")
+_ENDINGS = ("", *_JAVASCRIPT, *TYPESCRIPT, ".json")
 _CONDITIONS = ("node", "import", "default")
 
 
@@ -70,8 +71,10 @@ def _spellings(path: str) -> Iterator[str]:
 def find_package(name: str, folder: str) -> str | None:
     """The package's folder in the nearest `node_modules` that has it."""
     while not os.path.isdir(path := os.path.join(folder, "node_modules", name)):
-        if folder == (folder := os.path.dirname(folder)):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
+        folder = parent
     return os.path.realpath(path)
 
 

@@ -173,7 +173,12 @@ def _names_taken(mention: _Mention, data: bytes) -> Iterator[tuple[bytes, bytes]
             yield taken["member"], taken["member"]
             return
         bound = _BOUND_TO.search(text.lead(data, mention.start))
-        pattern = taken["given"] if taken else bound[1] if bound else b""
+        if taken:
+            pattern = taken["given"]
+        elif bound:
+            pattern = bound[1]
+        else:
+            pattern = b""
         if not mention.at_load:
             scope = data[slice(*text.statement_around(data, mention.start))]
     outside, _, listed = text.uncommented_list(pattern).partition(b"{")

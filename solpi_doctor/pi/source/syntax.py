@@ -20,6 +20,7 @@ TYPE_NODES = frozenset({
     "method_signature", "abstract_method_signature", "index_signature",
     "type_predicate_annotation", "asserts_annotation",
 })  # fmt: skip
+_NAME_FIELDS = ("pattern", "left", "name")
 _DECLARED_TYPES = ("type_alias_declaration", "interface_declaration")
 # Valid syntax that the grammar lacks. Each match is blanked, which keeps every position.
 _GRAMMAR_GAPS = re.compile(
@@ -165,9 +166,6 @@ def bound_names(pattern: Node | None) -> Iterator[str]:
             pending.append(named)
         elif node.type.endswith(("_pattern", "_parameters", "_declaration")):
             pending += node.named_children
-
-
-_NAME_FIELDS = ("pattern", "left", "name")
 
 
 def exports_of(script: SourceFile) -> Exports:
