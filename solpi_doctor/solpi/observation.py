@@ -59,10 +59,12 @@ def observation_of(tool: str, call_id: str, text: str) -> Observation | None:
     if len(text) <= SURELY_SMALL_CHARS:
         return None
     data = utf8(text)
-    is_receipt = contains(data, _RECEIPT_MARKER_BYTES) and _RECEIPT_MARKER_BYTES in data.split(
-        b"\n"
-    )
-    if len(data) <= THRESHOLD_BYTES or is_receipt:
+    if len(data) <= THRESHOLD_BYTES or _holds_a_receipt(data):
         return None
     sha256 = hashlib.sha256(data).hexdigest()
     return Observation(observation_id(tool, call_id, sha256), sha256, data)
+
+
+def _holds_a_receipt(data: bytes) -> bool:
+    """The marker must be a whole line. The quick search spares nearly every output the split."""
+    return contains(data, _RECEIPT_MARKER_BYTES) and _RECEIPT_MARKER_BYTES in data.split(b"\n")

@@ -12,11 +12,7 @@ def commit_of(checkout: str) -> str | None:
     own, shared = _git_folders(checkout)
     head = text_or_empty(os.path.join(own, "HEAD")).strip()
     if branch := re.fullmatch(r"ref: (refs/\S+)", head):
-        packed = text_or_empty(os.path.join(shared, "packed-refs"))
-        listed = re.search(rf"(?m)^({_COMMIT}) {re.escape(branch[1])}$", packed)
-        head = text_or_empty(os.path.join(shared, branch[1])).strip() or (
-            listed[1] if listed else ""
-        )
+        head = _target_of(branch[1], shared)
     return head if re.fullmatch(_COMMIT, head) else None
 
 
@@ -25,6 +21,14 @@ def origin_of(checkout: str) -> str | None:
     config = text_or_empty(os.path.join(_git_folders(checkout)[1], "config"))
     url = re.search(r'(?m)^\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^\s"]+)', config)
     return url[1] if url else None
+
+
+def _target_of(ref: str, git_folder: str) -> str:
+    if loose := text_or_empty(os.path.join(git_folder, ref)).strip():
+        return loose
+    packed = text_or_empty(os.path.join(git_folder, "packed-refs"))
+    listed = re.search(rf"(?m)^({_COMMIT}) {re.escape(ref)}$", packed)
+    return listed[1] if listed else ""
 
 
 def _git_folders(checkout: str) -> tuple[str, str]:

@@ -5,4 +5,6 @@ from collections.abc import Sequence
 
 def listed(words: Sequence[str]) -> str:
     """As in: a, b and c."""
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"

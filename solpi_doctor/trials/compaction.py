@@ -53,9 +53,8 @@ def _was_compacted(rehearsal: Rehearsal, boundary: ToolCall, otherwise: str) -> 
     if any(compaction.get("result") for compaction in asked):
         rehearsal.score(OCC, "compacted", "passed", "at the completed step")
         return True
-    cause = rehearsal.meddling(None, "session_before_compact") or rehearsal.meddling(
-        boundary, "tool_call"
-    )
+    cause = rehearsal.meddling(None, "session_before_compact")
+    cause = cause or rehearsal.meddling(boundary, "tool_call")
     rehearsal.fail(OCC, "compacted", otherwise, cause=cause)
     return False
 

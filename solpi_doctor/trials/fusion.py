@@ -14,6 +14,7 @@ _ENDINGS = {"passing": "exit 0", "failing": "exit 3", "timed-out": "sleep 90"}
 # The later ones are for a machine so busy that the shell had not started when the first ran out.
 _TIMEOUTS = (0.3, 3.0, 15.0)
 _DYING_SECONDS = 10
+_NO_START = "the file changed, and the command could not start"
 # Git Bash numbers processes on its own. WSL's bash has no number on Windows, which leaves 0.
 _FIND_PID = "pid=0; read -r pid 2>&- < /proc/$$/winpid" if sys.platform == "win32" else "pid=$$"
 
@@ -98,9 +99,6 @@ def _changed_the_verdict(rehearsal: Rehearsal, attempt: _Attempt) -> dict[str, o
     return cause if cause and cause.get("flipped") else None
 
 
-_NO_START = "the file changed, and the command could not start"
-
-
 def _flaw(rehearsal: Rehearsal, attempt: _Attempt) -> tuple[str, TrialFault | None] | None:
     is_error = rehearsal.result(attempt.call).is_error
     seen, _, pid = text_or_empty(rehearsal.file(f"{attempt.stem}.ran")).strip().rpartition(" ")
@@ -108,11 +106,9 @@ def _flaw(rehearsal: Rehearsal, attempt: _Attempt) -> tuple[str, TrialFault | No
         outcome = "failed, and" if is_error else "succeeded, but"
         return f"the call {outcome} the file on the stage is unchanged", None
     if not pid.isdigit():
-        return (
-            (_NO_START, None)
-            if is_error
-            else ("the file changed, and the command never ran", "lost")
-        )
+        if is_error:
+            return _NO_START, None
+        return "the file changed, and the command never ran", "lost"
     if seen != "new":
         return "the command ran twice, or before the change", None
     if attempt.case == "passing":

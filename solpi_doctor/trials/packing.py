@@ -23,10 +23,10 @@ def steps(rehearsal: Rehearsal) -> Steps[None]:
         tools = ["write"]
     why = "an earlier step did not pass" if tools else rehearsal.barred["read"]
     is_stored_checked = rehearsal.is_long and rehearsal.has_session
-    for name in (
-        ("replaced", "recalled", "stored") if is_stored_checked else ("replaced", "recalled")
-    ):
-        rehearsal.score(PACK, name, "not-run", why)
+    rehearsal.score(PACK, "replaced", "not-run", why)
+    rehearsal.score(PACK, "recalled", "not-run", why)
+    if is_stored_checked:
+        rehearsal.score(PACK, "stored", "not-run", why)
     call = yield from _large_result(rehearsal, tools)
     if call is None:
         return

@@ -38,12 +38,9 @@ class InstalledFix:
     def _ran(self, session: SessionFile) -> bool:
         if not self.copies or any(copy.has(FALSE_SUCCESS) for copy in self.copies):
             return False
-        is_ours = is_within(session.path, sessions_folder(self.locations))
-        if (
-            not is_ours
-            or not is_same_place(session.cwd or "", self.locations.project)
-            or session.parent
-        ):
+        if session.parent or not is_within(session.path, sessions_folder(self.locations)):
+            return False
+        if not is_same_place(session.cwd or "", self.locations.project):
             return False
         return self._last_change < (session.started or "")
 

@@ -44,24 +44,30 @@ def read_journal(data: Fields, at: Position, turn: LoggedTurn) -> Event | None:
     event = turn.reductions.get(call_id)
     is_new = event is None or event.outcome is not Outcome.UNFINISHED
     if event is None or is_new:
-        # A call that a codemode script made has no entry of its own.
-        call = (turn.calls.get(call_id) or [LoggedCall(at, call_id, "")])[0] if call_id else None
-        event = Event(at, "reducer", Outcome.UNFINISHED, call)
+        event = Event(at, "reducer", Outcome.UNFINISHED, _call_named(call_id, at, turn))
     event.at = at
     if SHA256.fullmatch(sha256 := string_at(data, "sourceSha256")):
         event.object = sha256
     for key, name in JOURNAL_NUMBERS.items():
         if key in data:
             event.numbers[name] = count_at(data, key)
-    if kind != "candidate":
-        event.outcome, event.detail = (
-            (Outcome.APPLIED, "") if kind == "applied" else _fallback(data)
-        )
+    if kind == "applied":
+        event.outcome, event.detail = Outcome.APPLIED, ""
+    elif kind == "fallback":
+        event.outcome, event.detail = _fallback(data)
     if call_id:
         turn.reductions[call_id] = event
     else:
         turn.unclaimed.setdefault(event.outcome, []).append(event)
     return event if is_new else None
+
+
+def _call_named(call_id: str, at: Position, turn: LoggedTurn) -> LoggedCall | None:
+    if not call_id:
+        return None
+    asked = turn.calls.get(call_id)
+    # A call that a codemode script made has no entry of its own.
+    return asked[0] if asked else LoggedCall(at, call_id, "")
 
 
 def _fallback(data: Fields) -> tuple[Outcome, str]:

@@ -68,9 +68,8 @@ def judge_output(marked: Marked, is_error: bool) -> Ruling:
     status = _STATUS.search(marked.output, max(0, len(marked.output) - _STATUS_LENGTH))
     exit_code = int(status["code"]) if status and status["code"] else None
     if marked.marker == "succeeded" and not is_error:
-        return Ruling(
-            Outcome.SUCCEEDED if exit_code is None else Outcome.FALSE_SUCCESS, "", exit_code
-        )
+        outcome = Outcome.SUCCEEDED if exit_code is None else Outcome.FALSE_SUCCESS
+        return Ruling(outcome, exit_code=exit_code)
     if status and status["timeout"]:
         return Ruling(Outcome.TIMED_OUT)
     return Ruling(Outcome.FAILED, "aborted" if status and status["aborted"] else "", exit_code)

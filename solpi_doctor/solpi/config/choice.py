@@ -67,19 +67,20 @@ def started_before_change(
 ) -> tuple[RunningPi, ...]:
     """The running Pis that would read `file`, and have been up since before it was last saved."""
 
-    def reads_it(pi: RunningPi) -> bool:
-        if is_same_place(pi.cwd, locations.project) and scope == "project":
-            return True
-        has_own = os.path.exists(os.path.join(pi.cwd, locations.config_dir_name, CONFIG_NAME))
-        is_ours = is_same_place(pi.agent_dir, locations.agent_dir)
-        return (
-            scope == "global"
-            and is_ours
-            and (is_same_place(pi.cwd, locations.project) or not has_own)
-        )
-
+    if file is None:
+        return ()
     with suppress(OSError):
-        if file:
-            cutoff = os.stat(file.path).st_mtime - _START_SLACK_SECONDS
-            return tuple(pi for pi in running_pis() if pi.started < cutoff and reads_it(pi))
+        cutoff = os.stat(file.path).st_mtime - _START_SLACK_SECONDS
+        older = (pi for pi in running_pis() if pi.started < cutoff)
+        return tuple(pi for pi in older if _reads_config(pi, locations, scope))
     return ()
+
+
+def _reads_config(pi: RunningPi, locations: Locations, scope: ConfigScope) -> bool:
+    is_in_project = is_same_place(pi.cwd, locations.project)
+    if scope == "project":
+        return is_in_project
+    if scope != "global" or not is_same_place(pi.agent_dir, locations.agent_dir):
+        return False
+    has_own = os.path.exists(os.path.join(pi.cwd, locations.config_dir_name, CONFIG_NAME))
+    return is_in_project or not has_own
