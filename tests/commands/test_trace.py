@@ -104,6 +104,18 @@ def test_content_gives_the_transcript(doctor):
     ]
 
 
+def test_content_gives_the_arguments_of_a_call_with_a_long_id(doctor):
+    Log.of_project(doctor).bash("call_" + "x" * 3000, "pwd")
+    assert "> command: pwd" in doctor.run("trace", "--content").stdout
+
+
+def test_a_long_call_id_is_traced_as_the_log_spells_it(tmp_path):
+    log, call_id = Log(tmp_path), "call_" + "x" * 3000
+    log.bash(call_id, "pwd")
+    events = trace(Target(), call_id, session=str(log.path)).events
+    assert [event.type for event in events] == ["call"]
+
+
 def test_branches_are_marked_and_linked(tmp_path):
     log = Log(tmp_path)
     fork = log.prompt()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from solpi_doctor.pi.sessions.entry_fields import Fields, object_at, objects_at, string_at
+from solpi_doctor.pi.sessions.entry_fields import Fields, name_at, object_at, objects_at, string_at
 
 _TEXT_KEYS = ("content", "text", "thinking", "summary", "command", "output", "errorMessage")
 _LABEL_KEYS = ("name", "label")
@@ -20,7 +20,7 @@ def entry_text(entry: Fields, *, with_calls: bool = True) -> str:
         if part.get("type") != "toolCall":
             pieces += (string_at(part, key) for key in _TEXT_KEYS)
         elif with_calls:
-            pieces += (string_at(part, "name"), arguments_text(part))
+            pieces += (string_at(part, "name"), _arguments_text(part))
     return "\n".join(filter(None, pieces))
 
 
@@ -28,10 +28,13 @@ def call_text(entry: Fields, call_id: str) -> str:
     """The arguments of one of the calls in a reply."""
     blocks = objects_at(object_at(entry, "message"), "content")
     calls = (block for block in blocks if block.get("type") == "toolCall")
-    return next((arguments_text(call) for call in calls if call.get("id") == call_id), "")
+    for call in calls:
+        if name_at(call, "id") == call_id:
+            return _arguments_text(call)
+    return ""
 
 
-def arguments_text(call: Fields) -> str:
+def _arguments_text(call: Fields) -> str:
     return "\n".join(_flattened(object_at(call, "arguments"), ""))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from solpi_doctor.pi.sessions.entry_fields import LONGEST_NAME
 from solpi_doctor.pi.sessions.store import pasted_id, refuse_several
 from solpi_doctor.solpi.activity.event import Event
 from solpi_doctor.system.errors import UsageError
@@ -39,7 +40,8 @@ def _ids(event: Event) -> Iterator[str]:
 
 
 def _whole_id(events: Sequence[Event], typed: str) -> str | None:
-    prefix = pasted_id(typed)
+    # An event keeps only the start of a very long id.
+    prefix = pasted_id(typed)[:LONGEST_NAME]
     if not prefix:
         raise UsageError("The id to trace cannot be empty.")
     ids = {found for event in events for found in _ids(event)}
