@@ -1,7 +1,9 @@
 """Holding a file against the JSON Schema that this Pi ships for it."""
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from solpi_doctor.pi.executables import PiExecutable
@@ -20,7 +22,13 @@ def misfits(pi: PiExecutable | None, name: str, document: object) -> Iterator[Ke
         return
     from jsonschema import Draft202012Validator
     from referencing import Registry
+    from referencing.exceptions import Unresolvable
 
     # The default registry would download a $ref.
     errors = Draft202012Validator(schema, registry=Registry()).iter_errors(document)
-    yield from dict.fromkeys(tuple(error.absolute_path) for error in islice(errors, _MOST_MISFITS))
+    found: list[Keys] = []
+    # A later Pi's schema may refer to another file, or have a pattern that only JavaScript reads.
+    with suppress(Unresolvable, re.error):
+        for error in islice(errors, _MOST_MISFITS):
+            found.append(tuple(error.absolute_path))
+    yield from dict.fromkeys(found)
