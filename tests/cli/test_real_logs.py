@@ -1,5 +1,6 @@
 """What people's own logs hold, beyond the recordings of SoL-Pi's first release."""
 
+import os
 import re
 import shutil
 from datetime import UTC, datetime, timedelta
@@ -151,6 +152,21 @@ def test_a_solpi_with_the_fix_vouches_for_the_sessions_since_it_was_installed(
     for mode in (["--static"], ["--since", "2000-01-01"]):
         counts = doctor.json("status", *mode).report["mechanisms"]["actionFusion"]["counts"]
         assert (counts["calls"], counts[outcome]) == (1, 1)
+
+
+def test_settings_edited_in_place_since_a_session_end_the_vouching(doctor):
+    """As on Windows, the edit moves the time of modification and leaves st_ctime behind."""
+    PaperInstall(doctor)
+    solpi = shutil.copytree(STAND_IN, doctor.agent / "kit")
+    shutil.copytree(LATER_STAND_IN, solpi, dirs_exist_ok=True, copy_function=shutil.copy)
+    write(doctor.agent / "settings.json", {"packages": ["kit"]})
+    start = datetime.now(UTC) + timedelta(hours=1)
+    edited = start.timestamp() + 60
+    os.utime(doctor.agent / "settings.json", (edited, edited))
+    recorded = (SOLPI_0_1_1 / "long-pass-then-failure.jsonl").read_bytes().splitlines(keepends=True)
+    Log.of_project(doctor, start=start).write(b"".join(recorded[1:-3]))
+    counts = doctor.json("status", "--static").report["mechanisms"]["actionFusion"]["counts"]
+    assert (counts["calls"], counts["unconfirmed"]) == (1, 1)
 
 
 @pytest.mark.parametrize(

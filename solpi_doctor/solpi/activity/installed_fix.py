@@ -56,9 +56,10 @@ class InstalledFix:
 
 def _change_times(paths: Iterable[str]) -> Iterable[float]:
     for path in paths:
-        # npm and `cp -p` set the time of modification back; nothing can set this one.
+        # npm and `cp -p` set st_mtime back. On Windows st_ctime is when the file was made.
         with suppress(OSError):
-            yield os.stat(path).st_ctime
+            status = os.stat(path)
+            yield max(status.st_ctime, status.st_mtime)
 
 
 def _is_mildly_doubted(tally: Tally) -> bool:
