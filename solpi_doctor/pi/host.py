@@ -34,10 +34,8 @@ class Host:
 
     def packages(self, trusted: bool) -> list[ListedPackage]:
         flagged = [entry for entry in self.listed if entry.scope == "temporary"]
-        scopes = self.scopes(trusted)
-        return with_states(flagged) + with_states(
-            [entry for entry in self.listed if entry.scope in scopes]
-        )
+        in_settings = [entry for entry in self.listed if entry.scope in self.scopes(trusted)]
+        return with_states(flagged) + with_states(in_settings)
 
     def inventory(self, trusted: bool) -> Inventory:
         return take_inventory(

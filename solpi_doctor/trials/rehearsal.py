@@ -102,9 +102,8 @@ class Rehearsal:
 
     def print_command(self, name: str) -> str:
         """A command that prints a file with the shell alone, whatever is on PATH."""
-        return (
-            f"while IFS= read -r line; do printf '%s\\n' \"$line\"; done < {self.shell_path(name)}"
-        )
+        path = self.shell_path(name)
+        return f"while IFS= read -r line; do printf '%s\\n' \"$line\"; done < {path}"
 
     def archived(self, object_id: str | None) -> "ObjectFacts | None":
         from solpi_doctor.pi.sessions.store import session_at
