@@ -6,16 +6,16 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.flags import PiFlags, parse_flags
 from solpi_doctor.pi.inventory import Extension, Inventory, loose_extensions, take_inventory
 from solpi_doctor.pi.locations import Locations, locate_for
+from solpi_doctor.pi.merged_settings import Settings, settings_in_effect
 from solpi_doctor.pi.package_spec import parse_source
-from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, resolve
-from solpi_doctor.pi.settings import Settings, SettingsFile, read_settings, summarise
+from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, with_states
+from solpi_doctor.pi.settings import SettingsFile, read_settings
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.trust import Trust, decide_trust
-from solpi_doctor.pi.versions import at_least
+from solpi_doctor.pi.versions import CACHES_EACH_GIT_REF, at_least
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 
 BUILTIN_PREFIX = "builtin:"
-_CACHES_EACH_REF = "0.99.0"
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Host:
 
     def packages(self, trusted: bool) -> list[ListedPackage]:
         flagged = [entry for entry in self.listed if entry.scope == "temporary"]
-        scopes = self.scopes(trusted)
-        return resolve(flagged) + resolve([entry for entry in self.listed if entry.scope in scopes])
+        in_settings = [entry for entry in self.listed if entry.scope in self.scopes(trusted)]
+        return with_states(flagged) + with_states(in_settings)
 
     def inventory(self, trusted: bool) -> Inventory:
         return take_inventory(
@@ -48,7 +48,7 @@ class Host:
         maybe_read = (self.files[scope] for scope in self.scopes(self.trust.answer != "no"))
         broken = (*(file.broken for file in maybe_read), self.trust.broken_store)
         in_effect = [self.files[scope] for scope in self.scopes(self.trust.headless)]
-        return summarise(in_effect, tuple(filter(None, broken)))
+        return settings_in_effect(in_effect, tuple(filter(None, broken)))
 
     @staticmethod
     def scopes(trusted: bool) -> tuple[Scope, ...]:
@@ -88,6 +88,6 @@ def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DI
 
 def _from_flag(spelled: str, locations: Locations, pi_version: str | None) -> ListedPackage:
     source = parse_source(spelled, locations.project)
-    by_ref = at_least(pi_version, _CACHES_EACH_REF)
+    by_ref = at_least(pi_version, CACHES_EACH_GIT_REF)
     folder = source.cache_folder(locations.agent_dir, by_ref=by_ref)
     return ListedPackage(spelled, "temporary", source, folder)

@@ -4,7 +4,7 @@ import re
 
 from solpi_doctor.install.trial import TrialFault
 from solpi_doctor.solpi.config.file import PACK
-from solpi_doctor.solpi.observation import text_sha256, utf8
+from solpi_doctor.solpi.observation import THRESHOLD_BYTES, text_sha256, utf8
 from solpi_doctor.solpi.storage import OBSERVATION_ID
 from solpi_doctor.stage.script import ToolCall
 from solpi_doctor.system.text import counted
@@ -12,7 +12,6 @@ from solpi_doctor.trials.rehearsal import Rehearsal, Steps
 
 # More than one page by bytes and by lines, with characters that a page's end could split.
 _OUTPUT = "".join(f"line {number:04} of a large output: é 漢字 🙂\n" for number in range(520))
-_PACKED_ABOVE_BYTES = 10_240
 _MOST_REQUESTS = 6
 _MOST_PAGES = 20
 _PAGE = re.compile(r"\[obs_recall .*?next_offset=(\d+) eof=(\w+).*\n.*\n((?s:.*))")
@@ -24,10 +23,10 @@ def steps(rehearsal: Rehearsal) -> Steps[None]:
         tools = ["write"]
     why = "an earlier step did not pass" if tools else rehearsal.barred["read"]
     is_stored_checked = rehearsal.is_long and rehearsal.has_session
-    for name in (
-        ("replaced", "recalled", "stored") if is_stored_checked else ("replaced", "recalled")
-    ):
-        rehearsal.score(PACK, name, "not-run", why)
+    rehearsal.score(PACK, "replaced", "not-run", why)
+    rehearsal.score(PACK, "recalled", "not-run", why)
+    if is_stored_checked:
+        rehearsal.score(PACK, "stored", "not-run", why)
     call = yield from _large_result(rehearsal, tools)
     if call is None:
         return
@@ -46,7 +45,7 @@ def _large_result(rehearsal: Rehearsal, tools: list[str]) -> Steps[ToolCall | No
         call = _show(rehearsal, tool, "large.txt", _OUTPUT)
         yield from rehearsal.run(call)
         result = rehearsal.result(call)
-        if not result.is_error and len(utf8(result.text)) > _PACKED_ABOVE_BYTES:
+        if not result.is_error and len(utf8(result.text)) > THRESHOLD_BYTES:
             return call
         if cause := rehearsal.meddling(call):
             fate = "failed" if result.is_error else "was cut"
@@ -78,7 +77,7 @@ def _show(rehearsal: Rehearsal, tool: str, name: str, text: str) -> ToolCall:
     rehearsal.file(name).write_bytes(text.encode())
     if tool == "read":
         return rehearsal.call("read", path=name)
-    command = {"command": rehearsal.printing(name)}
+    command = {"command": rehearsal.print_command(name)}
     if tool == "bash":
         return rehearsal.call("bash", **command)
     return rehearsal.call("write", path="shown.txt", content=name, then_run=command)

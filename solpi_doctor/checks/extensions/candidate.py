@@ -19,7 +19,7 @@ from solpi_doctor.checks.extensions.package_fit import (
     unmet_ranges,
 )
 from solpi_doctor.pi.source.facts import MISSING_FROM_PI, PackageCode, SourceFault
-from solpi_doctor.pi.source.resolution import is_path, package_of
+from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.text import shell_word
 
@@ -99,7 +99,7 @@ def _ranges(candidate: PackageCode, unmet: Sequence[UnmetRange]) -> Iterator[Fin
 
 def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
     faults = faults_of_kind(candidate, "package")
-    imported = [package_of(fault.specifier) for fault in faults]
+    imported = [package_name_in(fault.specifier) for fault in faults]
     missing = list(
         dict.fromkeys([*imported, *(absent.name for absent in candidate.absent_dependencies)])
     )

@@ -9,7 +9,7 @@ import re
 from functools import cached_property
 
 from solpi_doctor.pi.manifest import label_at, read_manifest
-from solpi_doctor.pi.source.resolution import find_package, package_of, resolve
+from solpi_doctor.pi.source.resolution import find_package, package_name_in, resolve
 from solpi_doctor.pi.source.text import Exported, exported_by, read_source
 from solpi_doctor.system.files import text_or_empty
 from solpi_doctor.system.limits import TooLargeError
@@ -20,6 +20,7 @@ _TABLES = ("dist/core/extensions/virtual-modules.js", "dist/core/extensions/load
 _ALWAYS_PROVIDED = re.compile(
     r"@(?:earendil-works|mariozechner)/pi-(?:coding-agent|agent-core|ai|tui)|(?:@sinclair/)?typebox"
 )
+_RETIRED_SCOPES = ("@mariozechner/", "@sinclair/")
 # The objects that Pi hands to an extension, and where the types behind each are declared.
 _OBJECTS = {
     "pi": ("extensions/types.d.ts", "ExtensionAPI"),
@@ -47,16 +48,12 @@ class ExtensionApi:
 
     def is_pis(self, specifier: str) -> bool:
         """Whether the package is one that Pi provides, whatever the subpath."""
-        package = package_of(specifier)
+        package = package_name_in(specifier)
         return package in self.modules or _ALWAYS_PROVIDED.fullmatch(package) is not None
 
     def version_of(self, package: str) -> str | None:
         """None for a retired name, whose numbers are not those of the package behind it."""
-        if (
-            not self._root
-            or not self.is_pis(package)
-            or package.startswith(("@mario", "@sinclair"))
-        ):
+        if not self._root or not self.is_pis(package) or package.startswith(_RETIRED_SCOPES):
             return None
         folder = find_package(package, self._root)
         return label_at(read_manifest(folder), "version") if folder else None

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from solpi_doctor.pi.manifest import read_manifest, text_at
 
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-SCRIPTS = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
+_JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+SCRIPTS = (*TYPESCRIPT, *_JAVASCRIPT)
 
 _BUILT_INTO_NODE = frozenset({
     "assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants",
@@ -16,7 +17,7 @@ _BUILT_INTO_NODE = frozenset({
     "querystring", "readline", "repl", "stream", "string_decoder", "sys", "timers", "tls",
     "trace_events", "tty", "url", "util", "v8", "vm", "wasi", "worker_threads", "zlib",
 })  # fmt: skip
-_ENDINGS = ("", *SCRIPTS[4:], *TYPESCRIPT, ".json")
+_ENDINGS = ("", *_JAVASCRIPT, *TYPESCRIPT, ".json")
 _CONDITIONS = ("node", "import", "default")
 
 
@@ -31,10 +32,12 @@ def _is_absolute(specifier: str) -> bool:
 
 
 def is_built_in(specifier: str) -> bool:
-    return specifier.startswith(("node:", "data:")) or package_of(specifier) in _BUILT_INTO_NODE
+    return (
+        specifier.startswith(("node:", "data:")) or package_name_in(specifier) in _BUILT_INTO_NODE
+    )
 
 
-def package_of(specifier: str) -> str:
+def package_name_in(specifier: str) -> str:
     return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
 
 
@@ -68,8 +71,10 @@ def _spellings(path: str) -> Iterator[str]:
 def find_package(name: str, folder: str) -> str | None:
     """The package's folder in the nearest `node_modules` that has it."""
     while not os.path.isdir(path := os.path.join(folder, "node_modules", name)):
-        if folder == (folder := os.path.dirname(folder)):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
+        folder = parent
     return os.path.realpath(path)
 
 
@@ -77,7 +82,7 @@ def resolve(specifier: str, importer: str) -> str | None:
     """The file for a path, or for a package's entry as `import` would choose it."""
     if is_path(specifier):
         return resolve_path(specifier, importer)
-    name = package_of(specifier)
+    name = package_name_in(specifier)
     if (folder := find_package(name, os.path.dirname(importer))) is None:
         return None
     subpath = "." + specifier.removeprefix(name)

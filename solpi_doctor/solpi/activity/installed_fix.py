@@ -38,12 +38,9 @@ class InstalledFix:
     def _ran(self, session: SessionFile) -> bool:
         if not self.copies or any(copy.has(FALSE_SUCCESS) for copy in self.copies):
             return False
-        is_ours = is_within(session.path, sessions_folder(self.locations))
-        if (
-            not is_ours
-            or not is_same_place(session.cwd or "", self.locations.project)
-            or session.parent
-        ):
+        if session.parent or not is_within(session.path, sessions_folder(self.locations)):
+            return False
+        if not is_same_place(session.cwd or "", self.locations.project):
             return False
         return self._last_change < (session.started or "")
 
@@ -59,9 +56,10 @@ class InstalledFix:
 
 def _change_times(paths: Iterable[str]) -> Iterable[float]:
     for path in paths:
-        # npm and `cp -p` set the time of modification back; nothing can set this one.
+        # npm and `cp -p` set st_mtime back. On Windows st_ctime is when the file was made.
         with suppress(OSError):
-            yield os.stat(path).st_ctime
+            status = os.stat(path)
+            yield max(status.st_ctime, status.st_mtime)
 
 
 def _is_mildly_doubted(tally: Tally) -> bool:
