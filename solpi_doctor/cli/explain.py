@@ -13,7 +13,7 @@ from solpi_doctor.cli.targeting import EVERYTHING, PROBE_HELP, only_from, target
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.view import Shown, shown
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.text import shell_word
+from solpi_doctor.system.pasting import shell_word
 
 if TYPE_CHECKING:
     from solpi_doctor.report.explain import ExplainReport

@@ -16,9 +16,8 @@ from solpi_doctor.system.files import relative
 from solpi_doctor.system.json_repair import repaired
 from solpi_doctor.system.json_text import parse_json
 from solpi_doctor.system.model import Frozen
-from solpi_doctor.system.pasting import shell_of
+from solpi_doctor.system.pasting import shell_of, shell_word
 from solpi_doctor.system.secrets import scrub
-from solpi_doctor.system.text import shell_word
 
 
 class FileEdit(Frozen):

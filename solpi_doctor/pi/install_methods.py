@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.versions import PI_PACKAGE
-from solpi_doctor.system.text import shell_word
+from solpi_doctor.system.pasting import shell_word
 
 RUN_INSTALLER = (
     "irm https://pi.dev/install.ps1 | iex"

@@ -1,11 +1,48 @@
 """Commands for the user to paste: into a POSIX shell, or on Windows into PowerShell."""
 
 import glob
+import re
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from solpi_doctor.system.text import posix_word, powershell_word
+from solpi_doctor.system.text import UNPRINTABLE
+
+
+def shell_word(text: str) -> str:
+    """One word of a command to paste on this system."""
+    return powershell_word(text) if sys.platform == "win32" else posix_word(text)
+
+
+def powershell_word(text: str) -> str:
+    """One printable word. PowerShell 5.1 gives a program `~` as it is, so that becomes $HOME."""
+    if re.fullmatch(r"--?[A-Za-z][\w-]*|(?!\.?\d)[\w./\\][\w./\\:@+-]*", text, re.ASCII):
+        return text
+    is_in_home = text.startswith(("~/", "~\\"))
+    # Curly quotes end a string as straight ones do.
+    if not is_in_home and not UNPRINTABLE.search(text):
+        return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"
+    escaped = re.sub('[`$"\u201c-\u201e]', r"`\g<0>", text)
+    escaped = UNPRINTABLE.sub(lambda match: f"$([char]{ord(match[0])})", escaped)
+    return f'"$HOME{escaped[1:]}"' if is_in_home else f'"{escaped}"'
+
+
+def posix_word(text: str) -> str:
+    """One printable shell word. A leading `~/` stays outside the quotes, so that it expands."""
+    if text.startswith("~/"):
+        return "~/" + posix_word(text[2:])
+    if not UNPRINTABLE.search(text):
+        return shlex.quote(text)
+    return "$'" + "".join(map(_escaped_for_shell, text)) + "'"
+
+
+def _escaped_for_shell(char: str) -> str:
+    if char not in "'\\" and not UNPRINTABLE.match(char):
+        return char
+    # This range stands for the bytes of a file name that are not UTF-8.
+    errors = "surrogateescape" if "\udc80" <= char <= "\udcff" else "surrogatepass"
+    return "".join(f"\\x{byte:02x}" for byte in char.encode("utf-8", errors))
 
 
 class PosixShell:

@@ -22,7 +22,8 @@ from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.base import Failure, FailureReport
 from solpi_doctor.report.explain import ExplainReport
 from solpi_doctor.report.selftest import SelftestReport
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.pasting import shell_word
+from solpi_doctor.system.text import printable
 from tests.support.cli import COMMAND
 from tests.support.drawing import render
 from tests.support.facts import an_install

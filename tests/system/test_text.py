@@ -5,7 +5,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.pasting import shell_word
+from solpi_doctor.system.text import printable
 
 _PIECES = [*" '\"\\$`!*?[]{}()<>|&;#~/=,-\n\r\t\x1b\x7faé😀\u202e\udcff", "$(echo x)", "~/", "41"]
 words = st.lists(st.sampled_from(_PIECES), max_size=8).map("".join)

@@ -31,8 +31,9 @@ from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
+from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.secrets import REDACTED
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.text import printable
 
 
 def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension off") -> Remedy:

@@ -21,7 +21,7 @@ from solpi_doctor.checks.extensions.package_fit import (
 from solpi_doctor.pi.source.facts import MISSING_FROM_PI, PackageCode, SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
-from solpi_doctor.system.text import shell_word
+from solpi_doctor.system.pasting import shell_word
 
 _MANIFEST = "package.json"
 _OUTCOME = {True: "Pi would exit at start.", False: "It fails only when that code runs."}

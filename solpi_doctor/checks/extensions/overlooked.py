@@ -15,7 +15,8 @@ from solpi_doctor.pi.misplaced import Misplaced, PackageRoot
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.strays import Stray, StrayCause
 from solpi_doctor.system.files import is_within
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.pasting import shell_word
+from solpi_doctor.system.text import printable
 
 _MOST_OFFERED = 3
 _RULES: dict[StrayCause, str] = {

@@ -25,8 +25,7 @@ from solpi_doctor.checks.host.toolchain import get_newest_pi
 from solpi_doctor.pi.source.facts import SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
-from solpi_doctor.system.pasting import shell_of
-from solpi_doctor.system.text import shell_word
+from solpi_doctor.system.pasting import shell_of, shell_word
 
 _MOST_NAMED = 4
 _BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|build|out|lib|bundle)(?:/|$)")

@@ -14,7 +14,8 @@ from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.source.facts import PackageCode
-from solpi_doctor.system.text import printable, shell_word
+from solpi_doctor.system.pasting import shell_word
+from solpi_doctor.system.text import printable
 
 # As Pi installs: it provides the peers itself.
 _NO_PEERS = "--legacy-peer-deps"

@@ -11,7 +11,8 @@ from solpi_doctor.checks.sessions.session_files import check_damage, check_log
 from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import BOUNDARIES, Outcome
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
-from solpi_doctor.system.text import counted, shell_word
+from solpi_doctor.system.pasting import shell_word
+from solpi_doctor.system.text import counted
 
 Answers = Mapping[str, bool | None]
 

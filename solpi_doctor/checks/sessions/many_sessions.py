@@ -11,7 +11,8 @@ from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.activity.session_facts import CLEARED_BY
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
-from solpi_doctor.system.text import counted, shell_word
+from solpi_doctor.system.pasting import shell_word
+from solpi_doctor.system.text import counted
 
 
 def check_faults(faults: Sequence[tuple[SessionFile, Tally]]) -> list[Finding]:

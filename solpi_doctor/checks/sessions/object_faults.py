@@ -9,8 +9,7 @@ from solpi_doctor.catalogue.reasons import archive as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness
 from solpi_doctor.solpi.storage import STORE
-from solpi_doctor.system.pasting import shell_of
-from solpi_doctor.system.text import shell_word
+from solpi_doctor.system.pasting import shell_of, shell_word
 
 _WITNESS_NAMES = {
     "sidecar": "the sidecar",

@@ -3,7 +3,8 @@
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.recall_verify import MOST_ROWS, short_id, tally
 from solpi_doctor.report.archive import ArchivedObject, EvidenceReport, Export
-from solpi_doctor.system.text import counted, shell_word
+from solpi_doctor.system.pasting import shell_word
+from solpi_doctor.system.text import counted
 
 
 def view(report: EvidenceReport) -> View:
