@@ -8,7 +8,7 @@ from contextlib import suppress
 from solpi_doctor.pi.manifest import read_manifest, texts_at
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
 from solpi_doctor.pi.source.resolution import resolve_path
-from solpi_doctor.system.files import absolute, text_or_empty
+from solpi_doctor.system.files import absolute, names_in, text_or_empty
 
 _RESOURCES = ("extensions", "skills", "prompts", "themes")
 _INDEXES = ("index.ts", "index.js")
@@ -49,10 +49,7 @@ def discover(folder: str) -> list[str]:
     """A folder's own entry point if it has one, which hides all else. Otherwise one level of it."""
     if own := own_entry_points(folder):
         return own
-    try:
-        names = sorted(os.listdir(folder), key=os.fsencode)
-    except OSError:
-        return []
+    names = sorted(names_in(folder), key=os.fsencode)
     is_ignored = _ignore_rules(folder)
     found = []
     for name in names:

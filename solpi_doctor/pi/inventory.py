@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -14,6 +13,7 @@ from solpi_doctor.pi.manifest import label_at, manifest_file, read_manifest, tex
 from solpi_doctor.pi.packages import ListedPackage, Scope, State
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
 from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
+from solpi_doctor.system.files import upwards
 from solpi_doctor.system.git_checkout import commit_of
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
@@ -181,5 +181,5 @@ def _commit(package: ListedPackage, *, has_version: bool) -> str | None:
     """A local path with no version of its own is told by the repository that it lies in."""
     if package.source.kind != "local" or has_version or package.state == "missing":
         return commit_of(package.folder)
-    path = Path(os.path.realpath(package.folder))
-    return next(filter(None, (commit_of(str(folder)) for folder in (path, *path.parents))), None)
+    folders = upwards(os.path.realpath(package.folder))
+    return next(filter(None, (commit_of(str(folder)) for folder in folders)), None)

@@ -7,7 +7,7 @@ from solpi_doctor.pi.entry_points import package_entry_points
 from solpi_doctor.pi.inventory import Package
 from solpi_doctor.pi.manifest import label_at, read_manifest, texts_at
 from solpi_doctor.pi.source.resolution import resolve_path
-from solpi_doctor.system.files import is_within
+from solpi_doctor.system.files import is_within, names_in
 from solpi_doctor.system.model import Frozen
 
 _LEVELS_UP = 2
@@ -52,10 +52,7 @@ def _real_files(entries: list[str]) -> set[str]:
 
 
 def _roots_below(folder: str) -> list[str]:
-    try:
-        names = sorted(os.listdir(folder))[:_MOST_CHILDREN]
-    except OSError:
-        return []
+    names = sorted(names_in(folder))[:_MOST_CHILDREN]
     return list(filter(_is_root, (os.path.join(folder, name) for name in names)))
 
 

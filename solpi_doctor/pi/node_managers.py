@@ -2,11 +2,11 @@
 
 import os
 import re
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import NamedTuple
 
 from solpi_doctor.pi.settings import Place
-from solpi_doctor.system.files import text_or_empty
+from solpi_doctor.system.files import text_or_empty, upwards
 
 _ALONE = r"(?m)^[ \t]*(?P<version>[\w./*-]+)"
 _IN_TOML = r"""(?m)^[ \t]*["']?node(?:js)?["']?[ \t]*=(?P<version>.*)"""
@@ -80,7 +80,7 @@ def manager_of(*paths: str) -> NodeManager | None:
 
 def find_pin(project: str, manager: NodeManager | None, version: str) -> Place | None:
     """The nearest file that asks for this Node. An unknown manager may read any of them."""
-    for folder in (Path(project), *Path(project).parents):
+    for folder in upwards(project):
         for name in manager.pin_files if manager else _PINS:
             path = os.path.join(folder, name)
             text = text_or_empty(path).removeprefix("\ufeff")

@@ -10,7 +10,7 @@ from typing import Literal
 from solpi_doctor.pi.entry_points import discover, own_entry_points
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.source.resolution import SCRIPTS
-from solpi_doctor.system.files import is_within, text_or_empty
+from solpi_doctor.system.files import is_within, names_in, text_or_empty
 from solpi_doctor.system.model import Frozen
 
 StrayCause = Literal["wrong-folder", "hidden", "suffix", "too-deep", "no-index", "ignored"]
@@ -54,10 +54,7 @@ def find_strays(
 
 def _paths(folder: Path, depth: int = 1) -> Iterator[Path]:
     """A folder with an entry point is one extension, and the rest of it is its own business."""
-    try:
-        names = sorted(os.listdir(folder))
-    except OSError:
-        return
+    names = sorted(names_in(folder))
     for path in (folder / name for name in names if not _NEVER_MEANT.search(name)):
         entries = own_entry_points(str(path))
         yield from map(Path, entries or [str(path)])

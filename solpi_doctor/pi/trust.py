@@ -8,6 +8,7 @@ from solpi_doctor.pi import versions
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.settings import BrokenFile, read_pi_file
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
+from solpi_doctor.system.files import upwards
 from solpi_doctor.system.json_file import JsonFile, JsonProblem
 from solpi_doctor.system.model import Frozen
 
@@ -105,7 +106,7 @@ def _nearest_decision(
         return os.path.normcase(path) if normalises else key
 
     decisions = {compared(key): value for key, value in reversed(decisions.items())}
-    for folder in map(str, _upwards(locations.project)):
+    for folder in map(str, upwards(locations.project)):
         if compared(folder) in decisions:
             return folder, decisions[compared(folder)]
     return None, None
@@ -116,11 +117,7 @@ def _guarded_paths(locations: Locations, pi_version: str | None) -> list[str]:
     if versions.at_least(pi_version, versions.HAS_MCP):
         paths.append(os.path.join(locations.project_dir, "mcp.json"))
     home = Path(os.path.realpath(locations.home))
-    for folder in _upwards(locations.project):
+    for folder in upwards(locations.project):
         if folder != home:
             paths.append(str(folder / SKILLS_FOLDER))
     return paths
-
-
-def _upwards(folder: str) -> tuple[Path, ...]:
-    return (Path(folder), *Path(folder).parents)

@@ -58,6 +58,19 @@ def is_within(path: str | Path, folder: str | Path) -> bool:
     return Path(path).is_relative_to(folder)
 
 
+def upwards(folder: str | Path) -> tuple[Path, ...]:
+    """The folder, and then each of its parents."""
+    return (Path(folder), *Path(folder).parents)
+
+
+def names_in(folder: str | Path) -> list[str]:
+    """In no order. A folder that cannot be listed is as good as empty."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
 def is_same_place(path: str, other: str) -> bool:
     """Whatever the letter case, where the file system ignores it, and through links."""
     try:

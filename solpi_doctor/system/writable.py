@@ -4,9 +4,9 @@ import os
 import shutil
 import stat
 import sys
-from pathlib import Path
 from typing import Literal
 
+from solpi_doctor.system.files import upwards
 from solpi_doctor.system.model import Frozen
 
 # Less than the first exchange of a session takes.
@@ -24,7 +24,7 @@ class Unwritable(Frozen):
 
 def unwritable(folder: str) -> Unwritable | None:
     """A folder that is absent is fine, if `mkdir -p` could make it."""
-    for path in map(str, (Path(folder), *Path(folder).parents)):
+    for path in map(str, upwards(folder)):
         try:
             os.lstat(path)
         except (FileNotFoundError, NotADirectoryError, PermissionError):

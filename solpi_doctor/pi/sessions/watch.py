@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.store import project_folder_name, sessions_folder
+from solpi_doctor.system.files import names_in
 
 # A folder with thousands of logs is listed less often, to keep to this share of a core.
 _BUSY_SHARE = 0.02
@@ -46,17 +47,11 @@ class FolderWatch:
         return sorted(changed, key=self._states.__getitem__)
 
     def _list(self) -> dict[str, FileState]:
-        projects = [self._own] if self._own else _names_in(self._top)
+        projects = [self._own] if self._own else names_in(self._top)
         states = {}
         for folder in (self._top, *(os.path.join(self._top, name) for name in projects)):
-            for name in _names_in(folder):
+            for name in names_in(folder):
                 path = os.path.join(folder, name)
                 if name.lower().endswith(".jsonl") and (state := state_of(path)):
                     states[path] = state
         return states
-
-
-def _names_in(folder: str) -> list[str]:
-    with suppress(OSError):
-        return os.listdir(folder)
-    return []
