@@ -120,9 +120,9 @@ def column_of(
 
 
 def _starts(facts: InstallFacts) -> bool | None:
-    if facts.probe.tools is not None:
+    if facts.probe.has_started:
         return True
-    return False if facts.probe.outcome in ("failed", "timeout") else None
+    return False if facts.probe.failed_to_start else None
 
 
 def _findings(starts: Sequence[Start], candidate: Candidate | None) -> list[Finding]:
@@ -217,12 +217,12 @@ def _is_about(finding: Finding, row: _Row, is_solpi: bool) -> bool:
 def _loads(row: _Row, starts: Sequence[Start], own: Sequence[Finding]) -> bool | None:
     for start in starts:
         if set(start.stoppers) & set(row.entry_points):
-            return start.facts.probe.tools is not None
+            return start.facts.probe.has_started
     if any(map(_threw_at_start, own)):
         return False
     last = starts[-1].facts
     loaded = {extension.path for extension in last.inventory.loading}
-    has_loaded = last.probe.tools is not None and row.entry_points
+    has_loaded = last.probe.has_started and row.entry_points
     return True if has_loaded and loaded.issuperset(row.entry_points) else None
 
 

@@ -54,7 +54,7 @@ def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Findi
     checks: list[InstallCheck] = list(_OF_ANY_INSTALL)
     if (facts.solpi or before_install) and not solpi_failed_to_start(facts):
         # Guesses about tools are noise beside the error that kept Pi from starting.
-        if facts.probe.tools is not None or facts.probe.outcome not in ("timeout", "failed"):
+        if facts.probe.has_started or not facts.probe.failed_to_start:
             checks += _OF_SOLPIS_TOOLS
         checks += [check_context, check_trials]
     return [finding for check in checks for finding in run_check(check, facts)]

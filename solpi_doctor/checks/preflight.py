@@ -31,7 +31,7 @@ def check_source(
     findings = check_candidate(
         candidate, node.version if node else None, facts.toolchain.pi_version
     )
-    if facts.probe.tools is None or not files:
+    if not facts.probe.has_started or not files:
         return findings
     # Pi's own parser has the last word on a file that had to parse for the candidate to load.
     return [

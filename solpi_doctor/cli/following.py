@@ -28,7 +28,7 @@ def print_following(target: Target, session: str | None, all_projects: bool, out
         elif (news := _news_alone(report)).findings or log not in introduced:
             write("\n" + render(shown(news, news_view), output.format))
         introduced.add(log)
-        status = 3 if report.failure() else int(not report.ok)
+        status = report.exit_status
     return status
 
 

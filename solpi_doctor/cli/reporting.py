@@ -98,7 +98,7 @@ def _with_output(
             raise typer.Exit(result(output))
         report = result.report.judged(strict=strict, ignore=ignored)
         write(render(result.of(report), output.format))
-        raise typer.Exit(3 if report.failure() else int(not report.ok))
+        raise typer.Exit(report.exit_status)
 
     shared = inspect.signature(_output_options).parameters
     return with_parameters(run, command, [*own_parameters.values(), *shared.values()])

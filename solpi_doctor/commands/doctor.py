@@ -60,7 +60,7 @@ def _report(facts: InstallFacts, findings: list[Finding]) -> DoctorReport:
         trust=TrustEntry(
             headless=trust.headless, interactive=trust.answer, reason=trust_reason(trust)
         ),
-        tools={name: _tool(facts, name) for name in WATCHED_TOOLS if probe.tools is not None},
+        tools={name: _tool(facts, name) for name in WATCHED_TOOLS if probe.has_started},
         probe=ProbeEntry.of(facts),
         trials=facts.trials,
         notes=_platform_notes(facts.platform),

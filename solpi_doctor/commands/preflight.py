@@ -154,7 +154,7 @@ def _report(
 def _entry(candidate: Candidate, facts: InstallFacts, *, is_solpi: bool) -> CandidateEntry:
     files = loaded_files(facts, candidate)
     was_asked = facts.probe.outcome not in ("not-run", "static")
-    started = facts.probe.tools is not None
+    started = facts.probe.has_started
     return CandidateEntry(
         path=candidate.directory,
         name=candidate.name,

@@ -29,7 +29,7 @@ def corrected(paper: OnPaper, run: Run) -> InstallFacts:
         toolchain=_with_pis_node(facts.toolchain, probe.node_version),
         machine=machine_as_seen(facts.machine, run, paper.host),
     )
-    if probe.tools is None:
+    if not probe.has_started:
         return with_suspicions(facts)
     if wanting := {shortfall.handler.path for shortfall in probe.shortfalls}:
         facts = with_suspicions(facts, only=wanting)

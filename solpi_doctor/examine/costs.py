@@ -14,7 +14,7 @@ Raw = dict[str, Any]
 
 def costs_seen(facts: InstallFacts, run: Run) -> Costs:
     record, loaded = run.record, facts.probe.extensions
-    if record is None or loaded is None or facts.probe.tools is None:
+    if record is None or loaded is None or not facts.probe.has_started:
         return Costs()
     paths = (extension.path for extension in loaded if not extension.builtin)
     return Costs(

@@ -9,7 +9,7 @@ from solpi_doctor.pi import model_files, versions
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.locations import pi_path
 from solpi_doctor.pi.manifest import text_at, value_at
-from solpi_doctor.pi.merged_settings import LONGEST_NAME, merged, place_in_effect
+from solpi_doctor.pi.merged_settings import LONGEST_SETTING, merged, place_in_effect
 from solpi_doctor.pi.model_files import AUTH, MODELS, ModelFileFault
 from solpi_doctor.pi.sessions.store import project_folder_name, sessions_folder
 from solpi_doctor.pi.setting_shapes import is_count, spelled_keys
@@ -71,7 +71,7 @@ def machine_as_seen(machine: Machine, run: "Run", host: Host) -> Machine:
 def read_misfits(host: Host, *, with_models: bool = False) -> Misfits:
     """By the schemas that this Pi ships. A running Pi judges models.json itself."""
     settings = tuple(
-        Misfit(name=shortened(scrub(spelled_keys(keys)), LONGEST_NAME), place=file.place(*keys))
+        Misfit(name=shortened(scrub(spelled_keys(keys)), LONGEST_SETTING), place=file.place(*keys))
         for file in _in_effect(host)
         if file.values and not file.broken
         for keys in misfits(host.pi, "settings", file.values)
@@ -96,7 +96,7 @@ def _in_effect(host: Host) -> list[SettingsFile]:
     return [host.files[scope] for scope in host.scopes(host.trust.headless)]
 
 
-def _name(values: dict[str, Any], key: str, limit: int = LONGEST_NAME) -> str | None:
+def _name(values: dict[str, Any], key: str, limit: int = LONGEST_SETTING) -> str | None:
     text = text_at(values, key)
     return shortened(scrub(text), limit) if text else None
 

@@ -36,7 +36,7 @@ class Attempt:
 
     @property
     def has_started(self) -> bool:
-        return self.facts.probe.tools is not None
+        return self.facts.probe.has_started
 
 
 class PlanSearch:

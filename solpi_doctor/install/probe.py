@@ -21,7 +21,7 @@ ProbeOutcome = Literal[
     # A running Pi named its own tools. No request was seen.
     "handed-over",
 ]
-
+FAILED_STARTS: tuple[ProbeOutcome, ...] = ("failed", "timeout")
 
 ShellMatch = Literal["same", "drops-settings", "different"]
 
@@ -140,6 +140,16 @@ class Probe(Frozen):
     # How the process that a tool started compares with what Pi's own bash would start.
     shells: dict[str, ShellMatch] = Field(default_factory=dict)
     unfinished: Unfinished | None = None
+
+    @property
+    def has_started(self) -> bool:
+        """Whether Pi got far enough to name its tools."""
+        return self.tools is not None
+
+    @property
+    def failed_to_start(self) -> bool:
+        """Not the opposite: a Pi that was never tried has neither started nor failed."""
+        return self.outcome in FAILED_STARTS
 
     @property
     def own_errors(self) -> list[ExtensionError]:

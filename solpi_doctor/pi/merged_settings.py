@@ -13,7 +13,7 @@ from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 
-LONGEST_NAME = 120
+LONGEST_SETTING = 120
 # The settings that change how a session runs. Only the first kind has text that is safe to show.
 _NAMES = (
     "defaultProvider", "defaultModel", "defaultThinkingLevel", "defaultProjectTrust", "transport",
@@ -114,7 +114,7 @@ def _shown_values(values: dict[str, Any]) -> dict[str, bool | int | float | str]
         if isinstance(value, bool) or (isinstance(value, int | float) and abs(value) < 2**53):
             shown[name] = value
         elif isinstance(value, str) and name in _NAMES:
-            shown[name] = shortened(scrub(value), LONGEST_NAME)
+            shown[name] = shortened(scrub(value), LONGEST_SETTING)
         elif value is not None:
             shown[name] = "set"
     return shown

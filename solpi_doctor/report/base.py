@@ -40,6 +40,12 @@ class Report(Frozen):
         failed = (found for found in self.findings if found.code == DOCTOR_CHECK_FAILED.code)
         return next((Failure(kind="internal", message=found.message) for found in failed), None)
 
+    @property
+    def exit_status(self) -> int:
+        if self.failure():
+            return 3
+        return 0 if self.ok else 1
+
     def is_complete(self) -> bool:
         """False when a gate could not run what it was asked to, which no `--ignore` excuses."""
         return True

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal, Self
 
-from solpi_doctor.install.probe import Confinement, ProbeOutcome
+from solpi_doctor.install.probe import FAILED_STARTS, Confinement, ProbeOutcome
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.report.base import Report
@@ -62,6 +62,10 @@ class ProbeEntry(Frozen):
     flags_not_applied: tuple[str, ...]
     # What the kernel enforced. Null when no Pi was started.
     confinement: Confinement | None
+
+    @property
+    def failed_to_start(self) -> bool:
+        return self.outcome in FAILED_STARTS
 
     @classmethod
     def of(cls, facts: "InstallFacts") -> Self:

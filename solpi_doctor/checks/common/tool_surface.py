@@ -38,7 +38,7 @@ class Surface:
 
 
 def surface_of(facts: InstallFacts) -> Surface:
-    if facts.probe.tools is None:
+    if not facts.probe.has_started:
         return Surface(_predicted(facts), "inferred")
     tools = {tool.name: tool for tool in facts.probe.tools}
     codemode = tools.get("codemode")

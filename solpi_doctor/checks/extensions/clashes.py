@@ -80,7 +80,7 @@ def check_tools_lost(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def check_commands(facts: InstallFacts) -> Iterator[Finding]:
-    if facts.probe.tools is None:
+    if not facts.probe.has_started:
         return
     claims, pis = facts.claims, facts.claims.pis_commands or ()
     claimants = claimants_by_name(
@@ -160,7 +160,7 @@ def check_all_were_asked(facts: InstallFacts) -> Iterator[Finding]:
     answers = {"commands": claims.pis_commands, "flags": claims.pis_flags, "keys": claims.keys}
     unknown = [kind for kind, answer in answers.items() if answer is None]
     # A bundle from before these checks has no provenances either.
-    if unknown and facts.probe.tools is not None and claims.provenances is not None:
+    if unknown and facts.probe.has_started and claims.provenances is not None:
         message = f"This Pi does not tell the doctor its own {listed(unknown)}."
         yield reasons.CLASHES_UNVERIFIED.finding("pi", message)
 

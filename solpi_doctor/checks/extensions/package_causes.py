@@ -280,7 +280,7 @@ def _node(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[Package
 
 
 def _fails_there(installed: Installed) -> str:
-    if installed.facts.probe.tools is not None:
+    if installed.facts.probe.has_started:
         return "It loads, and fails where it uses that."
     return "It fails where it uses that, which may be as Pi starts."
 

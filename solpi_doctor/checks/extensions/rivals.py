@@ -35,7 +35,7 @@ def by_rivals(
 
 def is_one_package(facts: InstallFacts, paths: Sequence[str]) -> bool:
     """Whether they are copies, which have a finding of their own."""
-    if all(map(facts.is_solpi, paths)) and facts.probe.tools is not None:
+    if all(map(facts.is_solpi, paths)) and facts.probe.has_started:
         return True
     return any(duplicate.explains(list(paths)) for duplicate in duplicates_in(facts))
 

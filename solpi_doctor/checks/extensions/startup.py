@@ -85,7 +85,7 @@ def _no_end(facts: InstallFacts) -> Iterator[Finding]:
 
 def _ended_badly_after_start(facts: InstallFacts) -> bool:
     probe = facts.probe
-    if probe.tools is None or not probe.unfinished:
+    if not probe.has_started or not probe.unfinished:
         return False
     return probe.unfinished.how == "stalled" or (
         probe.unfinished.how == "exited" and probe.outcome == "answered"

@@ -54,14 +54,14 @@ def time_used(facts: InstallFacts) -> str:
 def _gaps(facts: InstallFacts) -> Iterator[_Gap]:
     if facts.probe.outcome != "answered":
         yield _no_answer(facts)
-    if facts.probe.tools is not None:
+    if facts.probe.has_started:
         yield from _differences(facts)
         yield from (_Gap(why, fix) for why, fix in doubt_about_packages(facts))
 
 
 def _no_answer(facts: InstallFacts) -> _Gap:
     pi, probe = facts.toolchain.pi, facts.probe
-    if probe.outcome in ("timeout", "failed"):
+    if probe.failed_to_start:
         return _Gap("Pi did not start", _RUN_AGAIN)
     if probe.outcome == "static":
         fix = "Run this again without --static."

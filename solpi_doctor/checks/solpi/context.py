@@ -31,7 +31,7 @@ def lacks_storage(facts: InstallFacts) -> bool:
 
 def is_reducer_hooked(facts: InstallFacts) -> bool | None:
     """The reducer has no tool. Its hook on tool results is the only sign that it is there."""
-    if facts.probe.extensions is None or facts.probe.tools is None:
+    if facts.probe.extensions is None or not facts.probe.has_started:
         return None
     ours = (loaded for loaded in facts.probe.extensions if facts.is_solpi(loaded.path))
     return any("tool_result" in loaded.hooks for loaded in ours)

@@ -34,14 +34,14 @@ def _of_extensions(report: DoctorReport) -> str:
     extensions = counted(sum(extension.enabled for extension in report.extensions), "extension")
     if report.probe.outcome == "answered":
         return f"Pi starts and answers, with {extensions}"
-    if report.probe.outcome in ("failed", "timeout"):
+    if report.probe.failed_to_start:
         return f"Pi does not start with its {extensions}"
     return f"Pi has {extensions}, not verified"
 
 
 def _of_mechanisms(report: DoctorReport) -> str:
     on = [answers for answers in report.mechanisms.values() if answers.enabled]
-    if report.probe.outcome in ("failed", "timeout"):
+    if report.probe.failed_to_start:
         return "Pi does not start"
     if not any(copy.loads for copy in report.solpi):
         return "SoL-Pi does not load"
