@@ -48,7 +48,7 @@ class Host:
         maybe_read = (self.files[scope] for scope in self.scopes(self.trust.answer != "no"))
         broken = (*(file.broken for file in maybe_read), self.trust.broken_store)
         in_effect = [self.files[scope] for scope in self.scopes(self.trust.headless)]
-        return settings_in_effect(in_effect, tuple(filter(None, broken)))
+        return settings_in_effect(in_effect, tuple(filter(None, broken)), self.drafts)
 
     @staticmethod
     def scopes(trusted: bool) -> tuple[Scope, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 from solpi_doctor.pi.manifest import value_at
 from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
 from solpi_doctor.pi.versions import HAS_TOOL_MODIFIERS, at_least
-from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.drafts import Drafts
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
@@ -69,7 +69,9 @@ def place_in_effect(files: list[SettingsFile], *keys: str) -> Place | None:
     return next(file for file in files if value_at(file.values, *keys)).place(*keys)
 
 
-def settings_in_effect(files: list[SettingsFile], broken: tuple[BrokenFile, ...]) -> Settings:
+def settings_in_effect(
+    files: list[SettingsFile], broken: tuple[BrokenFile, ...], drafts: Drafts
+) -> Settings:
     """`files` are those in effect, the one that wins first."""
     values = merged(files)
     is_only = value_at(values, "codemode", "mode") == "only"
@@ -83,7 +85,7 @@ def settings_in_effect(files: list[SettingsFile], broken: tuple[BrokenFile, ...]
         default_tools_at=tool_lists[0].place if tool_lists else None,
         tool_lists=tool_lists,
         codemode_only=place_in_effect(files, "codemode", "mode") if is_only else None,
-        mcp_starts_codemode=is_only and _mcp_starts_codemode(files),
+        mcp_starts_codemode=is_only and _mcp_starts_codemode(files, drafts),
         in_effect=_shown_values(values),
     )
 
@@ -120,9 +122,9 @@ def _shown_values(values: dict[str, Any]) -> dict[str, bool | int | float | str]
     return shown
 
 
-def _mcp_starts_codemode(files: list[SettingsFile]) -> bool:
+def _mcp_starts_codemode(files: list[SettingsFile], drafts: Drafts) -> bool:
     beside = (Path(file.path).with_name("mcp.json") for file in files)
-    configs = [read_json_file(path, allow_bom=True).value for path in beside]
+    configs = [drafts.json(str(path), allow_bom=True).value for path in beside]
     switches = (value_at(config, "autoEnableCodemode") for config in configs)
     is_allowed = next((switch for switch in switches if switch is not None), True)
     return bool(is_allowed) and any(value_at(config, "mcpServers") for config in configs)
