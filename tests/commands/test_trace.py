@@ -132,3 +132,13 @@ def test_a_line_too_deep_to_show_is_counted_and_its_content_reported_missing(doc
     result = doctor.json("trace", "--content")
     assert result.report["session"]["requests"] == 1
     assert result.finding("INPUT_TOO_LARGE")["location"]["line"] == 2
+
+
+def test_two_calls_with_one_id_each_show_their_own_arguments(tmp_path):
+    log = Log(tmp_path)
+    log.reply(("same", "bash", {"command": "one"}), ("same", "bash", {"command": "two"}))
+    log.result("same", "bash", "1")
+    log.result("same", "bash", "2")
+    events = trace(Target(), session=str(log.path), content=True).events
+    shown = [(event.arguments, event.text) for event in events if event.type == "call"]
+    assert shown == [("command: one", "1"), ("command: two", "2")]

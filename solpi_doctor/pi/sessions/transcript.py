@@ -24,14 +24,12 @@ def entry_text(entry: Fields, *, with_calls: bool = True) -> str:
     return "\n".join(filter(None, pieces))
 
 
-def call_text(entry: Fields, call_id: str) -> str:
-    """The arguments of one of the calls in a reply."""
+def call_text(entry: Fields, call_id: str, repeat: int) -> str:
+    """The arguments of the call in a reply that has this id, after `repeat` others that do."""
     blocks = objects_at(object_at(entry, "message"), "content")
     calls = (block for block in blocks if block.get("type") == "toolCall")
-    for call in calls:
-        if name_at(call, "id") == call_id:
-            return _arguments_text(call)
-    return ""
+    same_id = [call for call in calls if name_at(call, "id") == call_id]
+    return _arguments_text(same_id[repeat]) if repeat < len(same_id) else ""
 
 
 def _arguments_text(call: Fields) -> str:

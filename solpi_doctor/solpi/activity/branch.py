@@ -47,7 +47,9 @@ class LoggedTurn(Struct):
     went_on: bool = False
 
     def ask(self, call: LoggedCall) -> None:
-        self.calls.setdefault(call.id, []).append(call)
+        same_id = self.calls.setdefault(call.id, [])
+        call.repeat = len(same_id)
+        same_id.append(call)
         self.waiting.add(call)
 
     def answer(self, call_id: str) -> LoggedCall | None:

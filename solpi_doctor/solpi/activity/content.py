@@ -20,7 +20,8 @@ def contents(path: str, events: Iterable[Event]) -> Iterator[tuple[Event, str, s
     arguments: dict[Event, str] = {}
     for line, entry in JsonLines(path):
         for event in asked.get(line, ()):
-            arguments[event] = call_text(entry, event.call.id if event.call else "")
+            assert event.call
+            arguments[event] = call_text(entry, event.call.id, event.call.repeat)
         for event in ended.get(line, ()):
             text = entry_text(entry, with_calls=False) if _owns_its_entry(event) else ""
             yield event, arguments.pop(event, ""), text

@@ -36,6 +36,8 @@ class LoggedCall(Struct, eq=False):
     object: str | None = None
     # Kept only when the path imitates a marker, since the result repeats the path.
     deceptive_path: str | None = None
+    # How many earlier calls in its reply have the same id.
+    repeat: int = 0
 
 
 class Event(Struct, eq=False):
