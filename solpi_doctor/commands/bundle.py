@@ -1,7 +1,5 @@
 """`bundle`: one redacted file for support."""
 
-import os
-
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT_VERSION
 from solpi_doctor.bundle.writing import write_bundle
@@ -14,9 +12,9 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.bundle_written import BundleReport
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.files import absolute
 from solpi_doctor.system.limits import TooLargeError
 from solpi_doctor.system.text import counted
+from solpi_doctor.system.writable import new_file
 
 __all__ = ["bundle"]
 
@@ -30,11 +28,7 @@ def bundle(
     target: Target, out: str, session: str | None = None, all_projects: bool = False
 ) -> BundleReport:
     """Writes `out`, which must not exist. Runs the user's extensions, unless `target.static`."""
-    path = absolute(out)
-    if os.path.lexists(path):
-        raise UsageError(f"{path} exists. --out takes a new file, and never overwrites.")
-    if out == "-":
-        raise UsageError("--out takes the name of a new file, not standard output.")
+    path = new_file(out)
     facts = gather_bundle(target, session, all_projects)
     try:
         size = write_bundle(facts, path)

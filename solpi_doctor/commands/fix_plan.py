@@ -1,6 +1,5 @@
 """`fix-plan`: the smallest change that makes this install sound, tried before it is shown."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
@@ -18,8 +17,8 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.fix_plan import FixPlanReport, PlannedEdit, PlanStep
 from solpi_doctor.stage.compile_cache import shared_compile_cache
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.files import absolute
 from solpi_doctor.system.patches import write_private
+from solpi_doctor.system.writable import new_file
 
 __all__ = ["fix_plan"]
 
@@ -39,7 +38,7 @@ def fix_plan(
         raise UsageError("A plan has to be tried, so it cannot be static.")
     if budget < 1:
         raise UsageError("--budget needs a number of starts above 0.")
-    path = None if out is None else _new_file(out)
+    path = None if out is None else new_file(out)
     paper = on_paper(read(target))
     require_known(paper.facts, keep)
     starts = Budget(budget, progress)
@@ -67,18 +66,6 @@ def fix_plan(
         budget=budget,
         budget_spent=starts.was_exceeded,
     )
-
-
-def _new_file(out: str) -> str:
-    """Refused before the search, which can take minutes."""
-    path = absolute(out)
-    if out == "-":
-        raise UsageError("--out takes the name of a new file, not standard output.")
-    if os.path.lexists(path):
-        raise UsageError(f"{path} exists. --out takes a new file, and never overwrites.")
-    if not os.path.isdir(os.path.dirname(path)) or not os.access(os.path.dirname(path), os.W_OK):
-        raise UsageError(f"{os.path.dirname(path)} is not a folder that you can write to.")
-    return path
 
 
 def _written(path: str, files: Sequence[EditedFile]) -> str:

@@ -6,7 +6,8 @@ import stat
 import sys
 from typing import Literal
 
-from solpi_doctor.system.files import upwards
+from solpi_doctor.system.errors import UsageError
+from solpi_doctor.system.files import absolute, upwards
 from solpi_doctor.system.model import Frozen
 
 # Less than the first exchange of a session takes.
@@ -34,6 +35,19 @@ def unwritable(folder: str) -> Unwritable | None:
         why = _hindrance(path)
         return Unwritable(folder=folder, at=path, why=why) if why else None
     return Unwritable(folder=folder, at=folder, why="unreachable")
+
+
+def new_file(out: str) -> str:
+    """The path for `--out`. Raises UsageError, so call it before the work that fills the file."""
+    path = absolute(out)
+    folder = os.path.dirname(path)
+    if out == "-":
+        raise UsageError("--out takes the name of a new file, not standard output.")
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists. --out takes a new file, and never overwrites.")
+    if not os.path.isdir(folder) or not os.access(folder, os.W_OK | os.X_OK):
+        raise UsageError(f"{folder} is not a folder that you can write to.")
+    return path
 
 
 def _hindrance(path: str) -> Hindrance | None:

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from jsonschema import validate
 
 from solpi_doctor.bundle.facts import BundleFacts
+from solpi_doctor.commands import bundle as bundle_command
 from solpi_doctor.commands import from_bundle
 from solpi_doctor.commands.compare import compare_bundles
 from solpi_doctor.commands.many_bundles import many_bundles
+from solpi_doctor.pi.target import Target
 from solpi_doctor.render import formats
 from solpi_doctor.render.formats import Format
 from solpi_doctor.render.view import shown
@@ -180,3 +182,9 @@ def test_an_edited_bundle_is_compared_and_grouped_as_text(tmp_path, data):
     for kind in set(Format) - {Format.MERMAID}:
         text = render(comparison, kind) + formats.render(shown(grouped, many_view), kind)
         assert not re.search("[\x00\x1b\ud83d]", text)
+
+
+def test_a_missing_folder_is_refused_before_pi_starts(tmp_path, monkeypatch):
+    monkeypatch.setattr(bundle_command, "gather_bundle", lambda *_: pytest.fail("Pi would start"))
+    with pytest.raises(UsageError, match="not a folder that you can write to"):
+        bundle_command.bundle(Target(), str(tmp_path / "absent" / "bundle.json"))
