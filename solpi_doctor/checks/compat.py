@@ -8,6 +8,7 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import candidate as of_source
 from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
+from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.common.naming import culprit_of
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.extensions.claims import check_claims
@@ -61,7 +62,7 @@ class _Row(NamedTuple):
 
 
 def stops_of(facts: InstallFacts) -> list[Finding]:
-    errors = (finding for finding in check_startup(facts) if finding.severity == "error")
+    errors = (finding for finding in run_check(check_startup, facts) if finding.severity == "error")
     return [error for error in errors if error.code != install.EXTENSION_RUNTIME_ERROR.code]
 
 
@@ -132,9 +133,9 @@ def _findings(starts: Sequence[Start], candidate: Candidate | None) -> list[Find
     told += [finding for finding in diagnose(last) if finding.code not in explained]
     if candidate:
         seen = {(finding.code, finding.location) for finding in told}
-        of_files = check_source(candidate, last, loaded_files(first, candidate))
+        of_files = run_check(check_source, candidate, last, loaded_files(first, candidate))
         told += [finding for finding in of_files if (finding.code, finding.location) not in seen]
-        told += check_claims(last, loaded_files(last, candidate))
+        told += run_check(check_claims, last, loaded_files(last, candidate))
     left_out = (
         _BESIDE_THE_POINT if last.solpi else (*_BESIDE_THE_POINT, config.CONFIG_NOT_FOUND.code)
     )

@@ -10,7 +10,7 @@ from solpi_doctor.checks.extensions.startup import check_startup, solpi_failed_t
 from solpi_doctor.checks.host import machine
 from solpi_doctor.checks.host.confinement import check_confinement
 from solpi_doctor.checks.host.fidelity import unverified
-from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.pi_settings import check_broken_files
 from solpi_doctor.checks.host.pi_warnings import check_pi_warnings
 from solpi_doctor.checks.host.shell import check_bash_wrapper
 from solpi_doctor.checks.host.toolchain import check_toolchain
@@ -87,8 +87,8 @@ def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
     file = facts.config_file
     why = "no SoL-Pi loads here" if facts.toolchain.pi else "no Pi was found"
     return [
-        *(check_config_file(file, facts.dialect) if file else ()),
-        *map(broken_file, facts.settings.broken),
+        *(run_check(check_config_file, file, facts.dialect) if file else ()),
+        *run_check(check_broken_files, facts.settings.broken),
         unverified(
             why, run_this("If SoL-Pi is meant to run on this machine, see:", "solpi-doctor doctor")
         ),

@@ -7,6 +7,7 @@ from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
 from solpi_doctor.catalogue.reasons.candidate import SOURCE_SYNTAX_ERROR
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
+from solpi_doctor.checks.common.isolation import is_failed_check, run_check
 from solpi_doctor.checks.common.naming import source_of
 from solpi_doctor.checks.common.trust import trust_reason
 from solpi_doctor.checks.diagnosis import diagnose
@@ -14,7 +15,7 @@ from solpi_doctor.checks.extensions.candidate import check_candidate
 from solpi_doctor.checks.extensions.claims import check_claims
 from solpi_doctor.checks.extensions.startup import check_startup
 from solpi_doctor.checks.host.fidelity import is_verified
-from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.pi_settings import check_broken_files
 from solpi_doctor.checks.host.toolchain import check_toolchain
 from solpi_doctor.checks.solpi.tools import check_tools
 from solpi_doctor.checks.solpi.trials import check_trials
@@ -52,12 +53,14 @@ def unexpected_before_install(findings: list[Finding]) -> list[Finding]:
 def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding]:
     """Pi must start. An installed SoL-Pi's troubles count only where the candidate causes them."""
     host = [
-        *check_toolchain(facts),
-        *map(broken_file, facts.settings.broken),
-        *check_startup(facts),
+        *run_check(check_toolchain, facts),
+        *run_check(check_broken_files, facts.settings.broken),
+        *run_check(check_startup, facts),
     ]
     places = [source_of(facts, file) for file in files]
-    of_solpi = [*check_tools(facts), *check_trials(facts)] if facts.solpi else []
+    of_solpi = (
+        [*run_check(check_tools, facts), *run_check(check_trials, facts)] if facts.solpi else []
+    )
     # A lost tool or a failed trial with no known culprit may be the candidate's doing too.
     unexplained = [
         finding
@@ -69,9 +72,10 @@ def check_for_other(facts: InstallFacts, files: Collection[str]) -> list[Finding
         named = {*finding.evidence, *(culprit.path for culprit in finding.culprits)}
         return finding.location in places or finding in unexplained or bool(named & set(files))
 
-    caused = (found for found in diagnose(facts) if found not in host and is_caused(found))
+    others = (found for found in diagnose(facts) if found not in host)
+    caused = (found for found in others if is_caused(found) or is_failed_check(found))
     relevant = (found for found in host if found.code != toolchain.PI_VERSION_UNTESTED.code)
-    return _for_a_gate([*relevant, *caused, *check_claims(facts, files)], facts, files)
+    return _for_a_gate([*relevant, *caused, *run_check(check_claims, facts, files)], facts, files)
 
 
 def _is_solpis_own(finding: Finding) -> bool:

@@ -30,7 +30,7 @@ def check_config(
         summary = ConfigSummary.of("explicit", file, effective_config(file), "it was named")
         findings = run_check(check_config_file, file)
     if require_all_enabled:
-        findings += _disabled(summary, file)
+        findings += run_check(_disabled, summary, file)
     return CheckConfigReport(**dict(summary), findings=tuple(findings))
 
 
@@ -38,7 +38,7 @@ def _effective(
     target: Target, schema: str | None
 ) -> tuple[ConfigSummary, ConfigFile | None, list[Finding]]:
     # One named file needs none of this, and a pre-commit hook should not wait for it to load.
-    from solpi_doctor.checks.host.pi_settings import broken_file
+    from solpi_doctor.checks.host.pi_settings import check_broken_files
     from solpi_doctor.checks.solpi import config_choice
     from solpi_doctor.examine.reading import read
     from solpi_doctor.pi.executables import chosen_pi
@@ -53,12 +53,13 @@ def _effective(
     copies = () if schema else find_copies(host.inventory(trust.headless).loading)
     dialect = copies[0].dialect if copies else UPSTREAM
     scope, file = configs.chosen(trust.headless)
+    stale = started_before_change(host.locations, scope, file)
     findings = [
-        *config_choice.check_config_choice(configs, trust, host.locations, dialect),
-        *config_choice.check_restart(started_before_change(host.locations, scope, file), file),
+        *run_check(config_choice.check_config_choice, configs, trust, host.locations, dialect),
+        *run_check(config_choice.check_restart, stale, file),
     ]
     if trust.broken_store and configs.project.exists:
-        findings.append(broken_file(trust.broken_store))
+        findings += run_check(check_broken_files, [trust.broken_store])
     return config_choice.summarise_config(configs, trust, dialect), file, findings
 
 

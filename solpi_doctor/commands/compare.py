@@ -6,7 +6,7 @@ from solpi_doctor.bundle.facts import StoredBundle
 from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.bundle.writing import shareable
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
+from solpi_doctor.checks.common.isolation import is_failed_check
 from solpi_doctor.checks.comparing.comparison import Diagnosed, came, suspects, went
 from solpi_doctor.checks.comparing.differences import differences, is_known
 from solpi_doctor.checks.diagnosis import diagnose
@@ -46,7 +46,7 @@ def compare_report(
     failed = [
         finding
         for finding in (*old.findings, *new.findings)
-        if finding.code == DOCTOR_CHECK_FAILED.code and finding not in arrived
+        if is_failed_check(finding) and finding not in arrived
     ]
     out_of_sight: list[Finding] = []
     lost_its_pi = before.install.probe.outcome == "answered" and not is_verified(after.install)

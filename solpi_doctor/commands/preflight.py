@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.extensions.claims import lost_by, taken_by
 from solpi_doctor.checks.preflight import (
     check_candidate_loaded,
@@ -85,8 +86,8 @@ def preflight(
 def _of_host(paper: OnPaper, wishes: _Wishes) -> PreflightReport:
     paper, config, set_aside = _as_wished(paper, wishes)
     facts = examine_paper(paper)
-    findings = [*set_aside, *check_for_solpi(facts)]
-    return _report(facts, findings, check_live_part(facts)).but(config=config)
+    findings = [*set_aside, *run_check(check_for_solpi, facts)]
+    return _report(facts, findings, run_check(check_live_part, facts)).but(config=config)
 
 
 def _of_solpi(
@@ -95,8 +96,12 @@ def _of_solpi(
     paper, config, set_aside = _as_wished(paper, wishes)
     facts = examine_paper(paper, depth)
     files = loaded_files(facts, candidate)
-    findings = [*check_source(candidate, facts, files), *set_aside, *check_for_solpi(facts)]
-    gaps = check_live_part(facts) or check_candidate_loaded(facts, candidate)
+    findings = [
+        *run_check(check_source, candidate, facts, files),
+        *set_aside,
+        *run_check(check_for_solpi, facts),
+    ]
+    gaps = _gaps(facts, candidate)
     report = _report(facts, findings, gaps).but(
         config=config,
         candidate=_entry(candidate, facts, is_solpi=True),
@@ -118,9 +123,16 @@ def _of_solpi(
 def _of_extension(paper: OnPaper, candidate: Candidate) -> PreflightReport:
     facts = examine_paper(paper)
     files = loaded_files(facts, candidate)
-    findings = [*check_source(candidate, facts, files), *check_for_other(facts, files)]
-    gaps = check_live_part(facts) or check_candidate_loaded(facts, candidate)
+    findings = [
+        *run_check(check_source, candidate, facts, files),
+        *run_check(check_for_other, facts, files),
+    ]
+    gaps = _gaps(facts, candidate)
     return _report(facts, findings, gaps).but(candidate=_entry(candidate, facts, is_solpi=False))
+
+
+def _gaps(facts: InstallFacts, candidate: Candidate) -> list[Finding]:
+    return run_check(check_live_part, facts) or run_check(check_candidate_loaded, facts, candidate)
 
 
 def _as_wished(paper: OnPaper, wishes: _Wishes) -> tuple[OnPaper, str | None, list[Finding]]:

@@ -9,7 +9,7 @@ from solpi_doctor.checks.common.naming import culprit_of, package_at
 from solpi_doctor.checks.extensions.costs import check_slowness
 from solpi_doctor.checks.extensions.startup import check_startup
 from solpi_doctor.checks.host.confinement import check_confinement
-from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.host.pi_settings import check_broken_files
 from solpi_doctor.checks.host.toolchain import check_toolchain
 from solpi_doctor.examine.profile import timed
 from solpi_doctor.examine.reading import read
@@ -69,7 +69,7 @@ def profile_report(facts: InstallFacts, cold: Costs | None = None) -> ProfileRep
 def _findings(facts: InstallFacts) -> Iterator[Finding]:
     """What is slow, and what kept the figures from being those of a real start."""
     yield from (found for found in run_check(check_toolchain, facts) if found.severity == "error")
-    yield from map(broken_file, facts.settings.broken)
+    yield from run_check(check_broken_files, facts.settings.broken)
     for check in (check_startup, check_confinement, check_slowness):
         yield from run_check(check, facts)
 

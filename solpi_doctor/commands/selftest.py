@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.gates import TRIAL_NOT_RUN
+from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.diagnosis import check_config, diagnose
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of, trials_passed
@@ -58,7 +59,7 @@ def long_form(target: Target, allow_foreign_tools: bool) -> Depth:
 def with_all_mechanisms(paper: OnPaper) -> tuple[OnPaper, list[Finding]]:
     """Also the findings about a config that had to be set aside, which still count."""
     facts = paper.facts
-    set_aside = [] if has_usable_config(facts) else check_config(facts)
+    set_aside = [] if has_usable_config(facts) else run_check(check_config, facts)
     return on_paper(apply(paper.setup, all_mechanisms_on(facts)), facts.toolchain), set_aside
 
 
@@ -66,11 +67,11 @@ def selftest_report(facts: InstallFacts, findings: Sequence[Finding]) -> Selftes
     trials = facts.trials or tuple(
         unplayed(key, "Pi made no request") for key in facts.mechanisms_on
     )
-    gaps = check_completeness(facts, trials)
+    gaps = run_check(check_completeness, facts, trials)
     # The gate's own finding says what was not tried.
     told = [finding for finding in findings if finding.code != TRIAL_NOT_RUN.code]
     return SelftestReport(
-        findings=(*told, *check_untold_failures(facts, told), *gaps),
+        findings=(*told, *run_check(check_untold_failures, facts, told), *gaps),
         complete=not gaps and is_verified(facts),
         pi_version=facts.toolchain.pi_version,
         mechanisms={

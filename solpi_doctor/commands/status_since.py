@@ -55,7 +55,7 @@ class _Totals:
             ran=set(activity.ran().items()),
             requests=activity.select("request"),
             faults=[(session, tally) for tally in told if severity_of(tally) != "info"],
-            damage=[(session, finding) for finding in check_readability(activity)],
+            damage=[(session, finding) for finding in run_check(check_readability, activity)],
         )
 
     def add(self, other: Self) -> None:

@@ -14,6 +14,11 @@ Facts = ParamSpec("Facts")
 InstallCheck = Callable[["InstallFacts"], Iterable[Finding]]
 
 
+def is_failed_check(finding: Finding) -> bool:
+    """Whatever sifts findings has to keep these, or a check that failed would pass for sound."""
+    return finding.code == DOCTOR_CHECK_FAILED.code
+
+
 def run_check(
     check: Callable[Facts, Iterable[Finding]], *facts: Facts.args, **named: Facts.kwargs
 ) -> list[Finding]:

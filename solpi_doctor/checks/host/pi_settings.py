@@ -1,7 +1,7 @@
 """Settings that Pi cannot use, and sound ones that keep a mechanism from working."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import machine as reasons
@@ -36,6 +36,10 @@ def check_pi_settings(facts: InstallFacts) -> Iterator[Finding]:
         yield reasons.PI_SETTING_MISFIT.finding(
             misfit.name, message, location=located(misfit.place)
         )
+
+
+def check_broken_files(files: Iterable[BrokenFile]) -> list[Finding]:
+    return [broken_file(file) for file in files]
 
 
 def broken_file(file: BrokenFile) -> Finding:
