@@ -3,6 +3,7 @@
 from solpi_doctor.catalogue.finding import Finding, run_this
 from solpi_doctor.catalogue.reasons.install import SOLPI_NOT_INSTALLED
 from solpi_doctor.catalogue.reasons.toolchain import PI_TOO_OLD, PI_VERSION_UNTESTED
+from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.isolation import InstallCheck, run_check
 from solpi_doctor.checks.extensions import clashes, sources
 from solpi_doctor.checks.extensions.costs import check_leftovers, check_slowness
@@ -86,10 +87,11 @@ def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
         ]
     file = facts.config_file
     why = "no SoL-Pi loads here" if facts.toolchain.pi else "no Pi was found"
+    fix = run_this(
+        "If SoL-Pi is meant to run on this machine, see:", doctor_command(facts, "doctor")
+    )
     return [
         *(run_check(check_config_file, file, facts.dialect) if file else ()),
         *run_check(check_broken_files, facts.settings.broken),
-        unverified(
-            why, run_this("If SoL-Pi is meant to run on this machine, see:", "solpi-doctor doctor")
-        ),
+        unverified(why, fix),
     ]

@@ -4,6 +4,7 @@ from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT_VERSION
 from solpi_doctor.bundle.writing import write_bundle
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.common.command_lines import aim_of
 from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.sessions.archive import check_objects
@@ -57,7 +58,7 @@ def gather_bundle(target: Target, session: str | None, all_projects: bool) -> Bu
 
 def findings_of_session(facts: BundleFacts) -> list[Finding]:
     return [
-        *run_check(check_objects, facts.archive),
+        *aim_of(facts.install).findings(run_check(check_objects, facts.archive)),
         *run_check(session_findings, facts.session, facts.install),
     ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.common.trust import trust_reason
 from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi
@@ -36,7 +37,11 @@ def doctor(target: Target, *, without_solpi: bool = False) -> DoctorReport:
 
 def report_without_solpi(facts: InstallFacts) -> DoctorReport:
     return _report(facts, diagnose_without_solpi(facts)).but(
-        without_solpi=True, mechanisms={}, solpi=(), trials=()
+        without_solpi=True,
+        mechanisms={},
+        solpi=(),
+        trials=(),
+        fix_plan_command=doctor_command(facts, "fix-plan", "--without-solpi"),
     )
 
 
@@ -64,6 +69,7 @@ def _report(facts: InstallFacts, findings: list[Finding]) -> DoctorReport:
         probe=ProbeEntry.of(facts),
         trials=facts.trials,
         notes=_platform_notes(facts.platform),
+        fix_plan_command=doctor_command(facts, "fix-plan"),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import EXPORT_FAILED
+from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.sessions.archive import check_archive
 from solpi_doctor.checks.sessions.session_files import no_session
@@ -34,25 +35,28 @@ def evidence(
     if folder and os.path.lexists(folder):
         raise UsageError(f"{folder} exists. --export takes a new folder, and never overwrites.")
     locations = locate(target)
+    aim = Aim(locations)
     logs = find_sessions(locations, session, all_projects=all_projects)
     facts = gather_evidence(logs[0], locations.agent_dir) if logs else ArchiveFacts()
     findings = [] if logs else [no_session(locations, session, all_projects)]
     outcome = _export(facts.newest_first()[:limit], folder) if folder else None
     if isinstance(outcome, Finding):
-        return evidence_report(facts, limit=limit, findings=[*findings, outcome])
-    return evidence_report(facts, limit=limit, findings=findings, exported=outcome)
+        return evidence_report(facts, aim, limit=limit, findings=[*findings, outcome])
+    return evidence_report(facts, aim, limit=limit, findings=findings, exported=outcome)
 
 
 def evidence_report(
     facts: ArchiveFacts,
+    aim: Aim | None = None,
     *,
     limit: int | None = None,
     findings: Sequence[Finding] = (),
     exported: Export | None = None,
 ) -> EvidenceReport:
     """Opens no file. The findings cover every object, whatever the `limit`."""
+    of_archive = run_check(check_archive, facts)
     return EvidenceReport(
-        findings=(*findings, *run_check(check_archive, facts)),
+        findings=(*findings, *(aim.findings(of_archive) if aim else of_archive)),
         session=next(iter(facts.sessions), None),
         total=facts.total,
         totals=totals_of(facts),

@@ -1,6 +1,7 @@
 """`--from FILE`: the reports of another machine, by today's checks."""
 
 from solpi_doctor.bundle.reading import read_bundle
+from solpi_doctor.checks.common.command_lines import aim_of
 from solpi_doctor.checks.sessions.session_files import no_session
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence_report
@@ -37,4 +38,5 @@ def evidence(path: str, limit: int | None = None) -> EvidenceReport:
     facts = read_bundle(path)
     asked = facts.session
     absent = no_session(asked.locations, asked.asked_for, asked.all_projects)
-    return evidence_report(facts.archive, limit=limit, findings=[] if asked.activity else [absent])
+    findings = [] if asked.activity else [absent]
+    return evidence_report(facts.archive, aim_of(facts.install), limit=limit, findings=findings)

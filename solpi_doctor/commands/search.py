@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.sessions.session_files import check_damage, no_session
 from solpi_doctor.checks.sessions.unsearched import check_unsearched
@@ -43,7 +44,7 @@ def search(
             if len(hits) > limit:
                 break
     return SearchReport(
-        findings=(*findings, *run_check(check_unsearched, problems)),
+        findings=(*findings, *Aim(locations).findings(run_check(check_unsearched, problems))),
         sessions_searched=searched,
         truncated=len(hits) > limit,
         hits=tuple(hits[:limit]),

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.common.aim import Aim
+from solpi_doctor.checks.common.command_lines import aim_of
 from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.diagnosis import diagnose_for_listing
 from solpi_doctor.checks.sessions.activity import check_activity
@@ -61,36 +63,37 @@ class InstallGlance:
     states: dict[str, Mechanism]
     errors: list[Finding]
     fix: InstalledFix
+    aim: Aim
 
 
 def glance_at_install(target: Target) -> InstallGlance:
     install = examine(read(replace(target, static=True), needs_project=False))
     errors = [found for found in diagnose_for_listing(install) if found.severity == "error"]
     fix = InstalledFix(install.locations, install.loading_copies)
-    return InstallGlance(install.locations, _states(install), errors, fix)
+    return InstallGlance(install.locations, _states(install), errors, fix, aim_of(install))
 
 
 def status_report(
     facts: SessionFacts, install: InstallFacts, archive: ArchiveFacts | None
 ) -> StatusReport:
     """Reads nothing, so it serves a bundle too."""
-    findings = diagnose_for_listing(install)
+    findings, aim = diagnose_for_listing(install), aim_of(install)
     # A log that was sent without its `sol-pi` folder has lost nothing.
     has_ledger = bool(facts.activity and facts.activity.has_archive)
     is_at_hand = archive is not None and (
         has_ledger or any(stored.sha256 for stored in archive.objects)
     )
     if archive and is_at_hand:
-        findings += run_check(check_objects, archive)
-    report = combined(facts, _states(install), findings)
+        findings += aim.findings(run_check(check_objects, archive))
+    report = combined(facts, _states(install), findings, aim)
     return report.but(archive_checked=is_at_hand)
 
 
 def combined(
-    facts: SessionFacts, states: Mapping[str, Mechanism], of_install: Sequence[Finding]
+    facts: SessionFacts, states: Mapping[str, Mechanism], of_install: Sequence[Finding], aim: Aim
 ) -> StatusReport:
     activity = facts.activity
-    seen = _of_session(facts, states)
+    seen = _of_session(facts, states, aim)
     # What the log shows needs no prediction beside it.
     shown = {found.code for found in seen if found.severity != "info"}
     kept = (found for found in of_install if found.basis == "observed" or found.code not in shown)
@@ -108,17 +111,16 @@ def combined(
 
 def session_findings(facts: SessionFacts, install: InstallFacts) -> list[Finding]:
     """The part of `status` that comes from the log."""
-    return _of_session(facts, _states(install))
+    return _of_session(facts, _states(install), aim_of(install))
 
 
-def _of_session(facts: SessionFacts, states: Mapping[str, Mechanism]) -> list[Finding]:
+def _of_session(facts: SessionFacts, states: Mapping[str, Mechanism], aim: Aim) -> list[Finding]:
     if facts.activity is None:
         return [no_session(facts.locations, facts.asked_for, facts.all_projects)]
     enabled = {key: state.enabled for key, state in states.items()}
-    return [
-        *run_check(check_activity, facts.activity, enabled),
-        *run_check(check_earlier, facts.activity, facts.earlier),
-    ]
+    findings = run_check(check_activity, facts.activity, enabled)
+    findings += run_check(check_earlier, facts.activity, facts.earlier)
+    return aim.findings(findings)
 
 
 def _states(install: InstallFacts) -> dict[str, Mechanism]:

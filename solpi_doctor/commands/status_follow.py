@@ -64,7 +64,7 @@ def status_follow(
 
 def _report(install: InstallGlance, activity: SessionActivity | None) -> StatusReport:
     facts = SessionFacts(locations=install.locations, activity=activity)
-    return combined(facts, install.states, install.errors)
+    return combined(facts, install.states, install.errors, install.aim)
 
 
 class _FollowedLogs:

@@ -88,10 +88,11 @@ def status_since(
     with in_processes(work, families(recent)) as results:
         whole, days = _added_up(results)
     findings = [*run_check(check_faults, whole.faults), *run_check(merge_damage, whole.damage)]
+    findings = install.aim.findings(findings)
     if not logs:
         findings.append(no_session(locations, session, all_projects))
     elif not recent:
-        findings.append(no_session_since(when, len(logs)))
+        findings += install.aim.findings([no_session_since(when, len(logs))])
     return StatusReport(
         findings=(*install.errors, *findings),
         period=_period(since, all_projects, whole, days) if recent else None,

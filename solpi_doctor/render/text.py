@@ -58,6 +58,7 @@ class Screen:
         closing = self._headline(report, view) if is_long and not view.listing else []
         if in_full and report.command != "explain":
             closing += wrapped(view.next_step, self.width, "Next: ") if view.next_step else []
+            closing += [self._pasteable(view.next_command)] if view.next_command else []
             closing.append(
                 self._styled(printable(f"More: solpi-doctor explain {in_full[0].code}"), _DIM)
             )

@@ -44,6 +44,8 @@ class View:
     # On a terminal the last screen is the one that is read, so the worst finding goes there.
     findings_last: bool = False
     next_step: str = ""
+    # Follows `next_step`, on a line of its own that is never wrapped.
+    next_command: str = ""
 
 
 @dataclass(frozen=True)

@@ -95,3 +95,5 @@ class DoctorReport(ConfigSummary, Report):
     probe: ProbeEntry
     trials: tuple[Trial, ...]
     notes: tuple[str, ...] = ()
+    # With the options that chose this install.
+    fix_plan_command: str = "solpi-doctor fix-plan"

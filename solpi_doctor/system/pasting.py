@@ -46,6 +46,9 @@ def _escaped_for_shell(char: str) -> str:
 
 
 class PosixShell:
+    def word(self, text: str) -> str:
+        return posix_word(text)
+
     def run(self, *words: str) -> str:
         return " ".join(map(posix_word, words))
 
@@ -88,6 +91,9 @@ class PosixShell:
 
 class PowerShell:
     """Only what Windows PowerShell 5.1 has too: no `&&`, and no `>`, which writes UTF-16."""
+
+    def word(self, text: str) -> str:
+        return powershell_word(text)
 
     def run(self, *words: str) -> str:
         line = " ".join(map(powershell_word, words))

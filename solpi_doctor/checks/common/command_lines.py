@@ -1,20 +1,24 @@
 """Commands to paste, which act on the Pi, the folders and the trust that were diagnosed."""
 
-from pathlib import PurePath
-
+from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.system.pasting import shell_of
 
 
+def aim_of(facts: InstallFacts) -> Aim:
+    pi = facts.toolchain.pi if facts.toolchain.pi_asked_for else None
+    flags = facts.flags.forwarded()
+    for package in facts.inventory.packages:
+        if package.scope == "temporary":
+            flags += ["-e", package.source]
+    return Aim(facts.locations, facts.platform, pi.path if pi else None, tuple(flags))
+
+
 def pi_command(facts: InstallFacts, *words: str, in_project: bool = False) -> str:
     """A command for the Pi and the profile that were diagnosed, from whatever folder."""
-    locations, pi = facts.locations, facts.toolchain.pi
-    program = pi.path if pi and facts.toolchain.pi_asked_for else "pi"
     shell = shell_of(facts.platform)
-    command = shell.run(program, *words)
-    if _has_own_profile(facts):
-        command = shell.with_variable(locations.agent_dir_variable, locations.agent_dir, command)
-    return shell.in_folder(locations.project, command) if in_project else command
+    command = aim_of(facts).command(shell.run("pi", *words))
+    return shell.in_folder(facts.locations.project, command) if in_project else command
 
 
 def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> str:
@@ -32,21 +36,4 @@ def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> 
 
 def doctor_command(facts: InstallFacts, *words: str) -> str:
     """One of the doctor's own commands, about the install that was diagnosed."""
-    options = ["--project", facts.locations.project] if facts.locations.project_named else []
-    if _has_own_profile(facts):
-        options += ["--agent-dir", facts.locations.agent_dir]
-    if facts.toolchain.pi and facts.toolchain.pi_asked_for:
-        options += ["--pi", facts.toolchain.pi.path]
-    flags = facts.flags.forwarded()
-    for package in facts.inventory.packages:
-        if package.scope == "temporary":
-            flags += ["-e", package.source]
-    if flags:
-        options += ["--", *flags]
-    return shell_of(facts.platform).run("solpi-doctor", *words, *options)
-
-
-def _has_own_profile(facts: InstallFacts) -> bool:
-    locations = facts.locations
-    default = PurePath(locations.home, locations.config_dir_name, "agent")
-    return locations.agent_dir_named or PurePath(locations.agent_dir) != default
+    return aim_of(facts).command(shell_of(facts.platform).run("solpi-doctor", *words))

@@ -79,9 +79,10 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
         if file.effect == "crash" or file == facts.trust.broken_store:
             yield _Gap(f"the stage leaves out {file.path}, on which Pi can crash", _RUN_AGAIN)
     if facts.trust.headless and facts.withheld:
+        approved = facts.but(flags=facts.flags.but(approve=True))
         yield _Gap(
             "an extension trusts this project, whose code the doctor does not run on that word",
-            run_this("If you trust this project, run:", "solpi-doctor doctor -- --approve"),
+            run_this("If you trust this project, run:", doctor_command(approved, "doctor")),
         )
     for package in facts.inventory.packages:
         if package.scope == "temporary" and package.kind != "local" and package.state == "missing":

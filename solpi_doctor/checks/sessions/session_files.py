@@ -3,6 +3,7 @@
 from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
 from solpi_doctor.catalogue.reasons.toolchain import PI_VERSION_UNTESTED
+from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.log import LogDamage, SkippedLines
 from solpi_doctor.pi.sessions.store import KNOWN_VERSION, SessionFile, sessions_folder
@@ -19,11 +20,12 @@ def no_session(
     scope = "" if all_projects else f" of the project {locations.project}"
     where = f"{scope} in {sessions_folder(locations)}"
     wider = "" if all_projects else ", `--all-projects`"
+    listing = Aim(locations).command("solpi-doctor sessions --all-projects")
     if pid is not None:
         return NO_SESSION.finding(
             f"pid {pid}",
             "No Pi that you may inspect has this pid, or it has written no log since it started.",
-            run_this("List the running Pis:", "solpi-doctor sessions --all-projects"),
+            run_this("List the running Pis:", listing),
             severity="error",
             about="pid",
         )
@@ -31,7 +33,7 @@ def no_session(
         return NO_SESSION.finding(
             session,
             f"There is no such file, and no session with this id{where}.",
-            run_this("List the sessions:", "solpi-doctor sessions --all-projects"),
+            run_this("List the sessions:", listing),
             severity="error",
         )
     return NO_SESSION.finding(

@@ -6,6 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import reducer as reasons
 from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
+from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
 from solpi_doctor.checks.common.remedies import set_false, turn_off
 from solpi_doctor.checks.host.model import providers_may_be_missing
@@ -101,7 +102,7 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
     yield reasons.REDUCER_ROUTE_UNAVAILABLE.finding(
         name,
         f"Pi has {lack}, so {effect}.",
-        run_this(login + choose, "pi --list-models"),
+        run_this(login + choose, pi_command(facts, "--list-models")),
         severity=None if is_users_choice else "info",
         location=location,
     )

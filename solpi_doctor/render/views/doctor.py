@@ -14,20 +14,26 @@ _MOST_EXTENSIONS = 6
 def view(report: DoctorReport) -> View:
     sections = [mechanism_table(report.mechanisms), Section("", list(_install_rows(report)))]
     headline = _of_extensions(report) if report.without_solpi else _of_mechanisms(report)
-    return View(headline, sections, findings_last=True, next_step=_next_step(report))
+    step, command = _next_step(report)
+    return View(headline, sections, findings_last=True, next_step=step, next_command=command)
 
 
-def _next_step(report: DoctorReport) -> str:
+def _next_step(report: DoctorReport) -> tuple[str, str]:
+    """The words, and a command to paste where they do not hold all of it."""
+    failing = list(filter(report.fails_on, report.findings))
     if all(program.name != "pi" for program in report.toolchain):
         example = "solpi-doctor status --static --session examples/failing-tests.jsonl"
         return (
-            f"install Pi. To see the doctor at work without it, run this in its clone: `{example}`"
+            f"install Pi. To see the doctor at work without it, run this in its clone: `{example}`",
+            "",
         )
-    failing = filter(report.fails_on, report.findings)
-    if any(remedy.changes for finding in failing for remedy in finding.remedies):
-        command = "solpi-doctor fix-plan" + (" --without-solpi" if report.without_solpi else "")
-        return f"{command} finds the smallest cure, and tries it"
-    return ""
+    if not any(remedy.changes for finding in failing for remedy in finding.remedies):
+        return "", ""
+    bare = "solpi-doctor fix-plan" + (" --without-solpi" if report.without_solpi else "")
+    step = f"{bare} finds the smallest cure, and tries it"
+    if report.fix_plan_command == bare:
+        return step, ""
+    return f"{step}:", report.fix_plan_command
 
 
 def _of_extensions(report: DoctorReport) -> str:
