@@ -31,7 +31,8 @@ def check_config(
         findings = run_check(check_config_file, file)
     if require_all_enabled:
         findings += run_check(_disabled, summary, file)
-    return CheckConfigReport(**dict(summary), findings=tuple(findings))
+    refused = file is not None and file.is_refused_by_schema
+    return CheckConfigReport(**dict(summary), findings=tuple(findings), refused_by_schema=refused)
 
 
 def _effective(

@@ -11,7 +11,9 @@ from solpi_doctor.solpi.config.file import MECHANISMS
 
 def view(report: CheckConfigReport) -> View:
     values = report.effective_config
-    if values is None:
+    if report.refused_by_schema:
+        headline = "The config does not meet the schema"
+    elif values is None:
         headline = why_no_config_applies(report.config, report.findings)
     else:
         count = sum(bool(values[key]) for key in MECHANISMS)

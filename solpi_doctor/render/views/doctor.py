@@ -1,6 +1,9 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.toolchain import NODE_NOT_FOUND, NODE_TOO_OLD
+from solpi_doctor.pi.versions import NODE_FLOOR
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows, why_no_config_applies
@@ -22,11 +25,7 @@ def _next_step(report: DoctorReport) -> tuple[str, str]:
     """The words, and a command to paste where they do not hold all of it."""
     failing = list(filter(report.fails_on, report.findings))
     if all(program.name != "pi" for program in report.toolchain):
-        example = "solpi-doctor status --static --session examples/failing-tests.jsonl"
-        return (
-            f"install Pi. To see the doctor at work without it, run this in its clone: `{example}`",
-            "",
-        )
+        return _how_to_get_pi(failing), ""
     if not any(remedy.changes for finding in failing for remedy in finding.remedies):
         return "", ""
     bare = "solpi-doctor fix-plan" + (" --without-solpi" if report.without_solpi else "")
@@ -36,7 +35,16 @@ def _next_step(report: DoctorReport) -> tuple[str, str]:
     return f"{step}:", report.fix_plan_command
 
 
+def _how_to_get_pi(failing: list[Finding]) -> str:
+    needs_node = any(found.code in (NODE_NOT_FOUND.code, NODE_TOO_OLD.code) for found in failing)
+    step = f"install Node {NODE_FLOOR} or later, and then Pi" if needs_node else "install Pi"
+    example = "solpi-doctor status --static --session examples/failing-tests.jsonl"
+    return f"{step}. To see the doctor at work without it, run this in its clone: `{example}`"
+
+
 def _of_extensions(report: DoctorReport) -> str:
+    if not any(program.name == "pi" and program.chosen for program in report.toolchain):
+        return "Pi was not found"
     extensions = counted(sum(extension.enabled for extension in report.extensions), "extension")
     if report.probe.outcome == "answered":
         return f"Pi starts and answers, with {extensions}"

@@ -83,6 +83,12 @@ class ConfigFile(Frozen):
     is_repairable: bool = False
     by_schema: bool = False
 
+    @property
+    def is_refused_by_schema(self) -> bool:
+        """And by that alone: SoL-Pi too rejects a fault of syntax."""
+        kinds = {problem.kind for problem in self.problems}
+        return self.by_schema and bool(kinds) and "syntax" not in kinds
+
 
 def read_config(
     path: str | Path, schema_path: str | Path | None = None, drafts: Drafts = AS_ON_DISK
