@@ -17,9 +17,11 @@ from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
 from solpi_doctor.catalogue.codes import CATALOGUE, SUBJECTS
 from solpi_doctor.catalogue.symptoms import CODE_WORDS, SYMPTOMS, CodeWords
 from solpi_doctor.cli.main import command_tree
+from solpi_doctor.cli.targeting import PI_FLAGS_HELP, STAGE_HELP, takes_pi_flags
 from solpi_doctor.render.markdown import fenced, grid, prose
 from solpi_doctor.report.base import FailureReport, Report
 from solpi_doctor.solpi.config.rules import config_schema
+from solpi_doctor.system.phrases import listed
 
 REPOSITORY = Path(__file__).parent.parent
 # A name in `$defs` is public, so it stays when its class is renamed or moved.
@@ -110,6 +112,12 @@ def commands() -> Iterator[str]:
         ("Command", "Purpose"),
         ((_link(name), _cell(_paragraphs(command)[0])) for name, command in shown.items()),
     )
+    yield "## Options with no command"
+    yield grid(("Option", "Meaning"), _parameters(group))
+    yield "## Commands that start Pi"
+    starting = [name for name, command in shown.items() if _has_option(command, "--no-sandbox")]
+    yield f"These are {listed([_link(name) for name in starting])}."
+    yield f"{prose(STAGE_HELP)} See [the stage](../SECURITY.md#the-stage)."
     yield "## Options of every command"
     first = next(iter(shown.values()))
     yield grid(("Option", "Meaning"), (row for row in _parameters(first) if row in everywhere))
@@ -118,6 +126,10 @@ def commands() -> Iterator[str]:
         yield from map(prose, _paragraphs(command))
         if own := [row for row in _parameters(command) if row not in everywhere]:
             yield grid(("Argument or option", "Meaning"), own)
+
+
+def _has_option(command: Any, option: str) -> bool:
+    return any(option in parameter.opts for parameter in command.params)
 
 
 def _parameters(command: Any) -> Iterator[tuple[str, str]]:
@@ -132,6 +144,8 @@ def _parameters(command: Any) -> Iterator[tuple[str, str]]:
         if parameter.default and "default" not in meaning.lower():
             meaning += f" Default: {parameter.default}."
         yield _cell(f"`{' '.join(words)}`"), _cell(meaning)
+    if takes_pi_flags(command):
+        yield "`-- FLAGS`", _cell(PI_FLAGS_HELP)
 
 
 def _paragraphs(command: Any) -> list[str]:

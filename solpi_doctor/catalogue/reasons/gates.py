@@ -29,7 +29,7 @@ GATE_INCOMPLETE = Reason(
         "To call another extension's tool, which may act on a remote machine, add "
         "`--allow-foreign-tools`.",
     ),
-    confirm="solpi-doctor doctor",
+    confirm="solpi-doctor selftest",
 )
 CANDIDATE_LOSES_TOOL = Reason(
     code="CANDIDATE_LOSES_TOOL",
