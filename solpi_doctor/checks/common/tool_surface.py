@@ -38,7 +38,7 @@ class Surface:
 
 
 def surface_of(facts: InstallFacts) -> Surface:
-    if not facts.probe.has_started:
+    if facts.probe.tools is None:
         return Surface(_predicted(facts), "inferred")
     tools = {tool.name: tool for tool in facts.probe.tools}
     codemode = tools.get("codemode")

@@ -192,7 +192,7 @@ def _config(facts: InstallFacts) -> _Values:
 
 
 def _tools(facts: InstallFacts) -> _Values:
-    if not facts.probe.has_started:
+    if facts.probe.tools is None:
         return None
     values = {}
     for tool in facts.probe.tools:
