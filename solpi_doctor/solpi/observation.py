@@ -1,8 +1,8 @@
 """Which tool results ObservationPack archives, under which id, and how it counts them."""
 
 import hashlib
-from typing import NamedTuple
 
+from msgspec import Struct
 from stringzilla import contains
 
 from solpi_doctor.pi.sessions.entries import LoggedMessage
@@ -15,7 +15,7 @@ SURELY_SMALL_CHARS = THRESHOLD_BYTES // 4
 _RECEIPT_MARKER_BYTES = RECEIPT_MARKER.encode()
 
 
-class Observation(NamedTuple):
+class Observation(Struct, frozen=True):
     id: str
     sha256: str
     data: bytes

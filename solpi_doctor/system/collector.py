@@ -12,6 +12,11 @@ def tune_for_a_short_run() -> None:
     atexit.register(gc.freeze)
 
 
+def leave_inherited_objects_alone() -> None:
+    """In a forked process, to scan an object is to copy its page."""
+    gc.freeze()
+
+
 @contextmanager
 def collection_paused() -> Iterator[None]:
     """For work that builds many small lasting objects, which the collector would scan in vain."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from solpi_doctor.system.collector import leave_inherited_objects_alone
 from solpi_doctor.system.signals import ENDING_SIGNALS, uninterrupted
 
 if TYPE_CHECKING:
@@ -119,6 +120,7 @@ def _serve(
         signal.signal(number, signal.SIG_IGN)
     for end in parents_ends:
         end.close()
+    leave_inherited_objects_alone()
     with suppress(EOFError, OSError):
         while True:
             index = pipe.recv()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, TypeVar, dataclass_transform
 
 from solpi_doctor.pi.sessions.log import LogDamage
 from solpi_doctor.pi.sessions.store import SessionFile
@@ -14,6 +14,7 @@ from solpi_doctor.system.nofollow import ChangedError, LinkError
 Witness = Literal["sidecar", "ledger", "session", "name"]
 Integrity = Literal["verified", "unverified", "failed"]
 Cause = Literal["missing", "unreadable", "link", "changed", "too_large", "invalid", "unrecognised"]
+Row = TypeVar("Row")
 
 
 class _Row:
@@ -24,6 +25,12 @@ class _Row:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         # Workers send these by the thousand, and a dataclass's own way is several times slower.
         return type(self), attrgetter(*self.__slots__)(self)
+
+
+@dataclass_transform(frozen_default=True)
+def _row(cls: type[Row]) -> type[Row]:
+    """Only mypy holds it frozen: `frozen=True` would make it several times as slow to build."""
+    return dataclass(slots=True, unsafe_hash=True)(cls)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +54,7 @@ class Difference:
     line: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@_row
 class Citation(_Row):
     """The log entry that an object came from, or else the first ledger row that names it."""
 
@@ -59,7 +66,7 @@ class Citation(_Row):
     tool_call_id: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@_row
 class ObjectFacts(_Row):
     """One copy of an object. `witnesses` are those that have a full hash or that differ.
 

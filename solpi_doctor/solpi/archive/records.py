@@ -1,7 +1,8 @@
 """Folding a session's log and ledger into what they say about each object."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from solpi_doctor.pi.sessions.entries import LogEntries, LogEntry, LoggedMessage
 from solpi_doctor.pi.sessions.entry_fields import (
@@ -24,17 +25,16 @@ from solpi_doctor.system.limits import MIB
 _ORIGINALS_BYTES = 32 * MIB
 
 
-@dataclass(slots=True)
-class ObjectRecord:
+class ObjectRecord(Struct):
     """`quotes` pairs each with its line in the log; None is one that cannot be parsed.
 
     `owners` are the sessions in whose folders the log places a reducer archive. `original` is
     kept while there is room, because comparing it is far quicker than a second hash.
     """
 
-    statements: list[Statement] = field(default_factory=list)
-    quotes: list[tuple[Quote | None, int]] = field(default_factory=list)
-    owners: set[str | None] = field(default_factory=set)
+    statements: list[Statement] = []
+    quotes: list[tuple[Quote | None, int]] = []
+    owners: set[str | None] = set()
     cited_by: Citation | None = None
     original: Observation | None = None
     expected: bool = False

@@ -1,13 +1,14 @@
 """What one witness says about an object, and holding that against what was measured."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from solpi_doctor.solpi.archive.facts import Difference, Witness
 from solpi_doctor.solpi.storage import OBJECT_ID
 
 
-class Statement(NamedTuple):
+class Statement(Struct, frozen=True):
     """`claims` has any of `sha256`, `id`, `bytes`, `chars` and `lines`. None claims nothing."""
 
     witness: Witness
