@@ -131,7 +131,7 @@ def _installers_node() -> str | None:
 def _wrapped_script(wrapper: str, folder: str) -> str:
     """The script that a shim of npm, pnpm or Yarn starts, or nothing."""
     for spelled in _WRAPPED_SCRIPT.findall(wrapper):
-        relative = re.sub(r"^(\$basedir|%~?dp0%?)[/\\]", "", spelled)
+        relative = re.sub(r"^(\$basedir|%~?dp0%?)[/\\]?", "", spelled)
         script = absolute(re.sub(r"^\$\{?HOME\}?(?=/)", "~", relative), folder)
         if os.path.isfile(script):
             return os.path.realpath(script)

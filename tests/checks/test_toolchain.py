@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from solpi_doctor.pi.executables import describe
 from solpi_doctor.pi.versions import PI_PACKAGE, RETIRED_PACKAGE
 from tests.support.install import write
 from tests.support.programs import PaperInstall, script
@@ -28,6 +29,13 @@ def test_links_and_shims_that_lead_to_one_install_are_one_install(doctor, paper)
     folders = [doctor.root / name for name in ("bin", "links", "pnpm", "shims", "bin")]
     doctor.env["PATH"] = os.pathsep.join(map(str, folders))
     assert examine(doctor).status == 0
+
+
+@pytest.mark.parametrize("here", ["$basedir/", "%dp0%/", "%~dp0/", "%~dp0"])
+def test_a_shim_names_its_own_folder_in_several_ways(doctor, paper, here):
+    start = f'node "{here}../lib-0.85.1/node_modules/{PI_PACKAGE}/dist/cli.js"'
+    script(doctor.root / "shim/pi", start)
+    assert describe(str(doctor.root / "shim/pi")).version == "0.85.1"
 
 
 def test_two_installs_are_listed_with_the_winner_marked(doctor, paper):
