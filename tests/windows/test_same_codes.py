@@ -69,7 +69,9 @@ def test_doctor(name, tmp_path):
     fault, anyway = FAULTS[name], install.errors_anyway
     assert result.codes("error") - (anyway - fault.errors) == fault.errors, result.report
     assert result.codes("warning") - (anyway - fault.warnings) == fault.warnings, result.report
-    assert not list(install.temp.iterdir())
+    # Wine's cmd.exe leaves a file for each FOR /F in npm.cmd, where Windows has a pipe.
+    wines_own = set(install.temp.glob("CMD*.tmp")) if IS_WINE else set()
+    assert set(install.temp.iterdir()) == wines_own
 
 
 @against_linux
@@ -107,4 +109,7 @@ def test_recorded_sessions(tmp_path):
     ]
     found = [sorted(found["code"] for found in result.report["findings"]) for result in results]
     assert all(found)
+    if IS_WINDOWS:
+        # The note that Windows has a weaker check for links.
+        found[1].remove("SYMLINK_CHECK_WEAK")
     assert_as_on_linux("recorded-sessions", found)
