@@ -5,7 +5,7 @@ from dataclasses import replace
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.sessions.archive import check_archive, check_objects
-from solpi_doctor.commands.recall_verify import find_and_verify
+from solpi_doctor.commands.recall_verify import aimed, find_and_verify
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallReport
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, problem_of
@@ -29,7 +29,7 @@ def recall(
     chosen = _best_copy(facts.objects)
     if chosen is None:
         failed = next((copy for copy in facts.objects if copy.integrity == "failed"), None)
-        findings = (*run_check(check_archive, facts), *unanswered)
+        findings = (*aimed(run_check(check_archive, facts), target, root), *unanswered)
         return RecallReport(findings=findings, object=ArchivedObject.of(failed) if failed else None)
     if not 0 <= offset <= (chosen.bytes or 0):
         raise UsageError(f"Offset {offset} is outside the object, which has {chosen.bytes} bytes.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
+from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.sessions.archive import check_answered, check_archive
 from solpi_doctor.checks.sessions.session_files import no_session
@@ -64,8 +65,9 @@ def recall_verify(
     facts, unanswered = find_and_verify(
         target, ids, session, all_projects, root, require_sidecar, progress, list_sound
     )
+    of_archive = run_check(check_archive, facts, require_sidecar=require_sidecar)
     return RecallVerifyReport(
-        findings=(*run_check(check_archive, facts, require_sidecar=require_sidecar), *unanswered),
+        findings=(*aimed(of_archive, target, root), *unanswered),
         scope="ids" if ids else "all",
         sessions_searched=len(facts.sessions),
         totals=totals_of(facts),
@@ -98,13 +100,19 @@ def find_and_verify(
         progress=progress,
         list_sound=list_sound,
     )
-    unanswered = run_check(check_answered, facts, scope.where, require_sidecar=require_sidecar)
+    of_ids = run_check(check_answered, facts, scope.where, require_sidecar=require_sidecar)
+    unanswered = aimed(of_ids, target, root)
     if scope.no_session is None:
         return facts, unanswered
     # The missing session is the cause; the other finding is kept only to make the run fail.
     fails = scope.no_session.severity == "error"
     errors = [found for found in unanswered if found.severity == "error" and not fails]
     return facts, [scope.no_session, *errors]
+
+
+def aimed(findings: list[Finding], target: Target, root: str | None) -> list[Finding]:
+    """A folder that was named with --root belongs to no install."""
+    return findings if root else Aim(locate(target)).findings(findings)
 
 
 def _sessions(locations: Locations, session: str | None, all_projects: bool) -> _Scope:

@@ -7,6 +7,7 @@ import pytest
 from solpi_doctor.checks.diagnosis import diagnose, diagnose_for_listing
 from solpi_doctor.commands.doctor import doctor_report, report_without_solpi
 from solpi_doctor.commands.evidence import evidence
+from solpi_doctor.commands.recall_verify import recall_verify
 from solpi_doctor.commands.status import status
 from solpi_doctor.commands.status_follow import status_follow
 from solpi_doctor.commands.status_since import status_since
@@ -88,3 +89,8 @@ def test_a_finding_from_a_log_points_at_the_same_install(elsewhere, report):
 def test_the_sessions_to_list_are_in_the_same_folders(elsewhere):
     listing = f"solpi-doctor sessions {folders(elsewhere)}"
     assert commands(evidence(elsewhere, session="absent").findings) == [f"{listing} --all-projects"]
+
+
+def test_the_objects_to_list_are_in_the_same_folders(elsewhere):
+    findings = recall_verify(elsewhere, ["obs_" + "0" * 24]).findings
+    assert commands(findings) == [f"solpi-doctor evidence {folders(elsewhere)}"]
