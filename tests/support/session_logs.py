@@ -4,6 +4,7 @@ import hashlib
 import json
 from datetime import UTC, datetime, timedelta
 
+from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.commands.status import combined
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.store import project_folder_name, session_at
@@ -44,7 +45,7 @@ def session_status(path, enabled=None):
     """The half of `status` that comes from the log."""
     nowhere = Locations(home="/none", project="/none", agent_dir="/none")
     states = {key: Mechanism(enabled=(enabled or {}).get(key)) for key in MECHANISMS}
-    return combined(gather_session(nowhere, str(path)), states, ())
+    return combined(gather_session(nowhere, str(path)), states, (), Aim(nowhere))
 
 
 def verdicts(path, **known):
