@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -6,11 +7,24 @@ from tests.compat.all_faults import FAULTS
 from tests.support.cli import Doctor
 from tests.support.install import PI_VERSIONS, Install
 
+
+def pis_for(name):
+    fault = FAULTS[name]
+    known = (one for one in PI_VERSIONS if tuple(map(int, one.split("."))) >= fault.since)
+    return [one for one in known if one in (fault.only or PI_VERSIONS)]
+
+
+def own_pi(name):
+    """One of them, which changes from fault to fault."""
+    return pis_for(name)[len(name) % len(pis_for(name))]
+
+
+# A fault that names no Pi runs on one, unless Pis are asked for by name.
 CASES = [
     (name, version)
     for name, fault in FAULTS.items()
-    for version in PI_VERSIONS
-    if tuple(map(int, version.split("."))) >= fault.since and version in (fault.only or PI_VERSIONS)
+    for version in pis_for(name)
+    if fault.only or "PI_VERSIONS" in os.environ or version == own_pi(name)
 ]
 
 
@@ -59,9 +73,7 @@ def test_a_seeded_fault_gets_its_code_and_no_other(name, version, tmp_path):
     assert "solpi-doctor-" not in result.stdout
     if not fault.errors and not fault.warnings:
         assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
-    # Each fault travels once, on a Pi that changes from fault to fault.
-    versions = [one for case, one in CASES if case == name]
-    if version == versions[len(name) % len(versions)]:
+    if version == own_pi(name):
         bundle = tmp_path / "bundle.json"
         install.untouched("bundle", "--out", bundle, *flags)
         remote = Doctor(tmp_path / "support").json("doctor", "--from", bundle)
