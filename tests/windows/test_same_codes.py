@@ -94,6 +94,8 @@ def test_other_commands(name, tmp_path):
         result = install.json(*words, timeout=600)
         assert result.status != 2, result.report
         verdicts[label] = verdict(result)
+        # Shown on a failure, since a code alone does not say why.
+        print(label, {found["code"]: found["message"] for found in result.report["findings"]})
     cleared = [found["code"] for step in result.report["steps"] for found in step["clears"]]
     assert_as_on_linux(name, verdicts | {"plan": [result.report["proved"], sorted(cleared)]})
 
