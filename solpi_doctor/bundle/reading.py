@@ -12,7 +12,7 @@ from solpi_doctor.bundle.facts import StoredBundle
 from solpi_doctor.bundle.migration import migrate
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute, read_limited, read_small
-from solpi_doctor.system.json_file import parse_json_file
+from solpi_doctor.system.json.file import parse_json_file
 from solpi_doctor.system.limits import BUNDLE_BYTES, TooLargeError
 
 FORMAT = "solpi-doctor-bundle"

@@ -7,11 +7,11 @@ from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.bundle.writing import shareable
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.isolation import is_failed_check
-from solpi_doctor.checks.comparing.comparison import Diagnosed, came, suspects, went
-from solpi_doctor.checks.comparing.differences import differences, is_known
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.commands.bundle import findings_of_session, gather_bundle
+from solpi_doctor.comparing.comparison import Diagnosed, came, suspects, went
+from solpi_doctor.comparing.differences import differences, is_known
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.compare import ComparedSide, CompareReport, InstallDifference
 

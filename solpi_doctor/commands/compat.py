@@ -15,10 +15,10 @@ from solpi_doctor.checks.compat import (
 )
 from solpi_doctor.commands.selftest import with_all_mechanisms
 from solpi_doctor.examine.candidate import candidate_at
-from solpi_doctor.examine.examine import Depth
+from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.fetching import LATEST, VERSION, Fetcher, FetchError
+from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.other_pi import in_place_of_installed, on_pi, program_named, starts_of
-from solpi_doctor.examine.paper import OnPaper, on_paper
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.target import Target
@@ -43,16 +43,16 @@ def compat(
     """Each of `pis` is a path, or a version that npm fetches, which `announce` is told first."""
     if target.static or not pis or not all(pis):
         raise UsageError("Name each Pi to start: a path, a version such as 1.10.0, or latest.")
-    paper = on_paper(read(target))
+    files = read_install(read(target))
     directory = None if candidate is None else absolute(candidate)
     if directory:
-        paper = in_place_of_installed(paper, candidate_at(directory, paper))
-    if paper.facts.solpi and (all_mechanisms or _is_unconfigured_solpi(directory, paper.facts)):
-        paper, _ = with_all_mechanisms(paper)
+        files = in_place_of_installed(files, candidate_at(directory, files))
+    if files.facts.solpi and (all_mechanisms or _is_unconfigured_solpi(directory, files.facts)):
+        files, _ = with_all_mechanisms(files)
     with ExitStack() as cleanup:
-        fetcher = _fetcher(paper, cache, announce, cleanup)
+        fetcher = _fetcher(files, cache, announce, cleanup)
         depth = Depth(allow_foreign_tools=allow_foreign_tools)
-        matrix = _Matrix(paper, directory, depth, fetcher)
+        matrix = _Matrix(files, directory, depth, fetcher)
         columns = [matrix.column(asked) for asked in dict.fromkeys(pis)]
     hosts, findings = hosts_and_findings(columns)
     return CompatReport(hosts=hosts, findings=findings, candidate=directory).judged()
@@ -65,10 +65,10 @@ def _is_unconfigured_solpi(directory: str | None, facts: InstallFacts) -> bool:
 
 
 def _fetcher(
-    paper: OnPaper, cache: str | None, announce: Callable[[str], None], cleanup: ExitStack
+    files: InstallFiles, cache: str | None, announce: Callable[[str], None], cleanup: ExitStack
 ) -> Fetcher:
     try:
-        scratch = cleanup.enter_context(empty_stage(paper.setup.locations, sandbox=False))
+        scratch = cleanup.enter_context(empty_stage(files.setup.locations, sandbox=False))
     except OSError as error:
         why = error.strerror or error
         raise UsageError(f"No temp folder can be made ({why}). Set TMPDIR.") from None
@@ -77,12 +77,12 @@ def _fetcher(
         os.makedirs(releases, exist_ok=True)
     except OSError as error:
         raise UsageError(f"--cache {releases} cannot be a folder: {error.strerror}.") from None
-    return Fetcher(scratch, releases, paper.facts.toolchain, announce)
+    return Fetcher(scratch, releases, files.facts.toolchain, announce)
 
 
 @dataclass(frozen=True)
 class _Matrix:
-    paper: OnPaper
+    files: InstallFiles
     candidate: str | None
     depth: Depth
     fetcher: Fetcher
@@ -98,8 +98,8 @@ class _Matrix:
             return not_fetched(asked, str(error), is_unknown_version=error.is_unknown_version)
 
     def _tried(self, asked: str, program: str, *, is_fetched: bool) -> Column:
-        paper = on_pi(self.paper, program)
-        candidate = None if self.candidate is None else candidate_at(self.candidate, paper)
-        users = self.paper.facts.toolchain
-        starts = starts_of(paper, self.depth, users if is_fetched else None)
+        files = on_pi(self.files, program)
+        candidate = None if self.candidate is None else candidate_at(self.candidate, files)
+        users = self.files.facts.toolchain
+        starts = starts_of(files, self.depth, users if is_fetched else None)
         return column_of(asked, starts, candidate, users, is_fetched=is_fetched)

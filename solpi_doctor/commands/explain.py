@@ -7,7 +7,7 @@ from typing import BinaryIO
 from solpi_doctor.catalogue.codes import CATALOGUE, look_up, nearest_code
 from solpi_doctor.catalogue.finding import run_this
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
-from solpi_doctor.checks.complaints.triage import triage
+from solpi_doctor.complaints.triage import triage
 from solpi_doctor.report.explain import Advice, CodeMatch, ExplainReport, page
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import read_limited

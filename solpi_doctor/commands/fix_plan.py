@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
-from solpi_doctor.checks.cheapest_cure import Choice
 from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi
 from solpi_doctor.checks.host.fidelity import is_verified
-from solpi_doctor.checks.keeping import dilemma, require_known
 from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
 from solpi_doctor.examine.edited_files import EditedFile, edited_files
-from solpi_doctor.examine.paper import on_paper
-from solpi_doctor.examine.plan import Attempt, Goal, PlanSearch
+from solpi_doctor.examine.install_files import read_install
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.pi.target import Target
+from solpi_doctor.planning.cheapest_cure import Choice
+from solpi_doctor.planning.keeping import dilemma, require_known
+from solpi_doctor.planning.search import Attempt, Goal, PlanSearch
 from solpi_doctor.report.fix_plan import FixPlanReport, PlannedEdit, PlanStep
 from solpi_doctor.stage.compile_cache import shared_compile_cache
 from solpi_doctor.system.errors import UsageError
@@ -39,17 +39,17 @@ def fix_plan(
     if budget < 1:
         raise UsageError("--budget needs a number of starts above 0.")
     path = None if out is None else new_file(out)
-    paper = on_paper(read(target))
-    require_known(paper.facts, keep)
+    files = read_install(read(target))
+    require_known(files.facts, keep)
     starts = Budget(budget, progress)
     goal = Goal(diagnose_without_solpi if without_solpi else diagnose, counts, keep)
-    search = PlanSearch(paper, goal, starts)
-    with shared_compile_cache(paper.setup.locations):
+    search = PlanSearch(files, goal, starts)
+    with shared_compile_cache(files.setup.locations):
         best = search.best()
     require_known(best.facts, keep)
     findings = [_with_dead_ends(finding, search) for finding in best.findings]
     remaining = list(filter(counts, findings))
-    files = list(edited_files(best.setup))
+    edited = list(edited_files(best.setup))
     has_error = any(finding.severity == "error" for finding in remaining)
     return FixPlanReport(
         findings=tuple(findings),
@@ -59,9 +59,9 @@ def fix_plan(
         choices=tuple(filter(None, (dilemma(finding, search.limits) for finding in remaining))),
         edits=tuple(
             PlannedEdit(path=file.path, lines=file.shown_lines, writable=file.is_writable)
-            for file in files
+            for file in edited
         ),
-        patch=_written(path, files) if path and files else None,
+        patch=_written(path, edited) if path and edited else None,
         starts=starts.used,
         budget=budget,
         budget_spent=starts.was_exceeded,

@@ -9,8 +9,8 @@ from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import BUNDLE_UNREADABLE
 from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.common.portable_names import owner_version
-from solpi_doctor.checks.comparing.shared_causes import Sighting, shared_causes, sighting
 from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.comparing.shared_causes import Sighting, shared_causes, sighting
 from solpi_doctor.report.many_bundles import BundleEntry, ManyBundlesReport
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute

@@ -25,9 +25,10 @@ from solpi_doctor.examine.candidate import (
     with_candidate,
     without_solpi,
 )
-from solpi_doctor.examine.examine import Depth, examine_paper
+from solpi_doctor.examine.depth import Depth
+from solpi_doctor.examine.examine import examine_files
+from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.mechanisms import config_in_effect
-from solpi_doctor.examine.paper import OnPaper, on_paper
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import CopyFile
 from solpi_doctor.install.facts import InstallFacts
@@ -65,39 +66,39 @@ def preflight(
     """Runs the candidate's code unless `target.static`. With no directory, judges the host."""
     wishes = _Wishes(absolute(config) if config else None, all_mechanisms)
     target = replace(target, trials=target.trials or selftest)
-    paper = on_paper(read(target, also=[wishes.config] if wishes.config else []))
+    files = read_install(read(target, also=[wishes.config] if wishes.config else []))
     if directory is None:
         if selftest:
             raise UsageError(_ONLY_FOR_SOLPI)
-        return _of_host(paper, wishes).but(install_scope=scope)
-    candidate = candidate_at(directory, paper)
-    paper = with_candidate(without_solpi(paper) if replace_installed else paper, candidate, scope)
-    if is_solpi_checkout(candidate, paper.facts):
+        return _of_host(files, wishes).but(install_scope=scope)
+    candidate = candidate_at(directory, files)
+    files = with_candidate(without_solpi(files) if replace_installed else files, candidate, scope)
+    if is_solpi_checkout(candidate, files.facts):
         depth = Depth(allow_foreign_tools=allow_foreign_tools)
         if selftest:
             depth = long_form(target, allow_foreign_tools)
-        return _of_solpi(paper, candidate, wishes, depth).but(install_scope=scope)
+        return _of_solpi(files, candidate, wishes, depth).but(install_scope=scope)
     # A checkout with nothing to load gets its findings, whatever it was meant to be.
     if (selftest or config) and candidate.entry_points:
         raise UsageError(_ONLY_FOR_SOLPI)
-    return _of_extension(paper, candidate).but(install_scope=scope)
+    return _of_extension(files, candidate).but(install_scope=scope)
 
 
-def _of_host(paper: OnPaper, wishes: _Wishes) -> PreflightReport:
-    paper, config, set_aside = _as_wished(paper, wishes)
-    facts = examine_paper(paper)
+def _of_host(files: InstallFiles, wishes: _Wishes) -> PreflightReport:
+    files, config, set_aside = _as_wished(files, wishes)
+    facts = examine_files(files)
     findings = [*set_aside, *run_check(check_for_solpi, facts)]
     return _report(facts, findings, run_check(check_live_part, facts)).but(config=config)
 
 
 def _of_solpi(
-    paper: OnPaper, candidate: Candidate, wishes: _Wishes, depth: Depth
+    files: InstallFiles, candidate: Candidate, wishes: _Wishes, depth: Depth
 ) -> PreflightReport:
-    paper, config, set_aside = _as_wished(paper, wishes)
-    facts = examine_paper(paper, depth)
-    files = loaded_files(facts, candidate)
+    files, config, set_aside = _as_wished(files, wishes)
+    facts = examine_files(files, depth)
+    loaded = loaded_files(facts, candidate)
     findings = [
-        *run_check(check_source, candidate, facts, files),
+        *run_check(check_source, candidate, facts, loaded),
         *set_aside,
         *run_check(check_for_solpi, facts),
     ]
@@ -120,12 +121,12 @@ def _of_solpi(
     )
 
 
-def _of_extension(paper: OnPaper, candidate: Candidate) -> PreflightReport:
-    facts = examine_paper(paper)
-    files = loaded_files(facts, candidate)
+def _of_extension(files: InstallFiles, candidate: Candidate) -> PreflightReport:
+    facts = examine_files(files)
+    loaded = loaded_files(facts, candidate)
     findings = [
-        *run_check(check_source, candidate, facts, files),
-        *run_check(check_for_other, facts, files),
+        *run_check(check_source, candidate, facts, loaded),
+        *run_check(check_for_other, facts, loaded),
     ]
     gaps = _gaps(facts, candidate)
     return _report(facts, findings, gaps).but(candidate=_entry(candidate, facts, is_solpi=False))
@@ -135,16 +136,18 @@ def _gaps(facts: InstallFacts, candidate: Candidate) -> list[Finding]:
     return run_check(check_live_part, facts) or run_check(check_candidate_loaded, facts, candidate)
 
 
-def _as_wished(paper: OnPaper, wishes: _Wishes) -> tuple[OnPaper, str | None, list[Finding]]:
+def _as_wished(
+    files: InstallFiles, wishes: _Wishes
+) -> tuple[InstallFiles, str | None, list[Finding]]:
     """Also the config's path, and the findings of one that was set aside."""
     if wishes.config:
-        paper = changed(paper, CopyFile(file=config_in_effect(paper.facts), source=wishes.config))
-    file = paper.facts.config_file
+        files = changed(files, CopyFile(file=config_in_effect(files.facts), source=wishes.config))
+    file = files.facts.config_file
     if file and not wishes.all_mechanisms:
-        return paper, file.path, []
+        return files, file.path, []
     # With no config yet, all four mechanisms are judged.
-    paper, set_aside = with_all_mechanisms(paper)
-    return paper, file.path if file else None, unexpected_before_install(set_aside)
+    files, set_aside = with_all_mechanisms(files)
+    return files, file.path if file else None, unexpected_before_install(set_aside)
 
 
 def _report(
@@ -164,7 +167,7 @@ def _report(
 
 
 def _entry(candidate: Candidate, facts: InstallFacts, *, is_solpi: bool) -> CandidateEntry:
-    files = loaded_files(facts, candidate)
+    loaded = loaded_files(facts, candidate)
     was_asked = facts.probe.outcome not in ("not-run", "static")
     started = facts.probe.has_started
     return CandidateEntry(
@@ -174,7 +177,7 @@ def _entry(candidate: Candidate, facts: InstallFacts, *, is_solpi: bool) -> Cand
         is_solpi=is_solpi,
         entry_points=candidate.entry_points,
         source_files=candidate.source_files,
-        loaded=(started and bool(files)) if was_asked else None,
-        would_lose=tuple(lost_by(facts, files)) if was_asked else (),
-        would_take=tuple(taken_by(facts, files)) if was_asked else (),
+        loaded=(started and bool(loaded)) if was_asked else None,
+        would_lose=tuple(lost_by(facts, loaded)) if was_asked else (),
+        would_take=tuple(taken_by(facts, loaded)) if was_asked else (),
     )

@@ -11,9 +11,10 @@ from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of, trials_passed
 from solpi_doctor.checks.solpi.trials import check_completeness, check_untold_failures
 from solpi_doctor.examine.culprit import is_unexplained, with_culprits
-from solpi_doctor.examine.examine import Depth, examine_paper
+from solpi_doctor.examine.depth import Depth
+from solpi_doctor.examine.examine import examine_files
+from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.mechanisms import all_mechanisms_on, has_usable_config
-from solpi_doctor.examine.paper import OnPaper, on_paper
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import Setup, apply
@@ -33,20 +34,20 @@ def selftest(
 ) -> SelftestReport:
     """Runs the user's extensions and calls SoL-Pi's tools, on a stage."""
     depth = long_form(target, allow_foreign_tools)
-    paper = on_paper(read(replace(target, trials=True)))
+    files = read_install(read(replace(target, trials=True)))
     set_aside: list[Finding] = []
     if all_mechanisms:
-        paper, set_aside = with_all_mechanisms(paper)
-    facts = examine_paper(paper, depth)
+        files, set_aside = with_all_mechanisms(files)
+    facts = examine_files(files, depth)
     findings = diagnose(facts)
     if any(map(is_unexplained, findings)):
 
         def judge(setup: Setup) -> list[Finding]:
             one_start = replace(depth, also_without_session=False)
-            return diagnose(examine_paper(on_paper(setup, paper.facts.toolchain), one_start))
+            return diagnose(examine_files(read_install(setup, files.facts.toolchain), one_start))
 
         with shared_compile_cache(facts.locations):
-            findings = with_culprits(paper.setup, facts, findings, judge)
+            findings = with_culprits(files.setup, facts, findings, judge)
     return selftest_report(facts, [*set_aside, *findings])
 
 
@@ -56,11 +57,11 @@ def long_form(target: Target, allow_foreign_tools: bool) -> Depth:
     return Depth(is_long=True, also_without_session=True, allow_foreign_tools=allow_foreign_tools)
 
 
-def with_all_mechanisms(paper: OnPaper) -> tuple[OnPaper, list[Finding]]:
+def with_all_mechanisms(files: InstallFiles) -> tuple[InstallFiles, list[Finding]]:
     """Also the findings about a config that had to be set aside, which still count."""
-    facts = paper.facts
+    facts = files.facts
     set_aside = [] if has_usable_config(facts) else run_check(check_config, facts)
-    return on_paper(apply(paper.setup, all_mechanisms_on(facts)), facts.toolchain), set_aside
+    return read_install(apply(files.setup, all_mechanisms_on(facts)), facts.toolchain), set_aside
 
 
 def selftest_report(facts: InstallFacts, findings: Sequence[Finding]) -> SelftestReport:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from solpi_doctor.examine.claims import claims_seen
 from solpi_doctor.examine.costs import costs_seen
+from solpi_doctor.examine.install_files import InstallFiles, facts_from_files, with_suspicions
 from solpi_doctor.examine.machine import machine_as_seen
-from solpi_doctor.examine.paper import OnPaper, facts_from_files, with_suspicions
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi.entry_points import real_file
@@ -15,39 +15,39 @@ from solpi_doctor.solpi.copies import find_copies
 from solpi_doctor.stage.live import Run
 
 
-def facts_of_run(paper: OnPaper, run: Run) -> InstallFacts:
+def facts_of_run(files: InstallFiles, run: Run) -> InstallFacts:
     """All that a finished run shows, but for its trials."""
-    facts = corrected(paper, run)
+    facts = corrected(files, run)
     return facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))
 
 
-def corrected(paper: OnPaper, run: Run) -> InstallFacts:
+def corrected(files: InstallFiles, run: Run) -> InstallFacts:
     probe = run.probe
-    facts = _with_pis_trust(paper, probe.trusted)
+    facts = _with_pis_trust(files, probe.trusted)
     facts = facts.but(
         probe=probe,
         toolchain=_with_pis_node(facts.toolchain, probe.node_version),
-        machine=machine_as_seen(facts.machine, run, paper.host),
+        machine=machine_as_seen(facts.machine, run, files.host),
     )
     if not probe.has_started:
         return with_suspicions(facts)
-    if wanting := {shortfall.handler.path for shortfall in probe.shortfalls}:
+    if wanting := {denial.handler.path for denial in probe.shortfalls}:
         facts = with_suspicions(facts, only=wanting)
     inventory = _as_loaded(facts.inventory, probe)
     copies = find_copies((*inventory.extensions, *facts.withheld), run.imports)
     return facts.but(inventory=inventory, copies=copies)
 
 
-def _with_pis_trust(paper: OnPaper, trusted: bool | None) -> InstallFacts:
+def _with_pis_trust(files: InstallFiles, trusted: bool | None) -> InstallFacts:
     """Where Pi and the files disagree, an extension has decided."""
-    facts = paper.facts
+    facts = files.facts
     if trusted is None or trusted == facts.trust.headless:
         return facts
     trust = facts.trust.but(answer="yes" if trusted else "no", ground="extension")
     if trusted:
         # What that yes would load was kept off the stage, and stays withheld.
         return facts.but(trust=trust)
-    return facts_from_files(paper.setup, replace(paper.host, trust=trust), facts.toolchain)
+    return facts_from_files(files.setup, replace(files.host, trust=trust), facts.toolchain)
 
 
 def _with_pis_node(toolchain: Toolchain, version: str | None) -> Toolchain:

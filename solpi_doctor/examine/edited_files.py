@@ -9,7 +9,7 @@ from solpi_doctor.install.changes import SetKey
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.system.changed_lines import changed_lines
-from solpi_doctor.system.json_file import parse_json_file
+from solpi_doctor.system.json.file import parse_json_file
 from solpi_doctor.system.patches import unified_diff
 
 # Settings that hold names and paths, as other reports show them.

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from pydantic import ValidationError
 
-from solpi_doctor.examine.paper import OnPaper, facts_from_files
+from solpi_doctor.examine.install_files import InstallFiles, facts_from_files
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe, Route, Tool
 from solpi_doctor.pi.entry_points import real_file
@@ -51,13 +51,13 @@ def target_of(hand_over: HandOver, asked: Target) -> Target:
     )
 
 
-def as_handed_over(paper: OnPaper, hand_over: HandOver) -> InstallFacts:
+def as_handed_over(files: InstallFiles, hand_over: HandOver) -> InstallFacts:
     """What was sent, the hooks and the trials stay unknown: only a stage shows those."""
-    trust = paper.facts.trust
+    trust = files.facts.trust
     if trust.headless != hand_over.trusted:
         trust = trust.but(answer="yes" if hand_over.trusted else "no", ground="session")
-    toolchain = _as_running(paper.facts.toolchain, hand_over)
-    facts = facts_from_files(paper.setup, replace(paper.host, trust=trust), toolchain)
+    toolchain = _as_running(files.facts.toolchain, hand_over)
+    facts = facts_from_files(files.setup, replace(files.host, trust=trust), toolchain)
     facts = _with_every_owner(facts, hand_over)
     on_model = f", on {hand_over.model}," if hand_over.model else ""
     probe = Probe(

@@ -15,7 +15,7 @@ from solpi_doctor.pi.toolchain import (
     is_node_shim,
     node_at,
     node_name,
-    node_patience,
+    node_time_limit,
     read_toolchain,
 )
 from solpi_doctor.pi.variables import risky_variables
@@ -46,7 +46,7 @@ def toolchain_by_trial(setup: Setup, pi: PiExecutable | None, *, may_start_pi: b
 
 
 def _as_started(stage: Stage, setup: Setup, pi: PiExecutable) -> Toolchain:
-    ending, start = follow(stage, pi.path, setup.target.patience / 2)
+    ending, start = follow(stage, pi.path, setup.target.time_limit / 2)
     if start:
         toolchain, environment = _seen_through(setup, pi, start), start.variables
     else:
@@ -55,7 +55,7 @@ def _as_started(stage: Stage, setup: Setup, pi: PiExecutable) -> Toolchain:
     if not risky or toolchain.reason_not_to_run:
         return toolchain
     staged = staged_environment(stage, toolchain)
-    verdict = try_variables(stage, toolchain.command, staged, risky, setup.target.patience)
+    verdict = try_variables(stage, toolchain.command, staged, risky, setup.target.time_limit)
     return toolchain.but(broken_variables=verdict.broken, untried_variables=verdict.untried)
 
 
@@ -109,8 +109,8 @@ def _not_seen_through(stage: Stage, setup: Setup, pi: PiExecutable, ending: Endi
     if pi.sets_own_folders:
         return toolchain
     environment = staged_environment(stage, toolchain)
-    question, patience = [pi.path, "--version"], setup.target.patience
-    staged = run_to_end(stage, question, patience, cwd=stage.project, env=environment)
+    question, seconds = [pi.path, "--version"], setup.target.time_limit
+    staged = run_to_end(stage, question, seconds, cwd=stage.project, env=environment)
     if version_on_stage := _version_in(staged):
         return toolchain.but(pi=pi.but(version=pi.version or version_on_stage))
     if ending.was_denied:
@@ -122,9 +122,9 @@ def _not_seen_through(stage: Stage, setup: Setup, pi: PiExecutable, ending: Endi
 def _with_node_asked(stage: Stage, setup: Setup, pi: PiExecutable | None) -> Toolchain:
     path, asked_for = find_program(node_name(pi)), setup.target.pi
     if not path or not is_node_shim(path):
-        return read_toolchain(pi, asked_for, node_at(path, setup.target.patience))
+        return read_toolchain(pi, asked_for, node_at(path, setup.target.time_limit))
     question = [os.path.abspath(path), "-p", "process.version + ' ' + process.execPath"]
-    ending = run_in_real_place(stage, question, node_patience(setup.target.patience), {})
+    ending = run_in_real_place(stage, question, node_time_limit(setup.target.time_limit), {})
     answer = re.search(r"(?m)^v(\d+\.\d+\.\d+\S*) ?(.*)", ending.output)
     if answer and ending.status == 0:
         node = Program(path=answer[2].strip() or question[0], version=answer[1])

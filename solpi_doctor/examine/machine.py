@@ -4,7 +4,14 @@ import os
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
-from solpi_doctor.install.machine import Machine, Misfit, Misfits, Model, ModelChoice, TokenSetting
+from solpi_doctor.install.machine import (
+    Machine,
+    Model,
+    ModelChoice,
+    SchemaViolations,
+    SettingViolation,
+    TokenSetting,
+)
 from solpi_doctor.pi import model_files, versions
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.locations import pi_path
@@ -15,7 +22,7 @@ from solpi_doctor.pi.sessions.store import project_folder_name, sessions_folder
 from solpi_doctor.pi.setting_shapes import is_count, spelled_keys
 from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
 from solpi_doctor.pi.shell import Shell, configured_shell, default_shell
-from solpi_doctor.pi.shipped_schemas import misfits
+from solpi_doctor.pi.shipped_schemas import schema_violations
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.storage import STORE
 from solpi_doctor.system.secrets import scrub
@@ -68,24 +75,26 @@ def machine_as_seen(machine: Machine, run: "Run", host: Host) -> Machine:
     )
 
 
-def read_misfits(host: Host, *, with_models: bool = False) -> Misfits:
+def read_schema_violations(host: Host, *, with_models: bool = False) -> SchemaViolations:
     """By the schemas that this Pi ships. A running Pi judges models.json itself."""
     settings = tuple(
-        Misfit(name=shortened(scrub(spelled_keys(keys)), LONGEST_SETTING), place=file.place(*keys))
+        SettingViolation(
+            name=shortened(scrub(spelled_keys(keys)), LONGEST_SETTING), place=file.place(*keys)
+        )
         for file in _in_effect(host)
         if file.values and not file.broken
-        for keys in misfits(host.pi, "settings", file.values)
+        for keys in schema_violations(host.pi, "settings", file.values)
     )
     agent_dir = host.locations.agent_dir
     file = model_files.read_models(agent_dir, _version(host), host.drafts) if with_models else None
     if not file or not file.exists or file.problem:
-        return Misfits(settings=settings)
-    keys = next(misfits(host.pi, "models", file.value), None)
+        return SchemaViolations(settings=settings)
+    keys = next(schema_violations(host.pi, "models", file.value), None)
     if keys is None:
-        return Misfits(settings=settings)
+        return SchemaViolations(settings=settings)
     path = os.path.join(agent_dir, MODELS)
-    fault = model_files.models_misfit(path, file, keys, "does not fit Pi's schema")
-    return Misfits(settings=settings, models=(fault,))
+    fault = model_files.models_violation(path, file, keys, "does not fit Pi's schema")
+    return SchemaViolations(settings=settings, models=(fault,))
 
 
 def _version(host: Host) -> str | None:

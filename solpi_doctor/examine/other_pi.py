@@ -8,10 +8,11 @@ from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.compat import Start, as_if_installed, stops_of
 from solpi_doctor.examine.candidate import is_solpi_checkout, with_candidate, without_solpi
 from solpi_doctor.examine.culprit import with_culprits
-from solpi_doctor.examine.examine import Depth, examine_paper
+from solpi_doctor.examine.depth import Depth
+from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.experiments import with_trust_kept
 from solpi_doctor.examine.fetching import program_of
-from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.toolchain import toolchain_of
 from solpi_doctor.install.changes import Change, UsePi
 from solpi_doctor.install.facts import InstallFacts
@@ -35,16 +36,16 @@ def program_named(named: str) -> str | None:
     return program_of(os.path.join(folder, "node_modules", PI_PACKAGE)) or program_of(folder)
 
 
-def on_pi(paper: OnPaper, program: str) -> OnPaper:
+def on_pi(files: InstallFiles, program: str) -> InstallFiles:
     """With the user's own profile, also where that program would pick another."""
-    target = replace(paper.setup.target, agent_dir=paper.setup.locations.agent_dir)
-    setup = apply(replace(paper.setup, target=target), [UsePi(path=program)])
-    users = paper.facts.toolchain
+    target = replace(files.setup.target, agent_dir=files.setup.locations.agent_dir)
+    setup = apply(replace(files.setup, target=target), [UsePi(path=program)])
+    users = files.facts.toolchain
     if users.pi and users.pi.path == program:
-        return on_paper(setup, users)
+        return read_install(setup, users)
     if describe(program).interpreter == "node" and users.node_fits:
-        return on_paper(setup, _on_users_node(setup, program, users))
-    return on_paper(setup, toolchain_of(setup))
+        return read_install(setup, _on_users_node(setup, program, users))
+    return read_install(setup, toolchain_of(setup))
 
 
 def _on_users_node(setup: Setup, program: str, users: Toolchain) -> Toolchain:
@@ -64,11 +65,11 @@ def _on_users_node(setup: Setup, program: str, users: Toolchain) -> Toolchain:
     return read_toolchain(pi, program, users.node, invocation).but(broken_variables=broken)
 
 
-def in_place_of_installed(paper: OnPaper, candidate: Candidate) -> OnPaper:
+def in_place_of_installed(files: InstallFiles, candidate: Candidate) -> InstallFiles:
     """With the candidate, and without the installed copy that it would clash with."""
-    trial = with_candidate(paper, candidate, "user")
+    trial = with_candidate(files, candidate, "user")
     if is_solpi_checkout(candidate, trial.facts):
-        return with_candidate(without_solpi(paper), candidate, "user")
+        return with_candidate(without_solpi(files), candidate, "user")
     inventory, twins = trial.facts.inventory, []
     for extension in inventory.loading:
         package = package_of(extension, inventory)
@@ -78,40 +79,42 @@ def in_place_of_installed(paper: OnPaper, candidate: Candidate) -> OnPaper:
     return _without(trial, trial.facts, twins) or trial
 
 
-def starts_of(paper: OnPaper, depth: Depth, stands_in_for: Toolchain | None) -> list[Start]:
+def starts_of(files: InstallFiles, depth: Depth, stands_in_for: Toolchain | None) -> list[Start]:
     """All but the last were stopped by an extension that the next one lacks.
 
     `stands_in_for` is the user's toolchain, when this Pi is only a fetched copy.
     """
-    starts = [_start(paper, depth, stands_in_for)]
+    starts = [_start(files, depth, stands_in_for)]
     while True:
         facts, stoppers = starts[-1].facts, starts[-1].stoppers
         gone = [extension for extension in facts.inventory.loading if extension.path in stoppers]
-        if not (fewer := _without(paper, facts, gone)):
+        if not (fewer := _without(files, facts, gone)):
             return starts
-        paper = fewer
-        starts.append(_start(paper, depth, stands_in_for))
+        files = fewer
+        starts.append(_start(files, depth, stands_in_for))
 
 
-def _start(paper: OnPaper, depth: Depth, stands_in_for: Toolchain | None) -> Start:
+def _start(files: InstallFiles, depth: Depth, stands_in_for: Toolchain | None) -> Start:
     def judge(setup: Setup) -> list[Finding]:
-        return stops_of(examine_paper(on_paper(setup, paper.facts.toolchain), depth))
+        return stops_of(examine_files(read_install(setup, files.facts.toolchain), depth))
 
-    facts = examine_paper(paper, depth)
+    facts = examine_files(files, depth)
     if stands_in_for:
         facts = as_if_installed(facts, stands_in_for)
-    return Start(facts, with_culprits(paper.setup, facts, stops_of(facts), judge))
+    return Start(facts, with_culprits(files.setup, facts, stops_of(facts), judge))
 
 
-def _without(paper: OnPaper, facts: InstallFacts, gone: Sequence[Extension]) -> OnPaper | None:
+def _without(
+    files: InstallFiles, facts: InstallFacts, gone: Sequence[Extension]
+) -> InstallFiles | None:
     """None when nothing can be taken away."""
     changes: list[Change] = [
         turning_off(extension, facts.inventory, facts.locations) for extension in gone
     ]
     try:
-        setup = apply(with_trust_kept(paper.setup, facts), dict.fromkeys(changes))
+        setup = apply(with_trust_kept(files.setup, facts), dict.fromkeys(changes))
     except ChangeError:
         return None
-    fewer = on_paper(setup, paper.facts.toolchain)
-    has_shrunk = len(fewer.facts.inventory.loading) < len(paper.facts.inventory.loading)
+    fewer = read_install(setup, files.facts.toolchain)
+    has_shrunk = len(fewer.facts.inventory.loading) < len(files.facts.inventory.loading)
     return fewer if has_shrunk else None

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from solpi_doctor.examine.corrections import facts_of_run
-from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import Setup
@@ -19,28 +19,28 @@ class Timed(NamedTuple):
 
 
 def timed(setup: Setup) -> Timed:
-    paper = on_paper(setup)
-    if paper.facts.toolchain.reason_not_to_run:
-        return Timed(paper.facts)
+    files = read_install(setup)
+    if files.facts.toolchain.reason_not_to_run:
+        return Timed(files.facts)
     with shared_compile_cache(setup.locations):
-        first = _start(paper)
+        first = _start(files)
         costs = first.costs
         was_cold = any(cost.was_cold for cost in costs.extensions or ())
         if not (was_cold or (costs.start and costs.start.compiled)):
             return Timed(first)
         # The probe alone may have been new, which the user's own start does not pay for.
-        return Timed(_start(paper), costs if was_cold else None)
+        return Timed(_start(files), costs if was_cold else None)
 
 
-def _start(paper: OnPaper) -> InstallFacts:
+def _start(files: InstallFiles) -> InstallFacts:
     plan = Plan(
-        target=paper.setup.target,
-        inventory=paper.facts.inventory,
-        route=route_of(paper.facts.config),
-        script=Scenario(is_long=False, has_session=not paper.host.flags.no_session),
+        target=files.setup.target,
+        inventory=files.facts.inventory,
+        route=route_of(files.facts.config),
+        script=Scenario(is_long=False, has_session=not files.host.flags.no_session),
         at_first_request=lambda _: None,
         once_launched=lambda: None,
         precompiles=False,
     )
-    with staged_run(paper.host, paper.facts.toolchain, plan) as run:
-        return facts_of_run(paper, run)
+    with staged_run(files.host, files.facts.toolchain, plan) as run:
+        return facts_of_run(files, run)

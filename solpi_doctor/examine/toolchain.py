@@ -26,7 +26,7 @@ def toolchain_of(setup: Setup) -> Toolchain:
 
         toolchain = toolchain_by_trial(setup, pi, may_start_pi=may_start_pi)
     else:
-        toolchain = read_toolchain(pi, target.pi, node_at(node, target.patience))
+        toolchain = read_toolchain(pi, target.pi, node_at(node, target.time_limit))
     return _with_node_manager(toolchain, setup.locations.project, node, has_shim)
 
 

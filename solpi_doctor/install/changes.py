@@ -11,10 +11,10 @@ from pydantic import Field
 from solpi_doctor.pi.flags import without_flag
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.target import Target
-from solpi_doctor.system import json_edit
 from solpi_doctor.system.files import relative
-from solpi_doctor.system.json_repair import repaired
-from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.json import edit as json_edit
+from solpi_doctor.system.json.repair import repaired
+from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.pasting import shell_of, shell_word
 from solpi_doctor.system.secrets import scrub

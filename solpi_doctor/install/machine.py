@@ -46,15 +46,15 @@ class TokenSetting(Frozen):
     place: Place
 
 
-class Misfit(Frozen):
+class SettingViolation(Frozen):
     """A value that the schema shipped with Pi rejects."""
 
     name: str
     place: Place
 
 
-class Misfits(Frozen):
-    settings: tuple[Misfit, ...] = ()
+class SchemaViolations(Frozen):
+    settings: tuple[SettingViolation, ...] = ()
     models: tuple[ModelFileFault, ...] = ()
 
 
@@ -70,7 +70,7 @@ class Machine(Frozen):
     default_shell: Shell | None = None
     configured_shell: Shell | None = None
     file_faults: tuple[ModelFileFault, ...] = ()
-    misfits: Misfits = Field(default_factory=Misfits)
+    misfits: SchemaViolations = Field(default_factory=SchemaViolations)
     default_provider: str | None = None
     default_model: str | None = None
     default_model_at: Place | None = None

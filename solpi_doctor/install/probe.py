@@ -92,7 +92,7 @@ class Effect(Frozen):
     kind: Literal["changed", "blocked", "cancelled"]
 
 
-class Shortfall(Frozen):
+class Denial(Frozen):
     """Something that an extension wanted, and that the stage kept from it.
 
     The handler's path is empty when the probe could not tell whose code it was.
@@ -136,7 +136,7 @@ class Probe(Frozen):
     confinement: Confinement | None = None
     # None in an old bundle, where only the hooks' presence is known.
     effects: tuple[Effect, ...] | None = None
-    shortfalls: tuple[Shortfall, ...] = ()
+    shortfalls: tuple[Denial, ...] = ()
     # How the process that a tool started compares with what Pi's own bash would start.
     shells: dict[str, ShellMatch] = Field(default_factory=dict)
     unfinished: Unfinished | None = None

@@ -7,7 +7,7 @@ from solpi_doctor.install.changes import Change, CopyFile, FileEdit
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system.drafts import AS_ON_DISK, Draft, Drafts
-from solpi_doctor.system.json_mistakes import BOM
+from solpi_doctor.system.json.mistakes import BOM
 from solpi_doctor.system.limits import TooLargeError
 
 

@@ -15,6 +15,8 @@ UNPLAYED = "all"
 # Two reasons for a trial that was not run, which the checks tell from the others.
 RUN_ENDED = "the run ended before this"
 PREFIX_FAILS = "shellCommandPrefix fails on the stage"
+# Another extension's tools that --allow-foreign-tools lets the trials call.
+MAY_BE_ALLOWED = ("edit", "write", "bash")
 
 
 class Trial(Frozen):
@@ -31,7 +33,7 @@ def unplayed(mechanism: str, why: str) -> Trial:
     return Trial(mechanism=mechanism, name=UNPLAYED, result="not-run", detail=why)
 
 
-class Playbill(NamedTuple):
+class TrialPlan(NamedTuple):
     """What the trials may do on this install."""
 
     mechanisms: Sequence[str]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from solpi_doctor.system.json_file import JsonFile, read_json_file
+from solpi_doctor.system.json.file import JsonFile, read_json_file
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 

@@ -8,8 +8,8 @@ from typing import Literal
 from solpi_doctor.pi.setting_shapes import Keys
 from solpi_doctor.pi.settings import is_empty, read_pi_file
 from solpi_doctor.system.drafts import Drafts
-from solpi_doctor.system.json_file import JsonFile, JsonProblem, parse_json_file
-from solpi_doctor.system.json_locator import STRING
+from solpi_doctor.system.json.file import JsonFile, JsonProblem, parse_json_file
+from solpi_doctor.system.json.locator import STRING
 from solpi_doctor.system.model import Frozen
 
 AUTH, MODELS, MCP = "auth.json", "models.json", "mcp.json"
@@ -93,7 +93,7 @@ def mcp_fault(folder: str, drafts: Drafts) -> ModelFileFault | None:
     )
 
 
-def models_misfit(path: str, file: JsonFile, keys: Keys, rule: str) -> ModelFileFault:
+def models_violation(path: str, file: JsonFile, keys: Keys, rule: str) -> ModelFileFault:
     cause = f"a value {rule}" if keys else 'it must be an object with "providers"'
     fault = _fault_at(path, file, keys, cause, "Correct it as Pi's docs/models.md shows.")
     return fault if file.value else fault.but(loses="nothing")
@@ -106,7 +106,7 @@ def faults_pi_reported(
     if error.startswith("Invalid models.json schema"):
         first = _SCHEMA_ERROR.search(error)
         dotted, rule = first.groups() if first else ("", "")
-        yield models_misfit(path, file, _keys_along(file.value, dotted), rule)
+        yield models_violation(path, file, _keys_along(file.value, dotted), rule)
         return
     providers = file.value.get("providers") if isinstance(file.value, dict) else None
     for name in providers if isinstance(providers, dict) else ():

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from solpi_doctor.pi.setting_shapes import Harm, WrongShape, wrong_shapes
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
-from solpi_doctor.system.json_file import JsonFile, JsonProblem
+from solpi_doctor.system.json.file import JsonFile, JsonProblem
 from solpi_doctor.system.model import Frozen
 
 _MOST_SHAPES = 20

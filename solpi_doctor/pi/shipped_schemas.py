@@ -8,12 +8,12 @@ from itertools import islice
 
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.setting_shapes import Keys
-from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.json.file import read_json_file
 
-_MOST_MISFITS = 20
+_MOST_VIOLATIONS = 20
 
 
-def misfits(pi: PiExecutable | None, name: str, document: object) -> Iterator[Keys]:
+def schema_violations(pi: PiExecutable | None, name: str, document: object) -> Iterator[Keys]:
     """Where `document` breaks `schemas/NAME.schema.json`. Empty if Pi ships no such file."""
     if not pi or not pi.package_dir:
         return
@@ -29,6 +29,6 @@ def misfits(pi: PiExecutable | None, name: str, document: object) -> Iterator[Ke
     found: list[Keys] = []
     # A later Pi's schema may refer to another file, or have a pattern that only JavaScript reads.
     with suppress(Unresolvable, re.error):
-        for error in islice(errors, _MOST_MISFITS):
+        for error in islice(errors, _MOST_VIOLATIONS):
             found.append(tuple(error.absolute_path))
     yield from dict.fromkeys(found)

@@ -27,6 +27,6 @@ class Target:
     hand_over: "HandOver | None" = None
 
     @property
-    def patience(self) -> float:
+    def time_limit(self) -> float:
         """How long a program may stay silent."""
         return self.timeout or PROBE_SECONDS

@@ -128,16 +128,16 @@ def node_name(pi: PiExecutable | None) -> str:
     return (pi and pi.interpreter) or "node"
 
 
-def node_patience(patience: float) -> float:
+def node_time_limit(seconds: float) -> float:
     """However short the limit for Pi, a busy machine must not make Node look absent."""
-    return max(patience / 3, 3.0)
+    return max(seconds / 3, 3.0)
 
 
-def node_at(path: str | None, patience: float) -> Program | None:
+def node_at(path: str | None, seconds: float) -> Program | None:
     if path is None:
         return None
     path = os.path.abspath(path)
-    printed = output_of([path, "--version"], node_patience(patience), env=quiet_node())
+    printed = output_of([path, "--version"], node_time_limit(seconds), env=quiet_node())
     version = re.search(r"(?m)^v(\d+\.\d+\.\d+\S*)", printed)
     return Program(path=path, version=version[1] if version else None)
 

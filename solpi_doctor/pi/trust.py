@@ -9,7 +9,7 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.settings import BrokenFile, read_pi_file
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.files import upwards
-from solpi_doctor.system.json_file import JsonFile, JsonProblem
+from solpi_doctor.system.json.file import JsonFile, JsonProblem
 from solpi_doctor.system.model import Frozen
 
 SKILLS_FOLDER = os.path.join(".agents", "skills")

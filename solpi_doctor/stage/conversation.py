@@ -11,12 +11,12 @@ from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.journal import Journal
 from solpi_doctor.stage.launch import launch
 from solpi_doctor.stage.loader_log import LoaderLog
-from solpi_doctor.stage.patience import OutOfPatienceError, Patience
 from solpi_doctor.stage.record import RunRecord
 from solpi_doctor.stage.rpc import Message, PiEndedError, Rpc
 from solpi_doctor.stage.script import PROBE_NAME, Request, Script
+from solpi_doctor.stage.watchdog import TimeLimitError, Watchdog
 from solpi_doctor.system import progress
-from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.json.file import read_json_file
 from solpi_doctor.system.limits import MIB
 
 # An extension can delay or queue a run, as OCC does. Pi counts as done when it has answered "idle"
@@ -52,14 +52,14 @@ class Conversation:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         record.times["launched"] = time.monotonic()
         with launch(stage, command, cwd=stage.project, env=environment, **pipes) as process:
-            self._patience = Patience(record, timeout)
-            self._rpc = Rpc(process, self._patience.check, self._listen, record.loader.take)
+            self._watchdog = Watchdog(record, timeout)
+            self._rpc = Rpc(process, self._watchdog.check, self._listen, record.loader.take)
             once_launched()
             try:
                 with suppress(_EndlessRunError):
                     self._drive()
                 self._shut_down()
-            except OutOfPatienceError:
+            except TimeLimitError:
                 pass
             except PiEndedError:
                 record.ending, record.exit_status = "exited", process.returncode
@@ -73,7 +73,7 @@ class Conversation:
         rpc, record = self._rpc, self.record
         listed = (rpc.call("get_commands").get("data") or {}).get("commands", ())
         record.times["ready"] = time.monotonic()
-        self._patience.note_progress()
+        self._watchdog.note_progress()
         # Pi sends an unknown slash command to the user's model as a prompt.
         if not any(command.get("name") == PROBE_NAME for command in listed):
             record.ending = "probe-absent"
@@ -107,7 +107,7 @@ class Conversation:
 
     def _shut_down(self) -> None:
         """Pi runs its shutdown handlers when its input ends, and they let go of their locks."""
-        self._patience.note_progress()
+        self._watchdog.note_progress()
         self._rpc.end_input()
         with suppress(PiEndedError):
             while not self._has_exited():
@@ -139,7 +139,7 @@ class Conversation:
         reply = json.dumps(asdict(self._script.reply(request)))
         self._rpc.send(type="extension_ui_response", id=dialog, value=reply)
         if self._unscripted_requests < _MOST_UNSCRIPTED_REQUESTS:
-            self._patience.note_progress()
+            self._watchdog.note_progress()
         elif self._unscripted_requests == _MOST_UNSCRIPTED_REQUESTS and self._script.is_over:
             record.ending = "endless"
             raise _EndlessRunError

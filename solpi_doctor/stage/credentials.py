@@ -10,7 +10,7 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.model_files import AUTH, MODELS, fails_all_logins, without_extras
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.files import text_or_empty
-from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.limits import TooLargeError
 from solpi_doctor.system.secrets import REDACTED, is_secret_name, scrub, secret_variables
 

@@ -15,7 +15,7 @@ from solpi_doctor.stage.contents import LARGEST_COPY, data_files
 from solpi_doctor.stage.credentials import parsed_leniently
 from solpi_doctor.stage.journal import Journal
 from solpi_doctor.system.files import read_small
-from solpi_doctor.system.json_locator import STRING
+from solpi_doctor.system.json.locator import STRING
 from solpi_doctor.system.limits import TooLargeError
 
 _SHORTEST = 6

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from solpi_doctor.install.probe import (
+    Denial,
     Effect,
     ExtensionError,
     Handler,
@@ -18,7 +19,6 @@ from solpi_doctor.install.probe import (
     ProbeOutcome,
     Route,
     ShellMatch,
-    Shortfall,
     TimeUsed,
     Tool,
     Unfinished,
@@ -27,15 +27,15 @@ from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.lacks import StageLacks, lack_in_handler
 from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.quotable import quotable_strings
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
-from solpi_doctor.stage.shortfalls import Shortfalls, lack_in_handler
 from solpi_doctor.system.secrets import scrub, scrub_message
 from solpi_doctor.system.text import shortened
 
 _LONGEST_MESSAGE = 400
-_MOST_SHORTFALLS = 100
+_MOST_DENIALS = 100
 _MOST_TIME_USERS = 3
 _CONFLICT = re.compile(r'(?:Tool|Flag) "(.+?)" conflicts with (.+)')
 _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*)')
@@ -74,7 +74,7 @@ class RecordReader:
             route=asked and Route(provider=route[0], model=route[1], **asked),
             confinement=self.stage.rules.enforced,
             effects=tuple(dict.fromkeys(self._effects())),
-            shortfalls=tuple(dict.fromkeys(self._shortfalls()))[:_MOST_SHORTFALLS],
+            shortfalls=tuple(dict.fromkeys(self._denials()))[:_MOST_DENIALS],
             shells=self._shells(),
             unfinished=self._unfinished(),
         )
@@ -104,8 +104,8 @@ class RecordReader:
                 yield from claimant.get(kind, ())
 
     @cached_property
-    def _lacks(self) -> Shortfalls:
-        return Shortfalls(self.stage, self.record.journal, self.environment)
+    def _lacks(self) -> StageLacks:
+        return StageLacks(self.stage, self.record.journal, self.environment)
 
     def _outcome(self, errors: tuple[ExtensionError, ...]) -> tuple[ProbeOutcome, str]:
         record = self.record
@@ -215,17 +215,17 @@ class RecordReader:
             if handler := _handler(entry):
                 yield Effect(handler=handler, kind=entry["kind"])
 
-    def _shortfalls(self) -> Iterator[Shortfall]:
+    def _denials(self) -> Iterator[Denial]:
         for entry in self.record.journal.of_type("blocked", "withheld", "lacked"):
             handler = Handler(path=entry.get("path", ""), event=entry.get("event"))
             if entry["type"] == "withheld":
-                yield Shortfall(handler=handler, kind="file", what=entry["real"], why=entry["why"])
+                yield Denial(handler=handler, kind="file", what=entry["real"], why=entry["why"])
             elif entry["type"] == "lacked":
-                yield Shortfall(handler=handler, kind="model", what=entry["what"])
+                yield Denial(handler=handler, kind="model", what=entry["what"])
             elif "write" in entry:
-                yield Shortfall(handler=handler, kind="write", what=self.safe(entry["write"]))
+                yield Denial(handler=handler, kind="write", what=self.safe(entry["write"]))
             else:
-                yield Shortfall(handler=handler, kind="connection", what=self.safe(entry["peer"]))
+                yield Denial(handler=handler, kind="connection", what=self.safe(entry["peer"]))
 
     def _errors(self) -> Iterator[ExtensionError]:
         listed = [(raw["path"], raw["error"]) for raw in self.record.answer.get("loadErrors", ())]

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 
-from solpi_doctor.system.json_locator import STRING
+from solpi_doctor.system.json.locator import STRING
 from solpi_doctor.system.secrets import scrub
 
 _WIDTH = 160

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from solpi_doctor.system.json_file import JsonFile, parse_json_file, read_json_file
+from solpi_doctor.system.json.file import JsonFile, parse_json_file, read_json_file
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from solpi_doctor.install.trial import PREFIX_FAILS, TrialFault
 from solpi_doctor.solpi.config.file import FUSION
 from solpi_doctor.stage.script import SHELL_MARK, ToolCall
 from solpi_doctor.system.files import text_or_empty
-from solpi_doctor.trials.rehearsal import Rehearsal, Steps
+from solpi_doctor.trials.context import Steps, TrialContext
 
 _ENDINGS = {"passing": "exit 0", "failing": "exit 3", "timed-out": "sleep 90"}
 # The later ones are for a machine so busy that the shell had not started when the first ran out.
@@ -30,33 +30,33 @@ class _Attempt:
         return f"{self.case} {self.call.name}"
 
 
-def steps(rehearsal: Rehearsal) -> Steps[None]:
+def steps(context: TrialContext) -> Steps[None]:
     cases = ["passing", "failing"]
-    if rehearsal.is_repeat:
+    if context.is_repeat:
         cases = ["passing"]
-    elif rehearsal.is_long:
+    elif context.is_long:
         cases = list(_ENDINGS)
     waiting = []
     for tool in ("edit", "write"):
         for case in cases:
-            why = rehearsal.barred.get(tool)
-            rehearsal.score(FUSION, f"{case} {tool}", "not-run", why or "Pi gave no result")
+            why = context.barred.get(tool)
+            context.score(FUSION, f"{case} {tool}", "not-run", why or "Pi gave no result")
             if not why:
                 waiting.append((tool, case))
     for timeout in _TIMEOUTS:
-        attempts = [_prepare(rehearsal, tool, case, timeout) for tool, case in waiting]
+        attempts = [_prepare(context, tool, case, timeout) for tool, case in waiting]
         if attempts:
-            yield from rehearsal.run(*(attempt.call for attempt in attempts))
+            yield from context.run(*(attempt.call for attempt in attempts))
         for attempt in attempts:
-            _judge(rehearsal, attempt)
-        late = (attempt for attempt in attempts if _timed_out_too_early(rehearsal, attempt))
+            _judge(context, attempt)
+        late = (attempt for attempt in attempts if _timed_out_too_early(context, attempt))
         waiting = [(attempt.call.name, attempt.case) for attempt in late]
 
 
-def _prepare(rehearsal: Rehearsal, tool: str, case: str, timeout: float) -> _Attempt:
+def _prepare(context: TrialContext, tool: str, case: str, timeout: float) -> _Attempt:
     stem = f"{tool}-{case}-{timeout}"
     changed, ran, ended = (
-        rehearsal.shell_path(f"{stem}.{ending}") for ending in ("txt", "ran", "ended")
+        context.shell_path(f"{stem}.{ending}") for ending in ("txt", "ran", "ended")
     )
     # The marker holds what the command found in the file, which proves the order of the two.
     command = f'read -r seen < {changed}; {_FIND_PID}; echo "$seen $pid" >> {ran}'
@@ -66,43 +66,43 @@ def _prepare(rehearsal: Rehearsal, tool: str, case: str, timeout: float) -> _Att
     limit = {"timeout": timeout} if case == "timed-out" else {}
     change: dict[str, object] = {"content": "new\n"}
     if tool == "edit":
-        rehearsal.file(f"{stem}.txt").write_bytes(b"old\n")
+        context.file(f"{stem}.txt").write_bytes(b"old\n")
         change = {"edits": [{"oldText": "old", "newText": "new"}]}
-    call = rehearsal.call(tool, path=f"{stem}.txt", **change, then_run={"command": command} | limit)
+    call = context.call(tool, path=f"{stem}.txt", **change, then_run={"command": command} | limit)
     return _Attempt(case, stem, call)
 
 
-def _timed_out_too_early(rehearsal: Rehearsal, attempt: _Attempt) -> bool:
-    never_began = not text_or_empty(rehearsal.file(f"{attempt.stem}.ran"))
-    return attempt.case == "timed-out" and never_began and rehearsal.result(attempt.call).is_error
+def _timed_out_too_early(context: TrialContext, attempt: _Attempt) -> bool:
+    never_began = not text_or_empty(context.file(f"{attempt.stem}.ran"))
+    return attempt.case == "timed-out" and never_began and context.result(attempt.call).is_error
 
 
-def _judge(rehearsal: Rehearsal, attempt: _Attempt) -> None:
-    flaw = _flaw(rehearsal, attempt)
+def _judge(context: TrialContext, attempt: _Attempt) -> None:
+    flaw = _flaw(context, attempt)
     if flaw is None:
         detail = "ran after the change" if attempt.case == "passing" else "recorded as an error"
-        rehearsal.score(FUSION, attempt.name, "passed", detail)
+        context.score(FUSION, attempt.name, "passed", detail)
         return
     detail, fault = flaw
-    if detail == _NO_START and rehearsal.playbill.has_shell_prefix:
-        rehearsal.score(FUSION, attempt.name, "not-run", PREFIX_FAILS)
+    if detail == _NO_START and context.plan.has_shell_prefix:
+        context.score(FUSION, attempt.name, "not-run", PREFIX_FAILS)
         return
-    cause = rehearsal.meddling(attempt.call, "tool_call")
+    cause = context.meddling(attempt.call, "tool_call")
     if fault != "lost" and not (cause and cause["kind"] == "blocked"):
-        cause = _changed_the_verdict(rehearsal, attempt) or (None if fault else cause)
-    rehearsal.fail(FUSION, attempt.name, detail, fault, cause)
+        cause = _changed_the_verdict(context, attempt) or (None if fault else cause)
+    context.fail(FUSION, attempt.name, detail, fault, cause)
 
 
-def _changed_the_verdict(rehearsal: Rehearsal, attempt: _Attempt) -> dict[str, object] | None:
+def _changed_the_verdict(context: TrialContext, attempt: _Attempt) -> dict[str, object] | None:
     """A hook that only added to the result's text, as a linter's does, is not to blame."""
-    cause = rehearsal.meddling(attempt.call)
+    cause = context.meddling(attempt.call)
     return cause if cause and cause.get("flipped") else None
 
 
-def _flaw(rehearsal: Rehearsal, attempt: _Attempt) -> tuple[str, TrialFault | None] | None:
-    is_error = rehearsal.result(attempt.call).is_error
-    seen, _, pid = text_or_empty(rehearsal.file(f"{attempt.stem}.ran")).strip().rpartition(" ")
-    if text_or_empty(rehearsal.file(f"{attempt.stem}.txt")).strip() != "new":
+def _flaw(context: TrialContext, attempt: _Attempt) -> tuple[str, TrialFault | None] | None:
+    is_error = context.result(attempt.call).is_error
+    seen, _, pid = text_or_empty(context.file(f"{attempt.stem}.ran")).strip().rpartition(" ")
+    if text_or_empty(context.file(f"{attempt.stem}.txt")).strip() != "new":
         outcome = "failed, and" if is_error else "succeeded, but"
         return f"the call {outcome} the file on the stage is unchanged", None
     if not pid.isdigit():
@@ -114,7 +114,7 @@ def _flaw(rehearsal: Rehearsal, attempt: _Attempt) -> tuple[str, TrialFault | No
     if attempt.case == "passing":
         return ("a passing command was recorded as an error", None) if is_error else None
     if attempt.case == "timed-out" and (
-        rehearsal.file(f"{attempt.stem}.ended").exists() or _lives_on(int(pid))
+        context.file(f"{attempt.stem}.ended").exists() or _lives_on(int(pid))
     ):
         return "the command was not stopped at its timeout", None
     if not is_error:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from solpi_doctor.install.trial import RUN_ENDED, Playbill, Trial, unplayed
+from solpi_doctor.install.trial import RUN_ENDED, Trial, TrialPlan, unplayed
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.record import RunRecord
 from solpi_doctor.stage.script import PROBE_NAME, REDUCER_MODEL, Reply, Request, Script
 from solpi_doctor.trials import compaction, fusion, packing, reduction, shell
-from solpi_doctor.trials.rehearsal import Rehearsal, Steps
+from solpi_doctor.trials.context import Steps, TrialContext
 
 # Compaction comes last, since it discards the results that the others look at.
-_STEPS: dict[str, Callable[[Rehearsal], Steps[None]]] = {
+_STEPS: dict[str, Callable[[TrialContext], Steps[None]]] = {
     FUSION: fusion.steps,
     PACK: packing.steps,
     REDUCER: reduction.steps,
@@ -33,16 +33,16 @@ _CUT_SHORT = {
 class Scenario(Script):
     def __init__(self, *, is_long: bool, has_session: bool, is_repeat: bool = False) -> None:
         self._is_long, self._has_session, self._is_repeat = is_long, has_session, is_repeat
-        self._rehearsal: Rehearsal | None = None
+        self._context: TrialContext | None = None
         self._steps: Steps[None] | None = None
         self._next: Reply | None = None
 
-    def prepare(self, stage: Stage, record: RunRecord, playbill: Playbill) -> None:
+    def prepare(self, stage: Stage, record: RunRecord, plan: TrialPlan) -> None:
         """Called at the first request, when the owner of each tool is known."""
-        self._rehearsal = Rehearsal(
-            stage, record, playbill, self._is_long, self._has_session, self._is_repeat
+        self._context = TrialContext(
+            stage, record, plan, self._is_long, self._has_session, self._is_repeat
         )
-        self._steps = _all_steps(self._rehearsal)
+        self._steps = _all_steps(self._context)
 
     def reply(self, request: Request) -> Reply:
         if request.kind == "reducer":
@@ -61,25 +61,25 @@ class Scenario(Script):
 
     def finish(self, mechanisms: Sequence[str]) -> tuple[Trial, ...]:
         """Every trial so far, and one for each of these mechanisms that had none."""
-        rehearsal = self._rehearsal
-        if rehearsal is None:
+        context = self._context
+        if context is None:
             return tuple(unplayed(key, "Pi made no request") for key in mechanisms)
         # What stopped Pi is no fault of the mechanism that it happened to cut short.
-        if self._steps and (why := _CUT_SHORT.get(rehearsal.record.ending)):
-            trials = rehearsal.settled
+        if self._steps and (why := _CUT_SHORT.get(context.record.ending)):
+            trials = context.settled
         else:
             if self._steps:
                 self._steps.close()
-            trials, why = tuple(rehearsal.trials.values()), RUN_ENDED
+            trials, why = tuple(context.trials.values()), RUN_ENDED
         untried = [key for key in mechanisms if all(trial.mechanism != key for trial in trials)]
-        reasons = rehearsal.playbill.left_out
+        reasons = context.plan.left_out
         return (*trials, *(unplayed(key, reasons.get(key) or why or "") for key in untried))
 
 
-def _all_steps(rehearsal: Rehearsal) -> Steps[None]:
-    if rehearsal.playbill.compares_bash:
-        yield from shell.steps(rehearsal)
+def _all_steps(context: TrialContext) -> Steps[None]:
+    if context.plan.compares_bash:
+        yield from shell.steps(context)
     for key, steps in _STEPS.items():
-        if key in rehearsal.playbill.mechanisms:
-            yield from steps(rehearsal)
-            rehearsal.settled = tuple(rehearsal.trials.values())
+        if key in context.plan.mechanisms:
+            yield from steps(context)
+            context.settled = tuple(context.trials.values())

@@ -77,7 +77,7 @@ def todays_path(path):
     return path
 
 
-def misfits(released, today):
+def schema_violations(released, today):
     """What a bundle of the released schema can hold or lack, and today's facts cannot."""
     then = {(todays_path(path), shape) for path, shape in shapes(released, released["$defs"])}
     now = set(shapes(today, today["$defs"]))
@@ -94,8 +94,8 @@ def misfits(released, today):
 def test_todays_facts_take_every_field_of_format_1():
     released = deepcopy(load_schema("bundle.v1"))
     released["$defs"]["Tally"]["properties"]["outcome"] = {"enum": OUTCOMES_OF_FORMAT_1.split()}
-    found = misfits(released, StoredBundle.model_json_schema())
-    assert sorted(misfit for misfit in found if is_fact(misfit[0])) == []
+    found = schema_violations(released, StoredBundle.model_json_schema())
+    assert sorted(violation for violation in found if is_fact(violation[0])) == []
 
 
 def renamed_schema():
@@ -108,12 +108,12 @@ def renamed_schema():
 
 def test_a_rename_without_a_row_is_noticed(monkeypatch):
     monkeypatch.setattr(migration, "RENAMED", {1: {}})
-    assert set(misfits(load_schema("bundle.v1"), renamed_schema())) == {
+    assert set(schema_violations(load_schema("bundle.v1"), renamed_schema())) == {
         ("install.probe.tools.*.name", "string"),
         ("install.probe.tools.*.title", "required"),
     }
     monkeypatch.setattr(migration, "RENAMED", {1: {"install.probe.tools.*.name": "title"}})
-    assert set(misfits(load_schema("bundle.v1"), renamed_schema())) == set()
+    assert set(schema_violations(load_schema("bundle.v1"), renamed_schema())) == set()
 
 
 def test_a_row_renames_only_in_older_formats(monkeypatch):

@@ -11,7 +11,7 @@ from tests.support.programs import PaperInstall
 
 
 @pytest.fixture
-def paper(doctor):
+def files(doctor):
     return PaperInstall(doctor)
 
 
@@ -25,13 +25,13 @@ def test_with_no_file_and_no_pi_the_defaults_apply(doctor):
     assert (result.report["scope"], result.report["config"]) == ("default", None)
 
 
-def test_the_global_file_and_what_it_leaves_off(doctor, paper):
+def test_the_global_file_and_what_it_leaves_off(doctor, files):
     result = doctor.json("check-config", "--require-all-enabled")
     assert (result.status, result.report["scope"]) == (1, "global")
     assert result.finding("MECHANISM_DISABLED")["subject"] == "evidencePreservingReducer"
 
 
-def test_a_project_file_replaces_the_global_one_whole(doctor, paper):
+def test_a_project_file_replaces_the_global_one_whole(doctor, files):
     path = write(doctor.project / ".pi/sol-pi.json", {"version": 1, "actionFusion": False})
     result = doctor.json("check-config")
     assert (result.report["scope"], result.report["config"]) == ("project", str(path))
@@ -39,14 +39,14 @@ def test_a_project_file_replaces_the_global_one_whole(doctor, paper):
     assert lost == "observationPack, onlineContextCompact"
 
 
-def test_a_reducer_that_no_one_was_asked_about(doctor, paper):
+def test_a_reducer_that_no_one_was_asked_about(doctor, files):
     in_project(doctor, evidencePreservingReducer=True)
     assert doctor.json("check-config").codes() == {"CONFIG_TRUSTED_IMPLICITLY"}
     write(doctor.agent / "trust.json", {str(doctor.root): True})
     assert doctor.json("check-config").codes() == set()
 
 
-def test_only_the_file_in_effect_must_be_valid(doctor, paper):
+def test_only_the_file_in_effect_must_be_valid(doctor, files):
     in_project(doctor, actionFusoin=True)
     assert doctor.json("check-config").codes() == {"CONFIG_UNKNOWN_KEY"}
     result = doctor.json("check-config", "--", "--no-approve")
@@ -72,9 +72,9 @@ def test_only_the_file_in_effect_must_be_valid(doctor, paper):
     ],
 )
 def test_trust_table(
-    doctor, paper, monkeypatch, version, guarded, saved, default, flags, trusted_by
+    doctor, files, monkeypatch, version, guarded, saved, default, flags, trusted_by
 ):
-    paper.pi(version)
+    files.pi(version)
     in_project(doctor)
     if guarded:
         (doctor.root / guarded).mkdir(parents=True)
@@ -90,7 +90,7 @@ def test_trust_table(
     assert (report.scope, [found.code for found in report.findings]) == expected
 
 
-def test_a_key_of_the_installed_fork_is_accepted_unless_the_file_is_named(doctor, paper):
+def test_a_key_of_the_installed_fork_is_accepted_unless_the_file_is_named(doctor, files):
     path = write(doctor.agent / "sol-pi.json", SOUND_CONFIG | {"commandYield": True})
     assert doctor.json("check-config").codes() == {"CONFIG_UNKNOWN_KEY"}
     fork = shutil.copytree(STAND_IN, doctor.home / "fork")
@@ -102,6 +102,6 @@ def test_a_key_of_the_installed_fork_is_accepted_unless_the_file_is_named(doctor
     assert doctor.json("check-config", "--config", path).codes() == {"CONFIG_UNKNOWN_KEY"}
 
 
-def test_a_schema_judges_the_effective_file(doctor, paper):
+def test_a_schema_judges_the_effective_file(doctor, files):
     schema = write(doctor.root / "strict.json", {"properties": {"actionFusion": {"const": False}}})
     assert doctor.json("check-config", "--schema", schema).codes() == {"CONFIG_INVALID_VALUE"}

@@ -7,13 +7,13 @@ from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.host.session_folder import check_session_folder
 from solpi_doctor.checks.host.shell import check_shell
 from solpi_doctor.install.machine import Machine, Model, ModelChoice
-from solpi_doctor.install.probe import Handler, Shortfall
+from solpi_doctor.install.probe import Denial, Handler
 from solpi_doctor.pi.inventory import Package
 from solpi_doctor.pi.merged_settings import Settings
 from solpi_doctor.pi.model_files import ModelFileFault
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.shell import Shell
-from solpi_doctor.system.json_file import JsonProblem
+from solpi_doctor.system.json.file import JsonProblem
 from solpi_doctor.system.writable import Unwritable
 from tests.support.facts import AGENT, an_install, loose
 
@@ -64,7 +64,7 @@ def test_a_lost_provider_is_one_error_when_the_model_is_on_it():
 def test_a_provider_that_needs_the_network_is_not_blamed():
     choice = ModelChoice(picked=Model(provider="a", id="b"), obstacle="unknown", provider="ollama")
     machine = Machine(default_provider="ollama", default_model="m", model_choice=choice)
-    offline = Shortfall(handler=Handler(path="o.ts"), kind="connection", what="localhost")
+    offline = Denial(handler=Handler(path="o.ts"), kind="connection", what="localhost")
     assert severities(check_model(an_install(machine=machine))) == ["warning"]
     facts = an_install(machine=machine, probe={"shortfalls": [offline]})
     assert severities(check_model(facts)) == ["info"]

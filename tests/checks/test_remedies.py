@@ -1,6 +1,5 @@
 import pytest
 
-from solpi_doctor.checks.cheapest_cure import Limits, cheapest_cure
 from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.common.remedies import at_once, turn_off, update_solpi
@@ -8,6 +7,7 @@ from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.solpi.tools import check_tools
 from solpi_doctor.pi.merged_settings import Settings
 from solpi_doctor.pi.settings import Place
+from solpi_doctor.planning.cheapest_cure import Limits, cheapest_cure
 from tests.support.facts import AGENT, an_install, loose, packaged
 
 

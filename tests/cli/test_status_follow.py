@@ -18,7 +18,7 @@ from tests.support.install import SOUND_PI, Install, extension, write
 from tests.support.session_logs import WROTE, Log
 
 LOST = "THEN_RUN_ARGUMENT_LOST:then_run/lost"
-PATIENCE = 60
+WAIT_SECONDS = 60
 SCRIPTED_MODEL = """
 const { createAssistantMessageEventStream } = await import("@earendil-works/pi-ai");
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
@@ -60,7 +60,7 @@ class Follower:
                 self._lines.put(line)
 
     def line(self):
-        return self._lines.get(timeout=PATIENCE)
+        return self._lines.get(timeout=WAIT_SECONDS)
 
     def report(self, is_awaited=bool):
         while True:
@@ -103,7 +103,7 @@ def test_each_line_is_a_whole_report_and_ctrl_c_ends_it(doctor, follow):
     errors = plain.findings("THEN_RUN_ARGUMENT_LOST")
     assert report == plain.report | {"findings": errors, "news": [LOST]}
     follower.process.send_signal(signal.SIGINT)
-    assert follower.process.wait(PATIENCE) == 130
+    assert follower.process.wait(WAIT_SECONDS) == 130
     assert follower.process.stderr.read() == ""
 
 
@@ -128,7 +128,7 @@ def test_it_ends_when_nobody_reads_though_nothing_happens(doctor, channel):
         os.close(theirs)
         assert os.read(ours, 1) == b"{"
         os.close(ours)
-        assert process.communicate(timeout=PATIENCE) == (None, b"")
+        assert process.communicate(timeout=WAIT_SECONDS) == (None, b"")
         assert process.returncode == 0
     finally:
         process.kill()
@@ -143,7 +143,7 @@ def test_it_ends_when_its_parent_is_killed(doctor):
     try:
         parent.kill()
         # The output ends only when the child has closed it too.
-        assert parent.communicate(timeout=PATIENCE)[0] == b""
+        assert parent.communicate(timeout=WAIT_SECONDS)[0] == b""
     finally:
         with suppress(psutil.NoSuchProcess):
             child.kill()

@@ -98,9 +98,9 @@ def test_a_git_package_without_node_modules(one_install):
     dependencies = {"pad": f"file:{one_install.home / 'pad'}"}
     from_git(one_install, {"index.ts": command(top='import "pad";')}, dependencies=dependencies)
     assert "Cannot find module 'pad'" in what_pi_says(one_install)
-    finding, on_paper = only_finding(one_install), only_finding(one_install, "--static")
-    assert (finding["code"], on_paper["code"]) == (FAILED, "DEPENDENCY_MISSING")
-    assert finding["remedies"] == on_paper["remedies"]
+    finding, read_install = only_finding(one_install), only_finding(one_install, "--static")
+    assert (finding["code"], read_install["code"]) == (FAILED, "DEPENDENCY_MISSING")
+    assert finding["remedies"] == read_install["remedies"]
     follow_the_advice(one_install, finding)
 
 

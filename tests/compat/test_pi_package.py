@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.inside_pi import (
     PACKAGE,
-    PATIENCE,
+    WAIT_SECONDS,
     calls,
     loopback_model,
     put_doctor_on_path,
@@ -255,7 +255,7 @@ def test_the_status_line_stays_hidden_in_a_new_session_and_one_follower_is_left(
         number = len(pi.events)
         pi.command("/sol hud hide")
         pi.ask("new_session")
-        assert not psutil.wait_procs(first, PATIENCE)[1]
+        assert not psutil.wait_procs(first, WAIT_SECONDS)[1]
         inside.loose("loser.ts", LOSES_THEN_RUN)
         pi.ask("new_session")
         inside.model.replies.append(fused("lost"))
@@ -266,7 +266,7 @@ def test_the_status_line_stays_hidden_in_a_new_session_and_one_follower_is_left(
         pi.command("/sol hud show")
         pi.status_line("1 error", number)
         (last,) = followers(inside)
-    psutil.wait_procs([last], PATIENCE)
+    psutil.wait_procs([last], WAIT_SECONDS)
     assert not followers(inside)
 
 
@@ -349,5 +349,5 @@ def test_in_a_terminal(inside):
         pi.shows("1 edit or write")
         left = followers(inside)
     # Pi was killed, so the follower has to notice by itself.
-    psutil.wait_procs(left, PATIENCE)
+    psutil.wait_procs(left, WAIT_SECONDS)
     assert not followers(inside)

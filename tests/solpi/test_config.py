@@ -15,7 +15,7 @@ from solpi_doctor.solpi.config.file import (
     effective_config,
     read_config,
 )
-from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.json.file import read_json_file
 from solpi_doctor.system.schemas import load_schema
 from tests.support.javascript import oracle
 from tests.support.json_texts import damaged

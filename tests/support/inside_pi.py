@@ -22,7 +22,7 @@ from tests.support.install import SOLPIS_FOLDER, write
 from tests.support.paths import REPOSITORY
 
 PACKAGE = REPOSITORY / "solpi_doctor" / "pi_package"
-PATIENCE = 60
+WAIT_SECONDS = 60
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_].*?(?:\x07|\x1b\\))")
 
 
@@ -118,7 +118,7 @@ class RpcPi:
             if found := next(filter(is_wanted, self.events[since:]), None):
                 return found
             since = len(self.events)
-            self.events.append(self._unread.get(timeout=PATIENCE))
+            self.events.append(self._unread.get(timeout=WAIT_SECONDS))
             assert self.events[-1], "Pi exited"
 
     def ask(self, kind, **fields):
@@ -166,7 +166,7 @@ def rpc_pi(install, *flags):
             pi = RpcPi(process)
             yield pi
             process.stdin.close()
-            assert process.wait(PATIENCE) == 0
+            assert process.wait(WAIT_SECONDS) == 0
             errors = (event for event in pi.events if event["type"] == "extension_error")
             assert not [error for error in errors if SOLPIS_FOLDER not in error["extensionPath"]]
         finally:
@@ -185,10 +185,10 @@ class TerminalPi:
 
     def shows(self, text):
         """Waits for `text` among what was drawn since the last line was typed."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + WAIT_SECONDS
         while text not in (drawn := self._drawn()):
-            patience = max(0, deadline - time.monotonic())
-            assert select.select([self._terminal], [], [], patience)[0], drawn
+            seconds = max(0, deadline - time.monotonic())
+            assert select.select([self._terminal], [], [], seconds)[0], drawn
             self._output += os.read(self._terminal, 65536)
 
     def _drawn(self):

@@ -60,7 +60,7 @@ class PaperInstall:
         package = self.root / f"lib-{version}" / "node_modules" / name
         write(package / "package.json", {"version": version, **manifest})
         write(package / "dist/core/extensions/virtual-modules.js", _MODULE_TABLE)
-        write(package / "dist/index.js", 'export * from "./not-on-paper.js";\n')
+        write(package / "dist/index.js", 'export * from "./not-on-files.js";\n')
         self.link(link, script(package / "dist/cli.js", "", first_line))
         return package
 

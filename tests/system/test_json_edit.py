@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from solpi_doctor.install.changes import MendSyntax, RemoveKey, RenameKey, SetKey
 from solpi_doctor.install.setup import Setup, apply
 from solpi_doctor.pi.target import Target
-from solpi_doctor.system import json_edit
-from solpi_doctor.system.json_repair import can_be_repaired, repaired
+from solpi_doctor.system.json import edit as json_edit
+from solpi_doctor.system.json.repair import can_be_repaired, repaired
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 KEYS = st.sampled_from(["a", "b", "é", 'q"', "x: y", "{", ",", "\\", "//", ""])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.json.file import read_json_file
 from tests.support.json_texts import VALUES, damaged
 
 

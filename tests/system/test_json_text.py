@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.limits import JSON_DEPTH, TooLargeError
 from tests.support.javascript import oracle
 from tests.support.json_texts import SPLINTERS, VALUES, damaged

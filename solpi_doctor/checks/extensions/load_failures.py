@@ -32,7 +32,7 @@ _UNBUILT_ADDON = re.compile(r"Could not locate the bindings file|Cannot find mod
 _NOT_FOUND = re.compile(r"Cannot find (?:module|package) '([^']+)'")
 _NO_EXPORT = re.compile(r"module '([^']+)' does not provide an export named '([^']+)'")
 _USE_OF_NOTHING = re.compile(r"is not a (?:function|constructor)|undefined")
-_OF_A_MISFIT = (reasons.PI_API_MISSING, reasons.VERSION_RANGE_UNMET)
+_OF_WRONG_PI = (reasons.PI_API_MISSING, reasons.VERSION_RANGE_UNMET)
 
 
 def check_load_failures(facts: InstallFacts) -> Iterator[Finding]:
@@ -85,8 +85,8 @@ def cause_of(facts: InstallFacts, error: ExtensionError) -> PackageFault | None:
         return cause
     # A missing name has no name in the message once the code has renamed it or passed it on.
     if error.handler.event is None and _USE_OF_NOTHING.search(message):
-        misfits = (cause for cause in causes if cause.reason in _OF_A_MISFIT)
-        return next((cause for cause in misfits if cause.severity != "info"), None)
+        mismatches = (cause for cause in causes if cause.reason in _OF_WRONG_PI)
+        return next((cause for cause in mismatches if cause.severity != "info"), None)
     return None
 
 
@@ -103,7 +103,7 @@ def _finding(facts: InstallFacts, errors: list[ExtensionError]) -> Finding:
     message = f"Pi refuses to start, because {name} fails: {said}"
     if cause:
         message = f"Pi refuses to start, because {name} {cause.says}"
-        message += f' Pi says: "{said}"' if cause.clues or cause.reason in _OF_A_MISFIT else ""
+        message += f' Pi says: "{said}"' if cause.clues or cause.reason in _OF_WRONG_PI else ""
     fix = cause.remedies if cause else _without_a_cause(installed, error)
     return EXTENSION_LOAD_FAILED.finding(
         path,

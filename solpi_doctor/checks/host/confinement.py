@@ -6,7 +6,7 @@ from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_CONFINED, STAGE_WITHHELD_FILE
 from solpi_doctor.checks.common.naming import culprit_of, name_of
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.probe import Shortfall
+from solpi_doctor.install.probe import Denial
 
 _MOST_NAMED = 2
 
@@ -33,11 +33,11 @@ def check_confinement(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
-def _by_extension(facts: InstallFacts, *kinds: str) -> dict[str, list[Shortfall]]:
-    grouped: dict[str, list[Shortfall]] = {}
-    for shortfall in facts.probe.shortfalls:
-        if shortfall.kind in kinds:
-            grouped.setdefault(shortfall.handler.path, []).append(shortfall)
+def _by_extension(facts: InstallFacts, *kinds: str) -> dict[str, list[Denial]]:
+    grouped: dict[str, list[Denial]] = {}
+    for denial in facts.probe.shortfalls:
+        if denial.kind in kinds:
+            grouped.setdefault(denial.handler.path, []).append(denial)
     return grouped
 
 

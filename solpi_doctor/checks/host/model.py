@@ -50,7 +50,7 @@ def stops_every_prompt(facts: InstallFacts) -> bool:
 
 def providers_may_be_missing(facts: InstallFacts) -> bool:
     """Whether a real start may have a provider that the stage lacks."""
-    was_offline = any(shortfall.kind == "connection" for shortfall in facts.probe.shortfalls)
+    was_offline = any(denial.kind == "connection" for denial in facts.probe.shortfalls)
     return was_offline or bool(awaited_packages(facts))
 
 

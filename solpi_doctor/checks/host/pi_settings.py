@@ -31,10 +31,10 @@ def check_pi_settings(facts: InstallFacts) -> Iterator[Finding]:
     machine = facts.machine
     broken = (*facts.settings.broken, machine.untrusted_crash)
     yield from map(broken_file, filter(None, broken))
-    for misfit in machine.misfits.settings:
-        message = f"{misfit.name} does not fit this Pi's schema, and may not do what you mean."
+    for violation in machine.misfits.settings:
+        message = f"{violation.name} does not fit this Pi's schema, and may not do what you mean."
         yield reasons.PI_SETTING_MISFIT.finding(
-            misfit.name, message, location=located(misfit.place)
+            violation.name, message, location=located(violation.place)
         )
 
 

@@ -9,10 +9,9 @@ from solpi_doctor.checks.common.remedies import refer_to_fix_plan, set_false, tu
 from solpi_doctor.checks.extensions.sources import solpi_is_damaged
 from solpi_doctor.checks.solpi.context import WITH_A_SESSION, lacks_storage
 from solpi_doctor.checks.solpi.mechanisms import reachable
-from solpi_doctor.checks.solpi.playbill import MAY_BE_ALLOWED
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Handler
-from solpi_doctor.install.trial import RUN_ENDED, UNPLAYED, Trial, TrialFault
+from solpi_doctor.install.trial import MAY_BE_ALLOWED, RUN_ENDED, UNPLAYED, Trial, TrialFault
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
 
 _REASONS: dict[TrialFault, Reason] = {

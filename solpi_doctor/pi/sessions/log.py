@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Generic, TypeVar
 from pydantic_core import from_json
 
 from solpi_doctor.system.files import open_regular
-from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.limits import MIB, SESSION_LINE_BYTES, TooLargeError
 from solpi_doctor.system.model import Frozen
 

@@ -11,7 +11,7 @@ from solpi_doctor.pi.source.facts import Declared, PackageCode
 from solpi_doctor.pi.source.resolution import find_package, is_package_name, resolve_path
 from solpi_doctor.pi.versions import PI_PACKAGE
 from solpi_doctor.system.files import absolute
-from solpi_doctor.system.json_file import JsonFile, JsonProblem, read_json_file
+from solpi_doctor.system.json.file import JsonFile, JsonProblem, read_json_file
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from solpi_doctor.system.json_file import JsonProblem
+from solpi_doctor.system.json.file import JsonProblem
 from solpi_doctor.system.model import Frozen
 
 FaultKind = Literal[

@@ -15,7 +15,7 @@ from solpi_doctor.solpi.activity.timeline import Timeline, TimelineReader
 
 # While OCC is at work the log looks stranded. It is so only after this many seconds of silence,
 # by the step that is missing. Pi logs nothing while the model writes a summary.
-_PATIENCE = {"no_compaction": 120.0, "no_reminder": 3.0, "no_request": 3.0}
+_GRACE_SECONDS = {"no_compaction": 120.0, "no_reminder": 3.0, "no_request": 3.0}
 
 
 class GrowingLog:
@@ -78,7 +78,7 @@ def _history_lines(timeline: Timeline, new_from: str, silence: float) -> int:
 
 def _is_under_way(event: Event, silence: float) -> bool:
     is_stopped = event.outcome is Outcome.NOT_RESUMED and not event.is_resolved
-    return is_stopped and silence < _PATIENCE[event.detail]
+    return is_stopped and silence < _GRACE_SECONDS[event.detail]
 
 
 def _so_far(timeline: Timeline, under_way: set[Event]) -> Timeline:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from solpi_doctor.solpi.archive.facts import ObjectFacts, Problem, problem_of
 from solpi_doctor.solpi.archive.statements import Statement
 from solpi_doctor.system.files import read_limited
-from solpi_doctor.system.json_locator import line_and_column
-from solpi_doctor.system.json_mistakes import find_mistake
-from solpi_doctor.system.json_text import json_type, parse_json
+from solpi_doctor.system.json.locator import line_and_column
+from solpi_doctor.system.json.mistakes import find_mistake
+from solpi_doctor.system.json.text import json_type, parse_json
 from solpi_doctor.system.limits import TooLargeError
 from solpi_doctor.system.nofollow import Folder
 from solpi_doctor.system.schemas import load_schema

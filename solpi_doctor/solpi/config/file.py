@@ -16,10 +16,10 @@ from solpi_doctor.solpi.config.violations import Violation, schema_violations, v
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.excerpts import is_harmless, json_excerpt
 from solpi_doctor.system.files import absolute
-from solpi_doctor.system.json_file import JsonFile
-from solpi_doctor.system.json_locator import line_and_column
-from solpi_doctor.system.json_repair import can_be_repaired
-from solpi_doctor.system.json_text import json_type
+from solpi_doctor.system.json.file import JsonFile
+from solpi_doctor.system.json.locator import line_and_column
+from solpi_doctor.system.json.repair import can_be_repaired
+from solpi_doctor.system.json.text import json_type
 from solpi_doctor.system.model import Frozen
 from solpi_doctor.system.secrets import REDACTED, scrub
 from solpi_doctor.system.text import shortened

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from solpi_doctor.system.json_text import json_type
+from solpi_doctor.system.json.text import json_type
 
 RATIO = "cacheWriteReadRatio"
 

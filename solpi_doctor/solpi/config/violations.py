@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.json_file import read_json_file
+from solpi_doctor.system.json.file import read_json_file
 from solpi_doctor.system.text import shortened
 
 if TYPE_CHECKING:

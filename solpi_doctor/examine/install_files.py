@@ -1,10 +1,11 @@
-"""An install on paper: all that its files say, before any Pi is started."""
+"""All that an install's files say, before any Pi is started."""
 
 import sys
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 
-from solpi_doctor.examine.machine import machine_from_files
+from solpi_doctor.examine.machine import machine_from_files, read_schema_violations
+from solpi_doctor.examine.sources import read_sources
 from solpi_doctor.examine.toolchain import as_launched, toolchain_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Loaded, Probe
@@ -17,18 +18,18 @@ from solpi_doctor.solpi.copies import find_copies
 
 
 @dataclass(frozen=True)
-class OnPaper:
+class InstallFiles:
     setup: Setup
     host: Host
     facts: InstallFacts
 
 
-def on_paper(setup: Setup, toolchain: Toolchain | None = None) -> OnPaper:
+def read_install(setup: Setup, toolchain: Toolchain | None = None) -> InstallFiles:
     """`toolchain` spares a second look for one that the same Pi and flags gave."""
     toolchain = toolchain or toolchain_of(setup)
     setup = as_launched(setup, toolchain)
     host = read_host(setup.target, toolchain.pi, setup.drafts)
-    return OnPaper(setup, host, facts_from_files(setup, host, toolchain))
+    return InstallFiles(setup, host, facts_from_files(setup, host, toolchain))
 
 
 def facts_from_files(setup: Setup, host: Host, toolchain: Toolchain) -> InstallFacts:
@@ -66,3 +67,10 @@ def with_suspicions(facts: InstallFacts, only: Container[str] | None = None) -> 
         if tools := suspected_tools(extension.path):
             suspected.append(Loaded(path=extension.path, tools=tools))
     return facts.but(suspected=tuple(suspected))
+
+
+def read_more_files(files: InstallFiles) -> Callable[[InstallFacts], InstallFacts]:
+    """The slow reading, which can run while Pi starts. The result adds it to facts."""
+    sources = read_sources(files.facts)
+    violations = read_schema_violations(files.host, with_models=files.setup.target.static)
+    return lambda facts: facts.but(sources=sources, machine=facts.machine.but(misfits=violations))

@@ -7,7 +7,7 @@ from itertools import islice
 
 from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.catalogue.error_texts import ERROR_TEXTS
-from solpi_doctor.checks.complaints.ignored_codes import only_ignored
+from solpi_doctor.complaints.ignored_codes import only_ignored
 from solpi_doctor.report.explain import Advice, CodeMatch, MatchedBy
 
 # A longer text is a log, in which everyday words such as "test" and "not" mean nothing.
@@ -36,7 +36,7 @@ def triage(text: str) -> tuple[tuple[CodeMatch, ...], tuple[Advice, ...]]:
 
 def _by_symptom(complaint: str) -> tuple[tuple[CodeMatch, ...], tuple[Advice, ...]]:
     # Only a complaint pays for the search: a code or a log does not.
-    from solpi_doctor.checks.complaints.search import catalogue_search
+    from solpi_doctor.complaints.search import catalogue_search
 
     symptoms = catalogue_search().find(complaint)
     if not symptoms:

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.cheapest_cure import Choice, DeadEnd, Limits, cheapest_cure, takeable
-from solpi_doctor.checks.keeping import limits_in
 from solpi_doctor.examine.budget import Budget, BudgetSpentError
 from solpi_doctor.examine.culprit import with_culprits
-from solpi_doctor.examine.examine import examine_paper
+from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.experiments import once_each
-from solpi_doctor.examine.paper import OnPaper, on_paper
+from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.reading import with_originals
 from solpi_doctor.install.changes import Change
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
+from solpi_doctor.planning.cheapest_cure import Choice, DeadEnd, Limits, cheapest_cure, takeable
+from solpi_doctor.planning.keeping import limits_in
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ class PlanSearch:
     So a fault that hid behind another is mended, and a step that a later one covers is dropped.
     """
 
-    def __init__(self, paper: OnPaper, goal: Goal, budget: Budget) -> None:
+    def __init__(self, files: InstallFiles, goal: Goal, budget: Budget) -> None:
         self.limits = Limits()
         self.dead_ends: set[DeadEnd] = set()
-        self._paper, self._setup, self._goal, self._budget = paper, paper.setup, goal, budget
+        self._files, self._setup, self._goal, self._budget = files, files.setup, goal, budget
         self._faults: dict[Hashable, Finding] = {}
         self._examine = once_each(self._start)
 
@@ -73,10 +73,10 @@ class PlanSearch:
 
     def _start(self, setup: Setup) -> InstallFacts:
         self._budget.spend()
-        is_same_pi = setup.target.pi == self._paper.setup.target.pi
-        toolchain = self._paper.facts.toolchain if is_same_pi else None
+        is_same_pi = setup.target.pi == self._files.setup.target.pi
+        toolchain = self._files.facts.toolchain if is_same_pi else None
         # It is judged as it will be once the patch is applied, not as something assumed.
-        return examine_paper(on_paper(replace(setup, changes=()), toolchain))
+        return examine_files(read_install(replace(setup, changes=()), toolchain))
 
     def _attempt(self, choices: Sequence[Choice], setup: Setup) -> Attempt:
         facts = self._examine(setup)

@@ -43,7 +43,7 @@ def lack_in_handler(journal: Journal, path: str, mark: int | None) -> str | None
 
 
 @dataclass(frozen=True)
-class Shortfalls:
+class StageLacks:
     stage: Stage
     journal: Journal
     environment: dict[str, str]

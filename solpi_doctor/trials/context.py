@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from solpi_doctor.install.probe import Handler
-from solpi_doctor.install.trial import Playbill, Trial, TrialFault, TrialResult
+from solpi_doctor.install.trial import Trial, TrialFault, TrialPlan, TrialResult
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.journal import Entry
+from solpi_doctor.stage.lacks import lack_in_handler
 from solpi_doctor.stage.record import RunRecord
 from solpi_doctor.stage.script import ModelMessage, Reply, Request, ToolCall
-from solpi_doctor.stage.shortfalls import lack_in_handler
 
 if TYPE_CHECKING:
     from solpi_doctor.solpi.archive.facts import ObjectFacts
@@ -25,10 +25,10 @@ Steps: TypeAlias = Generator[Reply, Request, Returned]
 
 
 @dataclass
-class Rehearsal:
+class TrialContext:
     stage: Stage
     record: RunRecord
-    playbill: Playbill
+    plan: TrialPlan
     is_long: bool
     has_session: bool
     # A second start, which only asks what is lost without a session.
@@ -41,7 +41,7 @@ class Rehearsal:
 
     @property
     def barred(self) -> dict[str, str]:
-        return self.playbill.barred
+        return self.plan.barred
 
     def score(self, mechanism: str, name: str, result: TrialResult, detail: str) -> None:
         """A later score replaces an earlier one, so a step can note what its silence would mean."""
@@ -74,7 +74,7 @@ class Rehearsal:
         self.record.journal.catch_up()
         for effect in reversed(self.record.journal.of_type("effect")):
             is_about_it = call is None or effect["call"] == call.id
-            is_foreign = effect["path"] not in self.playbill.solpis_paths
+            is_foreign = effect["path"] not in self.plan.solpis_paths
             if is_about_it and is_foreign and (not events or effect["event"] in events):
                 return effect
         return None
@@ -95,7 +95,7 @@ class Rehearsal:
 
     def shell_path(self, name: str) -> str:
         """The file for a shell. The user's command prefix may have changed the folder."""
-        if sys.platform == "win32" and not self.playbill.has_shell_prefix:
+        if sys.platform == "win32" and not self.plan.has_shell_prefix:
             # Without Git Bash, Pi takes WSL's bash, for which C:/ is no path.
             return shlex.quote(name)
         return shlex.quote(self.file(name).as_posix())

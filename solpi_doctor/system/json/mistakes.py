@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from solpi_doctor.system.json_locator import STRING
+from solpi_doctor.system.json.locator import STRING
 
 BOM = "\ufeff"
 INVISIBLE = "[\x0b\x0c\x1a\x85\xa0\u2000-\u200f\u2028\u2029\u202f\u2060\u3000\ufeff]"

@@ -11,11 +11,11 @@ _LOOK_SECONDS = 0.02
 _LATEST_ENTRIES = 200
 
 
-class OutOfPatienceError(Exception):
+class TimeLimitError(Exception):
     """The record's `ending` says which limit it was."""
 
 
-class Patience:
+class Watchdog:
     """Progress is a new file loaded, a handler that runs for the first time, or a request.
 
     Mere output is none: a status line can be redrawn for ever.
@@ -33,7 +33,7 @@ class Patience:
         self._steps.clear()
 
     def check(self) -> None:
-        """Raises OutOfPatienceError."""
+        """Raises TimeLimitError."""
         if ENDING.is_set():
             raise SystemExit
         now = time.monotonic()
@@ -44,7 +44,7 @@ class Patience:
         is_stalled = now - self._progress_at >= PROBE_SECONDS
         if is_stalled if self._timeout is None else now - self._began > self._timeout:
             self._record.ending = "stalled" if is_stalled else "timeout"
-            raise OutOfPatienceError
+            raise TimeLimitError
         progress.tell(self._doing(), now - self._began)
 
     def _look(self, now: float) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from solpi_doctor.system.files import read_small
-from solpi_doctor.system.json_locator import Outline, line_and_column, outline
-from solpi_doctor.system.json_mistakes import Mistake, find_mistake, without, wrong_encoding
-from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.json.locator import Outline, line_and_column, outline
+from solpi_doctor.system.json.mistakes import Mistake, find_mistake, without, wrong_encoding
+from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.limits import SMALL_FILE_BYTES, TooLargeError
 from solpi_doctor.system.model import Frozen
 

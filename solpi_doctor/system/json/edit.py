@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from solpi_doctor.system.json_locator import Member, outline
+from solpi_doctor.system.json.locator import Member, outline
 
 KeyPath = Sequence[str | int]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding, worst_first
 from solpi_doctor.checks.common.portable_names import SOLPI
-from solpi_doctor.checks.comparing.causes import Cause, causes_of, culprits_of
-from solpi_doctor.checks.comparing.differences import FAILS, UNREACHABLE
+from solpi_doctor.comparing.causes import Cause, causes_of, culprits_of
+from solpi_doctor.comparing.differences import FAILS, UNREACHABLE
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.compare import InstallDifference
 

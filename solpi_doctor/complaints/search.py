@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.catalogue.symptoms import CODE_WORDS, SYMPTOMS, VOCABULARY, CodeWords, Symptom
-from solpi_doctor.checks.complaints.terms import MEANINGS, terms, tokens
+from solpi_doctor.complaints.terms import MEANINGS, terms, tokens
 
 _PAGE_WEIGHT = 0.5
 _PAIR_WEIGHT = 0.4

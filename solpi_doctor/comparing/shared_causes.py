@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Culprit, Finding
-from solpi_doctor.checks.comparing.causes import causes_of, culprits_of
+from solpi_doctor.comparing.causes import causes_of, culprits_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.many_bundles import SharedCause
 

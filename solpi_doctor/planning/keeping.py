@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.cheapest_cure import Limits, takeable
 from solpi_doctor.checks.common.naming import culprit_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
+from solpi_doctor.planning.cheapest_cure import Limits, takeable
 from solpi_doctor.solpi.config.file import MECHANISMS
 from solpi_doctor.system.errors import UsageError
 

@@ -3,9 +3,9 @@
 import json
 import re
 
-from solpi_doctor.system.json_locator import STRING
-from solpi_doctor.system.json_mistakes import BOM, INVISIBLE
-from solpi_doctor.system.json_text import parse_json
+from solpi_doctor.system.json.locator import STRING
+from solpi_doctor.system.json.mistakes import BOM, INVISIBLE
+from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.limits import TooLargeError
 
 # What is never closed is taken whole, or each opening in it would be followed to the end.

@@ -5,13 +5,11 @@ from solpi_doctor.checks.extensions.startup import solpi_failed_to_start
 from solpi_doctor.checks.host.machine import stopped_mechanisms
 from solpi_doctor.checks.host.shell import bash_lacks_shell
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.trial import Playbill
+from solpi_doctor.install.trial import MAY_BE_ALLOWED, TrialPlan
 from solpi_doctor.solpi.config.file import FUSION
 
-MAY_BE_ALLOWED = ("edit", "write", "bash")
 
-
-def playbill_of(facts: InstallFacts, *, allow_foreign: bool) -> Playbill:
+def plan_trials(facts: InstallFacts, *, allow_foreign: bool) -> TrialPlan:
     """A tool that another extension owns may act on a remote machine."""
     surface = surface_of(facts)
     barred, foreign = {}, set()
@@ -32,7 +30,7 @@ def playbill_of(facts: InstallFacts, *, allow_foreign: bool) -> Playbill:
     mechanisms = [key for key in facts.mechanisms_on if facts.solpi and key not in left_out]
     confinement = facts.probe.confinement
     is_confined = bool(confinement and confinement.writes and confinement.tcp)
-    return Playbill(
+    return TrialPlan(
         mechanisms=mechanisms,
         left_out=left_out,
         barred=barred,

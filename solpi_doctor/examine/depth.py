@@ -1,0 +1,13 @@
+"""How far an examination goes."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Depth:
+    """How hard the mechanisms are tried. `Target.trials` says whether they are at all."""
+
+    # Also a timeout, and the stored object.
+    is_long: bool = False
+    also_without_session: bool = False
+    allow_foreign_tools: bool = False

@@ -1,0 +1,1 @@
+"""Reading, locating, editing and mending JSON text, as Node would see it."""
