@@ -68,7 +68,8 @@ def test_actionlint_accepts_the_workflows_and_knows_the_inputs(tmp_path):
     for folder in (tmp_path, tmp_path / "tools" / "solpi-doctor"):
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(REPOSITORY / "action.yml", folder)
-    documented = re.search(r"```yaml\n(.*?)```", (REPOSITORY / "docs/ci.md").read_text(), re.S)[1]
+    page = (REPOSITORY / "docs" / "authors.md").read_text()
+    documented = re.search(r"```yaml\n(.*?)```", page, re.S)[1]
 
     def lint(workflow):
         (tmp_path / ".github" / "workflows" / "documented.yml").write_text(workflow)

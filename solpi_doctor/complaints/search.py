@@ -1,4 +1,4 @@
-"""Rank the catalogue against a complaint, by SQLite's BM25. docs/explain.md has the method."""
+"""Rank the catalogue against a complaint, by SQLite's BM25, as docs/architecture.md tells."""
 
 import sqlite3
 from collections import defaultdict

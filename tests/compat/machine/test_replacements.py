@@ -66,5 +66,5 @@ def test_a_diagnosis_runs_every_listed_check():
 
 
 def test_the_manual_has_a_row_for_each():
-    page = (REPOSITORY / "docs" / "machine.md").read_text()
+    page = (REPOSITORY / "docs" / "install.md").read_text()
     assert [entry.what for entry in REPLACEMENTS if f"| {entry.what} |" not in page] == []
