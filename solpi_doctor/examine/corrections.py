@@ -9,10 +9,12 @@ from solpi_doctor.examine.machine import machine_as_seen
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi.entry_points import real_file
+from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
 from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.toolchain import Program, Toolchain
 from solpi_doctor.solpi.copies import find_copies
 from solpi_doctor.stage.live import Run
+from solpi_doctor.stage.mcp import mcp_servers
 
 
 def facts_of_run(files: InstallFiles, run: Run) -> InstallFacts:
@@ -22,7 +24,7 @@ def facts_of_run(files: InstallFiles, run: Run) -> InstallFacts:
 
 
 def corrected(files: InstallFiles, run: Run) -> InstallFacts:
-    probe = run.probe
+    probe = _with_mcp_servers(run.probe, files.host)
     facts = _with_pis_trust(files, probe.trusted)
     facts = facts.but(
         probe=probe,
@@ -36,6 +38,13 @@ def corrected(files: InstallFiles, run: Run) -> InstallFacts:
     inventory = _as_loaded(facts.inventory, probe)
     copies = find_copies((*inventory.extensions, *facts.withheld), run.imports)
     return facts.but(inventory=inventory, copies=copies)
+
+
+def _with_mcp_servers(probe: Probe, host: Host) -> Probe:
+    if probe.extensions is None or probe.confinement is None:
+        return probe
+    is_read = any(extension.path == f"{BUILTIN_PREFIX}mcp" for extension in probe.extensions)
+    return probe.but(mcp_servers=tuple(mcp_servers(host, probe.confinement)) if is_read else ())
 
 
 def _with_pis_trust(files: InstallFiles, trusted: bool | None) -> InstallFacts:

@@ -105,6 +105,15 @@ class Denial(Frozen):
     why: str = ""
 
 
+class McpServer(Frozen):
+    """An enabled entry of an mcp.json."""
+
+    name: str
+    path: str
+    # A clause. What Pi then says of the server is the stage's doing, and its tools are unknown.
+    not_started: str | None = None
+
+
 class TimeUsed(Frozen):
     path: str
     ms: int
@@ -140,6 +149,9 @@ class Probe(Frozen):
     # How the process that a tool started compares with what Pi's own bash would start.
     shells: dict[str, ShellMatch] = Field(default_factory=dict)
     unfinished: Unfinished | None = None
+    # Whether Pi had the real skills, prompt templates, themes and context files.
+    has_resources: bool | None = None
+    mcp_servers: tuple[McpServer, ...] | None = None
 
     @property
     def has_started(self) -> bool:

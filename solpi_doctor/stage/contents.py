@@ -12,10 +12,12 @@ from typing import Any
 from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
 from solpi_doctor.pi.locations import pi_path
 from solpi_doctor.pi.manifest import text_at, texts_at
-from solpi_doctor.pi.packages import Scope
+from solpi_doctor.pi.model_files import MCP
+from solpi_doctor.pi.packages import ListedPackage, Scope
 from solpi_doctor.pi.trust import SKILLS_FOLDER
 from solpi_doctor.stage.credentials import CREDENTIAL_FILES, blanked
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.mcp import staged_mcp
 from solpi_doctor.system.files import read_small
 from solpi_doctor.system.limits import MIB, TooLargeError
 
@@ -26,7 +28,9 @@ _WRITTEN_HERE = ("settings.json", "trust.json")
 _DEEPEST = 3
 _MOST_FILES = 500
 LARGEST_COPY = 8 * MIB
-_DROPPED_SETTINGS = ("sessionDir", "httpProxy", "npmCommand", "skills", "prompts", "themes")
+# The probe has Pi read these where they really are.
+_RESOURCES = ("skills", "prompts", "themes")
+_DROPPED_SETTINGS = ("sessionDir", "httpProxy", "npmCommand", *_RESOURCES)
 # An extension that looks at another's files gets copies, which Pi must not load as well.
 _NOTHING_FROM_THE_STAGE = "!extensions/**"
 
@@ -50,6 +54,9 @@ def fill(stage: Stage, host: Host) -> None:
     # An untrusted project's code is not even named, in case something on the stage grants trust.
     if trust.guarded and trust.headless:
         _write_json(stage.project_dir / "settings.json", _settings(host, "project"))
+    for scope in host.scopes(trust.headless):
+        if (copy := (stage.project_dir if scope == "project" else stage.agent_dir) / MCP).exists():
+            _write_json(copy, staged_mcp(host, scope, stage.rules.enforced))
     if trust.saved is not None:
         _write_json(stage.agent_dir / "trust.json", {str(stage.project): trust.saved})
 
@@ -61,6 +68,38 @@ def shell_settings(host: Host) -> dict[str, str | None]:
         for key in ("shellPath", "shellCommandPrefix")
     )
     return {"path": path and pi_path(path, host.locations.project), "prefix": prefix}
+
+
+def resources_plan(host: Host) -> dict[str, Any]:
+    """What Pi's loader needs to find the real skills, prompts, themes and context files."""
+    real, trust = host.locations, host.trust
+    settings: dict[str, Any] = {"global": {}, "project": {}}
+    for scope in host.scopes(trust.headless):
+        values = host.files[scope].values
+        named = {key: values[key] for key in _RESOURCES if key in values}
+        key = "project" if scope == "project" else "global"
+        settings[key] = named | {"packages": installed_packages(host, scope)}
+    can_be_withdrawn = trust.headless and trust.guarded and trust.ground != "flag"
+    return {
+        "cwd": real.project,
+        "agentDir": real.agent_dir,
+        "home": real.home,
+        "settings": settings,
+        "trust": [True, False] if can_be_withdrawn else [trust.headless],
+    }
+
+
+def installed_packages(host: Host, scope: Scope) -> list[str | dict[str, Any]]:
+    """Named by their folders, so that Pi neither installs one nor runs npm to find it."""
+    packages = host.packages(host.trust.headless)
+    installed = (package for package in packages if package.state == "installed")
+    return [_by_folder(package) for package in installed if package.scope == scope]
+
+
+def _by_folder(package: ListedPackage) -> str | dict[str, Any]:
+    if package.options is None:
+        return package.folder
+    return package.options | {"source": package.folder}
 
 
 def _write_drafts(stage: Stage, host: Host) -> None:
@@ -85,11 +124,8 @@ def _settings(host: Host, scope: Scope) -> dict[str, Any]:
     named = [extension.path for extension in loose if extension.origin == "setting"]
     off = [f"-{extension.path}" for extension in loose if not extension.enabled]
     folder = os.path.join(host.locations.base(scope), "extensions")
-    unloaded = dict.fromkeys(("skills", "prompts", "themes"), ())
     packages = [
-        (package.options | unloaded | {"source": package.folder})
-        if package.options is not None
-        else package.folder
+        _by_folder(package)
         for package in host.packages(host.trust.headless)
         if package.scope == scope and any(package.files())
     ]

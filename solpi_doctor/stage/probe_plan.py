@@ -8,7 +8,7 @@ from typing import Any
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.trust import SKILLS_FOLDER, store_path
-from solpi_doctor.stage.contents import PIS_FOLDERS, shell_settings
+from solpi_doctor.stage.contents import PIS_FOLDERS, resources_plan, shell_settings
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.script import SHELL_MARK
 from solpi_doctor.system.files import is_within
@@ -31,6 +31,7 @@ def write_plan(stage: Stage, host: Host, inventory: Inventory, route: tuple[str,
         "neverLent": never_lent,
         "neverListed": [os.path.join(base, name) for base in bases for name in PIS_FOLDERS],
         "owners": [_owner(extension, inventory) for extension in inventory.loading],
+        "resources": resources_plan(host),
         "pisFolders": _pis_folders(host),
     }
     (stage.root / "plan.json").write_text(json.dumps(plan))

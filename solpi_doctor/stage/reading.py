@@ -77,6 +77,7 @@ class RecordReader:
             shortfalls=tuple(dict.fromkeys(self._denials()))[:_MOST_DENIALS],
             shells=self._shells(),
             unfinished=self._unfinished(),
+            has_resources=answer.get("hasResources"),
         )
 
     def safe(self, text: str) -> str:

@@ -10,7 +10,9 @@ from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.host.missing_packages import doubt_about_packages
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import McpServer
 from solpi_doctor.install.trial import PREFIX_FAILS
+from solpi_doctor.system.text import counted, printable
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
 _RUN_AGAIN = "Clear the cause, which has a finding of its own, and run this again."
@@ -29,6 +31,8 @@ def check_fidelity(facts: InstallFacts) -> list[Finding]:
     findings = []
     if gaps := list(_gaps(facts)):
         findings.append(unverified("; ".join(gap.why for gap in gaps), gaps[0].fix))
+    if servers := [server for server in facts.probe.mcp_servers or () if server.not_started]:
+        findings.append(_not_measured(servers))
     if names := facts.flags.not_applied:
         message = f"Not applied on the stage: {', '.join(names)}."
         findings.append(PI_FLAGS_NOT_APPLIED.finding("stage", message))
@@ -49,6 +53,13 @@ def time_used(facts: InstallFacts) -> str:
     used = facts.probe.unfinished.time_used if facts.probe.unfinished else ()
     listed = ", ".join(f"{name_of(facts, user.path)} {user.ms / 1000:.1f} s" for user in used)
     return f" (the time went to {listed})" if listed else ""
+
+
+def _not_measured(servers: list[McpServer]) -> Finding:
+    listed = ", ".join(f"{printable(server.name)} ({server.not_started})" for server in servers)
+    message = f"The tools of {counted(len(servers), 'MCP server')} are not measured: {listed}."
+    fix = "To see them, type /mcp in Pi."
+    return TOOL_SURFACE_UNVERIFIED.finding("mcp", message, fix, severity="info")
 
 
 def _gaps(facts: InstallFacts) -> Iterator[_Gap]:
@@ -78,6 +89,9 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
     for file in facts.settings.broken:
         if file.effect == "crash" or file == facts.trust.broken_store:
             yield _Gap(f"the stage leaves out {file.path}, on which Pi can crash", _RUN_AGAIN)
+    crashes = any(file.effect == "crash" for file in facts.settings.broken)
+    if facts.probe.has_resources is False and not crashes:
+        yield _Gap("Pi got none of your skills and context files on the stage", _USE_STATUS)
     if facts.trust.headless and facts.withheld:
         approved = facts.but(flags=facts.flags.but(approve=True))
         yield _Gap(

@@ -4,4 +4,8 @@ import { createRequire } from "node:module";
 import * as ai from "@earendil-works/pi-ai";
 import * as host from "@earendil-works/pi-coding-agent";
 
-export default (pi) => createRequire(import.meta.url)("./main.cjs")(pi, host, ai);
+export default async (pi) => {
+  const load = createRequire(import.meta.url);
+  await load("./resources.cjs")(host);
+  return load("./main.cjs")(pi, host, ai);
+};
