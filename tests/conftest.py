@@ -18,6 +18,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    if "full" not in config.option.markexpr:
+        config.hook.pytest_deselected(
+            items=[one for one in items if one.get_closest_marker("full")]
+        )
+        items[:] = [one for one in items if not one.get_closest_marker("full")]
+
+
 @pytest.fixture
 def doctor(tmp_path):
     """The real command line, in an empty home and project, with no Node or Pi on PATH."""

@@ -1,11 +1,11 @@
 import pytest
 
-from tests.support.install import PI_VERSIONS, SOUND_PI, Install
+from tests.support.install import SOUND_PI, Install, on_pis
 
 
-@pytest.fixture(params=PI_VERSIONS)
+@pytest.fixture(params=on_pis(SOUND_PI))
 def install(request, tmp_path):
-    """A sound install on each Pi."""
+    """A sound install: on the cheapest Pi, and in scripts/test-full on each of the others."""
     return Install(tmp_path, request.param)
 
 

@@ -1,4 +1,4 @@
-"""Running the command line as a user does: a real process, in a scratch home."""
+"""Running the command line as a user does: a process of its own, in a scratch home."""
 
 import json
 import subprocess
@@ -10,9 +10,10 @@ from jsonschema import Draft202012Validator
 
 from solpi_doctor.system.schemas import load_schema
 from tests.support.paths import REPOSITORY
+from tests.support.warm_python import run_forked
 
 COMMAND = [sys.executable, "-m", "solpi_doctor"]
-
+_PYTHONS_VARIABLES = {"PYTHONPATH": str(REPOSITORY), "LANG": "C.UTF-8"}
 
 STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "profile")
 # What the current test has made the command line report. See every_code.py.
@@ -54,10 +55,22 @@ class Result:
         return only
 
 
+def _can_fork(options):
+    read_at_start = {
+        name: value
+        for name, value in options["env"].items()
+        if name.startswith(("PYTHON", "LANG", "LC_"))
+    }
+    is_plain = options.keys() == {"input", "cwd", "env", "timeout"}
+    return sys.platform == "linux" and is_plain and read_at_start == _PYTHONS_VARIABLES
+
+
 class Doctor:
     def __init__(self, root):
         self.root = root
         self.stage_options = []
+        # By name, such as PROBE_SECONDS, so that no test waits out a real one.
+        self.limits = {}
         self.home = root / "home"
         self.agent = self.home / ".pi" / "agent"
         self.project = root / "project"
@@ -68,9 +81,8 @@ class Doctor:
             "HOME": str(self.home),
             "TMPDIR": str(self.temp),
             "PATH": str(root / "no-programs"),
-            "PYTHONPATH": str(REPOSITORY),
-            "LANG": "C.UTF-8",
             "COLUMNS": "80",
+            **_PYTHONS_VARIABLES,
         }
 
     def unconfined(self):
@@ -78,15 +90,22 @@ class Doctor:
         self.stage_options = ["--no-sandbox"]
         return self
 
-    def run(self, *arguments, stdin=b"", **options):
+    def compiled_for(self, words):
+        """A folder of what Pi would have to compile for this command, if there is a Pi."""
+
+    def run(self, *arguments, stdin=b"", fresh=False, **options):
+        """`fresh` starts a new Python, as does whatever a forked one could not honour."""
         if arguments and arguments[0] in STAGED:
             arguments = (arguments[0], *self.stage_options, *arguments[1:])
-        process = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            **{"cwd": self.project, "env": self.env, "timeout": 120, **options},
-        )
+        words = [*map(str, arguments)]
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        options = {"input": data, "cwd": self.project, "env": self.env, "timeout": 120, **options}
+        if fresh or not _can_fork(options):
+            assert not self.limits, "Only a forked doctor takes other limits."
+            process = subprocess.run([*COMMAND, *words], capture_output=True, **options)
+        else:
+            compiled = self.compiled_for(words)
+            process = run_forked(words, limits=self.limits, compiled=compiled, **options)
         stdout, stderr = (
             data.decode(errors="replace") for data in (process.stdout, process.stderr)
         )

@@ -4,12 +4,15 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
+import pytest
 
 from tests.support.cli import Doctor
+from tests.support.compiler import compile_into
 from tests.support.paths import CACHE, REPOSITORY
 
 PI_VERSIONS = os.environ.get("PI_VERSIONS", "0.84.2 0.85.1 1.10.0").split()
@@ -26,6 +29,15 @@ SOUND_CONFIG = {
     "onlineContextCompact": True,
 }
 SOLPIS_FOLDER = "SoL Pi é"
+
+
+def on_pis(*usual, among=PI_VERSIONS):
+    """Parameters: `usual` for scripts/test, and the other Pis for scripts/test-full."""
+    is_named = "PI_VERSIONS" in os.environ
+    return [
+        pytest.param(version, marks=() if is_named or version in usual else pytest.mark.full)
+        for version in among
+    ]
 
 
 def write(path, content):
@@ -75,7 +87,9 @@ class Install(Doctor):
         self.version = version
         self.modules = CACHE / f"pi-{version}" / "node_modules"
         assert self.modules.is_dir(), "Run scripts/setup_pi.py, or scripts/test"
-        self.examples = self.modules / "@earendil-works/pi-coding-agent/examples/extensions"
+        self.pi_package = self.modules / "@earendil-works/pi-coding-agent"
+        self.examples = self.pi_package / "examples/extensions"
+        self._compiled = tempfile.TemporaryDirectory(prefix="compiled-")
         self.use_node("node22")
         self.env["NODE_COMPILE_CACHE"] = str(CACHE / "node-compile-cache")
         self.solpi = self.copy_solpi(SOLPIS_FOLDER, solpi)
@@ -91,6 +105,13 @@ class Install(Doctor):
     @property
     def errors_anyway(self):
         return {"THEN_RUN_FALSE_SUCCESS"} if self.has_false_success else set()
+
+    def compiled_for(self, words):
+        if "--static" in words:
+            return None
+        folder = Path(self._compiled.name, "jiti")
+        compile_into(folder, self.pi_package, self.root)
+        return folder
 
     def use_node(self, name):
         folders = (self.modules / ".bin", CACHE / name / "bin", "/usr/bin", "/bin")
