@@ -1,97 +1,131 @@
-"""Every check of an install, in one list."""
+"""The one runner: from facts and a policy to findings."""
 
-from solpi_doctor.catalogue.finding import Finding, run_this
-from solpi_doctor.catalogue.reasons.install import SOLPI_NOT_INSTALLED
-from solpi_doctor.catalogue.reasons.toolchain import PI_TOO_OLD, PI_VERSION_UNTESTED
-from solpi_doctor.checks.common.command_lines import doctor_command
-from solpi_doctor.checks.common.isolation import InstallCheck, run_check
-from solpi_doctor.checks.extensions import clashes, sources
-from solpi_doctor.checks.extensions.costs import check_leftovers, check_slowness
-from solpi_doctor.checks.extensions.startup import check_startup, solpi_failed_to_start
-from solpi_doctor.checks.host import machine
-from solpi_doctor.checks.host.confinement import check_confinement
-from solpi_doctor.checks.host.fidelity import unverified
-from solpi_doctor.checks.host.pi_settings import check_broken_files
-from solpi_doctor.checks.host.pi_warnings import check_pi_warnings
-from solpi_doctor.checks.host.shell import check_bash_wrapper
-from solpi_doctor.checks.host.toolchain import check_toolchain
-from solpi_doctor.checks.solpi.config_choice import check_config_choice, check_restart
-from solpi_doctor.checks.solpi.config_file import check_config_file
-from solpi_doctor.checks.solpi.context import check_context
-from solpi_doctor.checks.solpi.fusion_backend import check_fusion_backend
-from solpi_doctor.checks.solpi.install import check_install
-from solpi_doctor.checks.solpi.tools import check_tools
-from solpi_doctor.checks.solpi.trials import check_trials
-from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.pi.versions import PI_FLOOR
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+from solpi_doctor.catalogue.finding import Finding, Reason
+from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
+from solpi_doctor.checks.common.aim import Aim
+from solpi_doctor.checks.policies import Policy, for_doctor
+from solpi_doctor.checks.registry import Check, check, checks_of
+from solpi_doctor.system.errors import described
 
 
-def check_config(facts: InstallFacts) -> list[Finding]:
-    return [
-        *check_config_choice(facts.configs, facts.trust, facts.locations, facts.dialect),
-        *check_restart(facts.stale_pis, facts.config_file),
-    ]
+class _Found(NamedTuple):
+    check: Check
+    finding: Finding
 
 
-_OF_ANY_INSTALL = (
-    check_toolchain,
-    check_install,
-    check_config,
-    check_startup,
-    check_confinement,
-    check_bash_wrapper,
-    *machine.CHECKS,
-    *sources.CHECKS,
-    *clashes.CHECKS,
-    check_pi_warnings,
-    check_slowness,
-    check_leftovers,
-)
-_OF_SOLPIS_TOOLS = (check_tools, check_fusion_backend)
+@dataclass(frozen=True)
+class Diagnosis:
+    facts: Sequence[Any]
+    # Each finding, in order, with the check that made it.
+    made_by: dict[Finding, Check]
+    # The checks that the policy asks for, and that lacked a fact or threw.
+    not_run: Sequence[Check]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self.made_by)
+
+    def has_tried(self, finding: Finding, earlier: "Diagnosis") -> bool:
+        """Whether these facts would show a finding of `earlier`, if its cause were still there."""
+        maker = earlier.made_by[finding]
+        if maker in self.not_run:
+            return False
+        needs = maker.observes if finding.basis == "observed" else ()
+        return all(
+            need.covers(facts, finding) if need.covers else need.is_met(facts)
+            for need in needs
+            for facts in _of_type(maker.takes[0], self.facts)
+        )
 
 
-def diagnose(facts: InstallFacts, *, before_install: bool = False) -> list[Finding]:
-    """With `before_install`, a host without SoL-Pi is judged as a home for it."""
-    checks: list[InstallCheck] = list(_OF_ANY_INSTALL)
-    if (facts.solpi or before_install) and not solpi_failed_to_start(facts):
-        # Guesses about tools are noise beside the error that kept Pi from starting.
-        if facts.probe.has_started or not facts.probe.failed_to_start:
-            checks += _OF_SOLPIS_TOOLS
-        checks += [check_context, check_trials]
-    return [finding for check in checks for finding in run_check(check, facts)]
+def diagnose(*facts: Any, policy: Policy | None = None, aim: Aim | None = None) -> list[Finding]:
+    return run_checks(*facts, policy=policy, aim=aim).findings
 
 
-def diagnose_without_solpi(facts: InstallFacts) -> list[Finding]:
-    """For someone who does not use SoL-Pi: are Pi and its extensions sound?"""
-    findings = []
-    for check in _OF_ANY_INSTALL:
-        if check is check_config:
-            continue
-        for finding in run_check(check, facts):
-            if finding.code == PI_TOO_OLD.code:
-                message = f"The doctor can start only Pi {PI_FLOOR} or later."
-                findings.append(finding.but(severity="warning", message=message))
-            elif finding.code not in (SOLPI_NOT_INSTALLED.code, PI_VERSION_UNTESTED.code):
-                findings.append(finding)
-    return findings
+def run_checks(*facts: Any, policy: Policy | None = None, aim: Aim | None = None) -> Diagnosis:
+    """With no policy, that of `doctor` for the first of the facts.
+
+    `aim` points the commands in findings about logs and archives at an install.
+    """
+    policy = policy or for_doctor(facts[0])
+    found: list[_Found] = []
+    not_run = []
+    for each in checks_of({"given", *policy.subjects}):
+        runs = product(*(_of_type(kind, facts) for kind in each.takes))
+        outcomes = [_outcome(each, arguments, policy) for arguments in runs]
+        findings = [finding for outcome in outcomes for finding in outcome or ()]
+        found += (_Found(each, finding) for finding in findings)
+        if not outcomes or None in outcomes or any(map(is_failed_check, findings)):
+            not_run.append(each)
+    made_by: dict[Finding, Check] = {}
+    for maker, finding in _one_for_each_cause(found):
+        made_by.setdefault(_aimed(maker, finding, aim), maker)
+    return Diagnosis(facts, made_by, not_run)
 
 
-def diagnose_for_listing(facts: InstallFacts) -> list[Finding]:
-    """For `status` and `graph`, which also serve a machine that has no Pi or no SoL-Pi."""
-    if facts.solpi and facts.toolchain.pi:
-        toolchain = run_check(check_toolchain, facts)
-        causes = (found for found in toolchain if found.severity == "error")
-        return [
-            *(cause.but(severity="warning") for cause in causes),
-            *(found for found in diagnose(facts) if found not in toolchain),
-        ]
-    file = facts.config_file
-    why = "no SoL-Pi loads here" if facts.toolchain.pi else "no Pi was found"
-    fix = run_this(
-        "If SoL-Pi is meant to run on this machine, see:", doctor_command(facts, "doctor")
+def is_failed_check(finding: Finding) -> bool:
+    return finding.code == DOCTOR_CHECK_FAILED.code
+
+
+def _is_the_same(known: Finding, other: Finding) -> bool:
+    """The search for a culprit adds its name to the id."""
+    return f"{known.id}@".startswith(f"{other.id}@")
+
+
+@check("given", explains=(_is_the_same,))
+def already_known(finding: Finding) -> list[Finding]:
+    """A finding among the facts, such as one whose culprit was searched for, is passed on."""
+    return [finding]
+
+
+def _of_type(kind: type, facts: Sequence[Any]) -> list[Any]:
+    """A parameter of type `X | None` gets None when there is no X."""
+    given = [fact for fact in facts if fact is not None and isinstance(fact, kind)]
+    return given or ([None] if isinstance(None, kind) else [])
+
+
+def _outcome(each: Check, arguments: Sequence[Any], policy: Policy) -> list[Finding] | None:
+    """None when a fact is missing. One that throws costs only its own findings."""
+    try:
+        if not all(need.is_met(arguments[0]) for need in each.needs):
+            return None
+        rated = (
+            finding if is_failed_check(finding) else policy.rate(each.subject, finding)
+            for finding in each.run(*arguments)
+        )
+        return [finding for finding in rated if finding]
+    except Exception as error:
+        message = f"The doctor's check {each.name} failed: {described(error)}"
+        return [DOCTOR_CHECK_FAILED.finding(each.name, message)]
+
+
+def _one_for_each_cause(found: Sequence[_Found]) -> Iterator[_Found]:
+    real = [one for one in found if not is_failed_check(one.finding)]
+    causes = [one for one in real if one.check.explains]
+    with_errors = {one.check.subject for one in real if one.finding.severity == "error"}
+    for one in found:
+        is_needless = any(_explains(cause, one) for cause in causes) or (
+            one.check.last_resort and with_errors - {one.check.subject}
+        )
+        if not is_needless or is_failed_check(one.finding):
+            yield one
+
+
+def _explains(cause: _Found, other: _Found) -> bool:
+    return cause.check is not other.check and any(
+        rule.code == other.finding.code
+        if isinstance(rule, Reason)
+        else rule(cause.finding, other.finding)
+        for rule in cause.check.explains
     )
-    return [
-        *(run_check(check_config_file, file, facts.dialect) if file else ()),
-        *run_check(check_broken_files, facts.settings.broken),
-        unverified(why, fix),
-    ]
+
+
+def _aimed(maker: Check, finding: Finding, aim: Aim | None) -> Finding:
+    """The checks of an install aim their own commands."""
+    is_bare = maker.subject in ("archive", "archive-logs", "log", "activity")
+    return aim.findings([finding])[0] if aim and is_bare else finding

@@ -33,7 +33,7 @@ def doctor(
         only_from(target)
     if bundles and not without_solpi:
         return doctor_from(bundles)
-    from solpi_doctor.commands.doctor import doctor, report_without_solpi
+    from solpi_doctor.commands.doctor import doctor, doctor_report
     from solpi_doctor.render.views.doctor import view
 
     if not bundles:
@@ -42,7 +42,7 @@ def doctor(
         raise UsageError("--without-solpi reads one bundle. For many, use --ignore.")
     from solpi_doctor.bundle.reading import read_bundle
 
-    return shown(report_without_solpi(read_bundle(bundles[0]).install), view)
+    return shown(doctor_report(read_bundle(bundles[0]).install.but(with_solpi=False)), view)
 
 
 @app.command(epilog=PROBE_HELP)

@@ -3,12 +3,10 @@
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT_VERSION
 from solpi_doctor.bundle.writing import write_bundle
-from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.command_lines import aim_of
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.sessions.archive import check_objects
-from solpi_doctor.commands.status import gather_status, session_findings
+from solpi_doctor.checks.diagnosis import Diagnosis, run_checks
+from solpi_doctor.checks.policies import OBJECTS, SESSION, for_doctor
+from solpi_doctor.commands.status import enabled_in, gather_status
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.bundle_written import BundleReport
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
@@ -41,7 +39,7 @@ def bundle(
         ) from None
     activity = facts.session.activity
     return BundleReport(
-        findings=(*diagnose(facts.install), *findings_of_session(facts)),
+        findings=tuple(diagnosis_of(facts).findings),
         path=path,
         bytes=size,
         format_version=FORMAT_VERSION,
@@ -56,11 +54,14 @@ def gather_bundle(target: Target, session: str | None, all_projects: bool) -> Bu
     return BundleFacts(install=install, session=found, archive=archive or ArchiveFacts())
 
 
-def findings_of_session(facts: BundleFacts) -> list[Finding]:
-    return [
-        *aim_of(facts.install).findings(run_check(check_objects, facts.archive)),
-        *run_check(session_findings, facts.session, facts.install),
-    ]
+def diagnosis_of(facts: BundleFacts, *, with_session: bool = True) -> Diagnosis:
+    install = facts.install
+    return run_checks(
+        install,
+        *((facts.session, enabled_in(install), facts.archive) if with_session else ()),
+        policy=for_doctor(install) + OBJECTS + SESSION,
+        aim=aim_of(install),
+    )
 
 
 def _contents(facts: BundleFacts) -> tuple[str, ...]:

@@ -6,10 +6,10 @@ from solpi_doctor.bundle.facts import StoredBundle
 from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.bundle.writing import shareable
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.common.isolation import is_failed_check
-from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.diagnosis import Diagnosis, is_failed_check
 from solpi_doctor.checks.host.fidelity import is_verified
-from solpi_doctor.commands.bundle import findings_of_session, gather_bundle
+from solpi_doctor.checks.policies import for_doctor
+from solpi_doctor.commands.bundle import diagnosis_of, gather_bundle
 from solpi_doctor.comparing.comparison import Diagnosed, came, suspects, went
 from solpi_doctor.comparing.differences import differences, is_known
 from solpi_doctor.pi.target import Target
@@ -38,9 +38,8 @@ def compare_report(
     before: StoredBundle, after: StoredBundle, before_path: str, after_path: str | None
 ) -> CompareReport:
     """Reads nothing."""
-    of_install, of_session = diagnose(before.install), _of_session(before)
-    old = Diagnosed(before.install, [*of_install, *of_session])
-    new = Diagnosed(after.install, [*diagnose(after.install), *_of_session(after)])
+    then, now = _diagnosis(before), _diagnosis(after)
+    old, new = Diagnosed(before.install, then.findings), Diagnosed(after.install, now.findings)
     arrived = came(old, new)
     # A check that failed on either side leaves the comparison in doubt.
     failed = [
@@ -48,12 +47,15 @@ def compare_report(
         for finding in (*old.findings, *new.findings)
         if is_failed_check(finding) and finding not in arrived
     ]
-    out_of_sight: list[Finding] = []
     lost_its_pi = before.install.probe.outcome == "answered" and not is_verified(after.install)
-    if lost_its_pi or after.format_version < before.format_version:
-        out_of_sight += of_install
-    if after.session.activity is None:
-        out_of_sight += of_session
+    knows_less = lost_its_pi or after.format_version < before.format_version
+    of_install = for_doctor(before.install).subjects
+    out_of_sight = [
+        finding
+        for finding, maker in then.made_by.items()
+        if not now.has_tried(finding, then)
+        or (knows_less if maker.subject in of_install else after.session.activity is None)
+    ]
     missing = went(old, new)
     rows = differences(before.install, after.install)
     known = [row for row in rows if is_known(row)]
@@ -70,10 +72,10 @@ def compare_report(
     )
 
 
-def _of_session(bundle: StoredBundle) -> list[Finding]:
+def _diagnosis(bundle: StoredBundle) -> Diagnosis:
     """That there is no session is no fault here, unless one was asked for."""
     facts = bundle.session
-    return findings_of_session(bundle) if facts.activity or facts.asked_for else []
+    return diagnosis_of(bundle, with_session=bool(facts.activity or facts.asked_for))
 
 
 def _side(bundle: StoredBundle, path: str | None) -> ComparedSide:

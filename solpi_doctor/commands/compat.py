@@ -6,15 +6,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from solpi_doctor.checks.compat import (
+from solpi_doctor.commands.selftest import with_all_mechanisms
+from solpi_doctor.examine.candidate import candidate_at
+from solpi_doctor.examine.compat_table import (
     Column,
     column_of,
     hosts_and_findings,
     not_fetched,
     not_found,
 )
-from solpi_doctor.commands.selftest import with_all_mechanisms
-from solpi_doctor.examine.candidate import candidate_at
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.fetching import LATEST, VERSION, Fetcher, FetchError
 from solpi_doctor.examine.install_files import InstallFiles, read_install

@@ -1,13 +1,13 @@
 """`doctor`: is this install sound now?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.common.trust import trust_reason
-from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi
-from solpi_doctor.checks.solpi.config_choice import summarise_config
+from solpi_doctor.checks.config.config_choice import summarise_config
+from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
@@ -31,12 +31,16 @@ __all__ = ["doctor"]
 
 def doctor(target: Target, *, without_solpi: bool = False) -> DoctorReport:
     """Runs the user's extensions on a stage, unless `target.static`."""
-    facts = examine(read(target))
-    return report_without_solpi(facts) if without_solpi else doctor_report(facts)
+    return doctor_report(
+        examine(read(replace(target, with_solpi=False) if without_solpi else target))
+    )
 
 
-def report_without_solpi(facts: InstallFacts) -> DoctorReport:
-    return _report(facts, diagnose_without_solpi(facts)).but(
+def doctor_report(facts: InstallFacts) -> DoctorReport:
+    """Reads nothing, so it serves a bundle too."""
+    if facts.expects_solpi:
+        return _report(facts)
+    return _report(facts).but(
         without_solpi=True,
         mechanisms={},
         solpi=(),
@@ -45,16 +49,11 @@ def report_without_solpi(facts: InstallFacts) -> DoctorReport:
     )
 
 
-def doctor_report(facts: InstallFacts) -> DoctorReport:
-    """Reads nothing, so it serves a bundle too."""
-    return _report(facts, diagnose(facts))
-
-
-def _report(facts: InstallFacts, findings: list[Finding]) -> DoctorReport:
+def _report(facts: InstallFacts) -> DoctorReport:
     trust, probe = facts.trust, facts.probe
     return DoctorReport(
         **dict(summarise_config(facts.configs, trust, facts.dialect)),
-        findings=tuple(findings),
+        findings=tuple(diagnose(facts)),
         mechanisms=mechanisms_of(facts),
         project=facts.locations.project,
         agent_dir=facts.locations.agent_dir,

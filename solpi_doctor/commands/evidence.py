@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import EXPORT_FAILED
 from solpi_doctor.checks.common.aim import Aim
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.sessions.archive import check_archive
-from solpi_doctor.checks.sessions.session_files import no_session
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import ARCHIVE
+from solpi_doctor.checks.sessions.session_files import NoSession
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.pi.target import Target
@@ -38,11 +38,9 @@ def evidence(
     aim = Aim(locations)
     logs = find_sessions(locations, session, all_projects=all_projects)
     facts = gather_evidence(logs[0], locations.agent_dir) if logs else ArchiveFacts()
-    findings = [] if logs else [no_session(locations, session, all_projects)]
+    absent = None if logs else NoSession(locations, session, all_projects)
     outcome = _export(facts.newest_first()[:limit], folder) if folder else None
-    if isinstance(outcome, Finding):
-        return evidence_report(facts, aim, limit=limit, findings=[*findings, outcome])
-    return evidence_report(facts, aim, limit=limit, findings=findings, exported=outcome)
+    return evidence_report(facts, aim, limit=limit, absent=absent, exported=outcome)
 
 
 def evidence_report(
@@ -50,18 +48,17 @@ def evidence_report(
     aim: Aim | None = None,
     *,
     limit: int | None = None,
-    findings: Sequence[Finding] = (),
-    exported: Export | None = None,
+    absent: NoSession | None = None,
+    exported: Export | Finding | None = None,
 ) -> EvidenceReport:
     """Opens no file. The findings cover every object, whatever the `limit`."""
-    of_archive = run_check(check_archive, facts)
     return EvidenceReport(
-        findings=(*findings, *(aim.findings(of_archive) if aim else of_archive)),
+        findings=tuple(diagnose(facts, absent, exported, policy=ARCHIVE, aim=aim)),
         session=next(iter(facts.sessions), None),
         total=facts.total,
         totals=totals_of(facts),
         objects=tuple(map(ArchivedObject.of, facts.newest_first()[:limit])),
-        export=exported,
+        export=exported if isinstance(exported, Export) else None,
     )
 
 

@@ -1,9 +1,10 @@
 """`fix-plan`: the smallest change that makes this install sound, tried before it is shown."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
-from solpi_doctor.checks.diagnosis import diagnose, diagnose_without_solpi
+from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
 from solpi_doctor.examine.edited_files import EditedFile, edited_files
@@ -39,10 +40,10 @@ def fix_plan(
     if budget < 1:
         raise UsageError("--budget needs a number of starts above 0.")
     path = None if out is None else new_file(out)
-    files = read_install(read(target))
+    files = read_install(read(replace(target, with_solpi=False) if without_solpi else target))
     require_known(files.facts, keep)
     starts = Budget(budget, progress)
-    goal = Goal(diagnose_without_solpi if without_solpi else diagnose, counts, keep)
+    goal = Goal(diagnose, counts, keep)
     search = PlanSearch(files, goal, starts)
     with shared_compile_cache(files.setup.locations):
         best = search.best()

@@ -2,7 +2,7 @@
 
 from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.checks.common.command_lines import aim_of
-from solpi_doctor.checks.sessions.session_files import no_session
+from solpi_doctor.checks.sessions.session_files import NoSession
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence_report
 from solpi_doctor.commands.explain_status import explanation_of
@@ -37,6 +37,7 @@ def explain(path: str) -> ExplainReport:
 def evidence(path: str, limit: int | None = None) -> EvidenceReport:
     facts = read_bundle(path)
     asked = facts.session
-    absent = no_session(asked.locations, asked.asked_for, asked.all_projects)
-    findings = [] if asked.activity else [absent]
-    return evidence_report(facts.archive, aim_of(facts.install), limit=limit, findings=findings)
+    absent = (
+        None if asked.activity else NoSession(asked.locations, asked.asked_for, asked.all_projects)
+    )
+    return evidence_report(facts.archive, aim_of(facts.install), limit=limit, absent=absent)

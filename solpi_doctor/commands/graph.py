@@ -1,9 +1,8 @@
 """`graph`: the extensions in load order, and who wins each tool."""
 
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.diagnosis import diagnose_for_listing
+from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.extensions.claims import claims_of, contests
-from solpi_doctor.checks.extensions.startup import check_startup
+from solpi_doctor.checks.policies import for_graph
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
@@ -39,9 +38,7 @@ def graph_report(facts: InstallFacts) -> GraphReport:
             )
         )
     return GraphReport(
-        findings=tuple(
-            diagnose_for_listing(facts) if facts.solpi else run_check(check_startup, facts)
-        ),
+        findings=tuple(diagnose(facts, policy=for_graph(facts))),
         basis="inferred" if facts.probe.extensions is None else "observed",
         extensions=tuple(extensions),
         tools=tuple(contests(facts)),

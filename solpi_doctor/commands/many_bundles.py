@@ -7,7 +7,6 @@ from solpi_doctor.bundle.facts import StoredBundle
 from solpi_doctor.bundle.reading import NoBundleError, read_bundle
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import BUNDLE_UNREADABLE
-from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.common.portable_names import owner_version
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.comparing.shared_causes import Sighting, shared_causes, sighting
@@ -31,7 +30,7 @@ def many_bundles(paths: Sequence[str]) -> ManyBundlesReport:
             unread.append(_unreadable(name, error, was_named=path in paths))
             continue
         entries.append(_entry(name, path, bundle))
-        findings = run_check(diagnose, bundle.install)
+        findings = diagnose(bundle.install)
         sightings += (sighting(name, bundle.install, finding) for finding in findings)
     if len(unread) == len(entries):
         why = unread[0].message if unread else f"There is no file in {', '.join(paths)}."

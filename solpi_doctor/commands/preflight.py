@@ -4,17 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.extensions.claims import lost_by, taken_by
-from solpi_doctor.checks.preflight import (
-    check_candidate_loaded,
-    check_for_other,
-    check_for_solpi,
-    check_live_part,
-    check_source,
-    loaded_files,
-    unexpected_before_install,
-)
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.extensions.claims import loaded_files, lost_by, taken_by
+from solpi_doctor.checks.gates.policies import BEFORE_SOLPI, LONG_FORM, for_candidate, is_complete
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.commands.selftest import long_form, selftest_report, with_all_mechanisms
 from solpi_doctor.examine.candidate import (
@@ -31,6 +23,7 @@ from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import CopyFile
+from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.target import Target
@@ -87,8 +80,7 @@ def preflight(
 def _of_host(files: InstallFiles, wishes: _Wishes) -> PreflightReport:
     files, config, set_aside = _as_wished(files, wishes)
     facts = examine_files(files)
-    findings = [*set_aside, *run_check(check_for_solpi, facts)]
-    return _report(facts, findings, run_check(check_live_part, facts)).but(config=config)
+    return _report(facts, diagnose(facts, set_aside, policy=BEFORE_SOLPI)).but(config=config)
 
 
 def _of_solpi(
@@ -96,24 +88,17 @@ def _of_solpi(
 ) -> PreflightReport:
     files, config, set_aside = _as_wished(files, wishes)
     facts = examine_files(files, depth)
-    loaded = loaded_files(facts, candidate)
-    findings = [
-        *run_check(check_source, candidate, facts, loaded),
-        *set_aside,
-        *run_check(check_for_solpi, facts),
-    ]
-    gaps = _gaps(facts, candidate)
-    report = _report(facts, findings, gaps).but(
+    policy = BEFORE_SOLPI + LONG_FORM if depth.is_long else BEFORE_SOLPI
+    findings = diagnose(facts, candidate, set_aside, policy=policy)
+    report = _report(facts, findings).but(
         config=config,
         candidate=_entry(candidate, facts, is_solpi=True),
         mechanisms=mechanisms_of(facts),
     )
-    if gaps or not depth.is_long:
+    if not depth.is_long:
         return report
     tested = selftest_report(facts, findings)
     return report.but(
-        findings=tested.findings,
-        complete=tested.complete,
         mechanisms=tested.mechanisms,
         trials=tested.trials,
         without_session=tested.without_session,
@@ -123,39 +108,30 @@ def _of_solpi(
 
 def _of_extension(files: InstallFiles, candidate: Candidate) -> PreflightReport:
     facts = examine_files(files)
-    loaded = loaded_files(facts, candidate)
-    findings = [
-        *run_check(check_source, candidate, facts, loaded),
-        *run_check(check_for_other, facts, loaded),
-    ]
-    gaps = _gaps(facts, candidate)
-    return _report(facts, findings, gaps).but(candidate=_entry(candidate, facts, is_solpi=False))
-
-
-def _gaps(facts: InstallFacts, candidate: Candidate) -> list[Finding]:
-    return run_check(check_live_part, facts) or run_check(check_candidate_loaded, facts, candidate)
+    findings = diagnose(
+        facts, candidate, policy=for_candidate(facts, loaded_files(facts, candidate))
+    )
+    return _report(facts, findings).but(candidate=_entry(candidate, facts, is_solpi=False))
 
 
 def _as_wished(
     files: InstallFiles, wishes: _Wishes
-) -> tuple[InstallFiles, str | None, list[Finding]]:
-    """Also the config's path, and the findings of one that was set aside."""
+) -> tuple[InstallFiles, str | None, ConfigFacts | None]:
+    """Also the config's path, and the facts of one that was set aside."""
     if wishes.config:
         files = changed(files, CopyFile(file=config_in_effect(files.facts), source=wishes.config))
     file = files.facts.config_file
     if file and not wishes.all_mechanisms:
-        return files, file.path, []
+        return files, file.path, None
     # With no config yet, all four mechanisms are judged.
     files, set_aside = with_all_mechanisms(files)
-    return files, file.path if file else None, unexpected_before_install(set_aside)
+    return files, file.path if file else None, set_aside
 
 
-def _report(
-    facts: InstallFacts, findings: Sequence[Finding], gaps: Sequence[Finding]
-) -> PreflightReport:
+def _report(facts: InstallFacts, findings: Sequence[Finding]) -> PreflightReport:
     return PreflightReport(
-        findings=(*findings, *gaps),
-        complete=not gaps,
+        findings=tuple(findings),
+        complete=is_complete(findings),
         static=facts.probe.outcome == "static",
         pi_version=facts.toolchain.pi_version,
         install_scope="user",

@@ -3,14 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.checks.common.naming import culprit_of, package_at
-from solpi_doctor.checks.extensions.costs import check_slowness
-from solpi_doctor.checks.extensions.startup import check_startup
-from solpi_doctor.checks.host.confinement import check_confinement
-from solpi_doctor.checks.host.pi_settings import check_broken_files
-from solpi_doctor.checks.host.toolchain import check_toolchain
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import PROFILE
 from solpi_doctor.examine.profile import timed
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.costs import LOAD, Costs, ExtensionCost
@@ -36,7 +31,8 @@ def profile(target: Target) -> ProfileReport:
 def profile_report(facts: InstallFacts, cold: Costs | None = None) -> ProfileReport:
     """`cold` holds the figures of an earlier start that had to compile."""
     costs = facts.costs
-    report = ProfileReport(findings=tuple(_findings(facts)), pi_version=facts.toolchain.pi_version)
+    findings = tuple(diagnose(facts, policy=PROFILE))
+    report = ProfileReport(findings=findings, pi_version=facts.toolchain.pi_version)
     if costs.start is None or costs.extensions is None:
         return report
     cold_ms = {cost.path: cost.ms_in("start") for cost in (cold and cold.extensions) or ()}
@@ -64,14 +60,6 @@ def profile_report(facts: InstallFacts, cold: Costs | None = None) -> ProfileRep
         extensions=tuple(extensions),
         packages=tuple(sorted(_packages(extensions), key=lambda package: -package.startup_ms)),
     )
-
-
-def _findings(facts: InstallFacts) -> Iterator[Finding]:
-    """What is slow, and what kept the figures from being those of a real start."""
-    yield from (found for found in run_check(check_toolchain, facts) if found.severity == "error")
-    yield from run_check(check_broken_files, facts.settings.broken)
-    for check in (check_startup, check_confinement, check_slowness):
-        yield from run_check(check, facts)
 
 
 def _extension(facts: InstallFacts, cost: ExtensionCost, cold_ms: float | None) -> ExtensionProfile:

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.sessions.archive import check_archive, check_objects
-from solpi_doctor.commands.recall_verify import aimed, find_and_verify
+from solpi_doctor.checks.archive.objects import OtherCopies
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import ARCHIVE
+from solpi_doctor.commands.recall_verify import aim_for, find_and_verify
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallReport
-from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, problem_of
+from solpi_doctor.solpi.archive.facts import ObjectFacts, problem_of
 from solpi_doctor.solpi.archive.page import read_page
 from solpi_doctor.system.errors import UsageError
 
@@ -25,11 +25,12 @@ def recall(
     root: str | None = None,
 ) -> RecallReport:
     """Raises UsageError for an offset outside the object."""
-    facts, unanswered = find_and_verify(target, [object_id], session, all_projects, root)
+    facts, asked = find_and_verify(target, [object_id], session, all_projects, root)
+    aim = aim_for(target, root)
     chosen = _best_copy(facts.objects)
     if chosen is None:
         failed = next((copy for copy in facts.objects if copy.integrity == "failed"), None)
-        findings = (*aimed(run_check(check_archive, facts), target, root), *unanswered)
+        findings = tuple(diagnose(facts, asked, policy=ARCHIVE, aim=aim))
         return RecallReport(findings=findings, object=ArchivedObject.of(failed) if failed else None)
     if not 0 <= offset <= (chosen.bytes or 0):
         raise UsageError(f"Offset {offset} is outside the object, which has {chosen.bytes} bytes.")
@@ -37,23 +38,12 @@ def recall(
         page = read_page(chosen, offset)
     except OSError as error:
         page, chosen = None, replace(chosen, problem=problem_of(error, chosen.path))
-    others = [copy for copy in facts.objects if copy.integrity == "failed"]
-    warnings = (
-        _about_another_copy(found)
-        for found in run_check(check_objects, ArchiveFacts(objects=tuple(others)))
-    )
+    others = OtherCopies(tuple(copy for copy in facts.objects if copy.integrity == "failed"))
     return RecallReport(
-        findings=(
-            *run_check(check_archive, facts.but(objects=(chosen,))),
-            *warnings,
-        ),
+        findings=tuple(diagnose(facts.but(objects=(chosen,)), others, policy=ARCHIVE, aim=aim)),
         object=ArchivedObject.of(chosen),
         page=page,
     )
-
-
-def _about_another_copy(finding: Finding) -> Finding:
-    return finding.but(id=f"{finding.id}, another copy", severity="warning", subject="another copy")
 
 
 def _best_copy(copies: tuple[ObjectFacts, ...]) -> ObjectFacts | None:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
+from solpi_doctor.checks.archive.objects import Asked
 from solpi_doctor.checks.common.aim import Aim
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.sessions.archive import check_answered, check_archive
-from solpi_doctor.checks.sessions.session_files import no_session
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import ARCHIVE
+from solpi_doctor.checks.sessions.session_files import NoSession, no_session
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.sessions.store import (
     find_sessions,
@@ -62,12 +63,11 @@ def recall_verify(
     """
     # Under --require-sidecar a verified object can still be at fault.
     list_sound = list_verified or require_sidecar or bool(ids)
-    facts, unanswered = find_and_verify(
+    facts, asked = find_and_verify(
         target, ids, session, all_projects, root, require_sidecar, progress, list_sound
     )
-    of_archive = run_check(check_archive, facts, require_sidecar=require_sidecar)
     return RecallVerifyReport(
-        findings=(*aimed(of_archive, target, root), *unanswered),
+        findings=tuple(diagnose(facts, asked, policy=ARCHIVE, aim=aim_for(target, root))),
         scope="ids" if ids else "all",
         sessions_searched=len(facts.sessions),
         totals=totals_of(facts),
@@ -84,8 +84,7 @@ def find_and_verify(
     require_sidecar: bool = False,
     progress: Progress | None = None,
     list_sound: bool = True,
-) -> tuple[ArchiveFacts, list[Finding]]:
-    """The facts, and the findings about what was asked for and not found."""
+) -> tuple[ArchiveFacts, Asked]:
     selection = Selection(ids) if ids else None
     if root is None:
         scope = _sessions(locate(target), session, all_projects)
@@ -100,19 +99,12 @@ def find_and_verify(
         progress=progress,
         list_sound=list_sound,
     )
-    of_ids = run_check(check_answered, facts, scope.where, require_sidecar=require_sidecar)
-    unanswered = aimed(of_ids, target, root)
-    if scope.no_session is None:
-        return facts, unanswered
-    # The missing session is the cause; the other finding is kept only to make the run fail.
-    fails = scope.no_session.severity == "error"
-    errors = [found for found in unanswered if found.severity == "error" and not fails]
-    return facts, [scope.no_session, *errors]
+    return facts, Asked(scope.where, require_sidecar, scope.no_session)
 
 
-def aimed(findings: list[Finding], target: Target, root: str | None) -> list[Finding]:
+def aim_for(target: Target, root: str | None) -> Aim | None:
     """A folder that was named with --root belongs to no install."""
-    return findings if root else Aim(locate(target)).findings(findings)
+    return None if root else Aim(locate(target))
 
 
 def _sessions(locations: Locations, session: str | None, all_projects: bool) -> _Scope:
@@ -122,7 +114,7 @@ def _sessions(locations: Locations, session: str | None, all_projects: bool) -> 
     orphans, obstacles = roots_without_logs(folders, sources)
     sources += orphans
     if not sources and not obstacles:
-        missing = no_session(locations, session, all_projects)
+        missing = no_session(NoSession(locations, session, all_projects))
         return _Scope((), sessions_folder(locations), no_session=missing)
     if session is not None:
         return _Scope(sources, f"session {logs[0].id}")

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from solpi_doctor.checks.archive.unsearched import Unsearched
 from solpi_doctor.checks.common.aim import Aim
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.sessions.session_files import check_damage, no_session
-from solpi_doctor.checks.sessions.unsearched import check_unsearched
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import ARCHIVE
+from solpi_doctor.checks.sessions.session_files import NoSession
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.target import Target
@@ -31,20 +32,21 @@ def search(
     """Hits for literal `text` in any letter case, from the last active session back."""
     needle, locations = Needle(text), locate(target)
     logs = find_sessions(locations, session, all_projects=all_projects)
-    findings = [] if logs else [no_session(locations, session, all_projects)]
+    absent = None if logs else NoSession(locations, session, all_projects)
     hits: list[Hit] = []
-    problems, searched = [], 0
+    problems, damage, searched = [], [], 0
     work = partial(search_session, agent_dir=locations.agent_dir, needle=needle, limit=limit + 1)
     with in_processes(work, logs) as searches:
         for found in searches:
             searched += 1
             hits += _hits(found.session, found.matches)
-            findings += run_check(check_damage, found.damage) if found.damage else ()
+            damage.append(found.damage)
             problems += found.problems
             if len(hits) > limit:
                 break
+    findings = diagnose(absent, *damage, Unsearched(problems), policy=ARCHIVE, aim=Aim(locations))
     return SearchReport(
-        findings=(*findings, *Aim(locations).findings(run_check(check_unsearched, problems))),
+        findings=tuple(findings),
         sessions_searched=searched,
         truncated=len(hits) > limit,
         hits=tuple(hits[:limit]),

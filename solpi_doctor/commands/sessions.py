@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.sessions.session_files import check_log, no_session
+from solpi_doctor.checks.common.aim import Aim
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import LOGS
+from solpi_doctor.checks.sessions.session_files import LogRead, NoSession
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.processes import running_pis
 from solpi_doctor.pi.sessions.running import likely_sessions
@@ -42,13 +44,10 @@ def sessions(
     else:
         page = map_in_processes(read, logs[offset : offset + limit])
         has_more = len(logs) > offset + limit
-    findings = [
-        finding
-        for activity in page
-        for finding in run_check(check_log, activity.session, activity.damage, is_empty=False)
-    ]
+    absent = None if logs else NoSession(locations, session, all_projects)
+    logs_read = (LogRead(activity.session, activity.damage) for activity in page)
     return SessionsReport(
-        findings=tuple(findings) if logs else (no_session(locations, session, all_projects),),
+        findings=tuple(diagnose(absent, *logs_read, policy=LOGS, aim=Aim(locations))),
         all_projects=all_projects,
         total=len(logs),
         next_offset=offset + limit if has_more else None,

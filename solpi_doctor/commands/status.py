@@ -6,12 +6,9 @@ from dataclasses import dataclass, replace
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.common.command_lines import aim_of
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.diagnosis import diagnose_for_listing
-from solpi_doctor.checks.sessions.activity import check_activity
-from solpi_doctor.checks.sessions.archive import check_objects
-from solpi_doctor.checks.sessions.many_sessions import check_earlier
-from solpi_doctor.checks.sessions.session_files import no_session
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import OBJECTS, SESSION, for_glance, for_status
+from solpi_doctor.checks.sessions.activity import Enabled
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
@@ -61,6 +58,7 @@ class InstallGlance:
 
     locations: Locations
     states: dict[str, Mechanism]
+    enabled: Enabled
     errors: list[Finding]
     fix: InstalledFix
     aim: Aim
@@ -68,39 +66,41 @@ class InstallGlance:
 
 def glance_at_install(target: Target) -> InstallGlance:
     install = examine(read(replace(target, static=True), needs_project=False))
-    errors = [found for found in diagnose_for_listing(install) if found.severity == "error"]
+    errors = diagnose(install, policy=for_glance(install))
     fix = InstalledFix(install.locations, install.loading_copies)
-    return InstallGlance(install.locations, _states(install), errors, fix, aim_of(install))
+    return InstallGlance(
+        install.locations, _states(install), enabled_in(install), errors, fix, aim_of(install)
+    )
 
 
 def status_report(
     facts: SessionFacts, install: InstallFacts, archive: ArchiveFacts | None
 ) -> StatusReport:
     """Reads nothing, so it serves a bundle too."""
-    findings, aim = diagnose_for_listing(install), aim_of(install)
     # A log that was sent without its `sol-pi` folder has lost nothing.
     has_ledger = bool(facts.activity and facts.activity.has_archive)
     is_at_hand = archive is not None and (
         has_ledger or any(stored.sha256 for stored in archive.objects)
     )
-    if archive and is_at_hand:
-        findings += aim.findings(run_check(check_objects, archive))
-    report = combined(facts, _states(install), findings, aim)
-    return report.but(archive_checked=is_at_hand)
+    findings = diagnose(
+        install,
+        facts,
+        enabled_in(install),
+        archive if is_at_hand else None,
+        policy=for_status(install) + OBJECTS + SESSION,
+        aim=aim_of(install),
+    )
+    return report_of(facts, _states(install), findings).but(archive_checked=is_at_hand)
 
 
-def combined(
-    facts: SessionFacts, states: Mapping[str, Mechanism], of_install: Sequence[Finding], aim: Aim
+def report_of(
+    facts: SessionFacts, states: Mapping[str, Mechanism], findings: Sequence[Finding]
 ) -> StatusReport:
     activity = facts.activity
-    seen = _of_session(facts, states, aim)
-    # What the log shows needs no prediction beside it.
-    shown = {found.code for found in seen if found.severity != "info"}
-    kept = (found for found in of_install if found.basis == "observed" or found.code not in shown)
     ran = activity.ran() if activity else {}
     counts = mechanism_counts(activity) if activity else {}
     return StatusReport(
-        findings=(*kept, *seen),
+        findings=tuple(findings),
         session=SessionSummary.of(activity) if activity else None,
         mechanisms={
             key: MechanismStatus.of(state, ran.get(key), counts.get(key, {}))
@@ -109,18 +109,8 @@ def combined(
     )
 
 
-def session_findings(facts: SessionFacts, install: InstallFacts) -> list[Finding]:
-    """The part of `status` that comes from the log."""
-    return _of_session(facts, _states(install), aim_of(install))
-
-
-def _of_session(facts: SessionFacts, states: Mapping[str, Mechanism], aim: Aim) -> list[Finding]:
-    if facts.activity is None:
-        return [no_session(facts.locations, facts.asked_for, facts.all_projects)]
-    enabled = {key: state.enabled for key, state in states.items()}
-    findings = run_check(check_activity, facts.activity, enabled)
-    findings += run_check(check_earlier, facts.activity, facts.earlier)
-    return aim.findings(findings)
+def enabled_in(install: InstallFacts) -> Enabled:
+    return Enabled({key: state.enabled for key, state in _states(install).items()})
 
 
 def _states(install: InstallFacts) -> dict[str, Mechanism]:

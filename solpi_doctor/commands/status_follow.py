@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import SESSION
 from solpi_doctor.checks.sessions.news import news_in
 from solpi_doctor.checks.sessions.session_files import no_session_yet
-from solpi_doctor.commands.status import InstallGlance, combined, glance_at_install
+from solpi_doctor.commands.status import InstallGlance, glance_at_install, report_of
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import find_sessions, is_in_scope
@@ -56,15 +58,17 @@ def status_follow(
                 last = report
         if last is None:
             waiting = no_session_yet(install.locations, session)
-            last = _report(install, None).but(findings=(*install.errors, waiting))
+            nothing = SessionFacts(locations=install.locations)
+            last = report_of(nothing, install.states, [*install.errors, waiting])
             yield last
         if not wait(_POLL_SECONDS):
             return
 
 
-def _report(install: InstallGlance, activity: SessionActivity | None) -> StatusReport:
+def _report(install: InstallGlance, activity: SessionActivity) -> StatusReport:
     facts = SessionFacts(locations=install.locations, activity=activity)
-    return combined(facts, install.states, install.errors, install.aim)
+    findings = diagnose(facts, install.enabled, *install.errors, policy=SESSION, aim=install.aim)
+    return report_of(facts, install.states, findings)
 
 
 class _FollowedLogs:

@@ -7,11 +7,21 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Self
 
-from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.common.isolation import run_check
-from solpi_doctor.checks.sessions.activity import Answers, check_readability, worth_telling
-from solpi_doctor.checks.sessions.many_sessions import check_faults, merge_damage
-from solpi_doctor.checks.sessions.session_files import no_session, no_session_since
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import SESSION
+from solpi_doctor.checks.sessions.activity import (
+    Answers,
+    log_read,
+    worth_telling,
+)
+from solpi_doctor.checks.sessions.many_sessions import (
+    NoRecentSession,
+    Period,
+)
+from solpi_doctor.checks.sessions.session_files import (
+    LogRead,
+    NoSession,
+)
 from solpi_doctor.commands.status import InstallGlance, glance_at_install
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
@@ -40,7 +50,7 @@ class _Totals:
     ran: set[tuple[str, bool | None]] = field(default_factory=set)
     requests: list[Tally] = field(default_factory=list)
     faults: list[tuple[SessionFile, Tally]] = field(default_factory=list)
-    damage: list[tuple[SessionFile, Finding]] = field(default_factory=list)
+    logs: list[LogRead] = field(default_factory=list)
 
     @classmethod
     def of(cls, activity: SessionActivity, enabled: Answers) -> Self:
@@ -55,7 +65,7 @@ class _Totals:
             ran=set(activity.ran().items()),
             requests=activity.select("request"),
             faults=[(session, tally) for tally in told if severity_of(tally) != "info"],
-            damage=[(session, finding) for finding in run_check(check_readability, activity)],
+            logs=[log_read(activity)],
         )
 
     def add(self, other: Self) -> None:
@@ -67,7 +77,7 @@ class _Totals:
         self.ran |= other.ran
         self.requests += other.requests
         self.faults += other.faults
-        self.damage += other.damage
+        self.logs += other.logs
 
     def has_run(self, key: str) -> bool | None:
         if (key, True) in self.ran:
@@ -87,14 +97,12 @@ def status_since(
     work = partial(_read_family, install=install, since=since)
     with in_processes(work, families(recent)) as results:
         whole, days = _added_up(results)
-    findings = [*run_check(check_faults, whole.faults), *run_check(merge_damage, whole.damage)]
-    findings = install.aim.findings(findings)
-    if not logs:
-        findings.append(no_session(locations, session, all_projects))
-    elif not recent:
-        findings += install.aim.findings([no_session_since(when, len(logs))])
+    absent = (
+        NoRecentSession(when, len(logs)) if logs else NoSession(locations, session, all_projects)
+    )
+    found = Period(whole.faults, whole.logs) if recent else absent
     return StatusReport(
-        findings=(*install.errors, *findings),
+        findings=tuple(diagnose(found, *install.errors, policy=SESSION, aim=install.aim)),
         period=_period(since, all_projects, whole, days) if recent else None,
         mechanisms={
             key: MechanismStatus.of(state, whole.has_run(key), whole.counts[key])
@@ -104,7 +112,7 @@ def status_since(
 
 
 def _read_family(family: Family, install: InstallGlance, since: str) -> list[tuple[str, _Totals]]:
-    enabled = {key: state.enabled for key, state in install.states.items()}
+    enabled = install.enabled.answers
     days = read_days(family, install.locations.agent_dir, since)
     return [(day, _Totals.of(install.fix.confirm(activity), enabled)) for day, activity in days]
 

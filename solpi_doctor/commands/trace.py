@@ -3,11 +3,12 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
-from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.checks.common.aim import Aim
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import LOGS
 from solpi_doctor.checks.sessions.session_files import (
-    check_damage,
-    check_log,
-    no_session,
+    LogRead,
+    NoSession,
     not_in_sessions,
 )
 from solpi_doctor.commands.trace_selection import EventFilter, chosen_logs
@@ -47,7 +48,9 @@ def trace(
     locations = locate(target)
     logs, evidence = chosen_logs(locations, evidence, session, pid, all_projects)
     if not logs:
-        return TraceReport(findings=(no_session(locations, session, all_projects, pid),), pid=pid)
+        absent = NoSession(locations, session, all_projects, pid)
+        findings = diagnose(absent, policy=LOGS, aim=Aim(locations))
+        return TraceReport(findings=tuple(findings), pid=pid)
     for log in logs:
         timeline = read_timeline(log, locations.agent_dir)
         events = timeline.events if evidence is None else related_events(timeline.events, evidence)
@@ -71,11 +74,9 @@ def _report(
         entries = tuple(_entries(lines, None if is_whole else shown))
         # The timeline skips the fields that it does not need, however deep they are.
         damage = damage.but(too_deep=lines.damage().too_deep)
-    findings = run_check(check_log, timeline.session, damage, is_empty=not timeline.events)
-    if timeline.ledger_damage:
-        findings += run_check(check_damage, timeline.ledger_damage, "ledger")
+    read = LogRead(timeline.session, damage, not timeline.events, timeline.ledger_damage)
     return TraceReport(
-        findings=tuple(findings),
+        findings=tuple(diagnose(read, policy=LOGS)),
         session=SessionSummary.of(activity),
         matched=len(matched),
         events=tuple(_listed(timeline, shown, content)),

@@ -51,6 +51,7 @@ def facts_from_files(setup: Setup, host: Host, toolchain: Toolchain) -> InstallF
         withheld=withheld,
         copies=find_copies((*inventory.extensions, *withheld)),
         configs=configs,
+        with_solpi=setup.target.with_solpi,
         assumed=setup.changes,
         stale_pis=started_before_change(host.locations, *configs.chosen(trusted)),
         machine=machine_from_files(host, toolchain),

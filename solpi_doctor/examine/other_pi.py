@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.compat import Start, as_if_installed, stops_of
 from solpi_doctor.examine.candidate import is_solpi_checkout, with_candidate, without_solpi
+from solpi_doctor.examine.compat_table import Start, as_if_installed, stops_of
 from solpi_doctor.examine.culprit import with_culprits
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.examine import examine_files

@@ -1,7 +1,7 @@
 """Which mechanisms the trials try, and which tools they may call."""
 
+from solpi_doctor.checks.common.needs import solpi_failed_to_start
 from solpi_doctor.checks.common.tool_surface import WATCHED_TOOLS, surface_of
-from solpi_doctor.checks.extensions.startup import solpi_failed_to_start
 from solpi_doctor.checks.host.machine import stopped_mechanisms
 from solpi_doctor.checks.host.shell import bash_lacks_shell
 from solpi_doctor.install.facts import InstallFacts

@@ -1,46 +1,31 @@
 """All that is known of an install: what its files say, and what the staged Pi showed."""
 
-from typing import Any
-
 from pydantic import Field
 
 from solpi_doctor.install.changes import Change, SetKey
 from solpi_doctor.install.claims import Claims
+from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.machine import Machine
 from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.install.sources import Sources
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.flags import PiFlags
-from solpi_doctor.pi.inventory import Extension, Inventory
-from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.merged_settings import Settings
-from solpi_doctor.pi.processes import RunningPi
 from solpi_doctor.pi.toolchain import Toolchain
-from solpi_doctor.pi.trust import Trust
-from solpi_doctor.solpi.config.choice import Configs
-from solpi_doctor.solpi.config.file import MECHANISMS, ConfigFile, effective_config
-from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect
-from solpi_doctor.solpi.copies import SolPiCopy
-from solpi_doctor.system.model import Frozen
+from solpi_doctor.solpi.config.file import MECHANISMS
 
 
-class InstallFacts(Frozen):
+class InstallFacts(ConfigFacts):
     platform: str = "linux"
     toolchain: Toolchain
-    locations: Locations
     flags: PiFlags
     settings: Settings
-    trust: Trust
-    inventory: Inventory
     # The extensions that an untrusted project would add.
     withheld: tuple[Extension, ...] = ()
-    # Every SoL-Pi that was found, whether it loads or not.
-    copies: tuple[SolPiCopy, ...] = ()
-    configs: Configs
     # How this install differs from the one on disk.
     assumed: tuple[Change, ...] = Field(default=(), exclude=True)
-    stale_pis: tuple[RunningPi, ...] = ()
     machine: Machine = Field(default_factory=Machine)
     sources: Sources = Field(default_factory=Sources)
     probe: Probe
@@ -52,32 +37,9 @@ class InstallFacts(Frozen):
     # With no live answer: the tools that each extension's source seems to claim.
     suspected: tuple[Loaded, ...] = ()
 
-    @property
-    def loading_copies(self) -> list[SolPiCopy]:
-        loading = {extension.path for extension in self.inventory.loading}
-        return [copy for copy in self.copies if copy.extension.path in loading]
-
-    @property
-    def solpi(self) -> SolPiCopy | None:
-        """The copy that gets the tools."""
-        return next(iter(self.loading_copies), None)
-
     def is_solpi(self, path: str | None) -> bool:
         extensions = (copy.extension for copy in self.copies)
         return any(path in (extension.path, extension.real_path) for extension in extensions)
-
-    @property
-    def dialect(self) -> Dialect:
-        return self.solpi.dialect if self.solpi else UPSTREAM
-
-    @property
-    def config_file(self) -> ConfigFile | None:
-        return self.configs.chosen(self.trust.headless)[1]
-
-    @property
-    def config(self) -> dict[str, Any] | None:
-        """None when SoL-Pi rejects the file."""
-        return effective_config(self.config_file, self.dialect)
 
     @property
     def mechanisms_on(self) -> list[str]:

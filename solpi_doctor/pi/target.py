@@ -23,6 +23,8 @@ class Target:
     timeout: float | None = None
     trials: bool = True
     sandbox: bool = True
+    # Whether SoL-Pi is expected.
+    with_solpi: bool | None = None
     # A running Pi's own account, which takes the place of the stage.
     hand_over: "HandOver | None" = None
 

@@ -1,4 +1,4 @@
-from solpi_doctor.checks.sessions.archive import check_objects
+from solpi_doctor.checks.archive.objects import check_objects
 from solpi_doctor.solpi.archive.facts import (
     ArchiveFacts,
     Citation,

@@ -1,8 +1,8 @@
 import pytest
 
-from solpi_doctor.checks.extensions.clashes import CHECKS, check_fatal_clashes
-from solpi_doctor.checks.extensions.costs import check_leftovers, check_slowness
-from solpi_doctor.checks.host.pi_warnings import check_pi_warnings
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.extensions.clashes import check_fatal_clashes
+from solpi_doctor.checks.policies import Policy
 from solpi_doctor.install.claims import Claimant, Claims, Provenance
 from solpi_doctor.install.costs import Costs, ExtensionCost, Span
 from solpi_doctor.install.probe import ExtensionError, Handler
@@ -13,8 +13,10 @@ SLOW = loose("slow.ts")
 
 
 def found_in(facts):
-    checks = (check_fatal_clashes, *CHECKS, check_pi_warnings, check_slowness, check_leftovers)
-    return [finding for check in checks for finding in check(facts)]
+    return [
+        *check_fatal_clashes(facts),
+        *diagnose(facts, policy=Policy(("clashes", "speed", "exit"))),
+    ]
 
 
 def copy_of(package, extension, entry="index.ts"):

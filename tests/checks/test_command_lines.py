@@ -4,8 +4,9 @@ import shlex
 
 import pytest
 
-from solpi_doctor.checks.diagnosis import diagnose, diagnose_for_listing
-from solpi_doctor.commands.doctor import doctor_report, report_without_solpi
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import for_status
+from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence
 from solpi_doctor.commands.recall_verify import recall_verify
 from solpi_doctor.commands.status import status
@@ -43,7 +44,10 @@ def test_the_next_step_is_short_for_the_usual_install():
     facts = an_install(loose("rival.ts", "edit"))
     last = render(doctor_report(facts), Format.TEXT).splitlines()[-2]
     assert last == "Next: solpi-doctor fix-plan finds the smallest cure, and tries it"
-    assert report_without_solpi(facts).fix_plan_command == "solpi-doctor fix-plan --without-solpi"
+    assert (
+        doctor_report(facts.but(with_solpi=False)).fix_plan_command
+        == "solpi-doctor fix-plan --without-solpi"
+    )
 
 
 def test_trusting_the_project_keeps_the_other_flags():
@@ -59,7 +63,8 @@ def test_the_models_are_those_of_this_pi():
 
 
 def test_a_listing_without_solpi_points_at_the_same_install():
-    findings = diagnose_for_listing(named(an_install(copies=())))
+    facts = named(an_install(copies=()))
+    findings = diagnose(facts, policy=for_status(facts))
     assert commands(findings) == [f"solpi-doctor doctor {OPTIONS}"]
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from solpi_doctor.checks.solpi.config_file import check_config_file
+from solpi_doctor.checks.config.config_file import check_config_file
 from solpi_doctor.solpi.config.file import effective_config, read_config
 from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect
 from solpi_doctor.system.errors import UsageError

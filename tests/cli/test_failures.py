@@ -117,7 +117,7 @@ def test_wrong_usage_says_what_to_type(doctor, words, told):
 
 @pytest.mark.parametrize("source", [[], ["--from", FORMAT_1]])
 def test_a_check_that_throws_costs_that_check_alone(doctor, source):
-    command = broken_in("solpi_doctor.checks.solpi.install", "_duplicates")
+    command = broken_in("solpi_doctor.checks.host.confinement", "_by_extension")
     words = ["--json", "--ignore", "DOCTOR_CHECK_FAILED", *source]
     ended = started(doctor, *words, command=command)
     report = json.loads(ended.stdout)

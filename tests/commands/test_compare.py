@@ -4,7 +4,6 @@ from tempfile import mkdtemp
 import pytest
 
 from solpi_doctor.bundle.reading import read_bundle
-from solpi_doctor.checks.common.isolation import run_check
 from solpi_doctor.commands.compare import compare_bundles
 from solpi_doctor.install.probe import ExtensionError, Handler, Probe
 from solpi_doctor.render.formats import Format
@@ -136,9 +135,7 @@ def test_what_format_1_lacks_is_unknown(tmp_path):
 
 
 def test_a_check_that_throws_on_both_sides_is_the_doctors_failure(compared, monkeypatch):
-    monkeypatch.setattr(
-        "solpi_doctor.commands.compare.diagnose", lambda _: run_check(lambda: 1 / 0)
-    )
+    monkeypatch.setattr("solpi_doctor.checks.host.toolchain.check_node", lambda _: 1 / 0)
     assert compared(an_install(), an_install()).failure().kind == "internal"
 
 

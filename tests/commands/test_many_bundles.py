@@ -3,7 +3,6 @@ import zipfile
 
 import pytest
 
-from solpi_doctor.commands import many_bundles as many_module
 from solpi_doctor.commands.many_bundles import many_bundles
 from solpi_doctor.render.formats import Format, render
 from solpi_doctor.render.view import shown
@@ -64,12 +63,10 @@ def test_a_bad_file_costs_only_itself(doctor, team):
 
 
 def test_a_check_that_throws_on_one_bundle_spares_the_others(team, monkeypatch):
-    diagnose = many_module.diagnose
-
     def fragile(facts):
-        return [][0] if facts.locations.project == "/srv/app" else diagnose(facts)
+        return [][0] if facts.locations.project == "/srv/app" else []
 
-    monkeypatch.setattr(many_module, "diagnose", fragile)
+    monkeypatch.setattr("solpi_doctor.checks.host.toolchain.check_node", fragile)
     report = many_bundles([str(team)])
     assert sorted(codes(report.findings)) == ["DOCTOR_CHECK_FAILED", SHADOWED, SHADOWED]
 

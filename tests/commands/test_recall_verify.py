@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from solpi_doctor.checks.sessions.archive import check_archive
+from solpi_doctor.checks import policies
+from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.commands.recall_verify import recall_verify
 from solpi_doctor.pi.sessions.store import session_at
 from solpi_doctor.pi.target import Target
@@ -337,7 +338,7 @@ def test_facts_survive_json(tmp_path):
     facts = gather_evidence(session_at(str(recording.log)))
     carried = ArchiveFacts.model_validate(json.loads(json.dumps(facts.model_dump())))
     assert carried == facts
-    assert {found.code for found in check_archive(carried)} == {
+    assert {found.code for found in diagnose(carried, policy=policies.ARCHIVE)} == {
         "HASH_MISMATCH",
         "RECALL_UNAVAILABLE",
     }

@@ -1,7 +1,7 @@
 import pytest
 
 from solpi_doctor.commands.check_config import check_config
-from solpi_doctor.commands.doctor import doctor_report, report_without_solpi
+from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.formats import Format
@@ -18,7 +18,10 @@ def without_pi(node="22.19.0"):
 
 
 def test_no_pi_has_no_extensions_to_count():
-    assert doctor_view.view(report_without_solpi(without_pi())).headline == "Pi was not found"
+    assert (
+        doctor_view.view(doctor_report(without_pi().but(with_solpi=False))).headline
+        == "Pi was not found"
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from solpi_doctor.checks.solpi.config_file import check_config_file
+from solpi_doctor.checks.config.config_file import check_config_file
 from solpi_doctor.solpi.config.file import (
     DEFAULTS,
     MECHANISMS,

@@ -5,7 +5,10 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from solpi_doctor.checks.common.aim import Aim
-from solpi_doctor.commands.status import combined
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.policies import SESSION
+from solpi_doctor.checks.sessions.activity import Enabled
+from solpi_doctor.commands.status import report_of
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.store import project_folder_name, session_at
 from solpi_doctor.report.doctor import Mechanism
@@ -45,7 +48,9 @@ def session_status(path, enabled=None):
     """The half of `status` that comes from the log."""
     nowhere = Locations(home="/none", project="/none", agent_dir="/none")
     states = {key: Mechanism(enabled=(enabled or {}).get(key)) for key in MECHANISMS}
-    return combined(gather_session(nowhere, str(path)), states, (), Aim(nowhere))
+    facts = gather_session(nowhere, str(path))
+    findings = diagnose(facts, Enabled(enabled or {}), policy=SESSION, aim=Aim(nowhere))
+    return report_of(facts, states, findings)
 
 
 def verdicts(path, **known):

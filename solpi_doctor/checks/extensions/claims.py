@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import gates
 from solpi_doctor.checks.common.naming import name_of, source_of
+from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.common.remedies import turn_off
 from solpi_doctor.checks.common.tool_surface import guessed_claims
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Loaded
+from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.versions import BUILTIN_TOOLS
 from solpi_doctor.report.claims import BUILTIN, Contest
 
@@ -56,8 +59,18 @@ def taken_by(facts: InstallFacts, files: Collection[str]) -> list[Contest]:
     return [contest for contest in contests(facts) if contest.winner in files and contest.losers]
 
 
-def check_claims(facts: InstallFacts, files: Collection[str]) -> Iterator[Finding]:
+def loaded_files(facts: InstallFacts, candidate: Candidate) -> list[str]:
+    """The candidate's entry points, as the load order spells them."""
+    loading = facts.inventory.loading
+    return [
+        extension.path for extension in loading if extension.real_path in candidate.entry_points
+    ]
+
+
+@check("candidate", observes=(START,))
+def check_claims(facts: InstallFacts, candidate: Candidate) -> Iterator[Finding]:
     """Contests with SoL-Pi, and those that stop Pi, have codes of their own."""
+    files = loaded_files(facts, candidate)
     fatal = {error.conflict_tool for error in facts.probe.own_errors}
     for contest in lost_by(facts, files):
         if contest.tool not in fatal and not facts.is_solpi(contest.winner):

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons import clashes as reasons
 from solpi_doctor.catalogue.reasons.install import TOOL_CONFLICT
-from solpi_doctor.checks.common.isolation import InstallCheck
 from solpi_doctor.checks.common.naming import candidate_folders, name_of, why_earlier
+from solpi_doctor.checks.common.needs import LOADING, START
 from solpi_doctor.checks.extensions.claims import contests
 from solpi_doctor.checks.extensions.duplicates import duplicate_finding, duplicates_in
+from solpi_doctor.checks.extensions.load_failures import BAD_ENDS
 from solpi_doctor.checks.extensions.rivals import (
     Rivals,
     all_of,
@@ -22,13 +23,14 @@ from solpi_doctor.checks.extensions.rivals import (
     turn_all_off,
     without_builtins,
 )
-from solpi_doctor.checks.extensions.shortcuts import check_shortcuts
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.claims import BUILTIN
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.phrases import listed
 
 
+@check("startup", observes=(LOADING,), explains=BAD_ENDS)
 def check_fatal_clashes(facts: InstallFacts) -> Iterator[Finding]:
     claimants = _fatal_claimants(facts)
     for duplicate in duplicates_in(facts):
@@ -48,6 +50,7 @@ def check_fatal_clashes(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
+@check("clashes", observes=(START,))
 def check_duplicates(facts: InstallFacts) -> Iterator[Finding]:
     """Those that do not stop Pi."""
     told_elsewhere = list(_fatal_claimants(facts).values())
@@ -59,6 +62,7 @@ def check_duplicates(facts: InstallFacts) -> Iterator[Finding]:
             yield duplicate_finding(facts, duplicate, [])
 
 
+@check("clashes", observes=(START,))
 def check_tools_lost(facts: InstallFacts) -> Iterator[Finding]:
     """A candidate's contests have codes of their own."""
     contested = _tool_claimants(facts).items()
@@ -79,9 +83,8 @@ def check_tools_lost(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
+@check("clashes", needs=(START,))
 def check_commands(facts: InstallFacts) -> Iterator[Finding]:
-    if not facts.probe.has_started:
-        return
     claims, pis = facts.claims, facts.claims.pis_commands or ()
     claimants = claimants_by_name(
         (claimant.path, claimant.commands) for claimant in claims.claimants or ()
@@ -115,6 +118,7 @@ def check_commands(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
+@check("clashes", observes=(START,))
 def check_flags(facts: InstallFacts) -> Iterator[Finding]:
     claims = facts.claims
     claimants = claimants_by_name(
@@ -134,6 +138,7 @@ def check_flags(facts: InstallFacts) -> Iterator[Finding]:
             )
 
 
+@check("clashes", observes=(START,))
 def check_providers(facts: InstallFacts) -> Iterator[Finding]:
     overrides = facts.claims.provider_overrides
     for provider in dict.fromkeys(override.provider for override in overrides):
@@ -155,12 +160,13 @@ def check_providers(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
+@check("clashes", needs=(START,))
 def check_all_were_asked(facts: InstallFacts) -> Iterator[Finding]:
     claims = facts.claims
     answers = {"commands": claims.pis_commands, "flags": claims.pis_flags, "keys": claims.keys}
     unknown = [kind for kind, answer in answers.items() if answer is None]
     # A bundle from before these checks has no provenances either.
-    if unknown and facts.probe.has_started and claims.provenances is not None:
+    if unknown and claims.provenances is not None:
         message = f"This Pi does not tell the doctor its own {listed(unknown)}."
         yield reasons.CLASHES_UNVERIFIED.finding("pi", message)
 
@@ -199,14 +205,3 @@ def _rename(thing: str) -> Remedy:
 
 def _numbered(command: str, rivals: Rivals) -> str:
     return listed([f"/{command}:{number}" for number in range(1, len(rivals) + 1)])
-
-
-CHECKS: tuple[InstallCheck, ...] = (
-    check_duplicates,
-    check_tools_lost,
-    check_commands,
-    check_shortcuts,
-    check_flags,
-    check_providers,
-    check_all_were_asked,
-)

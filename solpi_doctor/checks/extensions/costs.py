@@ -7,7 +7,9 @@ from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.clashes import EXTENSION_KEEPS_PI_ALIVE, EXTENSION_SLOW
 from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.needs import COSTS
 from solpi_doctor.checks.common.remedies import turn_off
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.costs import LOAD, ExtensionCost, Leftover, Span
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.system.phrases import listed
@@ -24,6 +26,7 @@ _LEFTOVERS = {
 }
 
 
+@check("speed", needs=(COSTS,))
 def check_slowness(facts: InstallFacts) -> Iterator[Finding]:
     for cost in facts.costs.extensions or ():
         delays = []
@@ -46,6 +49,7 @@ def check_slowness(facts: InstallFacts) -> Iterator[Finding]:
             )
 
 
+@check("exit", needs=(COSTS,))
 def check_leftovers(facts: InstallFacts) -> Iterator[Finding]:
     for cost in facts.costs.extensions or ():
         if not cost.leftovers:

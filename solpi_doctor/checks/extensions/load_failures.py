@@ -7,8 +7,14 @@ from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import candidate as reasons
-from solpi_doctor.catalogue.reasons.install import EXTENSION_LOAD_FAILED
+from solpi_doctor.catalogue.reasons.install import (
+    EXTENSION_LOAD_FAILED,
+    PI_START_FAILED,
+    PI_START_TIMEOUT,
+)
+from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
+from solpi_doctor.checks.common.needs import LOADING
 from solpi_doctor.checks.extensions import package_remedies as remedies
 from solpi_doctor.checks.extensions.overlooked import wrong_path
 from solpi_doctor.checks.extensions.package_causes import (
@@ -17,6 +23,7 @@ from solpi_doctor.checks.extensions.package_causes import (
     package_faults,
 )
 from solpi_doctor.checks.extensions.package_remedies import Installed
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.pi.misplaced import Misplaced
@@ -33,8 +40,11 @@ _NOT_FOUND = re.compile(r"Cannot find (?:module|package) '([^']+)'")
 _NO_EXPORT = re.compile(r"module '([^']+)' does not provide an export named '([^']+)'")
 _USE_OF_NOTHING = re.compile(r"is not a (?:function|constructor)|undefined")
 _OF_WRONG_PI = (reasons.PI_API_MISSING, reasons.VERSION_RANGE_UNMET)
+# What is said of a run that ended early when nothing tells why.
+BAD_ENDS = (PI_START_FAILED, PI_START_TIMEOUT, PI_CRASHED, EXTENSION_HANGS)
 
 
+@check("startup", observes=(LOADING,), explains=BAD_ENDS)
 def check_load_failures(facts: InstallFacts) -> Iterator[Finding]:
     """The entry points of one package that fail for one cause make one finding."""
     misplaced = misplaced_and_failed(facts)

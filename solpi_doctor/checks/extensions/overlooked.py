@@ -8,6 +8,7 @@ from solpi_doctor.catalogue.finding import Culprit, Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.checks.common.command_lines import package_command
 from solpi_doctor.checks.common.naming import located, package_name, spelled
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import InstallCheckout, MovePackage, RemovePackage, SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Package
@@ -55,6 +56,7 @@ def solpi_is_misplaced(facts: InstallFacts) -> bool:
     return any(_hides_solpi(facts, wrong) for wrong in facts.sources.misplaced)
 
 
+@check("packages")
 def check_strays(facts: InstallFacts) -> Iterator[Finding]:
     alike: dict[tuple[str, StrayCause], list[Stray]] = {}
     for stray in facts.sources.strays:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons import clashes as reasons
+from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.extensions.rivals import (
     Rivals,
     all_of,
@@ -18,6 +19,7 @@ from solpi_doctor.checks.extensions.rivals import (
     turn_all_off,
     without_builtins,
 )
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetKey
 from solpi_doctor.install.claims import Binding, Key
 from solpi_doctor.install.facts import InstallFacts
@@ -25,6 +27,7 @@ from solpi_doctor.system.phrases import listed
 from solpi_doctor.system.text import printable
 
 
+@check("clashes", observes=(START,))
 def check_shortcuts(facts: InstallFacts) -> Iterator[Finding]:
     claims = facts.claims
     claimants = claimants_by_name(

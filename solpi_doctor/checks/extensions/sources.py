@@ -4,21 +4,22 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import candidate as reasons
-from solpi_doctor.checks.common.isolation import InstallCheck
 from solpi_doctor.checks.common.naming import candidate_folders
 from solpi_doctor.checks.extensions.load_failures import (
     cause_of,
     installed_at,
     misplaced_and_failed,
 )
-from solpi_doctor.checks.extensions.overlooked import check_strays, wrong_path
+from solpi_doctor.checks.extensions.overlooked import wrong_path
 from solpi_doctor.checks.extensions.package_causes import PackageFault, package_faults
 from solpi_doctor.checks.extensions.package_fit import fault_location
 from solpi_doctor.checks.extensions.package_remedies import Installed, do_without
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 
 
+@check("packages")
 def check_packages(facts: InstallFacts) -> Iterator[Finding]:
     """A cause that kept Pi from starting is told by EXTENSION_LOAD_FAILED instead."""
     for installed in _judged(facts):
@@ -39,6 +40,7 @@ def is_told_here(facts: InstallFacts, error: ExtensionError) -> bool:
     return is_judged and cause_of(facts, error) is not None
 
 
+@check("packages")
 def check_misplaced(facts: InstallFacts) -> Iterator[Finding]:
     """One that kept Pi from starting is told among the load failures."""
     for wrong in facts.sources.misplaced:
@@ -46,6 +48,7 @@ def check_misplaced(facts: InstallFacts) -> Iterator[Finding]:
             yield wrong_path(facts, wrong, has_failed=False)
 
 
+@check("packages")
 def check_unread(facts: InstallFacts) -> Iterator[Finding]:
     packages = _judged(facts)
     if any(
@@ -125,6 +128,3 @@ def _finding(installed: Installed, cause: PackageFault, thrown_in: str | None) -
         culprits=[installed.culprit],
         about=cause.about,
     )
-
-
-CHECKS: tuple[InstallCheck, ...] = (check_packages, check_unread, check_misplaced, check_strays)

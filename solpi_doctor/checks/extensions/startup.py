@@ -6,28 +6,19 @@ from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, Sever
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.needs import REQUEST
 from solpi_doctor.checks.common.remedies import refer_to_fix_plan, turn_off
-from solpi_doctor.checks.extensions.clashes import check_fatal_clashes
-from solpi_doctor.checks.extensions.load_failures import check_load_failures
 from solpi_doctor.checks.extensions.sources import is_told_here
-from solpi_doctor.checks.host.fidelity import MORE_TIME, check_fidelity, time_used
+from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 
 
-def check_startup(facts: InstallFacts) -> list[Finding]:
-    findings = [*check_fatal_clashes(facts), *check_load_failures(facts)]
-    if not findings:
-        findings += _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
-    return [*findings, *_runtime_errors(facts), *check_fidelity(facts)]
-
-
-def solpi_failed_to_start(facts: InstallFacts) -> bool:
-    return any(
-        error.handler.event == "session_start" and facts.is_solpi(error.handler.path)
-        for error in facts.probe.errors
-    )
+@check("startup", observes=(REQUEST,))
+def check_end(facts: InstallFacts) -> Iterator[Finding]:
+    return _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
 
 
 def _no_start(facts: InstallFacts) -> Iterator[Finding]:
@@ -92,7 +83,8 @@ def _ended_badly_after_start(facts: InstallFacts) -> bool:
     )
 
 
-def _runtime_errors(facts: InstallFacts) -> Iterator[Finding]:
+@check("startup", observes=(REQUEST,))
+def check_runtime_errors(facts: InstallFacts) -> Iterator[Finding]:
     for error in facts.probe.own_errors:
         path, event = error.handler.path, error.handler.event
         is_solpi = facts.is_solpi(path)

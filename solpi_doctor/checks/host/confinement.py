@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_CONFINED, STAGE_WITHHELD_FILE
 from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.checks.common.needs import START
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Denial
 
 _MOST_NAMED = 2
 
 
+@check("confinement", observes=(START,))
 def check_confinement(facts: InstallFacts) -> Iterator[Finding]:
     for path, stopped in _by_extension(facts, "write", "connection").items():
         acts = [

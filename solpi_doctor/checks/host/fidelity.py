@@ -9,6 +9,7 @@ from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.host.missing_packages import doubt_about_packages
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import McpServer
 from solpi_doctor.install.trial import PREFIX_FAILS
@@ -16,6 +17,7 @@ from solpi_doctor.system.text import counted, printable
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
 _RUN_AGAIN = "Clear the cause, which has a finding of its own, and run this again."
+WITHOUT_STATIC = "Run this again without --static."
 MORE_TIME = "Allow more time with --timeout 120, or leave --timeout out."
 
 
@@ -24,6 +26,7 @@ class _Gap(NamedTuple):
     fix: Fix
 
 
+@check("startup")
 def check_fidelity(facts: InstallFacts) -> list[Finding]:
     if facts.probe.outcome == "handed-over":
         fix = run_this("To try the mechanisms, run:", doctor_command(facts, "doctor"))
@@ -37,6 +40,13 @@ def check_fidelity(facts: InstallFacts) -> list[Finding]:
         message = f"Not applied on the stage: {', '.join(names)}."
         findings.append(PI_FLAGS_NOT_APPLIED.finding("stage", message))
     return findings
+
+
+@check("elsewhere")
+def check_elsewhere(facts: InstallFacts) -> list[Finding]:
+    why = "no SoL-Pi loads here" if facts.toolchain.pi else "no Pi was found"
+    lead = "If SoL-Pi is meant to run on this machine, see:"
+    return [unverified(why, run_this(lead, doctor_command(facts, "doctor")))]
 
 
 def is_verified(facts: InstallFacts) -> bool:
@@ -75,7 +85,7 @@ def _no_answer(facts: InstallFacts) -> _Gap:
     if probe.failed_to_start:
         return _Gap("Pi did not start", _RUN_AGAIN)
     if probe.outcome == "static":
-        fix = "Run this again without --static."
+        fix = WITHOUT_STATIC
     elif probe.outcome == "no-stage":
         fix = "Point TMPDIR at a writable folder with free space, outside any repository."
     elif pi and pi.kind == "wrapper" and (pi.sets_own_folders or probe.outcome == "stage"):

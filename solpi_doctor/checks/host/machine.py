@@ -1,30 +1,13 @@
-"""Checks of the real things that the stage replaces."""
+"""What the real things that the stage replaces mean for the mechanisms."""
 
-from solpi_doctor.checks.common.isolation import InstallCheck
-from solpi_doctor.checks.host.missing_packages import check_missing_packages
-from solpi_doctor.checks.host.model import check_model, stops_every_prompt
-from solpi_doctor.checks.host.model_files import check_model_files
+from solpi_doctor.checks.host.model import stops_every_prompt
 from solpi_doctor.checks.host.pi_settings import (
-    check_codemode,
-    check_compaction_settings,
-    check_pi_settings,
     reducer_is_bypassed,
 )
-from solpi_doctor.checks.host.session_folder import STORING_MECHANISMS, check_session_folder
-from solpi_doctor.checks.host.shell import check_shell, then_run_lacks_shell
+from solpi_doctor.checks.host.session_folder import STORING_MECHANISMS
+from solpi_doctor.checks.host.shell import then_run_lacks_shell
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.solpi.config.file import FUSION, MECHANISMS, REDUCER
-
-CHECKS: tuple[InstallCheck, ...] = (
-    check_pi_settings,
-    check_missing_packages,
-    check_session_folder,
-    check_model_files,
-    check_model,
-    check_shell,
-    check_compaction_settings,
-    check_codemode,
-)
 
 
 def stopped_mechanisms(facts: InstallFacts) -> set[str]:

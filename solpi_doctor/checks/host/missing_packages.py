@@ -6,6 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.install import PACKAGE_MISSING
 from solpi_doctor.checks.common.command_lines import package_command
 from solpi_doctor.checks.common.naming import located
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import RemovePackage
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Package
@@ -15,6 +16,7 @@ from solpi_doctor.system.text import counted, printable
 _MOST_NAMED = 3
 
 
+@check("machine")
 def check_missing_packages(facts: InstallFacts) -> Iterator[Finding]:
     missing = _missing(facts)
     if not missing:

@@ -6,14 +6,17 @@ from solpi_doctor.catalogue.finding import Finding, Remedy, Severity, run_this
 from solpi_doctor.catalogue.reasons.machine import MODEL_UNAVAILABLE
 from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
+from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.host.missing_packages import awaited_packages
 from solpi_doctor.checks.host.model_files import broken_file_explains
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.machine import ModelChoice
 from solpi_doctor.pi import versions
 
 
+@check("machine", observes=(START,))
 def check_model(facts: InstallFacts) -> Iterator[Finding]:
     choice = facts.machine.model_choice
     if flag := _flag_without_model(facts):

@@ -7,6 +7,7 @@ from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
 from solpi_doctor.checks.common.remedies import mend_syntax
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.model_files import AUTH, MCP, MODELS, ModelFileFault
 
@@ -20,6 +21,7 @@ _EFFECTS = {
 }
 
 
+@check("machine")
 def check_model_files(facts: InstallFacts) -> Iterator[Finding]:
     for fault in _faults(facts):
         if fault.loses == "servers" and not _reads_mcp_file(facts):

@@ -1,16 +1,19 @@
 """Settings that Pi cannot use, and sound ones that keep a mechanism from working."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import machine as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
 from solpi_doctor.checks.common.naming import located, spelled
+from solpi_doctor.checks.common.needs import REQUEST
 from solpi_doctor.checks.common.remedies import mend_syntax, set_false, update_solpi
 from solpi_doctor.checks.common.tool_surface import expects_codemode, surface_of
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import Change, RemoveKey, SetKey, WrapInList
+from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.setting_shapes import WrongShape
 from solpi_doctor.pi.settings import BrokenFile
@@ -27,10 +30,11 @@ _EFFECTS = {
 }
 
 
+@check("machine")
 def check_pi_settings(facts: InstallFacts) -> Iterator[Finding]:
     machine = facts.machine
-    broken = (*facts.settings.broken, machine.untrusted_crash)
-    yield from map(broken_file, filter(None, broken))
+    if machine.untrusted_crash:
+        yield broken_file(machine.untrusted_crash)
     for violation in machine.misfits.settings:
         message = f"{violation.name} does not fit this Pi's schema, and may not do what you mean."
         yield reasons.PI_SETTING_MISFIT.finding(
@@ -38,8 +42,21 @@ def check_pi_settings(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
-def check_broken_files(files: Iterable[BrokenFile]) -> list[Finding]:
-    return [broken_file(file) for file in files]
+@check("settings")
+def check_broken_files(facts: InstallFacts) -> Iterator[Finding]:
+    return map(broken_file, facts.settings.broken)
+
+
+@check("settings")
+def check_trust_store(facts: ConfigFacts) -> Iterator[Finding]:
+    """It decides whether the project's sol-pi.json is read."""
+    if facts.trust.broken_store and facts.configs.project.exists:
+        yield broken_file(facts.trust.broken_store)
+
+
+@check("packages")
+def check_unread_manifests(facts: InstallFacts) -> Iterator[Finding]:
+    return map(broken_file, facts.inventory.unread)
 
 
 def broken_file(file: BrokenFile) -> Finding:
@@ -81,6 +98,7 @@ def _correction(path: str, shape: WrongShape) -> Change:
     return RemoveKey(file=path, keys=shape.keys)
 
 
+@check("mechanisms")
 def check_compaction_settings(facts: InstallFacts) -> Iterator[Finding]:
     kept = facts.machine.keep_recent
     can_strand = facts.solpi and facts.is_on(OCC) and facts.solpi.has(STRANDS_RUN)
@@ -109,6 +127,7 @@ def reducer_is_bypassed(facts: InstallFacts) -> bool:
     return _skips_scripts(facts) and surface_of(facts).scripts_only
 
 
+@check("mechanisms", observes=(REQUEST,))
 def check_codemode(facts: InstallFacts) -> Iterator[Finding]:
     place = facts.settings.codemode_only
     is_expected = expects_codemode(facts)

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
 from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.host.model import check_model, providers_may_be_missing
 from solpi_doctor.checks.host.model_files import check_model_files
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 
 _ABOUT_A_MODEL = re.compile(r'(?:No models match pattern|Model) "(.+?)"')
 
 
+@check("clashes", observes=(START,))
 def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
     for warning in facts.claims.warnings:
         if _is_explained(facts, warning):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons.machine import SESSION_DIR_UNUSABLE
 from solpi_doctor.checks.common.naming import located, spelled
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import RemoveKey, SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.solpi.config.file import PACK, REDUCER
@@ -25,6 +26,7 @@ _STATES: dict[Hindrance, str] = {
 }
 
 
+@check("machine")
 def check_session_folder(facts: InstallFacts) -> Iterator[Finding]:
     machine = facts.machine
     # A folder in which Pi cannot lock its settings is reported as that.

@@ -7,6 +7,7 @@ from solpi_doctor.catalogue.reasons import toolchain as reasons
 from solpi_doctor.catalogue.reasons.install import PI_START_FAILED
 from solpi_doctor.checks.common.remedies import update_solpi
 from solpi_doctor.checks.host.node import check_node
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi import versions
@@ -19,6 +20,7 @@ from solpi_doctor.system.pasting import shell_of
 _DOWNLOAD = f"Download Pi from {RELEASES_PAGE}."
 
 
+@check("toolchain")
 def check_toolchain(facts: InstallFacts) -> list[Finding]:
     toolchain = facts.toolchain
     of_node = check_node(facts)
@@ -102,7 +104,12 @@ def _pi(facts: InstallFacts) -> Iterator[Finding]:
         yield reasons.HOST_UNSUPPORTED.finding("pi", f"{host.path} is oh-my-pi, not Pi.")
     elif pi and not versions.at_least(pi.version, versions.PI_FLOOR):
         yield _too_old(pi, facts)
-    elif pi and pi.version not in versions.TESTED_UPSTREAM and not is_out_of_reach:
+    elif (
+        pi
+        and pi.version not in versions.TESTED_UPSTREAM
+        and facts.expects_solpi
+        and not is_out_of_reach
+    ):
         version = f"Pi {pi.version}" if pi.version else "a Pi of unknown version"
         yield reasons.PI_VERSION_UNTESTED.finding("pi", f"SoL-Pi may be untested on {version}.")
 
@@ -115,7 +122,11 @@ def _too_old(pi: PiExecutable, facts: InstallFacts) -> Finding:
     if node and not versions.at_least(node.version, versions.NODE_FLOOR):
         message += f" Node {node.version} holds it back: newer releases do not run on it."
         lead = f"Move to Node {versions.NODE_FLOOR} or later, then run:"
-    return reasons.PI_TOO_OLD.finding("pi", message, get_newest_pi(facts, lead))
+    fix = get_newest_pi(facts, lead)
+    if facts.expects_solpi:
+        return reasons.PI_TOO_OLD.finding("pi", message, fix)
+    message = f"The doctor can start only Pi {versions.PI_FLOOR} or later."
+    return reasons.PI_TOO_OLD.finding("pi", message, fix, severity="warning")
 
 
 def _rivals_on_path(toolchain: Toolchain) -> Iterator[Finding]:

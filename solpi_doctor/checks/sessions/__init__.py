@@ -1,1 +1,1 @@
-"""Checks of session logs and the archive."""
+"""Checks of session logs."""

@@ -4,17 +4,25 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from solpi_doctor.catalogue.event_wording import RESOLUTIONS, WORDINGS, EventKind
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.compaction import OCC_NO_BOUNDARY
-from solpi_doctor.checks.sessions.activity_wording import RESOLUTIONS, WORDINGS, EventKind
-from solpi_doctor.checks.sessions.session_files import check_damage, check_log
+from solpi_doctor.checks.registry import Need, check
+from solpi_doctor.checks.sessions.session_files import (
+    LogRead,
+    NoSession,
+    check_log_read,
+    no_session,
+)
 from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import BOUNDARIES, Outcome
+from solpi_doctor.solpi.activity.session_facts import SessionFacts
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
 from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.text import counted
 
 Answers = Mapping[str, bool | None]
+A_SESSION = Need("a session", lambda facts: facts.activity is not None)
 
 _MECHANISM_OF = {
     "then_run": "actionFusion",
@@ -53,10 +61,29 @@ class EventTopic(NamedTuple):
         return "/".join(filter(None, words))
 
 
-def check_activity(activity: SessionActivity, enabled: Answers | None = None) -> list[Finding]:
-    """`enabled` is by config key, and absent or None where it is unknown."""
-    enabled = enabled or {}
-    findings = check_readability(activity)
+class Enabled(NamedTuple):
+    """By config key, and absent or None where it is unknown."""
+
+    answers: Answers
+
+
+def _its_prediction(seen: Finding, other: Finding) -> bool:
+    """What the log shows needs no prediction beside it."""
+    return seen.severity != "info" and (other.code, other.basis) == (seen.code, "inferred")
+
+
+@check("log")
+def check_session(facts: SessionFacts) -> list[Finding]:
+    if facts.activity is None:
+        return [no_session(NoSession(facts.locations, facts.asked_for, facts.all_projects))]
+    return check_log_read(log_read(facts.activity))
+
+
+@check("activity", needs=(A_SESSION,), explains=(_its_prediction,))
+def check_activity(facts: SessionFacts, mechanisms: Enabled) -> list[Finding]:
+    activity, enabled = facts.activity, mechanisms.answers
+    assert activity
+    findings = []
     for tallies in by_topic(worth_telling(activity, enabled)):
         findings.append(finding_of(tallies, activity.session.path))
     is_idle = activity.has_occ_state and not activity.count("plan", *BOUNDARIES)
@@ -67,11 +94,8 @@ def check_activity(activity: SessionActivity, enabled: Answers | None = None) ->
     return findings
 
 
-def check_readability(activity: SessionActivity) -> list[Finding]:
-    findings = check_log(activity.session, activity.damage, is_empty=not activity.tallies)
-    if activity.ledger_damage:
-        findings += check_damage(activity.ledger_damage, "ledger")
-    return findings
+def log_read(activity: SessionActivity) -> LogRead:
+    return LogRead(activity.session, activity.damage, not activity.tallies, activity.ledger_damage)
 
 
 def worth_telling(activity: SessionActivity, enabled: Answers) -> list[Tally]:

@@ -1,24 +1,49 @@
 """Findings that span sessions: each fault once, with the sessions that have it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding, run_this
-from solpi_doctor.catalogue.reasons.inputs import EARLIER_SESSION_FAILED
-from solpi_doctor.checks.sessions.activity import EventTopic, finding_of, topic_of
+from solpi_doctor.catalogue.reasons.inputs import EARLIER_SESSION_FAILED, NO_SESSION
+from solpi_doctor.checks.registry import check
+from solpi_doctor.checks.sessions.activity import A_SESSION, EventTopic, finding_of, topic_of
+from solpi_doctor.checks.sessions.session_files import LogRead, check_log_read
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import Outcome
-from solpi_doctor.solpi.activity.session_facts import CLEARED_BY
+from solpi_doctor.solpi.activity.session_facts import CLEARED_BY, SessionFacts
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
 from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.text import counted
 
 
-def check_faults(faults: Sequence[tuple[SessionFile, Tally]]) -> list[Finding]:
-    """`faults` has the latest last. A fix is about the latest session that has the fault."""
+class Period(NamedTuple):
+    """What the sessions since a moment showed, the latest last."""
+
+    faults: Sequence[tuple[SessionFile, Tally]]
+    logs: Sequence[LogRead]
+
+
+class NoRecentSession(NamedTuple):
+    since: str
+    older: int
+
+
+@check("log")
+def check_recent_session(absent: NoRecentSession) -> Iterator[Finding]:
+    yield NO_SESSION.finding(
+        "sessions",
+        f"No session was active since {absent.since}, so nothing shows what ran.",
+        run_this(f"List the {counted(absent.older, 'older session')}:", "solpi-doctor sessions"),
+    )
+
+
+@check("activity")
+def check_faults(period: Period) -> list[Finding]:
+    """A fix is about the latest session that has the fault."""
     by_topic: defaultdict[EventTopic, list[tuple[SessionFile, Tally]]] = defaultdict(list)
-    for session, tally in faults:
+    for session, tally in period.faults:
         by_topic[topic_of(tally)].append((session, tally))
     findings = []
     for alike in by_topic.values():
@@ -28,11 +53,13 @@ def check_faults(faults: Sequence[tuple[SessionFile, Tally]]) -> list[Finding]:
     return findings
 
 
-def merge_damage(damage: Sequence[tuple[SessionFile, Finding]]) -> list[Finding]:
+@check("log")
+def check_logs_read(period: Period) -> list[Finding]:
     """One finding for each kind of damage, in the words of the worst and latest."""
     by_kind: defaultdict[tuple[str, str], list[tuple[SessionFile, Finding]]] = defaultdict(list)
-    for session, finding in damage:
-        by_kind[finding.code, finding.subject].append((session, finding))
+    for read in period.logs:
+        for finding in check_log_read(read):
+            by_kind[finding.code, finding.subject].append((read.session, finding))
     merged = []
     for (code, subject), alike in by_kind.items():
         latest_first = [finding for _, finding in reversed(alike)]
@@ -48,8 +75,11 @@ def _with_sessions(finding: Finding, sessions: Sequence[SessionFile]) -> Finding
     return finding.but(message=message, evidence=ids)
 
 
-def check_earlier(latest: SessionActivity, earlier: Sequence[SessionActivity]) -> list[Finding]:
-    """A pointer for each error that only earlier sessions have. `earlier` has the latest first."""
+@check("activity", needs=(A_SESSION,))
+def check_earlier(facts: SessionFacts) -> list[Finding]:
+    """A pointer for each error that only earlier sessions have."""
+    latest, earlier = facts.activity, facts.earlier
+    assert latest
     findings = []
     for outcome, signs in CLEARED_BY.items():
         having = [activity for activity in earlier if _errors(activity, outcome)]

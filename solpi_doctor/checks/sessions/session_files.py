@@ -1,9 +1,11 @@
 """Findings about sessions that are absent, and logs that could not be read whole."""
 
+from typing import NamedTuple
+
 from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
 from solpi_doctor.catalogue.reasons.toolchain import PI_VERSION_UNTESTED
-from solpi_doctor.checks.common.aim import Aim
+from solpi_doctor.checks.registry import check
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.log import LogDamage, SkippedLines
 from solpi_doctor.pi.sessions.store import KNOWN_VERSION, SessionFile, sessions_folder
@@ -13,14 +15,45 @@ from solpi_doctor.system.text import counted
 _UNREADABLE_FIX = "Use the file as it was written, and check that you may read it."
 
 
-def no_session(
-    locations: Locations, session: str | None, all_projects: bool, pid: int | None = None
-) -> Finding:
+class NoSession(NamedTuple):
+    """Where a session was looked for in vain."""
+
+    locations: Locations
+    asked_for: str | None
+    all_projects: bool
+    pid: int | None = None
+
+
+class LogRead(NamedTuple):
+    session: SessionFile
+    damage: LogDamage
+    is_empty: bool = False
+    ledger_damage: LogDamage | None = None
+
+
+@check("log")
+def check_session_found(absent: NoSession) -> list[Finding]:
+    return [no_session(absent)]
+
+
+@check("log")
+def check_log_read(read: LogRead) -> list[Finding]:
+    findings = check_log(read.session, read.damage, is_empty=read.is_empty)
+    return findings + (check_damage(read.ledger_damage, "ledger") if read.ledger_damage else [])
+
+
+@check("log")
+def check_lines_read(damage: LogDamage) -> list[Finding]:
+    return check_damage(damage)
+
+
+def no_session(absent: NoSession) -> Finding:
     """An error when the caller named a session, since the question then went unanswered."""
+    locations, session, all_projects, pid = absent
     scope = "" if all_projects else f" of the project {locations.project}"
     where = f"{scope} in {sessions_folder(locations)}"
     wider = "" if all_projects else ", `--all-projects`"
-    listing = Aim(locations).command("solpi-doctor sessions --all-projects")
+    listing = "solpi-doctor sessions --all-projects"
     if pid is not None:
         return NO_SESSION.finding(
             f"pid {pid}",
@@ -51,14 +84,6 @@ def no_session_yet(locations: Locations, session: str | None) -> Finding:
         f"Waiting for {where}. Pi creates a log with the first prompt or its reply.",
         "Nothing needs fixing.",
         severity="info",
-    )
-
-
-def no_session_since(when: str, older: int) -> Finding:
-    return NO_SESSION.finding(
-        "sessions",
-        f"No session was active since {when}, so nothing shows what ran.",
-        run_this(f"List the {counted(older, 'older session')}:", "solpi-doctor sessions"),
     )
 
 

@@ -1,1 +1,1 @@
-"""Checks of SoL-Pi: its config, its tools and its trials."""
+"""Checks of SoL-Pi: its install, its tools and its trials."""

@@ -8,9 +8,11 @@ from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.needs import SOLPI_START, START
 from solpi_doctor.checks.common.remedies import set_false, turn_off
 from solpi_doctor.checks.host.model import providers_may_be_missing
 from solpi_doctor.checks.host.model_files import route_fault_is_explained
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
@@ -22,6 +24,7 @@ WITH_A_SESSION = Remedy(
 )
 
 
+@check("mechanisms", needs=(SOLPI_START,), observes=(START,))
 def check_context(facts: InstallFacts) -> list[Finding]:
     return [*_no_session(facts), *_reducer(facts), *_rivals(facts)]
 

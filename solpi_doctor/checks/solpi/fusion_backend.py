@@ -6,6 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
+from solpi_doctor.checks.common.needs import NO_FAILED_START, REQUEST, SOLPI_START
 from solpi_doctor.checks.common.remedies import (
     for_them_all,
     give_up,
@@ -14,6 +15,7 @@ from solpi_doctor.checks.common.remedies import (
 )
 from solpi_doctor.checks.common.tool_surface import Surface, surface_of
 from solpi_doctor.checks.host.shell import shell_settings
+from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.solpi.obstacles import describe_absence, obstacle_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
@@ -27,6 +29,7 @@ _ESCAPES = (
 )
 
 
+@check("mechanisms", needs=(SOLPI_START, NO_FAILED_START), observes=(REQUEST,))
 def check_fusion_backend(facts: InstallFacts) -> list[Finding]:
     if not facts.is_on(FUSION):
         return []

@@ -9,14 +9,14 @@ from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spel
 from solpi_doctor.checks.common.remedies import turn_off, uninstall, update_solpi
 from solpi_doctor.checks.common.trust import trust_fix
 from solpi_doctor.checks.extensions.overlooked import solpi_is_misplaced
-from solpi_doctor.checks.host.pi_settings import broken_file
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetFlags, Unfilter
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.system.text import counted, printable
 
 
-def check_install(facts: InstallFacts) -> list[Finding]:
-    findings = [*map(broken_file, facts.inventory.unread), *_duplicates(facts)]
+@check("solpi")
+def check_installed(facts: InstallFacts) -> Iterator[Finding]:
     # Broken settings are why nothing loads; saying so twice would send the user to reinstall.
     is_explained = any(
         file.path.endswith("settings.json") and file.effect in ("empty", "crash", "misread")
@@ -24,10 +24,14 @@ def check_install(facts: InstallFacts) -> list[Finding]:
     )
     has_other_cause = is_explained or facts.inventory.unread or solpi_is_misplaced(facts)
     if not facts.solpi and not has_other_cause:
-        findings.append(_not_installed(facts))
+        yield _not_installed(facts)
+
+
+@check("packages")
+def check_withheld(facts: InstallFacts) -> Iterator[Finding]:
     others = [extension for extension in facts.withheld if not facts.is_solpi(extension.path)]
     if others and facts.trust.answer == "ask":
-        findings.append(
+        yield (
             reasons.PROJECT_EXTENSIONS_SKIPPED.finding(
                 "project",
                 f"Pi would ask before it loads {counted(len(others), 'extension')} of this "
@@ -35,7 +39,6 @@ def check_install(facts: InstallFacts) -> list[Finding]:
                 evidence=(extension.path for extension in others),
             )
         )
-    return findings
 
 
 def _not_installed(facts: InstallFacts) -> Finding:
@@ -76,7 +79,8 @@ def _not_installed(facts: InstallFacts) -> Finding:
     return reasons.SOLPI_NOT_INSTALLED.finding("SoL-Pi", message, fix, location=located(place))
 
 
-def _duplicates(facts: InstallFacts) -> Iterator[Finding]:
+@check("packages")
+def check_copies(facts: InstallFacts) -> Iterator[Finding]:
     paths = [copy.extension.path for copy in facts.loading_copies]
     if len(paths) > 1:
         remedies = []

@@ -1,7 +1,7 @@
 """The three answers for each mechanism: enabled, reachable and works. None is unknown."""
 
+from solpi_doctor.checks.common.needs import solpi_failed_to_start, trials_passed
 from solpi_doctor.checks.common.tool_surface import MECHANISM_TOOLS, surface_of
-from solpi_doctor.checks.extensions.startup import solpi_failed_to_start
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.host.machine import stopped_mechanisms
 from solpi_doctor.checks.solpi.context import is_reducer_hooked, lacks_storage, route_works
@@ -39,13 +39,6 @@ def reachable(facts: InstallFacts) -> dict[str, bool | None]:
         key: _is_reachable(facts, key) if is_known and is_on is not None else None
         for key, is_on in enabled(facts).items()
     }
-
-
-def trials_passed(facts: InstallFacts, mechanism: str) -> bool | None:
-    results = {trial.result for trial in facts.trials if trial.mechanism == mechanism}
-    if "failed" in results:
-        return False
-    return True if results == {"passed"} else None
 
 
 def _is_reachable(facts: InstallFacts, key: str) -> bool | None:

@@ -13,6 +13,7 @@ from solpi_doctor.checks.common.naming import (
     name_of,
     source_of,
 )
+from solpi_doctor.checks.common.needs import NO_FAILED_START, REQUEST, SOLPI_START
 from solpi_doctor.checks.common.remedies import (
     at_once,
     give_up,
@@ -24,6 +25,7 @@ from solpi_doctor.checks.common.tool_surface import (
     expects_codemode,
     surface_of,
 )
+from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.solpi.obstacles import Obstacle, describe_absence, obstacle_of
 from solpi_doctor.checks.solpi.shadowing import describe_shadowing, rivals_for
 from solpi_doctor.install.facts import InstallFacts
@@ -45,6 +47,7 @@ class _Explanation:
     blamed: list[str]
 
 
+@check("tools", needs=(SOLPI_START, NO_FAILED_START), observes=(REQUEST,))
 def check_tools(facts: InstallFacts) -> list[Finding]:
     surface = surface_of(facts)
     findings = []

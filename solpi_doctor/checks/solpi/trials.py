@@ -5,13 +5,22 @@ from collections.abc import Iterator, Sequence
 from solpi_doctor.catalogue.finding import Finding, Reason, Remedy
 from solpi_doctor.catalogue.reasons import archive, compaction, fusion, gates
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.needs import SOLPI_START, TRIALS
 from solpi_doctor.checks.common.remedies import refer_to_fix_plan, set_false, turn_off, update_solpi
 from solpi_doctor.checks.extensions.sources import solpi_is_damaged
+from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.solpi.context import WITH_A_SESSION, lacks_storage
 from solpi_doctor.checks.solpi.mechanisms import reachable
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Handler
-from solpi_doctor.install.trial import MAY_BE_ALLOWED, RUN_ENDED, UNPLAYED, Trial, TrialFault
+from solpi_doctor.install.trial import (
+    MAY_BE_ALLOWED,
+    RUN_ENDED,
+    UNPLAYED,
+    Trial,
+    TrialFault,
+    unplayed,
+)
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
 
 _REASONS: dict[TrialFault, Reason] = {
@@ -25,6 +34,7 @@ _CONTEXT_HOOKS = ("context", "context_with_system", "session_before_compact")
 _NAMES = {FUSION: "Action Fusion", PACK: "ObservationPack", REDUCER: "The reducer", OCC: "OCC"}
 
 
+@check("trials", needs=(SOLPI_START,), observes=(TRIALS,))
 def check_trials(facts: InstallFacts) -> Iterator[Finding]:
     is_reachable = reachable(facts)
     # What keeps a mechanism from the model has a finding of its own.
@@ -41,8 +51,14 @@ def check_trials(facts: InstallFacts) -> Iterator[Finding]:
     yield from _not_tried(facts, skipped)
 
 
-def check_completeness(facts: InstallFacts, trials: Sequence[Trial]) -> list[Finding]:
-    """For the gates, which do not pass on what was not tried."""
+def trials_asked_for(facts: InstallFacts) -> tuple[Trial, ...]:
+    return facts.trials or tuple(unplayed(key, "Pi made no request") for key in facts.mechanisms_on)
+
+
+@check("selftest")
+def check_completeness(facts: InstallFacts) -> list[Finding]:
+    """A gate does not pass on what was not tried."""
+    trials = trials_asked_for(facts)
     if not trials:
         message = "No mechanism is on, so nothing was tried."
         fix = "Turn one on in sol-pi.json, or add --all-mechanisms."
@@ -63,11 +79,10 @@ def check_completeness(facts: InstallFacts, trials: Sequence[Trial]) -> list[Fin
     ]
 
 
-def check_untold_failures(facts: InstallFacts, told: Sequence[Finding]) -> list[Finding]:
+@check("selftest", observes=(TRIALS,), last_resort=True)
+def check_untold_failures(facts: InstallFacts) -> Iterator[Finding]:
     """A gate fails on a failed trial, also where `doctor` only warns of its cause."""
-    if any(finding.severity == "error" for finding in told):
-        return []
-    return list(_failures(facts, facts.trials))
+    return _failures(facts, facts.trials)
 
 
 def _untried(trials: Sequence[Trial]) -> list[Trial]:

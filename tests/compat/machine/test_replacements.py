@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from solpi_doctor.checks import diagnosis
-from solpi_doctor.checks.replacements import REPLACEMENTS
 from solpi_doctor.pi.flags import parse_flags
 from solpi_doctor.pi.host import read_host
 from solpi_doctor.pi.target import Target
@@ -18,6 +17,7 @@ from tests.support.facts import an_install
 from tests.support.install import NEWEST_PI, write
 from tests.support.paths import REPOSITORY
 from tests.support.programs import pis_own
+from tests.support.replacements import REPLACEMENTS
 
 SAMPLES = {"array": ["sample"], "object": {"sample": "sample"}}
 

@@ -6,18 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.catalogue.reasons import candidate as of_source
-from solpi_doctor.catalogue.reasons import config, gates, install, toolchain
-from solpi_doctor.checks.common.isolation import run_check
+from solpi_doctor.catalogue.reasons import gates, toolchain
 from solpi_doctor.checks.common.naming import culprit_of
+from solpi_doctor.checks.common.needs import trials_passed
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.checks.extensions.claims import check_claims
 from solpi_doctor.checks.extensions.package_fit import imports_fit, unmet_ranges
-from solpi_doctor.checks.extensions.startup import check_startup
+from solpi_doctor.checks.gates.policies import for_compat, threw_at_start
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.host.toolchain import upgrade_pi
-from solpi_doctor.checks.preflight import check_source, loaded_files
-from solpi_doctor.checks.solpi.mechanisms import mechanisms_of, trials_passed
+from solpi_doctor.checks.policies import STOPS
+from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.source.candidate import Candidate
@@ -25,14 +23,6 @@ from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.report.compat import CompatHost, PackageOnHost
 from solpi_doctor.solpi.config.file import MECHANISMS
 from solpi_doctor.system.files import is_within
-
-# True of the machine whichever Pi runs, or answered better by the table.
-_BESIDE_THE_POINT = (
-    toolchain.PI_VERSION_UNTESTED.code,
-    toolchain.PI_MULTIPLE_INSTALLS.code,
-    toolchain.NPM_NOT_FOUND.code,
-    install.SOLPI_NOT_INSTALLED.code,
-)
 
 
 class Start(NamedTuple):
@@ -62,8 +52,7 @@ class _Row(NamedTuple):
 
 
 def stops_of(facts: InstallFacts) -> list[Finding]:
-    errors = (finding for finding in run_check(check_startup, facts) if finding.severity == "error")
-    return [error for error in errors if error.code != install.EXTENSION_RUNTIME_ERROR.code]
+    return diagnose(facts, policy=STOPS)
 
 
 def not_found(asked: str) -> Column:
@@ -97,7 +86,8 @@ def column_of(
     is_fetched: bool,
 ) -> Column:
     first, last = starts[0].facts, starts[-1].facts
-    findings = _findings(starts, candidate)
+    stops = [finding for start in starts for finding in start.stops]
+    findings = diagnose(last, candidate, *stops, policy=for_compat(last))
     packages = [_on_host(row, starts, findings, candidate) for row in _rows(first)]
     gaps = _gaps(last, packages, candidate, findings)
     pi, version = first.toolchain.pi, first.toolchain.pi_version
@@ -124,35 +114,6 @@ def _starts(facts: InstallFacts) -> bool | None:
     if facts.probe.has_started:
         return True
     return False if facts.probe.failed_to_start else None
-
-
-def _findings(starts: Sequence[Start], candidate: Candidate | None) -> list[Finding]:
-    first, last = starts[0].facts, starts[-1].facts
-    told = [finding for start in starts for finding in start.stops]
-    explained = {finding.code for finding in starts[-1].stops}
-    told += [finding for finding in diagnose(last) if finding.code not in explained]
-    if candidate:
-        seen = {(finding.code, finding.location) for finding in told}
-        of_files = run_check(check_source, candidate, last, loaded_files(first, candidate))
-        told += [finding for finding in of_files if (finding.code, finding.location) not in seen]
-        told += run_check(check_claims, last, loaded_files(last, candidate))
-    left_out = (
-        _BESIDE_THE_POINT if last.solpi else (*_BESIDE_THE_POINT, config.CONFIG_NOT_FOUND.code)
-    )
-    unique = {finding.id: finding for finding in told if finding.code not in left_out}
-    return [_as_verdict(finding) for finding in unique.values()]
-
-
-def _as_verdict(finding: Finding) -> Finding:
-    """`doctor` only warns of these while Pi still starts. Here they are the question."""
-    lacks_import = finding.code == of_source.PI_API_MISSING.code and finding.basis == "observed"
-    if finding.severity == "warning" and (lacks_import or _threw_at_start(finding)):
-        return finding.but(severity="error")
-    return finding
-
-
-def _threw_at_start(finding: Finding) -> bool:
-    return finding.id.startswith(f"{install.EXTENSION_RUNTIME_ERROR.code}:session_start")
 
 
 def _rows(facts: InstallFacts) -> Iterator[_Row]:
@@ -219,7 +180,7 @@ def _loads(row: _Row, starts: Sequence[Start], own: Sequence[Finding]) -> bool |
     for start in starts:
         if set(start.stoppers) & set(row.entry_points):
             return start.facts.probe.has_started
-    if any(map(_threw_at_start, own)):
+    if any(map(threw_at_start, own)):
         return False
     last = starts[-1].facts
     loaded = {extension.path for extension in last.inventory.loading}

@@ -2,16 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.checks.common.trust import trust_fix, trust_reason
-from solpi_doctor.checks.solpi.config_file import check_config_file
+from solpi_doctor.checks.config.config_file import check_config_file
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetKey, WriteFile
+from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.processes import RunningPi
 from solpi_doctor.pi.trust import Trust
 from solpi_doctor.report.config_summary import ConfigSummary, OtherConfig
 from solpi_doctor.solpi.config.choice import Configs
@@ -29,15 +30,25 @@ from solpi_doctor.system.text import printable
 _STARTER = {"version": 1, "actionFusion": True, "observationPack": True}
 
 
-def check_config_choice(
-    configs: Configs, trust: Trust, locations: Locations, dialect: Dialect
-) -> list[Finding]:
+@check("config-file")
+def check_chosen_file(facts: ConfigFacts) -> list[Finding]:
+    return check_config_file(facts.config_file, facts.dialect) if facts.config_file else []
+
+
+@check("config-file")
+def check_named_file(file: ConfigFile) -> list[Finding]:
+    return check_config_file(file)
+
+
+@check("config")
+def check_config_choice(facts: ConfigFacts) -> list[Finding]:
+    configs, trust, dialect = facts.configs, facts.trust, facts.dialect
     scope, file = configs.chosen(trust.headless)
-    findings = check_config_file(file, dialect) if file else []
+    findings: list[Finding] = []
     if scope == "project":
         findings += _project_in_effect(configs, trust, dialect)
     elif configs.project.exists:
-        findings += _project_ignored(configs, trust, locations, dialect)
+        findings += _project_ignored(configs, trust, facts.locations, dialect)
     elif not file and not any(dialect.defaults.get(key) for key in MECHANISMS):
         findings.append(_not_found(configs))
     if scope in ("global", "default"):
@@ -45,7 +56,9 @@ def check_config_choice(
     return findings
 
 
-def check_restart(stale: Sequence[RunningPi], file: ConfigFile | None) -> list[Finding]:
+@check("config")
+def check_restart(facts: ConfigFacts) -> list[Finding]:
+    stale, file = facts.stale_pis, facts.config_file
     if not stale or not file:
         return []
     pids = [str(pi.pid) for pi in stale]

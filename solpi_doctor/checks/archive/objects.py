@@ -4,17 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import archive as reasons
-from solpi_doctor.checks.sessions.object_faults import (
+from solpi_doctor.checks.archive.object_faults import (
     ObjectFault,
     faults_of,
     link_fault,
     unreadable_fault,
 )
+from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.sessions.session_files import check_damage, check_log
-from solpi_doctor.solpi.archive.facts import ArchiveFacts
+from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts
 from solpi_doctor.solpi.storage import OBJECT_ID
 from solpi_doctor.system.text import counted, shortened
 
@@ -25,8 +27,24 @@ _LONGEST_ID = 80
 _Case = tuple[str | None, ObjectFault]
 
 
-def check_objects(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list[Finding]:
-    """Everything but damage to logs and ledgers, for a caller that has read those itself."""
+class Asked(NamedTuple):
+    """A request to verify or to recall objects."""
+
+    where: str
+    require_sidecar: bool = False
+    # Why there was nowhere to look.
+    no_session: Finding | None = None
+
+
+class OtherCopies(NamedTuple):
+    """Those that failed, of an object of which a sound copy was found."""
+
+    objects: tuple[ObjectFacts, ...]
+
+
+@check("archive")
+def check_objects(facts: ArchiveFacts, asked: Asked | None = None) -> list[Finding]:
+    require_sidecar = asked is not None and asked.require_sidecar
     groups: defaultdict[tuple[str, str], list[_Case]] = defaultdict(list)
     for object_id, fault in _cases(facts, require_sidecar):
         groups[fault.reason.code, fault.about].append((object_id, fault))
@@ -44,22 +62,32 @@ def check_objects(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list
     return findings
 
 
-def check_archive(facts: ArchiveFacts, *, require_sidecar: bool = False) -> list[Finding]:
-    return [
-        *check_objects(facts, require_sidecar=require_sidecar),
-        *(
-            found
-            for log in facts.damaged_logs
-            for found in check_log(log.session, log.damage, is_empty=log.is_empty)
-        ),
-        *(found for damage in facts.ledger_damage for found in check_damage(damage, "ledger")),
-    ]
+@check("archive")
+def check_other_copies(copies: OtherCopies) -> Iterator[Finding]:
+    for found in check_objects(ArchiveFacts(objects=copies.objects)):
+        yield found.but(id=f"{found.id}, another copy", severity="warning", subject="another copy")
 
 
-def check_answered(
-    facts: ArchiveFacts, where: str, *, require_sidecar: bool = False
-) -> list[Finding]:
+@check("archive-logs")
+def check_logs_of_archive(facts: ArchiveFacts) -> Iterator[Finding]:
+    for log in facts.damaged_logs:
+        yield from check_log(log.session, log.damage, is_empty=log.is_empty)
+    for damage in facts.ledger_damage:
+        yield from check_damage(damage, "ledger")
+
+
+@check("archive")
+def check_answered(facts: ArchiveFacts, asked: Asked) -> list[Finding]:
     """A request to verify that reached no object must not pass in silence."""
+    unanswered, cause = _unanswered(facts, asked.where, asked.require_sidecar), asked.no_session
+    if cause is None:
+        return unanswered
+    # Beside its cause, it is told only to make the run fail.
+    fails = cause.severity == "error"
+    return [cause, *(found for found in unanswered if found.severity == "error" and not fails)]
+
+
+def _unanswered(facts: ArchiveFacts, where: str, require_sidecar: bool) -> list[Finding]:
     if facts.unknown_ids:
         ids = [shortened(text, _LONGEST_ID) for text in facts.unknown_ids]
         return [

@@ -4,9 +4,9 @@ A fault in any of these cannot show on the stage. A test fills a stage,
 and fails when it differs from the real install in a way that is not listed here.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from solpi_doctor.checks.common.isolation import InstallCheck
 from solpi_doctor.checks.host.confinement import check_confinement
 from solpi_doctor.checks.host.fidelity import check_fidelity
 from solpi_doctor.checks.host.missing_packages import check_missing_packages
@@ -21,7 +21,7 @@ from solpi_doctor.checks.host.toolchain import check_environment
 @dataclass(frozen=True)
 class Replacement:
     what: str
-    check: InstallCheck
+    check: Callable
     # Keys of settings.json, files of Pi's and flags of Pi's that the staged Pi does not get as is.
     settings: tuple[str, ...] = ()
     files: tuple[str, ...] = ()

@@ -1,17 +1,25 @@
 """Findings about parts of the archive that a search could not read."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE, SYMLINK_NOT_ALLOWED
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.checks.registry import check
 from solpi_doctor.solpi.archive.facts import Problem
 from solpi_doctor.system.text import counted
 
 _REASONS = {"link": SYMLINK_NOT_ALLOWED, "too_large": INPUT_TOO_LARGE}
 
 
-def check_unsearched(problems: Sequence[Problem]) -> Iterator[Finding]:
+class Unsearched(NamedTuple):
+    problems: Sequence[Problem]
+
+
+@check("archive")
+def check_unsearched(unsearched: Unsearched) -> Iterator[Finding]:
+    problems = unsearched.problems
     for cause in dict.fromkeys(problem.cause for problem in problems):
         first, *others = (problem for problem in problems if problem.cause == cause)
         why = first.detail or ("a symbolic link" if cause == "link" else cause)

@@ -1,0 +1,1 @@
+"""Checks of sol-pi.json."""

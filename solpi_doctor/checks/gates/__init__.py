@@ -1,0 +1,1 @@
+"""What only the gates ask: selftest, preflight and compat."""
