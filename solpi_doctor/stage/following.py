@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solpi_doctor.pi.variables import risky_variables
-from solpi_doctor.stage.environment import VALUE_NEEDED
+from solpi_doctor.stage.environment import WITHHELD, names_of_credentials
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.short_run import Ending, run_to_end
 from solpi_doctor.system.model import Frozen
@@ -44,7 +44,8 @@ class Followed(NamedTuple):
 
 def follow(stage: Stage, launcher: str, timeout: float) -> Followed:
     note = stage.temp / "start.json"
-    asking = {"SOLPI_DOCTOR_START": str(note), "SOLPI_DOCTOR_VALUE_NEEDED": VALUE_NEEDED}
+    withheld = json.dumps(names_of_credentials(os.environ))
+    asking = {"SOLPI_DOCTOR_START": str(note), "SOLPI_DOCTOR_WITHHELD": withheld}
     ending = run_in_real_place(stage, [launcher, *_QUESTION], timeout, _PRELOADS | asking)
     try:
         start = SeenStart.model_validate(json.loads(note.read_bytes()))
@@ -68,7 +69,8 @@ def run_in_real_place(
 
 def _as_usual(seen: dict[str, str]) -> dict[str, str]:
     """The environment that Pi would have had, had the doctor changed nothing."""
-    variables = risky_variables(os.environ) | seen
+    restored = {name: os.environ.get(name, WITHHELD) for name in seen if seen[name] == WITHHELD}
+    variables = risky_variables(os.environ) | seen | restored
     for name, preload in _PRELOADS.items():
         variables[name] = seen.get(name, "").replace(preload, os.environ.get(name, "")).strip()
     return variables

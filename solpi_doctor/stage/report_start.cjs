@@ -15,14 +15,17 @@ function isPis(file) {
   return false;
 }
 
+// The note is a file, so it holds no credential, whether the user's or one that the launcher adds.
 function neededVariables() {
-  var needed = new RegExp(process.env.SOLPI_DOCTOR_VALUE_NEEDED);
+  var withheld = JSON.parse(process.env.SOLPI_DOCTOR_WITHHELD);
+  var secret = /key|token|secret|pass|credential|auth|cookie/i;
   var variables = {};
   Object.keys(process.env).forEach(function (name) {
     var value = process.env[name];
     // Windows ignores the case of names, and usually spells this one Path.
     if (process.platform === "win32") name = name.toUpperCase();
-    variables[name] = !value || needed.test(name + "=" + value) ? value : "(withheld)";
+    var isSecret = withheld.indexOf(name) >= 0 || secret.test(name);
+    variables[name] = value && isSecret ? "(withheld)" : value;
   });
   return variables;
 }

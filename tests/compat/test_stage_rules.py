@@ -59,7 +59,7 @@ def test_an_extension_cannot_reach_the_repository(one_install):
     assert git(install, "log", "--format=%s") == "first\n"
 
 
-def test_the_environment_is_an_allow_list_with_dummy_credentials(one_install):
+def test_the_environment_is_the_users_with_nothing_that_leads_off_the_stage(one_install):
     real = {
         "OPENAI_API_KEY": "real-key",
         "SSH_AUTH_SOCK": "/real/agent",
@@ -68,15 +68,15 @@ def test_the_environment_is_an_allow_list_with_dummy_credentials(one_install):
         "HTTPS_PROXY": "http://user:real@proxy.invalid",
         "PI_CODING_AGENT_SESSION_DIR": "/real/sessions",
         "PI_SOME_LOG": "/real/log",
-        "DATABASE_URL": "real://database",
+        "DATABASE_URL": "db://me:real@real.test/rows",
     }
-    one_install.env |= real | {"PI_SOME_SWITCH": "on"}
+    one_install.env |= real | {"TEAM": "blue team", "NOTES": str(one_install.home / "notes")}
     seen = spy(one_install, "process.env")
     one_install.untouched("doctor")
     assert "real" not in json.dumps(seen())
-    assert real.keys() & seen().keys() == {"OPENAI_API_KEY", "XDG_CONFIG_HOME"}
-    assert seen()["PI_SOME_SWITCH"] == "on"
-    for name in ("HOME", "PWD", "XDG_CONFIG_HOME", "TMPDIR"):
+    assert real.keys() & seen().keys() == {"OPENAI_API_KEY", "XDG_CONFIG_HOME", "DATABASE_URL"}
+    assert seen()["TEAM"] == "blue team"
+    for name in ("HOME", "PWD", "XDG_CONFIG_HOME", "TMPDIR", "NOTES"):
         assert seen()[name].startswith(str(one_install.temp))
 
 
@@ -233,13 +233,11 @@ def test_load_order_from_files_equals_real_pis_and_the_stages(install):
         (f"{FS}.readFileSync('.env');", ".env"),
         (f"{FS}.readFileSync(process.env.HOME + '/.netrc');", ".netrc"),
         (at_start(f"{FS}.readFileSync('.env');" + tool("edit")), ".env"),
-        ("if (!process.env.TEAM_URL) throw new Error('Set TEAM_URL');", "$TEAM_URL"),
     ],
 )
 def test_a_failure_that_the_stage_causes_is_no_error(one_install, need, lacks):
     write(one_install.project / ".env", "")
     write(one_install.home / ".netrc", "")
-    one_install.env["TEAM_URL"] = "https://team.invalid"
     one_install.loose("needy.ts", need)
     result = one_install.json("doctor")
     assert result.codes("error") == set()
