@@ -4,8 +4,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.cli import Doctor
+from tests.support.kernels import IS_HIDDEN, hide_sandbox
 
 pytest_plugins = ["tests.support.every_code"]
+
+if IS_HIDDEN:
+    hide_sandbox()
 
 settings.register_profile(
     "seeded",

@@ -23,6 +23,7 @@ from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.environment import carried_over, staged_environment
 from solpi_doctor.stage.folder import Stage, empty_stage
 from solpi_doctor.stage.following import SeenStart, follow, run_in_real_place
+from solpi_doctor.stage.guarding import can_guard
 from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.quotable import quotable_variables
 from solpi_doctor.stage.short_run import Ending, run_to_end
@@ -52,7 +53,7 @@ def _as_started(stage: Stage, setup: Setup, pi: PiExecutable) -> Toolchain:
     else:
         toolchain, environment = _not_seen_through(stage, setup, pi, ending), dict(os.environ)
     risky = risky_variables(environment)
-    if not risky or toolchain.reason_not_to_run:
+    if not risky or toolchain.reason_not_to_run or not can_guard(stage, toolchain):
         return toolchain
     staged = staged_environment(stage, toolchain)
     verdict = try_variables(stage, toolchain.command, staged, risky, setup.target.time_limit)
@@ -108,9 +109,12 @@ def _not_seen_through(stage: Stage, setup: Setup, pi: PiExecutable, ending: Endi
     toolchain = toolchain.but(pi=pi.but(version=pi.version or version))
     if pi.sets_own_folders:
         return toolchain
+    if not can_guard(stage, toolchain):
+        why = f"{pi.path} hides what it starts, and this system has no sandbox to run it in"
+        return toolchain.but(launcher_unfollowed=why)
     environment = staged_environment(stage, toolchain)
     question, seconds = [pi.path, "--version"], setup.target.time_limit
-    staged = run_to_end(stage, question, seconds, cwd=stage.project, env=environment)
+    staged = run_to_end(stage, question, seconds, cwd=stage.project, env=environment, guarded=False)
     if version_on_stage := _version_in(staged):
         return toolchain.but(pi=pi.but(version=pi.version or version_on_stage))
     if ending.was_denied:

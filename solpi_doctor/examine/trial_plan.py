@@ -29,7 +29,7 @@ def plan_trials(facts: InstallFacts, *, allow_foreign: bool) -> TrialPlan:
         left_out = dict.fromkeys(facts.mechanisms_on, "SoL-Pi did not start")
     mechanisms = [key for key in facts.mechanisms_on if facts.solpi and key not in left_out]
     confinement = facts.probe.confinement
-    is_confined = bool(confinement and confinement.writes and confinement.tcp)
+    is_confined = bool(confinement and (confinement.guarded or confinement.confines_well))
     return TrialPlan(
         mechanisms=mechanisms,
         left_out=left_out,

@@ -71,7 +71,10 @@ class Route(Frozen):
 
 
 class Confinement(Frozen):
-    """What the staged Pi was kept from. Landlock's rules depend on the kernel's version."""
+    """What the staged Pi was kept from, as canaries showed it.
+
+    All but `guarded` is the kernel's doing, and so holds for every program that Pi starts too.
+    """
 
     landlock_abi: int | None = None
     # No write outside the stage.
@@ -80,9 +83,24 @@ class Confinement(Frozen):
     tcp: bool = False
     udp: bool = False
     local_sockets: bool = False
+    # No signal to a process outside.
+    signals: bool | None = None
     # No process survives the run, however it was started.
     processes: bool = False
+    # The guard in Pi's own process refused writes and connections. Unless the kernel confines
+    # well, it also let no program start.
+    guarded: bool | None = None
+    # Why the kernel does not stop writes.
     why_not: str = ""
+
+    @property
+    def confines_well(self) -> bool:
+        """Whether the kernel makes it safe to start an unknown program."""
+        return self.writes and self.tcp and self.udp and self.local_sockets
+
+    @property
+    def refuses_programs(self) -> bool:
+        return bool(self.guarded) and not self.confines_well
 
 
 class Effect(Frozen):
@@ -99,8 +117,8 @@ class Denial(Frozen):
     """
 
     handler: Handler
-    kind: Literal["write", "connection", "file", "model"]
-    # A path or a host.
+    kind: Literal["write", "connection", "program", "signal", "file", "model"]
+    # A path, a host or a program's name.
     what: str
     why: str = ""
 

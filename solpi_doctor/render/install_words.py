@@ -35,10 +35,13 @@ def confinement_rows(probe: ProbeEntry | None) -> list[tuple[str, str]]:
     enforced = probe.confinement if probe else None
     if enforced is None:
         return []
+    if enforced.refuses_programs:
+        return [("Sandbox", "in Pi only: no write outside the stage, no connection, no program")]
     if not enforced.writes:
         return [("Sandbox", f"none, as {enforced.why_not}: extensions had your rights")]
     kinds = {"TCP": enforced.tcp, "UDP": enforced.udp, "local sockets": enforced.local_sockets}
     still_open = [kind for kind, is_stopped in kinds.items() if not is_stopped]
     if not still_open:
-        return [("Sandbox", "no write outside the stage, no connection, no survivor")]
+        survivors = ", no survivor" if enforced.processes else ""
+        return [("Sandbox", f"no write outside the stage, no connection{survivors}")]
     return [("Sandbox", f"no write outside the stage; this kernel allows {', '.join(still_open)}")]

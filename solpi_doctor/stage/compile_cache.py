@@ -55,7 +55,14 @@ def warmed(
             quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
             with suppress(OSError):
                 stack.enter_context(
-                    launch(stage, [*command, *files], cwd=stage.temp, env=environment, **quiet)
+                    launch(
+                        stage,
+                        [*command, *files],
+                        cwd=stage.temp,
+                        env=environment,
+                        guarded=False,
+                        **quiet,
+                    )
                 )
         yield _with_nodes_cache(stage, environment)
     for shared in _shared:

@@ -12,9 +12,12 @@ from pathlib import Path
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.trust import SKILLS_FOLDER
 from solpi_doctor.stage import janitor
-from solpi_doctor.stage.confinement import Rules, rules_for
+from solpi_doctor.stage.confinement import rules_for
+from solpi_doctor.stage.helpers import helper_program
+from solpi_doctor.stage.sandboxes import Rules
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.limits import MIB
+from solpi_doctor.system.processes import fill_standard_descriptors
 from solpi_doctor.system.signals import uninterrupted
 
 _ROOM_NEEDED = 2 * MIB
@@ -85,6 +88,7 @@ class Stage:
 @contextmanager
 def empty_stage(real: Locations, *, sandbox: bool = True) -> Iterator[Stage]:
     """Raises OSError when no folder can be made."""
+    fill_standard_descriptors()
     cleanup = ExitStack()
     try:
         with uninterrupted():
@@ -125,11 +129,6 @@ def _has_users_files_above(folder: Path) -> bool:
         if os.path.exists(above / ".git") or os.path.exists(above / SKILLS_FOLDER):
             return True
     return False
-
-
-def helper_program(name: str) -> list[str]:
-    """One of the stage's own small programs, in a Python that reads nothing of the user's."""
-    return [sys.executable, "-I", "-S", "-B", str(Path(__file__).with_name(name))]
 
 
 def _start_janitor(root: Path, cleanup: ExitStack) -> int:

@@ -64,7 +64,8 @@ def run_in_real_place(
     environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(stage.temp))
     environment |= {"NODE_DISABLE_COMPILE_CACHE": "1", "NO_COLOR": "1", **variables}
     folder = stage.real.project if os.path.isdir(stage.real.project) else str(stage.project)
-    return run_to_end(stage, command, timeout, cwd=folder, env=environment | {"PWD": folder})
+    environment["PWD"] = folder
+    return run_to_end(stage, command, timeout, cwd=folder, env=environment, guarded=False)
 
 
 def _as_usual(seen: dict[str, str]) -> dict[str, str]:

@@ -11,6 +11,12 @@ from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.journal import Entry, Journal
 
 _WRITING = "the right to write outside it"
+_REFUSED = {
+    "write": _WRITING,
+    "connection": "a network",
+    "program": "the right to run other programs",
+    "signal": "the right to signal other processes",
+}
 _REFUSAL = re.compile(r"EACCES|EPERM|[Pp]ermission denied")
 _NETWORK_ERROR = re.compile(
     r"fetch failed|ENOTFOUND|EAI_AGAIN|resolve host|\bconnect E[A-Z]{3,}|\bconnect(?:\(\))?: "
@@ -28,7 +34,7 @@ def lack_of(entry: Entry) -> str:
         return str(entry["what"])
     if entry["type"] == "withheld":
         return str(entry["real"])
-    return _WRITING if "write" in entry else "a network"
+    return _REFUSED[entry["kind"]]
 
 
 LACKS = ("blocked", "withheld", "lacked")
@@ -72,12 +78,17 @@ class StageLacks:
 
     def _refused(self, text: str) -> Iterator[str]:
         """Also what a child process was refused, which the probe does not see."""
-        enforced = self.stage.rules.enforced
-        if enforced.tcp and _NETWORK_ERROR.search(text):
+        if not self.stage.rules.is_wanted:
+            return
+        for entry in self.journal.of_type("blocked"):
+            # A program's failure to start may come to light after the handler has returned.
+            if entry["kind"] == "program" and f"{entry['what']} ENOENT" in text:
+                yield lack_of(entry)
+        if _NETWORK_ERROR.search(text):
             yield "a network"
         named = filter(os.path.isfile, re.findall(r"/[^\s'\":,]+", text))
         is_real = any(not os.access(path, os.R_OK) for path in named) or "spawn" in text
-        if enforced.writes and _REFUSAL.search(text) and not is_real:
+        if _REFUSAL.search(text) and not is_real:
             yield _WRITING
 
     def _missing_files(self, text: str) -> Iterator[str]:

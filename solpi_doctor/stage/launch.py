@@ -8,7 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from solpi_doctor.pi.processes import STAGE_VARIABLE
-from solpi_doctor.stage.folder import Stage, helper_program
+from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.guarding import with_guard
+from solpi_doctor.stage.helpers import warden_for
 from solpi_doctor.system.processes import child, kill_marked
 from solpi_doctor.system.signals import uninterrupted
 
@@ -17,10 +19,19 @@ _SWEEP_SECONDS = 10.0
 
 @contextmanager
 def launch(
-    stage: Stage, command: Sequence[str], *, env: dict[str, str], **options: Any
+    stage: Stage,
+    command: Sequence[str],
+    *,
+    env: dict[str, str],
+    **options: Any,
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    """Confined as the stage is. Nothing that it starts outlives the block. Raises OSError."""
-    env = env | {STAGE_VARIABLE: str(stage.root)}
+    """Confined as the stage is. Nothing that it starts outlives the block. Raises OSError.
+
+    The options are Popen's, and `guarded=False` for a command that runs no extension.
+    """
+    env = (with_guard(stage, env) if options.pop("guarded", True) else env) | {
+        STAGE_VARIABLE: str(stage.root)
+    }
     cleanup = ExitStack()
     try:
         # Linux has the warden for this, and Windows a job object.
@@ -41,11 +52,9 @@ def _under_warden(
     stage: Stage, command: Sequence[str], cleanup: ExitStack, **options: Any
 ) -> "subprocess.Popen[bytes]":
     wardens_end, ours = os.pipe()
-    descriptors = (wardens_end, stage.rules.descriptor, stage.janitors_input)
-    words = [*helper_program("warden.py"), *map(str, descriptors), *command]
+    words, passed = warden_for(stage.rules, wardens_end, stage.janitors_input)
     try:
-        passed = [descriptor for descriptor in descriptors if descriptor >= 0]
-        warden = cleanup.enter_context(child(words, pass_fds=passed, **options))
+        warden = cleanup.enter_context(child([*words, *command], pass_fds=passed, **options))
     except OSError:
         os.close(ours)
         raise

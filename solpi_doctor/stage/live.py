@@ -18,6 +18,7 @@ from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.environment import staged_environment
 from solpi_doctor.stage.folder import Stage, empty_stage
+from solpi_doctor.stage.guarding import require_guard
 from solpi_doctor.stage.probe_plan import write_plan
 from solpi_doctor.stage.reading import RecordReader
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
@@ -65,6 +66,7 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
     with ExitStack() as stack:
         try:
             stage = stack.enter_context(empty_stage(host.locations, sandbox=plan.target.sandbox))
+            require_guard(stage, toolchain)
             environment = staged_environment(stage, toolchain)
             environment = stack.enter_context(
                 warmed(

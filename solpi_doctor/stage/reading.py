@@ -27,6 +27,7 @@ from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.guarding import confinement_shown
 from solpi_doctor.stage.lacks import StageLacks, lack_in_handler
 from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.quotable import quotable_strings
@@ -72,7 +73,7 @@ class RecordReader:
             extensions=self._extensions(),
             errors=errors,
             route=asked and Route(provider=route[0], model=route[1], **asked),
-            confinement=self.stage.rules.enforced,
+            confinement=confinement_shown(self.stage),
             effects=tuple(dict.fromkeys(self._effects())),
             shortfalls=tuple(dict.fromkeys(self._denials()))[:_MOST_DENIALS],
             shells=self._shells(),
@@ -223,10 +224,8 @@ class RecordReader:
                 yield Denial(handler=handler, kind="file", what=entry["real"], why=entry["why"])
             elif entry["type"] == "lacked":
                 yield Denial(handler=handler, kind="model", what=entry["what"])
-            elif "write" in entry:
-                yield Denial(handler=handler, kind="write", what=self.safe(entry["write"]))
             else:
-                yield Denial(handler=handler, kind="connection", what=self.safe(entry["peer"]))
+                yield Denial(handler=handler, kind=entry["kind"], what=self.safe(entry["what"]))
 
     def _errors(self) -> Iterator[ExtensionError]:
         listed = [(raw["path"], raw["error"]) for raw in self.record.answer.get("loadErrors", ())]

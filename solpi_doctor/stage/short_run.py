@@ -9,11 +9,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.guarding import confinement_shown
 from solpi_doctor.stage.launch import launch
 from solpi_doctor.system.limits import MIB
 
 _DENIAL = re.compile(
     r"(?i)permission denied|not permitted|\bEACCES\b|\bEPERM\b|\bEAI_AGAIN\b"
+    r"|\bECONNREFUSED\b|\bspawn\w* \S+ ENOENT\b"
     r"|error sending request|could(?: not|n't) (?:resolve|connect|download)|failed to connect"
 )
 
@@ -37,5 +39,6 @@ def run_to_end(stage: Stage, command: Sequence[str], timeout: float, **options: 
             status = process.wait(timeout)
     process.stdout.close()
     output = printed.result().decode(errors="replace").replace(os.linesep, "\n")
-    is_confined = stage.rules.enforced.writes
+    shown = confinement_shown(stage)
+    is_confined = shown.writes or shown.tcp or bool(shown.guarded)
     return Ending(status, output, is_confined and status != 0 and bool(_DENIAL.search(output)))

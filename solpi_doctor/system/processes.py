@@ -40,6 +40,13 @@ def child(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[
             cleanup.close()
 
 
+def fill_standard_descriptors() -> None:
+    """If 0, 1 or 2 is closed, the next file gets that number, and a child's streams replace it."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
 def _kill_group(process: "subprocess.Popen[bytes]") -> None:
     if process.poll() is None:
         import psutil

@@ -37,6 +37,8 @@ class TrialContext:
     # The trials of the mechanisms whose steps have all been played.
     settled: tuple[Trial, ...] = ()
     last: Request = field(default_factory=lambda: Request("main", ()))
+    # How long the journal was when the latest calls were made.
+    _entries_before: int = 0
     _numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     @property
@@ -67,6 +69,11 @@ class TrialContext:
             elif lack := lack_in_handler(self.record.journal, cause["path"], cause["mark"]):
                 why = self.stage.unstaged(f"a handler took part, on a stage that lacks {lack}")
                 trial = trial.but(result="not-run", fault=None, detail=why)
+        if any(
+            e["type"] == "unstarted" for e in self.record.journal.entries[self._entries_before :]
+        ):
+            why = "its command was changed, and with no sandbox only the doctor's own may run"
+            trial = trial.but(result="not-run", fault=None, detail=why)
         self.trials[mechanism, name] = trial
 
     def meddling(self, call: ToolCall | None, *events: str) -> Entry | None:
@@ -83,6 +90,7 @@ class TrialContext:
         return ToolCall(f"trial_{next(self._numbers)}", name, arguments)
 
     def run(self, *calls: ToolCall, text: str = "", tokens: int = Reply.tokens) -> Steps[None]:
+        self._entries_before = len(self.record.journal.entries)
         self.last = yield Reply(text, calls, tokens)
 
     def result(self, call: ToolCall) -> ModelMessage:

@@ -1,9 +1,7 @@
 """The kernel keeps the staged Pi on the stage, and what it stops is never held against anyone."""
 
 import json
-import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import landlockpy
 import pytest
@@ -11,6 +9,7 @@ import pytest
 from tests.compat.faults_trials import FS, hook
 from tests.support.archive import obey_file_modes
 from tests.support.install import LATER_STAND_IN, NEWEST_PI, Install, at_start, tool, write
+from tests.support.listeners import has_visitor, listeners
 
 CONFINED, UNVERIFIED = "EXTENSION_CONFINED", "TOOL_SURFACE_UNVERIFIED"
 pytestmark = pytest.mark.skipif(landlockpy.abi_version() < 4, reason="no Landlock for TCP here")
@@ -18,15 +17,6 @@ pytestmark = pytest.mark.skipif(landlockpy.abi_version() < 4, reason="no Landloc
 
 def quoted(path):
     return json.dumps(str(path))
-
-
-def has_visitor(server):
-    server.setblocking(False)
-    try:
-        server.recv(1) if server.type == socket.SOCK_DGRAM else server.accept()[0].close()
-    except BlockingIOError:
-        return False
-    return True
 
 
 def test_no_write_gets_out_with_no_privilege(one_install):
@@ -37,23 +27,15 @@ def test_no_write_gets_out_with_no_privilege(one_install):
     assert [path.read_text() for path in one_install.project.iterdir()] == ["kept"]
     assert result.codes() == {CONFINED, UNVERIFIED}
     assert str(kept) in result.finding(CONFINED)["message"]
-    assert "--no-sandbox" in result.finding(UNVERIFIED)["fix"]
+    assert "--no-sandbox" not in json.dumps(result.report["findings"])
     unconfined = one_install.json("doctor", "--no-sandbox")
     assert unconfined.report["probe"]["confinement"]["writes"] is False
     assert not kept.exists()
 
 
 def test_what_the_report_calls_enforced_is(one_install, tmp_path_factory):
-    address = str(tmp_path_factory.mktemp("s") / "s")
-    with ExitStack() as stack:
-        servers = {
-            "tcp": socket.create_server(("127.0.0.1", 0)),
-            "udp": socket.socket(type=socket.SOCK_DGRAM),
-            "local_sockets": socket.create_server(address, family=socket.AF_UNIX),
-        }
-        for server in servers.values():
-            stack.enter_context(server)
-        servers["udp"].bind(("127.0.0.1", 0))
+    with listeners(tmp_path_factory.mktemp("s")) as servers:
+        address = servers["local_sockets"].getsockname()
         tcp, udp = (servers[kind].getsockname()[1] for kind in ("tcp", "udp"))
         calls = f"""
             const net = await import("node:net"), dgram = await import("node:dgram");

@@ -80,7 +80,7 @@ def test_a_launcher_that_must_write_in_the_real_home_needs_no_sandbox(one_instal
     put_on_path(one_install, "pi", body)
     result = one_install.untouched("doctor")
     assert result.codes() == {"PI_LAUNCHER_NOT_FOLLOWED", UNVERIFIED}
-    assert "--no-sandbox" in result.finding("PI_LAUNCHER_NOT_FOLLOWED")["fix"]
+    assert "--pi" in result.finding("PI_LAUNCHER_NOT_FOLLOWED")["fix"]
     unconfined = one_install.json("doctor", "--no-sandbox")
     assert (unconfined.status, unconfined.codes()) == (0, set())
 

@@ -351,3 +351,12 @@ def test_in_a_terminal(inside):
     # Pi was killed, so the follower has to notice by itself.
     psutil.wait_procs(left, WAIT_SECONDS)
     assert not followers(inside)
+
+
+def test_sol_runs_no_python_of_the_project(inside):
+    ran = inside.root / "ran"
+    write(inside.project / "random.py", f"open({str(ran)!r}, 'w')")
+    inside.env["PYTHONPATH"] = ":/opt/lib"
+    with rpc_pi(inside) as pi:
+        assert "Action Fusion" in pi.command("/sol doctor")
+    assert not ran.exists()

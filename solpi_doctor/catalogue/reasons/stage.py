@@ -30,12 +30,13 @@ EXTENSION_CONFINED = Reason(
     code="EXTENSION_CONFINED",
     severity="info",
     title="The sandbox stopped a write or a connection",
-    meaning="An extension tried to write outside the stage, or to connect, and the kernel refused. "
-    "That is no fault of the extension.",
+    meaning="An extension tried to write outside the stage, to connect, or to signal another "
+    "process, and was refused. Where the system has no sandbox, it may not run a program or a "
+    "native addon either. That is no fault of the extension.",
     impact="What the extension would have done next is unverified.",
-    detection="The probe watches Node's own file and socket calls, not those of a child process.",
-    steps=("If you trust the extension with that, run again with `--no-sandbox`.",),
-    confirm="solpi-doctor doctor --no-sandbox",
+    detection="The probe watches Node's own calls, not those of a child process.",
+    steps=("To see what really happens, use Pi once and run `solpi-doctor status`.",),
+    confirm="solpi-doctor status",
 )
 STAGE_WITHHELD_FILE = Reason(
     code="STAGE_WITHHELD_FILE",

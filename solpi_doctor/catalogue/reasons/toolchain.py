@@ -121,7 +121,7 @@ PI_LAUNCHER_NOT_FOLLOWED = Reason(
     "stops it just short of Pi's code.",
     steps=(
         "Run `pi --version` once, so that a version manager can fetch and cache what it needs.",
-        "Pass `--no-sandbox`, or name Pi's own cli.js with `--pi`.",
+        "Or name Pi's own cli.js with `--pi`.",
     ),
     confirm=_LIVE,
 )

@@ -11,20 +11,30 @@ from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Denial
 
 _MOST_NAMED = 2
+_VERBS = {"write": "write", "connection": "connect to", "program": "run", "signal": "signal"}
 
 
 @check("confinement", observes=(START,))
 def check_confinement(facts: InstallFacts) -> Iterator[Finding]:
-    for path, stopped in _by_extension(facts, "write", "connection").items():
-        acts = [
-            f"write {act.what}" if act.kind == "write" else f"connect to {act.what}"
-            for act in stopped
-        ]
+    for path, stopped in _by_extension(facts, *_VERBS).items():
+        acts = [f"{_VERBS[act.kind]} {act.what}" for act in stopped]
         yield EXTENSION_CONFINED.finding(
             _name(facts, path),
             f"The sandbox did not let {_name(facts, path)} {_some(acts)}, so what followed is "
             "unverified.",
             culprits=[culprit_of(facts, path)] if path else [],
+        )
+    confinement = facts.probe.confinement
+    if (
+        facts.settings.shell_prefix
+        and facts.trials
+        and confinement
+        and confinement.refuses_programs
+    ):
+        yield EXTENSION_CONFINED.finding(
+            "shellCommandPrefix",
+            "The trials ran without your shellCommandPrefix, since this system has no sandbox to "
+            "run it in. What it does to a command is unverified.",
         )
     for path, files in _by_extension(facts, "file").items():
         wanted = _some([f"{file.what} ({file.why})" for file in files])

@@ -91,7 +91,7 @@ def _no_answer(facts: InstallFacts) -> _Gap:
     elif pi and pi.kind == "wrapper" and (pi.sets_own_folders or probe.outcome == "stage"):
         fix = "Name Pi's own cli.js with --pi, and its folder with --agent-dir."
     else:
-        fix = _RUN_AGAIN if probe.outcome == "not-run" else _way_round(facts)
+        fix = _RUN_AGAIN if probe.outcome == "not-run" else _USE_STATUS
     return _Gap(probe.why, fix)
 
 
@@ -116,7 +116,7 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
         if error.stage_lacks:
             name = name_of(facts, error.handler.path)
             why = f"{name} failed on the stage, which lacks {error.stage_lacks}"
-            yield _Gap(why, _way_round(facts))
+            yield _Gap(why, _USE_STATUS)
     yield from _untaken_branches(facts)
     yield from _interrupted_trials(facts)
     unfinished = facts.probe.unfinished
@@ -158,10 +158,4 @@ def _untaken_branches(facts: InstallFacts) -> Iterator[_Gap]:
         if unclaimed and lacks:
             name = name_of(facts, suspect.path)
             why = f"{name} may claim {' and '.join(unclaimed)} where it has {lacks[0].what}"
-            yield _Gap(why, _way_round(facts))
-
-
-def _way_round(facts: InstallFacts) -> str:
-    if any(lack.kind in ("write", "connection") for lack in facts.probe.shortfalls):
-        return "If you trust your extensions with your files and the network, add --no-sandbox."
-    return _USE_STATUS
+            yield _Gap(why, _USE_STATUS)

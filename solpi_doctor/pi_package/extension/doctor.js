@@ -1,6 +1,7 @@
 // Running the solpi-doctor command.
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -13,13 +14,27 @@ const IN_ENVIRONMENT = /^(.*)\/lib(?:64)?\/python[^/]*\/site-packages\/solpi_doc
 function program() {
   const environment = IN_ENVIRONMENT.exec(fileURLToPath(import.meta.url))?.[1];
   const own = `${environment}/bin/${NAME}`;
-  return environment && existsSync(own) ? own : NAME;
+  if (environment && existsSync(own)) return own;
+  // Windows would look in the project first.
+  if (process.platform !== "win32") return NAME;
+  const places = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute)
+    .map((folder) => join(folder, `${NAME}.exe`));
+  return places.find(existsSync) ?? places[0];
+}
+
+// Python imports from wherever PYTHONPATH points, and an empty entry there means the project. A
+// relative entry of PATH likewise finds the project's programs.
+function isolatedEnvironment() {
+  const kept = Object.entries(process.env).filter(([name]) => !/^PYTHON/i.test(name))
+    .map(([name, value]) => [name, /^PATH$/i.test(name)
+      ? value.split(delimiter).filter(isAbsolute).join(delimiter) : value]);
+  return { ...Object.fromEntries(kept), PYTHONSAFEPATH: "1", PYTHONIOENCODING: "utf-8" };
 }
 
 // Calls `onLine` with each line of output. `failure` resolves when the command has ended: to a
 // sentence, or to undefined if it gave a verdict.
 export function startDoctor(words, { cwd, input = "", columns = 80, timeout }, onLine) {
-  const env = { ...process.env, COLUMNS: String(columns), PYTHONIOENCODING: "utf-8" };
+  const env = { ...isolatedEnvironment(), COLUMNS: String(columns) };
   const child = spawn(program(), words, { cwd, env, timeout, windowsHide: true });
   let hasAnswered = false;
   let complaint = "";

@@ -1,5 +1,4 @@
-// What extensions do with files. One that looks on the stage for a file of the real home or project
-// gets a copy. A write that the kernel is about to refuse is noted, so that it is never blamed.
+// An extension that looks on the stage for a file of the real home or project gets a copy.
 const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 const { dirname, join, relative, resolve } = require("node:path");
@@ -18,7 +17,6 @@ const LISTING = ["opendir", "readdir"];
 const WRITING = { appendFile: [0], copyFile: [1], cp: [1], createWriteStream: [0], link: [1],
   mkdir: [0], mkdtemp: [0], rename: [0, 1], rm: [0], rmdir: [0], symlink: [1], truncate: [0],
   unlink: [0], writeFile: [0] };
-const REMOVING = ["rm", "rmdir", "unlink"];
 
 const seen = new Set();
 let filesLeft = 500;
@@ -75,20 +73,14 @@ function list(path) {
   }
 }
 
-function write(path, operation) {
-  if (isWithin(path, probe.root)) return lend(dirname(path), probe.caller, false);
-  const changesNothing = existsSync(path) ? operation === "mkdir" : REMOVING.includes(operation);
-  if (!plan.confinement.writes || changesNothing || isWithin(path, "/dev")) return;
-  const extension = probe.caller();
-  if (extension !== undefined) probe.noteBy(extension, "blocked", { write: path });
-}
+const lendFolderOf = (path) => lend(dirname(path), probe.caller, false);
 
 function open(path, flags) {
   const { O_WRONLY, O_RDWR } = fs.constants;
   lend(path, probe.caller, true);
   const writes = typeof flags === "number" ? flags & (O_WRONLY | O_RDWR)
     : typeof flags === "string" && /[wa+]/.test(flags);
-  if (writes) write(path, "open");
+  if (writes) lendFolderOf(path);
 }
 
 function before(name, places, act) {
@@ -100,7 +92,7 @@ function before(name, places, act) {
           isBusy = true;
           try {
             for (const path of places.map((place) => absolute(given[place]))) {
-              if (path) act(path, given[1]);
+              if (path && isWithin(path, probe.root)) act(path, given[1]);
             }
           } catch {
             // The call itself will meet whatever went wrong, and tell its caller.
@@ -113,10 +105,8 @@ function before(name, places, act) {
   }
 }
 
-const onStage = (act) => (path) => isWithin(path, probe.root) && act(path);
-
-for (const name of LOOKING) before(name, [0], onStage((path) => lend(path, probe.caller, true)));
-for (const name of LISTING) before(name, [0], onStage(list));
-for (const [name, places] of Object.entries(WRITING)) before(name, places, (path) => write(path, name));
+for (const name of LOOKING) before(name, [0], (path) => lend(path, probe.caller, true));
+for (const name of LISTING) before(name, [0], list);
+for (const [name, places] of Object.entries(WRITING)) before(name, places, lendFolderOf);
 before("open", [0], open);
 syncBuiltinESMExports();

@@ -7,9 +7,10 @@
 const probe = require("./state.cjs");
 
 const MODULES = [
+  require("./refusals.cjs"),
   require("./loader.cjs"),
   require("./files.cjs"),
-  require("./connections.cjs"),
+  require("./trial_commands.cjs"),
   require("./shell.cjs"),
   require("./marks.cjs"),
   require("./tools.cjs"),

@@ -1,13 +1,11 @@
 // What the probe's modules share: the doctor's plan, and the two files that answer it.
+// A launcher may have dropped the guard's preload, and then this loads it.
+const { compared, isWithin } = require("./guard/index.cjs");
 const { openSync, readFileSync, realpathSync, renameSync, writeFileSync, writeSync } = require("node:fs");
-const { join, sep } = require("node:path");
+const { join } = require("node:path");
 
 const root = process.env.SOLPI_DOCTOR_STAGE;
 const journal = openSync(join(root, "journal.jsonl"), "a");
-
-// On Windows a path has many spellings, and Pi's loader uses forward slashes.
-const compared = (path) => sep === "/" ? path : path.replaceAll("/", sep).toLowerCase();
-const isWithin = (path, folder) => (compared(path) + sep).startsWith(compared(folder) + sep);
 
 const probe = {
   NAME: "solpi-doctor",
