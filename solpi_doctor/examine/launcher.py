@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.pi.executables import PiExecutable, starting
 from solpi_doctor.pi.flags import parse_flags, without_flag
+from solpi_doctor.pi.foreign_text.allow_list import AllowList
 from solpi_doctor.pi.locations import pi_path
 from solpi_doctor.pi.toolchain import (
     Invocation,
@@ -19,18 +20,14 @@ from solpi_doctor.pi.toolchain import (
     read_toolchain,
 )
 from solpi_doctor.pi.variables import risky_variables
-from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.environment import carried_over, staged_environment
 from solpi_doctor.stage.folder import Stage, empty_stage
 from solpi_doctor.stage.following import SeenStart, follow, run_in_real_place
 from solpi_doctor.stage.guarding import can_guard
 from solpi_doctor.stage.loader_log import error_line
-from solpi_doctor.stage.quotable import quotable_variables
 from solpi_doctor.stage.short_run import Ending, run_to_end
 from solpi_doctor.stage.variable_trial import try_variables
 from solpi_doctor.system.programs import find_program
-from solpi_doctor.system.secrets import scrub_message
-from solpi_doctor.system.text import shortened
 
 _LONGEST_QUOTE = 300
 
@@ -156,6 +153,5 @@ def _denial(stage: Stage, program: str, ending: Ending) -> str:
 def _quoted(stage: Stage, ending: Ending) -> str:
     """A version manager ends with hints, and gives the cause in its first lines of error."""
     complaints = re.findall(r"(?m)^.{0,20}\b(?:ERROR|No version)\b.{0,500}$", ending.output)
-    said = " ".join(complaints[:2]) or error_line(ending.output)
-    safe = scrub_message(stage.unstaged(said), known_secrets(stage.real), quotable_variables())
-    return shortened(" ".join(safe.split()), _LONGEST_QUOTE).rstrip(".")
+    said = "\n".join(complaints[:2]) or error_line(ending.output)
+    return AllowList().quote(stage.unstaged(said), _LONGEST_QUOTE).rstrip(".")

@@ -3,22 +3,19 @@
 import json
 import os
 import re
-from collections.abc import Iterator
 from typing import Any
 
-from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.model_files import AUTH, MCP, MODELS, fails_all_logins, without_extras
 from solpi_doctor.system.drafts import AS_ON_DISK, Drafts
 from solpi_doctor.system.files import text_or_empty
 from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.limits import TooLargeError
-from solpi_doctor.system.secrets import REDACTED, is_secret_name, scrub, secret_variables
+from solpi_doctor.system.secrets import REDACTED, scrub
 
 DUMMY = "solpi-doctor-dummy"
 CREDENTIAL_FILES = ("auth.json", "oauth.json", "mcp-auth.json", "models.json", "mcp.json")
 
 _NEVER_EXPIRES = 4_000_000_000_000
-_SHORTEST_SECRET = 8
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 
 
@@ -38,21 +35,6 @@ def blanked(path: str, drafts: Drafts = AS_ON_DISK) -> str:
 def without_secrets(text: str) -> str:
     """A dummy takes the place of whatever has the shape or the label of a credential."""
     return scrub(text).replace(REDACTED, DUMMY)
-
-
-def known_secrets(locations: Locations) -> set[str]:
-    """Values that must not appear in a report, whatever they look like."""
-    files = (
-        os.path.join(folder, name)
-        for folder in (locations.agent_dir, locations.project_dir)
-        for name in (*CREDENTIAL_FILES, "settings.json")
-    )
-    values = set(secret_variables())
-    for file in files:
-        document = parsed_leniently(text_or_empty(file))
-        values.update(_secrets_in(document, is_secret=file.endswith("auth.json")))
-    words = {word for value in values for word in (value, value.rpartition(" ")[2])}
-    return {word for word in words if len(word) >= _SHORTEST_SECRET and not os.path.isabs(word)}
 
 
 def parsed_leniently(text: str) -> Any:
@@ -84,13 +66,3 @@ def blank(value: Any, is_secret: bool, key: str = "") -> Any:
     unset = (name for name in _VARIABLE.findall(value) if not os.environ.get(name))
     missing = None if value.startswith("!") or "$$" in value else next(unset, None)
     return f"${missing}" if missing else value and DUMMY
-
-
-def _secrets_in(value: Any, is_secret: bool) -> Iterator[str]:
-    if isinstance(value, str) and is_secret:
-        yield value
-        yield from (os.environ.get(name, "") for name in _VARIABLE.findall(value))
-    for item in value if isinstance(value, list) else ():
-        yield from _secrets_in(item, is_secret)
-    for key, item in value.items() if isinstance(value, dict) else ():
-        yield from _secrets_in(item, is_secret or _holds_secrets(key) or is_secret_name(key))

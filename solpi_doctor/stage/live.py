@@ -15,7 +15,6 @@ from solpi_doctor.solpi.config.file import DEFAULTS
 from solpi_doctor.stage.compile_cache import warmed
 from solpi_doctor.stage.contents import fill
 from solpi_doctor.stage.conversation import Conversation
-from solpi_doctor.stage.credentials import known_secrets
 from solpi_doctor.stage.environment import staged_environment
 from solpi_doctor.stage.folder import Stage, empty_stage
 from solpi_doctor.stage.guarding import require_guard
@@ -59,7 +58,7 @@ class Plan:
 @contextmanager
 def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
     def run_so_far(record: RunRecord) -> Run:
-        reader = RecordReader(record, stage, environment, known_secrets(host.locations))
+        reader = RecordReader(record, stage, environment, toolchain)
         imports = record.loader.files_by_extension()
         return Run(reader.probe(plan.route), imports, stage, record, reader.safe)
 

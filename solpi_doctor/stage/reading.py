@@ -3,9 +3,9 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -23,31 +23,22 @@ from solpi_doctor.install.probe import (
     Tool,
     Unfinished,
 )
+from solpi_doctor.pi.foreign_text.allow_list import AllowList
 from solpi_doctor.pi.settings import Place
+from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.rules import KEYS
-from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.guarding import confinement_shown
 from solpi_doctor.stage.lacks import StageLacks, lack_in_handler
 from solpi_doctor.stage.loader_log import error_line
-from solpi_doctor.stage.quotable import quotable_strings
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
-from solpi_doctor.system.secrets import scrub, scrub_message
-from solpi_doctor.system.text import shortened
+from solpi_doctor.system.secrets import scrub
 
-_LONGEST_MESSAGE = 400
 _MOST_DENIALS = 100
 _MOST_TIME_USERS = 3
 _CONFLICT = re.compile(r'(?:Tool|Flag) "(.+?)" conflicts with (.+)')
 _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*)')
 _SOURCE_PLACE = re.compile(r"(?m)^\s*((?:/|\w:).*):(\d+):(\d+)\s*$")
-_IMPORTED = re.compile(r"(?:module|package|export named) '([^']+)'")
-# Node's and SoL-Pi's own words, by which checks tell errors apart. A data file may hold them too.
-_COMMON_WORDS = (
-    f"{HARMLESS_ERROR} {NO_SESSION_ERROR} compiled bindings directory "
-    "undefined function properties property constructor extensions argument provider required "
-    "ENOENT EACCES TypeError SoL-Pi sol-pi.json then_run obs_recall session_start"
-)
 
 
 @dataclass(frozen=True)
@@ -55,7 +46,7 @@ class RecordReader:
     record: RunRecord
     stage: Stage
     environment: dict[str, str]
-    secrets: set[str]
+    toolchain: Toolchain
 
     def probe(self, route: tuple[str, str]) -> Probe:
         answer = self.record.answer
@@ -81,26 +72,32 @@ class RecordReader:
             has_resources=answer.get("hasResources"),
         )
 
-    def safe(self, text: str) -> str:
-        if not text:
-            return text
-        text = self.stage.unstaged(text[: 50 * _LONGEST_MESSAGE])
-        names = (*self._names(), *_IMPORTED.findall(text))
-        scrubbed = scrub_message(text, self.secrets, self._quotable, names)
-        return shortened(" ".join(scrubbed.split()), _LONGEST_MESSAGE)
+    def safe(self, text: str, extension: str | None = None) -> str:
+        """Another program's words, fit for a report. `extension` is the path of who said them."""
+        return text and self._allow_list(extension).quote(self.stage.unstaged(text))
 
     @cached_property
-    def _quotable(self) -> set[str]:
-        return quotable_strings(self.stage.real, self.record.journal)
+    def _allow_list(self) -> Callable[[str | None], AllowList]:
+        return cache(lambda extension: AllowList(self._names(), self._code_of(extension)))
+
+    def _code_of(self, extension: str | None) -> Iterator[str]:
+        """Its files, or every extension's, and Pi's API. The loader sees no native import."""
+        loaded = self.record.loader.files_by_extension()
+        entries = [os.path.realpath(extension)] if extension else list(loaded)
+        yield from (file for entry in entries for file in loaded.get(entry, [entry]))
+        if (pi := self.toolchain.pi) and pi.package_dir:
+            yield os.path.join(pi.package_dir, "dist", "core", "extensions")
+        yield from map(os.path.dirname, entries)
 
     def _names(self) -> Iterator[str]:
         """What the report names anyway."""
         answer = self.record.answer
-        yield from (_COMMON_WORDS, *KEYS, *self.stage.stand_ins.values(), *self.record.loader.loads)
+        yield from KEYS
         yield from answer.get("machine", {}).get("providers", ())
         yield from (tool["name"] for tool in answer.get("tools", ()))
         for extension in answer.get("extensions", ()):
-            yield from (extension["path"], *extension["tools"], *extension["hooks"])
+            yield os.path.basename(extension["path"])
+            yield from (*extension["tools"], *extension["hooks"])
         for claimant in answer.get("claims", {}).get("claimants", ()):
             for kind in ("commands", "flags", "keys"):
                 yield from claimant.get(kind, ())
@@ -114,7 +111,7 @@ class RecordReader:
         if "sent" in record.answer:
             return "answered", ""
         if refused := record.answer.get("refused"):
-            return "no-request", f"a request for the real model {self.safe(refused)} was aborted"
+            return "no-request", f"a request for the real model {scrub(refused)} was aborted"
         if record.ending == "finished":
             return "no-request", "an extension kept the prompt from the scripted model"
         if record.ending == "probe-absent":
@@ -243,7 +240,7 @@ class RecordReader:
         lack = None if at or conflict else self._lacks.behind(text, handler.path, handler.event)
         return ExtensionError(
             handler=handler,
-            message=self.safe(message.removeprefix("Failed to load extension: ")),
+            message=self.safe(message.removeprefix("Failed to load extension: "), handler.path),
             # The parser counts columns from 0.
             place=Place(path=os.path.normpath(at[1]), line=int(at[2]), column=int(at[3]) + 1)
             if at

@@ -1,8 +1,10 @@
-"""Removing credentials from the text that must be shown, while keeping the words that diagnose."""
+"""Keeping credentials out of a name, such as a model's or a package's source.
+
+A name has to be shown, so it cannot pass an allow-list as other programs' words do.
+"""
 
 import os
 import re
-from collections.abc import Iterable
 from functools import cache
 
 REDACTED = "[redacted]"
@@ -18,7 +20,6 @@ _HOST = r"(?:localhost|[\d.]{7,15}|[\w.-]{1,100}\.[a-z]{2,20})(?::\d{1,5})?"
 
 # The first group of each pattern is kept; the rest of the match is the secret.
 _PATTERNS = (
-    r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
     # A password can hold any character, so it ends only where something like a host begins.
     rf"{_LOGIN_START}{_USER}(?!\d+[/\s])(?:\S{{1,200}}?(?=@{_HOST}(?![\w.@-]))"
     rf"|.{{1,200}}?(?=@{_HOST}/))",
@@ -31,26 +32,13 @@ _PATTERNS = (
     r"""((?:(?<!file)://|(?<![\w/.-])git:)[^/\s"']{1,300}/)(?!/)"""
     r"""(?=[^\s"'?]{1,2000}\.(?:tgz|tar|zip)(?![\w-]))[^\s"']+""",
     r"""(\bnpm:(?:[^\s:]{1,220}@)?https?://[^/\s"']{1,300}/)[^\s"']+""",
-    r"(?i)(\b(?:bearer|basic)\s+)(?=[\w.~+/=-]*[\d=_-])[\w.~+/=-]{8,}",
-    r"""(?i)(\b(?:authorization|cookie)["']?\s*[:=]\s*["']?)(?!bearer \[|basic \[)[^\n"']+""",
-    # "key: name" is how SoL-Pi reports a typo, so a bare `key` needs `=` or quotes.
-    rf"""(?i)((?:{_SECRET_WORD})(?<!\skey)(?<!unexpected token)["']?\s*+:\s*+)"""
-    rf"(?!bearer \[|basic \[|\[red){_QUOTED_OR_BARE}",
     rf"(?i)((?:{_SECRET_WORD}|[?&]sig(?:nature)?)\s*+=\s*+)(?!\[red){_QUOTED_OR_BARE}",
     rf"(?i)((?<!-)--[\w-]{{0,30}}(?:{_SECRET_WORD})\s+)(?!-){_QUOTED_OR_BARE}",
-    r"(?i)(\b(?<!config )(?:key|token|secret|password)s?(?: (?:is|was|provided))?:?\s+['\"]?)"
-    r"(?=[\w.+/=-]{0,200}\d)[\w.+/=-]{12,}",
     r"()\b(?:[spr]k|gh[pousr]|github_pat|glpat|xox[abeprs]|npm|hf|gsk|xai|nvapi)[-_]"
     r"(?![a-z_]+\b)[\w-]{12,}",
     r"()\bsk-[\w-]{8,}",
     r"()\b(?:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,})",
     r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
-)
-_MESSAGE_PATTERNS = (
-    # A webhook's path is its key.
-    r"""((?<!file)://[^/\s"']{1,300}/)[^\s"']*[^\s"'.,:;)]""",
-    # Node quotes the text around a mistake, cut at any character.
-    r"""(Unexpected token )'.{1,2}', (?s:.{1,200}?)(?= is not valid JSON)""",
 )
 
 _PATH = re.compile(r"""(?:file://|(?<![\w:/\\.~\]-]))((?:~|\.\.?|[A-Za-z]:)?[/\\][^\s"',:)]*)""")
@@ -61,7 +49,6 @@ _HASH = re.compile(
 )
 _WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _LONGEST_WORD = 23
-_LONGEST_PATH = 4096
 
 
 def is_secret_name(name: str) -> bool:
@@ -69,53 +56,25 @@ def is_secret_name(name: str) -> bool:
     return re.search(rf"(?i){_SECRET_WORD}|(?:^|_)(?:pat|pass|dsn)$", name) is not None
 
 
-@cache
-def secret_variables() -> tuple[str, ...]:
-    values = (value for name, value in os.environ.items() if is_secret_name(name))
-    return tuple(value for value in values if not os.path.isabs(value))
-
-
-def scrub(text: str, known: Iterable[str] = ()) -> str:
+def scrub(text: str) -> str:
     """For a name, a path or a package's source, which keeps its repository."""
     paths = text if _PATH.match(text) else " ".join(_PATH.findall(text))
-    return _without_tokens(_without_credentials(text, known), paths)
 
-
-def scrub_message(
-    text: str, known: Iterable[str] = (), quotable: Iterable[str] = (), names: Iterable[str] = ()
-) -> str:
-    """For another program's words. A URL keeps its host alone.
-
-    `known` secrets always go. So do the `quotable` strings, which the program may have read,
-    unless one is a part of `names` or of a path that exists.
-    """
-    public = "\n".join((*names, *map(_existing_part, _PATH.findall(text))))
-    quoted = (string for string in quotable if string in text and string not in public)
-    text = _without_credentials(text, (*known, *quoted))
-    return _without_tokens(_redacted(text, _MESSAGE_PATTERNS), public)
-
-
-def _without_credentials(text: str, known: Iterable[str]) -> str:
-    """Those that are known, the environment's, and whatever has the shape or label of one."""
-    unmistakable = (value for value in secret_variables() if len(value) >= _SHORTEST_VARIABLE)
-    found = {secret for secret in (*known, *unmistakable) if secret and secret in text}
-    if found:
-        longest_first = sorted(found, key=len, reverse=True)
-        text = re.sub("|".join(map(re.escape, longest_first)), REDACTED, text)
-    return _redacted(text, _PATTERNS)
-
-
-def _redacted(text: str, patterns: Iterable[str]) -> str:
-    for pattern in patterns:
-        text = re.sub(pattern, rf"\1{REDACTED}", text)
-    return text
-
-
-def _without_tokens(text: str, public: str) -> str:
     def shown(token: re.Match[str]) -> str:
-        return REDACTED if _is_opaque(token[0]) and token[0] not in public else token[0]
+        return REDACTED if _is_opaque(token[0]) and token[0] not in paths else token[0]
 
+    for value in _credential_variables():
+        text = text.replace(value, REDACTED)
+    for pattern in _PATTERNS:
+        text = re.sub(pattern, rf"\1{REDACTED}", text)
     return _LONG_TOKEN.sub(shown, text)
+
+
+@cache
+def _credential_variables() -> list[str]:
+    values = (value for name, value in os.environ.items() if is_secret_name(name))
+    long = (value for value in values if len(value) >= _SHORTEST_VARIABLE)
+    return sorted((value for value in long if not os.path.isabs(value)), key=len, reverse=True)
 
 
 def _is_opaque(token: str) -> bool:
@@ -126,10 +85,3 @@ def _is_opaque(token: str) -> bool:
         if len(run) < 3 * len(parts) or numbers > 2 or max(map(len, parts)) > _LONGEST_WORD:
             return True
     return False
-
-
-def _existing_part(path: str) -> str:
-    path = os.path.expanduser(path[:_LONGEST_PATH])
-    while path != os.path.dirname(path) and not os.path.lexists(path):
-        path = os.path.dirname(path)
-    return path

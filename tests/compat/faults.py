@@ -177,9 +177,9 @@ def extension_that_waits_for_ever(install):
     install.loose("waiter.ts", at_start("await new Promise(() => {});"))
 
 
-@fault(warnings="EXTENSION_RUNTIME_ERROR", names="out of cheese")
+@fault(warnings="EXTENSION_RUNTIME_ERROR", names="out of space")
 def extension_that_throws(install):
-    install.loose("thrower.ts", at_start('throw new Error("out of cheese");'))
+    install.loose("thrower.ts", at_start('throw new Error("out of space");'))
 
 
 @fault(warnings="SOLPI_DUPLICATE_INSTALL", names="pi remove")

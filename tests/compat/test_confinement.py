@@ -70,7 +70,7 @@ def test_a_load_that_the_sandbox_breaks_is_no_fault_of_the_extension(one_install
 
 def test_an_earlier_refusal_does_not_excuse_a_fault_of_its_own(one_install):
     log = f"try {{ {FS}.writeFileSync({quoted(one_install.root / 'log')}, ''); }} catch {{}}"
-    one_install.loose("logger.ts", log + at_start("throw new Error('out of cheese');"))
+    one_install.loose("logger.ts", log + at_start("throw new Error('out of space');"))
     assert one_install.json("doctor").codes() == {CONFINED, "EXTENSION_RUNTIME_ERROR"}
 
 

@@ -57,13 +57,17 @@ class Secrets:
         """For a place whose value is a name, and has to be shown."""
         return self(place, string.ascii_letters + string.digits, 32)
 
+    def chosen(self, password):
+        """As a person would choose it."""
+        return self.by_place.setdefault(password, password)
+
     def leaked_in(self, text):
         """Also a piece of one, or one that a line break has split."""
         text = "".join(text.split())
         return {
             place
             for place, secret in self.by_place.items()
-            for start in range(len(secret) - FRAGMENT + 1)
+            for start in range(max(1, len(secret) - FRAGMENT + 1))
             if secret[start : start + FRAGMENT] in text
         }
 
@@ -131,7 +135,7 @@ def plant_in_extensions(install, secret):
     for path, text in files.items():
         write(path, text)
     write(install.agent / "words.json", ["obs_recall", "extensions", "SoL-Pi", "undefined"])
-    sha256, agent = "9e" * 32, "${process.env.HOME}/.pi/agent"
+    agent = "${process.env.HOME}/.pi/agent"
     quotes = {
         "json": f"JSON.parse(read(`{agent}/mine.json`)).deep[0].login",
         "yaml": f"read(`{agent}/mine/a.yaml`)",
@@ -145,24 +149,36 @@ def plant_in_extensions(install, secret):
         "variable": "process.env.PI_SWITCH",
         "webhook": f"'https://hooks.invalid/T1/{secret('webhook')}'",
         "token": f"'{secret.token('token in code')}'",
-        "diagnosis": f"`SoL-Pi obs_recall undefined {agent}/extensions/leaky.ts {sha256}`",
+        "short": f"'{secret.chosen('qwerty')} or {secret.chosen('Tiger7')}'",
+        "id": f"'{secret.chosen('7b1fe0c2-93ad-4e57-b86c-d2a9f4e1c035')}'",
+        "literal": f"'{secret.chosen('openTheBackGate')}' /* {secret.chosen('zebraCrossing')} */",
+        "source": f"read(`{agent}/extensions/leaky.ts`).match(/zebra\\w+/)",
+        "diagnosis": f"`SoL-Pi obs_recall undefined {agent}/extensions/leaky.ts ownQwzx`",
     }
     handlers = [
         at_start(f"throw new Error('{name} refused: ' + {quote});")
         for name, quote in quotes.items()
     ]
     handlers.append(at_start(f"JSON.parse(read(`{agent}/broken.json`));"))
+    commands = (
+        f"db -p{secret.chosen('Winter2026!db')}",
+        f"cli login {secret.chosen('c9d41f7e-25b8-4a60-9e3d-f17a8b52c6e4')}",
+        f"cli -u me:{secret.chosen('hunter2hunter2')}",
+    )
+    run = "(await import('node:child_process')).execSync"
+    handlers += [at_start(f"{run}('false {line}', {{ stdio: 'pipe' }});") for line in commands]
     cache = f"`{install.home}/${{{quotes['json']}}}.cache`"
     handlers.append(at_start(f"try {{ fs.writeFileSync({cache}, ''); }} catch {{}}"))
     lead = (
         "const fs = await import('node:fs'); const read = (file) => fs.readFileSync(file, 'utf8');"
     )
-    install.loose("leaky.ts", "\n".join([lead, *handlers]))
+    install.loose("leaky.ts", "\n".join([lead, "const ownQwzx = 1;", *handlers]))
     return [
         *(f"{name} refused: " for name in quotes),
         "https://hooks.invalid/[redacted]",
         "is not valid JSON",
-        f"SoL-Pi obs_recall undefined ~/.pi/agent/extensions/leaky.ts {sha256}",
+        "SoL-Pi obs_recall undefined ~/.pi/agent/extensions/leaky.ts ownQwzx",
+        "Command failed: false [redacted]",
     ]
 
 
@@ -261,3 +277,26 @@ def test_a_launcher_that_fails(one_install, secret):
     said = f"Error: $MIRROR_LOGIN is refused by https://mirror.invalid/{secret('URL')}"
     put_on_path(one_install, "pi", f'echo "{said}" >&2; exit 1')
     assert "is refused by https://mirror.invalid/" in output_of(one_install, secret, "doctor")
+
+
+def test_an_error_is_quoted_without_reading_the_extensions_data(one_install):
+    """Reading a cache of 120 MB for what an error might quote would take a minute."""
+    install = one_install
+    write(install.agent / "cache/pages.json", {"page": "text"})
+    install.loose("thrower.ts", at_start("throw new Error('out of space');"))
+    noting_opens = (
+        "import sys; from solpi_doctor.cli.main import main\n"
+        "sys.addaudithook(lambda event, about: event == 'open' and print('opens', about[0]))\n"
+        "main()"
+    )
+    command = [sys.executable, "-c", noting_opens, "doctor", "--no-trials"]
+
+    def run():
+        options = {"cwd": install.project, "env": install.env, "timeout": 300}
+        said = subprocess.run(command, capture_output=True, text=True, **options).stdout
+        return "out of space" in " ".join(said.split()), said.count(f"{install.agent}/cache/")
+
+    is_quoted, opens_with_an_error = run()
+    install.loose("thrower.ts", at_start(""))
+    assert is_quoted
+    assert run() == (False, opens_with_an_error)

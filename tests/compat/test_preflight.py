@@ -164,9 +164,9 @@ def test_a_perfect_extension_passes_a_strict_static_gate(bare):
 
 def test_a_candidate_that_throws_as_the_session_starts_does_not_pass(bare):
     bare.loose("bystander.ts", at_start("throw new Error('not the candidate');"))
-    candidate = bare.package("thrower", at_start("throw new Error('out of cheese');"))
+    candidate = bare.package("thrower", at_start("throw new Error('out of space');"))
     findings = bare.json("preflight", candidate).findings("EXTENSION_RUNTIME_ERROR")
-    assert [(found["severity"], "cheese" in found["message"]) for found in findings] == [
+    assert [(found["severity"], "out of space" in found["message"]) for found in findings] == [
         ("error", True),
         ("warning", False),
     ]

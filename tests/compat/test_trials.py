@@ -141,9 +141,9 @@ def test_without_solpi_there_is_no_word_of_it(one_install):
     (one_install.agent / "sol-pi.json").unlink()
     assert "--without-solpi" in one_install.json("doctor").finding("SOLPI_NOT_INSTALLED")["fix"]
     assert one_install.json("doctor", "--without-solpi").codes() == set()
-    one_install.loose("thrower.ts", at_start("throw new Error('out of cheese');"))
+    one_install.loose("thrower.ts", at_start("throw new Error('out of space');"))
     text = one_install.run("--without-solpi").stdout
-    assert "out of cheese" in text
+    assert "out of space" in text
     assert not any(word in text for word in ("SoL-Pi", "sol-pi.json", "echanism"))
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from solpi_doctor.system.secrets import scrub, scrub_message
+from solpi_doctor.system.secrets import scrub
 from tests.support.paths import REPOSITORY
 
 COMMIT = "f0e6c4ca68fb2cda6f256275c201aa7feba56daa"
@@ -47,9 +47,6 @@ def test_a_diagnosis_is_kept(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "Authorization: Bearer HIDDEN",
-        'failed with {"apiKey": "HIDDEN"}',
-        "password: HIDDEN",
         "OPENAI_API_KEY=HIDDEN",
         "run --api-key HIDDEN",
         "https://example.invalid/x?access_token=HIDDEN&page=2",
@@ -61,10 +58,8 @@ def test_a_diagnosis_is_kept(text):
         "https://example.invalid/HIDDEN/tool-1.0.tar.gz",
         "npm:@team/tool@https://example.invalid/get/HIDDEN",
         "refused q7HIDDENx9Lk2mZ0pT4vB8n",
-        "Incorrect API key provided: HIDDEN0123456789",
         "ghp_HIDDEN0123456789abcdef",
         "got eyJhbGciOiJIUzI1.HIDDENeyJzdWIi.c2ln",
-        "-----BEGIN RSA PRIVATE KEY-----\nHIDDEN",
     ],
 )
 def test_a_secret_is_removed_once(text):
@@ -83,25 +78,6 @@ def test_a_password_in_a_url_can_hold_any_character(scheme, user, odd, host):
     assume(scheme != "git:" or "@" not in user)
     scrubbed = scrub(f"{scheme}{user}:HID{odd}DEN@{host}/team/tool@v1")
     assert scrubbed == f"{scheme}[redacted]@{host}/team/tool@v1"
-
-
-def test_known_secrets_go_whatever_they_look_like():
-    assert scrub("said open sesame", ["", "open", "open sesame"]) == "said [redacted]"
-
-
-def test_a_message_keeps_a_urls_host_and_a_path_that_exists(tmp_path):
-    folder = tmp_path / "q7Hx9Lk2mZ0pT4vB8nR3sW6y"
-    folder.mkdir()
-    said = f"see https://example.invalid/a/b, then {folder}/sesame/x9Lk2mZ0pT4vB8nR3sW6yq7H"
-    assert scrub_message(said, quotable=["sesame", folder.name]) == (
-        f"see https://example.invalid/[redacted], then {folder}/[redacted]/[redacted]"
-    )
-
-
-def test_a_quotable_string_stays_if_it_is_a_name_and_a_known_secret_never_does():
-    assert scrub_message("one two six", ["one"], ["two", "six"], ["one", "two"]) == (
-        "[redacted] two [redacted]"
-    )
 
 
 @pytest.mark.faults

@@ -116,6 +116,19 @@ def _types_query(with_jsx: bool) -> Query:
     return Query(_language(with_jsx), kinds)
 
 
+def identifiers_of(script: SourceFile) -> Iterator[bytes]:
+    """Of variables, properties and types."""
+    cursor = script.root.walk()
+    while True:
+        if cursor.goto_first_child():
+            continue
+        if (leaf := cursor.node) and "identifier" in leaf.type:
+            yield leaf.text or b""
+        while not cursor.goto_next_sibling():
+            if not cursor.goto_parent():
+                return
+
+
 def _error_offset(node: Node) -> int:
     """An error node may swallow sound statements before the fault. Point behind those."""
     sound = ("_statement", "_declaration", "comment")

@@ -1,0 +1,1 @@
+"""Quoting another program in a report: only what is known to be harmless is shown."""
