@@ -26,9 +26,8 @@ PROBE = (*LIVE, "static", "no_trials", "hand_over")
 EVERYTHING = (*PROBE, "session_dir")
 
 STAGE_HELP = (
-    "Your Pi is started offline in a temp folder, and your extensions run. On Linux the kernel "
-    "keeps them from writing elsewhere (5.13 or later) and from connecting by TCP (6.7 or later); "
-    "the report says what was enforced."
+    "Your Pi is started offline in a temp folder, and your extensions run. They are kept from "
+    "writing elsewhere and from connecting; the report says what was enforced."
 )
 PI_FLAGS_HELP = "Give the flags that you start Pi with after `--`: `-- --tools read,bash`."
 LIVE_HELP = f"{STAGE_HELP}\n\n{PI_FLAGS_HELP}"

@@ -3,23 +3,37 @@
 import json
 import os
 
+import pytest
+
+from tests.compat.all_faults import FAULTS
 from tests.compat.faults_trials import FS, bash_wrapper, hook
-from tests.support.install import at_start, write
-from tests.support.kernels import emulate_landlock, hide_sandbox
+from tests.support.install import NEWEST_PI, Install, at_start, write
+from tests.support.kernels import IS_HIDDEN, emulate_landlock, hide_sandbox
 from tests.support.launchers import CLI, put_on_path
 
 CONFINED, UNVERIFIED = "EXTENSION_CONFINED", "TOOL_SURFACE_UNVERIFIED"
 FUSION = "actionFusion"
+SOME_FAULTS = ("pis_ssh_example", "then_run_deleted_from_each_call", "three_packages_claim_bash")
 
 
-def without_kernel(install):
-    result = install.json("doctor", preexec_fn=hide_sandbox)
+def without_kernel(install, *arguments):
+    result = install.json("doctor", *arguments, **{} if IS_HIDDEN else {"preexec_fn": hide_sandbox})
     assert "--no-sandbox" not in json.dumps(result.report["findings"])
     return result
 
 
 def works(result):
     return {key for key, answers in result.report["mechanisms"].items() if answers["works"]}
+
+
+@pytest.mark.parametrize("name", FAULTS if IS_HIDDEN else SOME_FAULTS)
+def test_a_seeded_fault_gets_the_same_errors(name, tmp_path):
+    fault = FAULTS[name]
+    install = Install(tmp_path, fault.only[0] if fault.only else NEWEST_PI)
+    flags = fault.seed(install)
+    result = without_kernel(install, *["--", *flags] if flags else [])
+    assert result.codes("error") - (install.errors_anyway - fault.errors) == fault.errors
+    assert result.codes("warning") - (install.errors_anyway - fault.warnings) == fault.warnings
 
 
 def test_real_files_are_kept_and_a_plain_bash_wrapper_is_cleared(one_install):

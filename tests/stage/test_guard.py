@@ -53,3 +53,16 @@ def test_no_accident_gets_out_and_ordinary_work_goes_on(tmp_path, tmp_path_facto
     assert {name: end for name, end in refused.items() if end not in FAMILIAR_ERRORS} == {}
     assert {name: end for name, end in allowed.items() if end != "done"} == {}
     assert confinement_shown(stage).refuses_programs
+
+
+def test_a_server_on_the_stage_takes_no_visitor(tmp_path):
+    serve = """const server = require("net").createServer((line) => line.end("taken"))
+      .listen(0, "127.0.0.1", () => console.log(String(server.address().port)));
+      process.stdin.on("end", process.exit).resume();"""
+    guarded = with_guard(Stage(tmp_path, None, Rules(Confinement()), -1), {})
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with (
+        subprocess.Popen([NODE, "-e", serve], env=guarded, **pipes) as node,
+        socket.create_connection(("127.0.0.1", int(node.stdout.readline())), 60) as visitor,
+    ):
+        assert visitor.recv(5) == b""

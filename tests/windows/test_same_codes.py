@@ -27,12 +27,8 @@ NEEDS = {
     "git_package_without_its_dependencies": "git",
     "a_project_that_pins_an_old_node": "mise",
     "loaded_by_a_wrapper_that_computes_the_path": "a path with no drive",
-    # Unconfined, another extension's bash is never called, and so never cleared.
-    "pis_ssh_example": "confinement",
-    "bash_that_only_draws_differently": "confinement",
-    "bash_wrapper_that_drops_the_prefix": "confinement",
 }
-LACKING = set() if sys.platform == "linux" else {"confinement"}
+LACKING = set()
 if IS_WINDOWS:
     LACKING |= {"mise", "a path with no drive"}
 if IS_WINE:

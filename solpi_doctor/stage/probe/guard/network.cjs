@@ -1,5 +1,5 @@
-// Every connection is refused, and no name is looked up. HTTP, TLS, HTTP/2, WebSocket and Node's
-// fetch all connect through net.Socket.
+// Every connection is refused, out or in, and no name is looked up.
+// HTTP, TLS, HTTP/2, WebSocket and Node's fetch all connect through net.Socket.
 const dgram = require("node:dgram");
 const dns = require("node:dns");
 const { Server, Socket, isIP } = require("node:net");
@@ -35,7 +35,9 @@ around(Socket.prototype, "connect", (proceed, given) => {
 
 around(Server.prototype, "listen", (proceed, given, server) => {
   const { path } = addressIn(given);
-  const file = path && !NO_FILE.test(path) && guard.outside(path, false);
+  const isFile = path && !NO_FILE.test(path), file = isFile && guard.outside(path, false);
+  // A visitor is looking for the user's real Pi, and what it handed over would be lost.
+  if (!isFile) server.maxConnections = 0;
   if (!file) return proceed();
   guard.refused("write", file);
   const error = guard.error("EACCES", `listen EACCES: permission denied ${file}`, { syscall: "listen" });

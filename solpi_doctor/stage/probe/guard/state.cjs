@@ -3,7 +3,7 @@ const { readlinkSync, realpathSync } = require("node:fs");
 const { constants } = require("node:os");
 const { basename, dirname, isAbsolute, join, resolve, sep } = require("node:path");
 const { fileURLToPath } = require("node:url");
-const { getEnvironmentData, setEnvironmentData } = require("node:worker_threads");
+const { getEnvironmentData, isMainThread, setEnvironmentData } = require("node:worker_threads");
 
 const ORDERS = "SOLPI_DOCTOR_GUARD";
 const MOST_LINKS = 40;
@@ -44,6 +44,9 @@ function destination(path, followsLink, links = 0) {
   return target ? destination(from(folder, target), true, links + 1) : file;
 }
 
+// As Node spells it, which on Windows may differ from the doctor's spelling.
+const stage = orders.root && destination(orders.root, true);
+
 const guard = {
   // `root`, `proof`, `preload`, `kernelConfines` and `stageSockets`: see stage/guarding.py.
   ...orders,
@@ -52,13 +55,13 @@ const guard = {
   refused(_kind, _what) {},
   // What to start in place of a program that is about to be refused, if anything.
   permitted: (_started) => undefined,
-  isExtensionCalling: () => false,
+  isExtensionCalling: () => !isMainThread,
 
   // Where the path leads, if that is outside the stage.
   outside(given, followsLink = true) {
     const path = pathOf(given);
     const real = path && destination(from(process.cwd(), path), followsLink);
-    return real && !isWithin(real, guard.root) ? real : undefined;
+    return real && !isWithin(real, stage) ? real : undefined;
   },
 
   error: (code, message, fields) =>
