@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tests.compat.all_faults import FAULTS
 from tests.compat.faults_trials import hook
-from tests.support.install import LATER_STAND_IN, PI_VERSIONS, STAND_IN, Install, write
+from tests.support.install import LATER_STAND_IN, PI_VERSIONS, SHORT_STALL, STAND_IN, Install, write
 from tests.support.loopback_model import loopback_model, use_model
 from tests.support.witness import FUSION, OCC, PACK, REDUCER, Seen, witness
 
@@ -41,6 +41,7 @@ EXAMPLES = ("todo.ts", "hello.ts", "pirate.ts", "protected-paths.ts", "status-li
 
 
 def turn_that_never_ends(install: Install) -> None:
+    install.limits |= SHORT_STALL
     install.loose("stuck.ts", hook("agent_end", "await new Promise(() => {});"))
 
 

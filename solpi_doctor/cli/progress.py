@@ -7,6 +7,9 @@ from contextlib import contextmanager
 
 from solpi_doctor.system.text import printable
 
+_TERMINAL_AFTER_SECONDS = 1.5
+_LOG_EVERY_SECONDS = 20
+
 
 @contextmanager
 def progress_line(doing: str) -> Iterator[Callable[[int, int], None] | None]:
@@ -31,9 +34,6 @@ def progress_line(doing: str) -> Iterator[Callable[[int, int], None] | None]:
 class WaitNotice:
     """What a long wait is for: one line that is redrawn, or in a log a new line now and then."""
 
-    _TERMINAL_AFTER_SECONDS = 1.5
-    _LOG_EVERY_SECONDS = 20
-
     def __init__(self) -> None:
         self._shown = ""
         self._lines_logged = 0
@@ -43,14 +43,14 @@ class WaitNotice:
             return
         line = f"{seconds:.0f} s: {printable(doing)}"
         if not sys.stderr.isatty():
-            if seconds >= self._LOG_EVERY_SECONDS * (self._lines_logged + 1):
+            if seconds >= _LOG_EVERY_SECONDS * (self._lines_logged + 1):
                 self._lines_logged += 1
                 print(f"solpi-doctor: {line}".replace("##", "# #"), file=sys.stderr, flush=True)
             return
         room = shutil.get_terminal_size().columns - 1
         if len(line) > room:
             line = f"{line[: room // 2]}...{line[len(line) - room + room // 2 + 3 :]}"
-        if seconds < self._TERMINAL_AFTER_SECONDS:
+        if seconds < _TERMINAL_AFTER_SECONDS:
             line = ""
         if line != self._shown:
             print(f"\r{' ' * len(self._shown)}\r{line}", end="", file=sys.stderr, flush=True)

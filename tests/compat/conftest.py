@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.install import SOUND_PI, Install, on_pis
+from tests.support.selection import full
 
 
 @pytest.fixture(params=on_pis(SOUND_PI))
@@ -13,3 +14,9 @@ def install(request, tmp_path):
 def one_install(tmp_path):
     """For what does not depend on Pi's version."""
     return Install(tmp_path, SOUND_PI)
+
+
+@pytest.fixture(params=[False, full(True)], ids=["", "with Pi"])
+def with_pi(request):
+    """Whether real Pi also confirms the verdict. That half cannot change while Pi is pinned."""
+    return request.param

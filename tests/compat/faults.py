@@ -8,7 +8,19 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tests.support.install import ENTRY, SOUND_CONFIG, at_start, extension, tool, write
+from tests.support.install import (
+    ENTRY,
+    NEWEST_PI,
+    PI_VERSIONS,
+    SHORT_STALL,
+    SOUND_CONFIG,
+    SOUND_PI,
+    at_start,
+    extension,
+    release_of,
+    tool,
+    write,
+)
 
 UNVERIFIED = "TOOL_SURFACE_UNVERIFIED"
 SHADOWED = "FUSION_TOOL_SHADOWED"
@@ -23,6 +35,25 @@ class Fault:
     since: tuple
     # The Pis to try it on, where one is enough.
     only: tuple
+
+    @property
+    def pis(self):
+        return [one for one in self.only or PI_VERSIONS if release_of(one) >= self.since]
+
+    @property
+    def own_pi(self):
+        """The cheapest that shows it."""
+        pis = self.only or (SOUND_PI, NEWEST_PI)
+        return next(one for one in pis if release_of(one) >= self.since)
+
+    def assert_earned(self, result, anyway):
+        """Each of `anyway` is observed where a trial could run, and else inferred."""
+        assert result.codes("error") - (anyway - self.errors) == self.errors
+        assert result.codes("warning") - (anyway - self.warnings) == self.warnings
+        assert result.status == bool(result.codes("error"))
+        assert self.names in json.dumps(result.report["findings"])
+        if not self.errors and not self.warnings:
+            assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
 
 
 FAULTS = {}
@@ -174,6 +205,7 @@ def extension_that_ends_pi(install):
 
 @fault("PI_START_TIMEOUT", UNVERIFIED, names="session_start handler of")
 def extension_that_waits_for_ever(install):
+    install.limits |= SHORT_STALL
     install.loose("waiter.ts", at_start("await new Promise(() => {});"))
 
 

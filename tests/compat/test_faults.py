@@ -1,37 +1,20 @@
-import json
 import os
 
 import pytest
 
 from tests.compat.all_faults import FAULTS
+from tests.support.bundles import bundled
 from tests.support.cli import Doctor
-from tests.support.install import PI_VERSIONS, Install
+from tests.support.recorded import SOUND, compact, recording, seeded
+from tests.support.selection import full
 
-
-def pis_for(name):
-    fault = FAULTS[name]
-    known = (one for one in PI_VERSIONS if tuple(map(int, one.split("."))) >= fault.since)
-    return [one for one in known if one in (fault.only or PI_VERSIONS)]
-
-
-def own_pi(name):
-    """One of them, which changes from fault to fault."""
-    return pis_for(name)[len(name) % len(pis_for(name))]
-
-
-# A fault that names no Pi runs on one, unless Pis are asked for by name.
-CASES = [
-    (name, version)
+# Pi 1.10.0 is too like the newest to earn a run of every fault, unless it is named.
+OTHER_PIS = [
+    (name, version) if "PI_VERSIONS" in os.environ else full(name, version)
     for name, fault in FAULTS.items()
-    for version in pis_for(name)
-    if fault.only or "PI_VERSIONS" in os.environ or version == own_pi(name)
+    for version in fault.pis
+    if version != fault.own_pi and (version != "1.10.0" or "PI_VERSIONS" in os.environ)
 ]
-
-
-def seeded(name, version, root):
-    install = Install(root / "user", version)
-    flags = FAULTS[name].seed(install)
-    return install, ["--", *flags] if flags else []
 
 
 def test_a_sound_install_is_quiet_and_fits_one_screen(install):
@@ -59,26 +42,27 @@ def test_a_sound_install_is_quiet_and_fits_one_screen(install):
         assert len(lines) <= 23
 
 
-@pytest.mark.parametrize(("name", "version"), CASES)
+@pytest.mark.parametrize(
+    ("name", "version"), [*((name, fault.own_pi) for name, fault in FAULTS.items()), *OTHER_PIS]
+)
 def test_a_seeded_fault_gets_its_code_and_no_other(name, version, tmp_path):
-    fault = FAULTS[name]
-    install, flags = seeded(name, version, tmp_path)
-    result = install.untouched("doctor", *flags)
-    # Observed where a trial could run, and else inferred.
-    anyway = install.errors_anyway
-    assert result.codes("error") - (anyway - fault.errors) == fault.errors
-    assert result.codes("warning") - (anyway - fault.warnings) == fault.warnings
-    assert result.status == bool(result.codes("error"))
-    assert fault.names in json.dumps(result.report["findings"])
+    install, flags = seeded(name, tmp_path, version)
+    result, facts = install.examined(*flags)
+    FAULTS[name].assert_earned(result, install.errors_anyway)
     assert "solpi-doctor-" not in result.stdout
-    if not fault.errors and not fault.warnings:
-        assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
-    if version == own_pi(name):
-        bundle = tmp_path / "bundle.json"
-        install.untouched("bundle", "--out", bundle, *flags)
-        remote = Doctor(tmp_path / "support").json("doctor", "--from", bundle)
-        assert verdicts(remote) == verdicts(result)
-        assert remote.report["mechanisms"] == result.report["mechanisms"]
+    bundle = bundled(tmp_path / "bundle.json", facts)
+    remote = Doctor(tmp_path / "support").json("doctor", "--from", bundle)
+    assert verdicts(remote) == verdicts(result)
+    assert remote.report["mechanisms"] == result.report["mechanisms"]
+
+
+@pytest.mark.full
+@pytest.mark.skipif("SOLPI_CHECKOUT" in os.environ, reason="The recordings are of the stand-in")
+@pytest.mark.parametrize("name", [SOUND, *FAULTS])
+def test_a_recording_is_what_real_pi_gives_today(name, tmp_path):
+    install, flags = seeded(name, tmp_path)
+    _, facts = install.examined(*flags)
+    assert compact(facts, install) == recording(name), "Run python -m scripts.record_facts"
 
 
 def verdicts(result):

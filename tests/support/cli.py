@@ -16,7 +16,7 @@ COMMAND = [sys.executable, "-m", "solpi_doctor"]
 _PYTHONS_VARIABLES = {"PYTHONPATH": str(REPOSITORY), "LANG": "C.UTF-8"}
 
 STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "profile")
-# What the current test has made the command line report. See every_code.py.
+# What the current test has made the doctor report. See every_code.py.
 RAISED_CODES = set()
 
 
@@ -69,7 +69,8 @@ class Doctor:
     def __init__(self, root):
         self.root = root
         self.stage_options = []
-        # By name, such as PROBE_SECONDS, so that no test waits out a real one.
+        # By name, such as PROBE_SECONDS, so that no test waits out a real one. A fresh Python
+        # keeps the real ones.
         self.limits = {}
         self.home = root / "home"
         self.agent = self.home / ".pi" / "agent"
@@ -90,22 +91,27 @@ class Doctor:
         self.stage_options = ["--no-sandbox"]
         return self
 
-    def compiled_for(self, words):
-        """A folder of what Pi would have to compile for this command, if there is a Pi."""
+    def compiled(self):
+        """A folder of what Pi would have to compile, if there is a Pi."""
 
-    def run(self, *arguments, stdin=b"", fresh=False, **options):
-        """`fresh` starts a new Python, as does whatever a forked one could not honour."""
+    def run(self, *arguments, stdin=b"", fresh=False, prelude="", **options):
+        """`fresh` starts a new Python, as does whatever a forked one could not honour.
+
+        `prelude` is Python code that the doctor's process runs first.
+        """
         if arguments and arguments[0] in STAGED:
             arguments = (arguments[0], *self.stage_options, *arguments[1:])
         words = [*map(str, arguments)]
         data = stdin.encode() if isinstance(stdin, str) else stdin
         options = {"input": data, "cwd": self.project, "env": self.env, "timeout": 120, **options}
         if fresh or not _can_fork(options):
-            assert not self.limits, "Only a forked doctor takes other limits."
-            process = subprocess.run([*COMMAND, *words], capture_output=True, **options)
+            start = f"{prelude}\nfrom solpi_doctor.cli.main import main; main()"
+            command = [sys.executable, "-c", start] if prelude else COMMAND
+            process = subprocess.run([*command, *words], capture_output=True, **options)
         else:
-            compiled = self.compiled_for(words)
-            process = run_forked(words, limits=self.limits, compiled=compiled, **options)
+            compiled = None if "--static" in words else self.compiled()
+            setup = {"limits": self.limits, "compiled": compiled, "prelude": prelude}
+            process = run_forked(words, **setup, **options)
         stdout, stderr = (
             data.decode(errors="replace") for data in (process.stdout, process.stderr)
         )

@@ -14,17 +14,18 @@ from pathlib import Path
 from solpi_doctor.stage.record import PROBE_EXTENSION
 from tests.support.paths import CACHE, NODE
 
+_PI = CACHE / "pi-0.85.1" / "node_modules" / "@earendil-works" / "pi-coding-agent"
 _MOST_BYTES = 20_000
 _MOST_FILES = 200
 _one_at_a_time = threading.Lock()
 
 
-def compile_into(folder, pi_package, root):
+def compile_into(folder, root):
     """The probe, and the small sources under `root`."""
     files = [os.path.realpath(file) for file in (PROBE_EXTENSION, *_sources(root))]
     request = {"cache": str(folder), "files": files[:_MOST_FILES]}
     with _one_at_a_time:
-        compiler = _compiler(pi_package)
+        compiler = _compiler()
         print(json.dumps(request), file=compiler.stdin, flush=True)
         assert compiler.stdout.readline() == "done\n"
 
@@ -38,9 +39,9 @@ def _sources(root):
 
 
 @cache
-def _compiler(pi_package):
+def _compiler():
     process = subprocess.Popen(
-        [NODE, Path(__file__).with_suffix(".cjs"), pi_package.resolve() / "package.json"],
+        [NODE, Path(__file__).with_suffix(".cjs"), _PI.resolve() / "package.json"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

@@ -13,7 +13,7 @@ def paste(install, commands, **options):
     """In one shell, whose output is returned."""
     done = subprocess.run(
         ["bash", "-ec", "\n".join(commands)],
-        **{"env": install.env, "cwd": install.project, "timeout": 120, **options},
+        **{"env": install.warm_env(), "cwd": install.project, "timeout": 120, **options},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -26,7 +26,7 @@ def commands_in_pi(install, *flags):
     """The slash commands of the user's own Pi, which show which extensions it loaded."""
     command = ["pi", "--offline", "--mode", "rpc", "--no-session", *flags]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=install.project, env=install.env, **pipes) as process:
+    with subprocess.Popen(command, cwd=install.project, env=install.warm_env(), **pipes) as process:
         try:
             process.stdin.write(b'{"type": "get_commands"}\n')
             process.stdin.flush()

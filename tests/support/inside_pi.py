@@ -161,7 +161,7 @@ def rpc_pi(install, *flags):
     """Pi must end by itself once its input does."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     command = ["pi", "--offline", "--mode", "rpc", *map(str, flags)]
-    with subprocess.Popen(command, cwd=install.project, env=install.env, **pipes) as process:
+    with subprocess.Popen(command, cwd=install.project, env=install.warm_env(), **pipes) as process:
         try:
             pi = RpcPi(process)
             yield pi
@@ -200,7 +200,7 @@ def terminal_pi(install):
     ours, pis = pty.openpty()
     fcntl.ioctl(pis, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 80, 0, 0))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), pis)
-    options = {"cwd": install.project, "env": install.env | {"TERM": "xterm-256color"}}
+    options = {"cwd": install.project, "env": install.warm_env() | {"TERM": "xterm-256color"}}
     with subprocess.Popen(["pi", "--offline"], start_new_session=True, **streams, **options) as pi:
         os.close(pis)
         try:

@@ -2,22 +2,27 @@
 
 import json
 import os
+import pickle
 import shutil
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
-import pytest
 
 from tests.support.cli import Doctor
 from tests.support.compiler import compile_into
 from tests.support.paths import CACHE, REPOSITORY
+from tests.support.selection import full
 
-PI_VERSIONS = os.environ.get("PI_VERSIONS", "0.84.2 0.85.1 1.10.0").split()
+PI_VERSIONS = os.environ.get("PI_VERSIONS", "0.84.2 0.85.1 1.10.0 1.11.0").split()
+# It starts fastest, and SoL-Pi's first release is sound on it.
 SOUND_PI = "0.85.1"
-NEWEST_PI = "1.10.0"
+NEWEST_PI = "1.11.0"
+# In place of 30 s. A start of Pi that has to share its core must still fit.
+SHORT_STALL = {"PROBE_SECONDS": 5.0, "_LOG_EVERY_SECONDS": 1}
 STAND_IN = REPOSITORY / "tests" / "compat" / "stand_in"
 LATER_STAND_IN = STAND_IN.with_name("stand_in_0_1_1")
 SOLPI = Path(os.environ.get("SOLPI_CHECKOUT") or STAND_IN)
@@ -32,12 +37,13 @@ SOLPIS_FOLDER = "SoL Pi é"
 
 
 def on_pis(*usual, among=PI_VERSIONS):
-    """Parameters: `usual` for scripts/test, and the other Pis for scripts/test-full."""
+    """Cases: `usual` for scripts/test, and the other Pis for scripts/test-full."""
     is_named = "PI_VERSIONS" in os.environ
-    return [
-        pytest.param(version, marks=() if is_named or version in usual else pytest.mark.full)
-        for version in among
-    ]
+    return [version if is_named or version in usual else full(version) for version in among]
+
+
+def release_of(version):
+    return tuple(map(int, version.split(".")))
 
 
 def write(path, content):
@@ -100,18 +106,21 @@ class Install(Doctor):
     @property
     def has_false_success(self):
         """The first release's bug, which shows from Pi 0.99 on."""
-        return tuple(map(int, self.version.split("."))) >= (0, 99, 0) and self.is_first_release
+        return release_of(self.version) >= (0, 99, 0) and self.is_first_release
 
     @property
     def errors_anyway(self):
         return {"THEN_RUN_FALSE_SUCCESS"} if self.has_false_success else set()
 
-    def compiled_for(self, words):
-        if "--static" in words:
-            return None
+    def compiled(self):
         folder = Path(self._compiled.name, "jiti")
-        compile_into(folder, self.pi_package, self.root)
+        if sys.platform == "linux":
+            compile_into(folder, self.root)
         return folder
+
+    def warm_env(self):
+        """For a real Pi of the user's, which then finds its extensions compiled."""
+        return self.env | {"TMPDIR": str(self.compiled().parent)}
 
     def use_node(self, name):
         folders = (self.modules / ".bin", CACHE / name / "bin", "/usr/bin", "/bin")
@@ -160,9 +169,11 @@ class Install(Doctor):
     def trust_project(self, decision=True):
         write(self.agent / "trust.json", {str(self.project): decision})
 
-    def pi(self, *arguments, timeout=60):
+    def pi(self, *arguments, timeout=60, cold=False):
+        """A `cold` one compiles its extensions, and leaves them in the user's temp folder."""
         command = ["pi", *map(str, arguments)]
-        options = {"cwd": self.project, "env": self.env | {"PI_OFFLINE": "1"}, "timeout": timeout}
+        env = (self.env if cold else self.warm_env()) | {"PI_OFFLINE": "1"}
+        options = {"cwd": self.project, "env": env, "timeout": timeout}
         return subprocess.run(command, capture_output=True, text=True, input="", **options)
 
     @contextmanager
@@ -170,7 +181,7 @@ class Install(Doctor):
         """A real Pi of the user's, up and idle."""
         command = ["pi", "--offline", "--mode", "rpc"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(command, cwd=self.project, env=self.env, **pipes) as process:
+        with subprocess.Popen(command, cwd=self.project, env=self.warm_env(), **pipes) as process:
             try:
                 process.stdin.write(b'{"type": "get_state"}\n')
                 process.stdin.flush()
@@ -179,11 +190,18 @@ class Install(Doctor):
             finally:
                 process.kill()
 
-    def untouched(self, command, *arguments):
+    def untouched(self, command, *arguments, **options):
         """The command's JSON, once it is shown to have left nothing behind."""
         before = snapshot(self.home, self.project)
-        result = self.json(command, *arguments)
+        result = self.json(command, *arguments, **options)
         assert snapshot(self.home, self.project) == before
         assert not list(self.temp.iterdir())
         assert not processes_under(self.temp)
         return result
+
+    def examined(self, *arguments):
+        """The result of `doctor`, and the facts of that same run."""
+        file = Path(self._compiled.name, "facts")
+        prelude = f"from tests.support.warm_python import keep_facts; keep_facts({str(file)!r})"
+        result = self.untouched("doctor", *arguments, prelude=prelude)
+        return result, pickle.loads(file.read_bytes())

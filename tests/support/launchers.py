@@ -101,6 +101,13 @@ def nvm_loaded_on_demand(install):
 def real_pi_starts(install):
     """Pi as its user starts it, as the witness."""
     command = ["pi", "--offline", "--mode", "rpc", "--no-session"]
-    options = {"cwd": install.project, "env": install.env, "timeout": 60, "capture_output": True}
-    answer = subprocess.run(command, input=b'{"type": "get_state"}\n', **options)
+    options = {
+        "cwd": install.project,
+        "env": install.warm_env(),
+        "timeout": 60,
+        "capture_output": True,
+    }
+    answer = subprocess.run(
+        command, input=b'{"type": "get_state"}\n', capture_output=True, **options
+    )
     return answer.returncode == 0 and b'"get_state"' in answer.stdout

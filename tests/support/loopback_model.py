@@ -74,7 +74,7 @@ def use_model(install, model, **provider):
 def ask_pi(install, *flags, **options):
     """One prompt in print mode. `answered` says whether the model had the last word."""
     command = [*options.pop("within", ()), "pi", "--offline", *map(str, flags), "-p", "Go."]
-    options |= {"cwd": install.project, "env": install.env, "input": "", "timeout": 60}
+    options |= {"cwd": install.project, "env": install.warm_env(), "input": "", "timeout": 60}
     ended = subprocess.run(command, capture_output=True, text=True, **options)
     ended.answered = ended.returncode == 0 and ended.stdout.strip() == "DONE"
     return ended

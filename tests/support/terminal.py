@@ -38,7 +38,7 @@ def pi_in_a_terminal(install):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (80, 500))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    environment = install.env | {"TERM": "xterm-256color"}
+    environment = install.warm_env() | {"TERM": "xterm-256color"}
     command = ["pi", "--offline", "--no-session"]
     with subprocess.Popen(command, cwd=install.project, env=environment, **streams) as process:
         os.close(theirs)

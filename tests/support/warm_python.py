@@ -9,16 +9,19 @@ import gc
 import importlib
 import json
 import os
+import pickle
 import pkgutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import cache
+from pathlib import Path
 
 from tests.support.paths import REPOSITORY
 
@@ -26,9 +29,9 @@ _MOST_REQUEST_BYTES = 1 << 20
 _WINDOWS_ONLY = "solpi_doctor.system.windows_job"
 
 
-def run_forked(words, *, input, cwd, env, timeout, limits, compiled):
-    """Like subprocess.run. `compiled` is a folder of what Pi would otherwise have to compile."""
-    request = {"words": words, "cwd": cwd, "env": env, "limits": limits, "compiled": compiled}
+def run_forked(words, *, input, cwd, env, timeout, **setup):
+    """Like subprocess.run. `setup` has the limits, the compiled files and the prelude."""
+    request = {"words": words, "cwd": cwd, "env": env, **setup}
     (its_in, stdin), (stdout, its_out), (stderr, its_err), (answers, its_answers) = (
         os.pipe() for _ in range(4)
     )
@@ -109,12 +112,28 @@ def _import_everything():
             model.model_rebuild(raise_errors=False)
     cli = sys.modules["solpi_doctor.cli.main"]
     cli.command_tree = cache(cli.command_tree)
-    cli.command_tree()
+    _rehearse(cli.command_tree())
     gc.freeze()
     gc.enable()
 
 
-def _be_the_doctor(descriptors, words, cwd, env, limits, compiled):
+def _rehearse(commands):
+    """Compiles the patterns, and imports the libraries, that nearly every run needs."""
+    (log,) = (REPOSITORY / "examples").glob("*.jsonl")
+    stand_in = REPOSITORY / "tests" / "compat" / "stand_in"
+    runs = (
+        ["doctor", "--static", "--json", "--", "-e", str(stand_in)],
+        ["status", "--static", "--session", str(log)],
+    )
+    with tempfile.TemporaryDirectory() as home, open(os.devnull, "w") as nowhere:
+        os.environ.update(HOME=home, PATH=home)
+        for name, *words in runs:
+            # A fault here is for the tests to report, each in its own run.
+            with redirect_stdout(nowhere), suppress(Exception):
+                commands([name, "--project", home, *words], standalone_mode=False)
+
+
+def _be_the_doctor(descriptors, words, cwd, env, limits, compiled, prelude):
     *streams, answers = descriptors
     status = 1
     try:
@@ -127,9 +146,10 @@ def _be_the_doctor(descriptors, words, cwd, env, limits, compiled):
         time.tzset()
         sys.argv[1:] = words
         for name, value in limits.items():
-            _set_limit(name, value)
+            _replace(name, value)
         if compiled:
             _lend_compiled(compiled)
+        exec(prelude, {})
         sys.modules["solpi_doctor.cli.main"].main()
     except SystemExit as leaving:
         status = leaving.code or 0
@@ -154,19 +174,29 @@ def _take_streams(descriptors):
         setattr(sys, f"__{name}__", stream)
 
 
-def _set_limit(name, value):
+def _replace(name, value):
     """In the module that defines it, and in each that imported it."""
     ours = (module for key, module in sys.modules.items() if key.startswith("solpi_doctor."))
     holders = [module for module in ours if name in vars(module)]
-    assert holders, f"No module has a limit named {name}."
+    assert holders, f"No module has the name {name}."
     for module in holders:
         setattr(module, name, value)
 
 
+def keep_facts(file):
+    """As a prelude: what the command examines is pickled into `file`."""
+    from solpi_doctor.examine.examine import examine_files
+
+    def examine_and_keep(*arguments, **options):
+        facts = examine_files(*arguments, **options)
+        Path(file).write_bytes(pickle.dumps(facts))
+        return facts
+
+    _replace("examine_files", examine_and_keep)
+
+
 def _lend_compiled(folder):
     """As if an earlier start of the same command had compiled these files."""
-    from pathlib import Path
-
     from solpi_doctor.stage import compile_cache
 
     compile_cache._shared.append(Path(folder))

@@ -17,7 +17,7 @@ from tests.support.loopback_model import call
 
 FUSION, PACK = "actionFusion", "observationPack"
 REDUCER, OCC = "evidencePreservingReducer", "onlineContextCompact"
-SILENT_SECONDS = 25
+SILENT_SECONDS = 10
 OLDEST = "The oldest words of the session."
 
 
@@ -111,7 +111,9 @@ def witness(install, model, mechanisms, flags=()):
     model.replies = task = Task(install, model, mechanisms)
     command = ["pi", "--offline", "--mode", "rpc", *flags]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=install.project, env=install.env, bufsize=0, **pipes) as pi:
+    with subprocess.Popen(
+        command, cwd=install.project, env=install.warm_env(), bufsize=0, **pipes
+    ) as pi:
         events = queue.SimpleQueue()
         threading.Thread(target=_read_events, args=(pi, events), daemon=True).start()
         try:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.compat.all_faults import FAULTS
-from tests.support.install import NEWEST_PI, SOUND_PI, write
+from tests.support.install import SOUND_PI, write
 from tests.support.paths import CAPTURES
 from tests.windows.machine import IS_WINDOWS, IS_WINE, add_recording, an_install
 
@@ -39,8 +39,7 @@ def seeded(name, root):
     if NEEDS.get(name) in LACKING:
         pytest.skip(f"This fault needs {NEEDS[name]}")
     fault = FAULTS[name]
-    version = fault.only[0] if fault.only else NEWEST_PI if fault.since > (0, 85) else SOUND_PI
-    install = an_install(root / "user", version)
+    install = an_install(root / "user", fault.own_pi)
     flags = fault.seed(install)
     return install, ["--", *flags] if flags else []
 
