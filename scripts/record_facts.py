@@ -1,13 +1,12 @@
 """Examines seeded faults on real Pi, and records their facts in tests/fixtures/facts.
 
-python -m scripts.record_facts [--check] [FAULT]...
+python -m scripts.record_facts [FAULT]...
 
 It names each recording that differs from the one before.
 """
 
 import argparse
 import os
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,9 +21,8 @@ def examined(name: str) -> object:
         return compact(install.examined(*flags)[1], install)
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="write nothing, and fail if stale")
     parser.add_argument("faults", nargs="*", metavar="FAULT", help="default: all")
     options = parser.parse_args()
     known = [SOUND, *FAULTS]
@@ -38,15 +36,12 @@ def main() -> int:
         today |= zip(others, pool.map(examined, others), strict=True)
     stale = [name for name in today if today[name] != before.get(name)]
     print(f"{len(stale)} of {len(today)} recordings differ:", *stale)
-    if options.check:
-        return int(bool(stale))
     for file in FOLDER.glob("*.json"):
         file.unlink()
     for name in known:
         if document := (before | today).get(name):
             save(name, document)
-    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

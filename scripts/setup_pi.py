@@ -1,5 +1,7 @@
 """Install what the compatibility tests run against into the ignored .cache folder.
 
+Usage: setup_pi.py [--full], where --full adds what only scripts/test-full needs.
+
 Layout: .cache/node22/bin/node, .cache/node20/bin/node, .cache/pi-<version>/node_modules/.bin/pi,
 .cache/{mermaid,packages}/node_modules and .cache/<program>/bin/<program>.
 """
@@ -10,13 +12,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import rattler
 from packaging.version import Version
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
-PI_VERSIONS = ("0.84.2", "0.85.1", "1.10.0")
+PI_VERSIONS = ("0.84.2", "0.85.1", "1.11.0")
+MORE_PI_VERSIONS = ("1.10.0",)
 # Pinned, since tests hold the doctor to exactly what these versions earn.
 REAL_PACKAGES = (
     "@aliou/pi-processes@0.12.0",
@@ -33,6 +36,8 @@ REAL_PACKAGES = (
 
 
 def install_from_conda_forge(spec: str, prefix: Path) -> None:
+    import rattler
+
     async def install() -> None:
         host = rattler.VirtualPackage.detect()
         records = await rattler.solve(["conda-forge"], [spec], virtual_packages=host)
@@ -108,18 +113,34 @@ def warm_node_cache(version: str) -> None:
         )
 
 
-def main() -> None:
-    set_up_node("node22", "22.19", "23")
+def set_up_pi(version: str) -> None:
+    npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
+    warmed = CACHE / "node-compile-cache" / f"has-pi-{version}"
+    if sys.platform == "linux" and not warmed.exists():
+        warm_node_cache(version)
+        warmed.touch()
+
+
+def set_up_from_conda_forge() -> None:
     set_up_node("node20", "20", "21")
-    for version in dict.fromkeys([*PI_VERSIONS, *os.environ.get("PI_VERSIONS", "").split()]):
-        npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
-        if sys.platform == "linux":
-            warm_node_cache(version)
-    npm_install("mermaid", "mermaid@11", "jsdom@26")
-    npm_install("packages", "--legacy-peer-deps", *REAL_PACKAGES)
     for program in ("actionlint", "mise", "powershell") if sys.platform != "win32" else ():
         if not (CACHE / program / "conda-meta").exists():
             install_from_conda_forge(program, CACHE / program)
+
+
+def main() -> None:
+    is_full = "--full" in sys.argv
+    named = os.environ.get("PI_VERSIONS", "").split()
+    versions = dict.fromkeys([*PI_VERSIONS, *(MORE_PI_VERSIONS if is_full else ()), *named])
+    set_up_node("node22", "22.19", "23")
+    with ThreadPoolExecutor(8) as pool:
+        jobs = [pool.submit(set_up_pi, version) for version in versions]
+        jobs.append(pool.submit(set_up_from_conda_forge))
+        jobs.append(pool.submit(npm_install, "mermaid", "mermaid@11", "jsdom@26"))
+        if is_full:
+            jobs.append(pool.submit(npm_install, "packages", "--legacy-peer-deps", *REAL_PACKAGES))
+    for job in jobs:
+        job.result()
 
 
 if __name__ == "__main__":

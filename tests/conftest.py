@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.cli import Doctor
+from tests.support.install import Install
 from tests.support.kernels import IS_HIDDEN, hide_sandbox
 
 pytest_plugins = ["tests.support.every_code"]
@@ -20,6 +21,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--without-pi", action="store_true", help="skip each test that needs Pi")
+
+
+@pytest.fixture(autouse=True)
+def _skip_if_it_needs_pi(request, monkeypatch):
+    if request.config.option.without_pi:
+        if request.node.get_closest_marker("live"):
+            pytest.skip("Needs Pi")
+        monkeypatch.setattr(Install, "__init__", lambda *_: pytest.skip("Needs Pi"))
 
 
 def pytest_collection_modifyitems(config, items):

@@ -13,6 +13,7 @@ import pytest
 from solpi_doctor import __version__
 from tests.support.install import SOUND_PI, Install
 from tests.support.paths import REPOSITORY
+from tests.support.selection import full
 
 UV = str(Path(sys.executable).with_name("uv"))
 PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
@@ -61,8 +62,10 @@ def test_both_archives_hold_the_schemas_and_every_file_that_is_not_python(dist):
     assert not [name for name in names if name.startswith((".cache", ".venv"))]
 
 
-@pytest.mark.parametrize("installer", ["pip", "uv"])
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize(
+    ("installer", "source"),
+    [("uv", "wheel"), full("uv", "git"), full("pip", "wheel"), full("pip", "git")],
+)
 def test_the_live_doctor_and_the_pi_package_run_once_installed(dist, tmp_path, installer, source):
     spec = next(dist.glob("*.whl")) if source == "wheel" else f"git+{REPOSITORY.as_uri()}"
     install, run = installed(tmp_path, installer, spec)
@@ -74,6 +77,7 @@ def test_the_live_doctor_and_the_pi_package_run_once_installed(dist, tmp_path, i
     assert "none blocked in this Pi" in install.pi("-p", "/sol doctor").stderr
 
 
+@pytest.mark.full
 def test_every_dependency_works_at_its_lowest_declared_version(dist, tmp_path):
     floors = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
     install, run = installed(tmp_path, "uv", next(dist.glob("*.whl")), *floors)

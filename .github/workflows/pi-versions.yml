@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        pi: ["0.84.2", "0.85.1", "1.10.0"]
+        pi: ["0.84.2", "0.85.1", "1.10.0", "1.11.0"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4

@@ -10,6 +10,7 @@ from solpi_doctor.pi.entry_points import discover, package_entry_points
 from solpi_doctor.pi.source.candidate import Candidate, read_candidate
 from solpi_doctor.pi.source.extension_api import ExtensionApi
 from solpi_doctor.pi.source.installed import read_installed
+from tests.support.install import NEWEST_PI, on_pis
 from tests.support.json_texts import damaged
 from tests.support.paths import CACHE, NODE
 
@@ -261,7 +262,7 @@ def test_without_pis_files_nothing_passes_as_checked(tmp_path):
     assert verdicts(check_candidate(candidate, None, None)) == [("PI_API_UNVERIFIED", "warning")]
 
 
-@pytest.mark.parametrize("version", ["0.84.2", "0.85.1", "1.10.0"])
+@pytest.mark.parametrize("version", on_pis(NEWEST_PI))
 def test_pis_own_examples_raise_no_false_alarm(version):
     examples = str(pi_folder(version) / "examples" / "extensions")
     candidate = read_candidate(examples, str(pi_folder(version)), discover(examples))

@@ -1,7 +1,6 @@
-import json
-
 import pytest
 
+from scripts.setup_pi import REAL_PACKAGES
 from solpi_doctor.checks.extensions.load_failures import check_load_failures
 from solpi_doctor.checks.extensions.package_fit import imports_fit
 from solpi_doctor.checks.extensions.sources import check_packages, check_unread
@@ -105,9 +104,8 @@ def test_a_fault_that_is_not_the_cause_is_not_blamed():
     assert other.code == "PI_API_MISSING"
 
 
-@pytest.mark.parametrize(
-    "name", json.loads((CACHE / "packages/package.json").read_text())["dependencies"]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("name", [package.rpartition("@")[0] for package in REAL_PACKAGES])
 def test_the_skim_misses_nothing_in_a_real_package(name):
     root = str(CACHE / "packages/node_modules" / name)
     pi, entries = str(CACHE / "pi-0.85.1/node_modules" / PI_PACKAGE), package_entry_points(root)

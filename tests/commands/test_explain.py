@@ -12,6 +12,7 @@ from solpi_doctor.commands.explain import explain, explain_stream
 from solpi_doctor.render.formats import Format
 from solpi_doctor.report.explain import ExplainReport
 from tests.support.drawing import render
+from tests.support.install import NEWEST_PI, SOUND_PI, on_pis
 from tests.support.paths import CACHE
 
 BUNDLE = Path(__file__).parents[1] / "fixtures" / "bundle-v1.json"
@@ -144,7 +145,8 @@ def test_an_error_text_leads_to_its_code_first(code):
             assert codes(explain_stream(io.BytesIO(data)))[:1] == [code], data[-200:]
 
 
-@pytest.mark.parametrize("version", ["0.84.2", "0.85.1", "1.10.0"])
+@pytest.mark.live
+@pytest.mark.parametrize("version", on_pis(SOUND_PI, NEWEST_PI))
 def test_what_pi_really_prints_on_node_20(doctor, version):
     pi = CACHE / f"pi-{version}" / "node_modules" / ".bin" / "pi"
     command = [CACHE / "node20" / "bin" / "node", pi, "--offline", "--version"]
@@ -195,6 +197,7 @@ def test_no_guess_without_a_match(text):
     assert (report.matches, report.advice) == ((), ())
 
 
+@pytest.mark.live
 @pytest.mark.parametrize(
     ("name", "words", "code"),
     [

@@ -1,11 +1,9 @@
 """A change that is only tried gives the facts of an install where it was really made."""
 
 import json
-import os
 import shutil
 from dataclasses import replace
 from typing import get_args
-from unittest import mock
 
 import pytest
 
@@ -201,7 +199,7 @@ def test_a_tried_change_gives_the_facts_of_the_real_one(one_install, name):
     change = next(steps)
     target = Target(project=str(one_install.project), trials=False)
     copied = [change.source] if isinstance(change, changes.CopyFile) else []
-    with mock.patch.dict(os.environ, one_install.env, clear=True):
+    with one_install.in_process():
         setup = with_originals(read(target, also=copied), [change])
         tried = examine(apply(setup, [change]))
         with pytest.raises(StopIteration) as made:

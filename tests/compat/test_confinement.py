@@ -103,10 +103,11 @@ def test_the_repository_and_credentials_are_not_lent(one_install):
     assert ".env (it may hold a credential)" in result.finding("STAGE_WITHHELD_FILE")["message"]
 
 
+@pytest.mark.full
 def test_real_packages_get_the_same_quiet_diagnosis_confined_and_not(tmp_path):
     install = Install(tmp_path, NEWEST_PI, LATER_STAND_IN)
     install.real_packages()
-    install.pi("--mode", "rpc", timeout=600)
+    install.pi("--mode", "rpc", timeout=600, cold=True)
     with ThreadPoolExecutor() as pool:
         modes = ([], ["--no-sandbox"])
         confined, free = pool.map(lambda mode: install.json("doctor", *mode, timeout=600), modes)

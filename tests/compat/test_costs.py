@@ -45,6 +45,7 @@ def test_only_what_is_left_running_is_blamed(install):
     assert unsure == {"child.ts", "poller.ts"}
 
 
+@pytest.mark.full
 def test_pi_exits_with_the_tidy_ones(one_install):
     for name, body in TIDY.items():
         one_install.loose(name, body)
@@ -53,6 +54,7 @@ def test_pi_exits_with_the_tidy_ones(one_install):
         assert ask_pi(one_install).answered
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", LEAKY)
 def test_pi_answers_and_stays_with_a_leaky_one(one_install, name):
     # Node fires a timer that is unref'd only while something else keeps it alive.
@@ -70,7 +72,7 @@ def test_a_wait_is_slow_even_where_nothing_was_compiled_before(one_install):
     with loopback_model() as model:
         fetch = f'await fetch("{model.provider["baseUrl"]}", {{ method: "POST", body: "{{}}" }})'
         one_install.loose("retries.ts", f"try {{ {fetch}; }} catch {{ {wait(3500)} }}")
-        found = blamed(one_install.json("doctor"), "EXTENSION_SLOW")
+        found = blamed(one_install.json("doctor", fresh=True), "EXTENSION_SLOW")
     assert found.keys() == {"loads.ts"}
     assert "to each start of Pi, most of it while it loads" in found["loads.ts"]["message"]
 
@@ -80,7 +82,7 @@ def test_profile_puts_each_wait_and_each_text_where_it_was_planted(install):
     hook = f'pi.on("before_agent_start", async (event) => {{ {wait(250)} return {{ {more} }}; }});'
     body = wait(200) + at_start(wait(150)) + hook + tool("todo")
     planted = write(install.agent / "extensions/planted.ts", wait(300) + extension(body))
-    report = install.untouched("profile").report
+    report = install.untouched("profile", fresh=True).report
     (entry,) = (entry for entry in report["extensions"] if entry["path"] == str(planted))
     hooks = {hook["event"]: hook["ms"] for hook in entry["hooks"]}
     figures = (entry["import_ms"], entry["factory_ms"], hooks["session_start"], entry["prompt_ms"])
@@ -101,8 +103,8 @@ def test_profile_puts_each_wait_and_each_text_where_it_was_planted(install):
 
 
 def test_profile_shows_no_cold_start_to_a_user_who_has_started_pi(one_install):
-    one_install.pi("--mode", "rpc").check_returncode()
-    result = one_install.run("profile")
+    one_install.pi("--mode", "rpc", cold=True).check_returncode()
+    result = one_install.run("profile", fresh=True)
     assert result.status == 0
     assert "Pi itself" in result.stdout
     assert "cold" not in result.stdout.lower()

@@ -12,21 +12,31 @@ import pytest
 from tests.compat.all_faults import FAULTS
 from tests.compat.faults_cure import command
 from tests.support.cures import commands_in_pi, paste, patch
-from tests.support.install import NEWEST_PI, SOUND_PI, Install, tool, write
+from tests.support.install import SOUND_PI, Install, tool, write
 from tests.support.paths import REPOSITORY
+from tests.support.selection import full
 
 NEEDS_NETWORK = re.compile(r"\b(npm|nvm|mise|asdf|pi (install|update))\b|\bpull\b")
 DOCTOR = f"{shlex.quote(sys.executable)} -m solpi_doctor"
 ONLY_LOOKS = re.compile(r"^(solpi-doctor|ls|df) |--list-models|status --short")
 PRELUDE = ("export PI_OFFLINE=1", f'solpi-doctor() {{ {DOCTOR} "$@" || test $? = 1; }}')
 FAULTY = [name for name, fault in FAULTS.items() if fault.errors or fault.warnings]
+# Between them, they have the kinds of remedy that no test below or in test_fix_plan.py follows.
+USUAL = {
+    "rival_as_an_earlier_package",
+    "tools_flag",
+    "default_tools_without_edit",
+    "filtered_package",
+    "no_config",
+    "config_as_notepad_left_it",
+    "one_of_solpis_files_is_empty",
+    "sessions_behind_a_dangling_link",
+}
 
 
 def seeded(root, name):
     fault = FAULTS[name]
-    versions = fault.only or (SOUND_PI, NEWEST_PI)
-    version = next(v for v in versions if tuple(map(int, v.split("."))) >= fault.since)
-    install = Install(root, version)
+    install = Install(root, fault.own_pi)
     install.loose("innocent.ts", command("innocent"))
     return install, fault.seed(install) or []
 
@@ -35,7 +45,7 @@ def error_ids(findings):
     return {finding["id"] for finding in findings if finding["severity"] == "error"}
 
 
-@pytest.mark.parametrize("name", FAULTY)
+@pytest.mark.parametrize("name", [name if name in USUAL else full(name) for name in FAULTY])
 def test_the_plan_and_the_commands_do_what_they_say(tmp_path, name):
     install, flags = seeded(tmp_path / "user", name)
     strict = [] if FAULTS[name].errors else ["--strict"]
@@ -85,9 +95,11 @@ def check_commands(install, flags, finding, remedy):
     elif ONLY_LOOKS.search(commands[0]):
         assert paste(install, [*PRELUDE, *commands])
         return
-    doctor = f"{DOCTOR} doctor --json -- {shlex.join(flags)} > ../after.json || test $? = 1"
-    paste(install, [*PRELUDE, *commands, doctor])
-    after = json.loads((install.root / "after.json").read_text())
+    # The doctor then runs with the variables that the commands left in the shell.
+    variables = install.root / "variables"
+    paste(install, [*PRELUDE, *commands, f"env -0 > {shlex.quote(str(variables))}"])
+    env = dict(entry.split("=", 1) for entry in variables.read_text().split("\0")[:-1])
+    after = install.json("doctor", "--", *flags, env=env).report
     assert finding["id"] not in {found["id"] for found in after["findings"]}
 
 
@@ -205,7 +217,7 @@ def test_trusting_the_project(one_install):
     assert is_sound(one_install)
 
 
-@pytest.mark.parametrize("how", ["unpinned", "pinned", "checkout"])
+@pytest.mark.parametrize("how", ["unpinned", full("pinned"), full("checkout")])
 def test_updating_solpi(one_install, how):
     """Git is told to fetch the source's address from a folder."""
     install, source = one_install, "git:github.com/NVlabs/SoL-Pi"

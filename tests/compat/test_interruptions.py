@@ -8,6 +8,7 @@ import pytest
 from tests.support.cli import COMMAND
 from tests.support.install import at_start, processes_under, snapshot
 from tests.support.programs import eventually, script
+from tests.support.selection import full
 
 # One that leaves Pi's group, one that also drops its environment, and a folder that is locked.
 LITTER = """
@@ -69,8 +70,20 @@ def interrupt(process, number):
         process.kill()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("phase", [asking_node, asking_pi, loading, starting, in_the_turn])
+@pytest.mark.parametrize(
+    ("phase", "number"),
+    [
+        (phase, number) if number == usual else full(phase, number)
+        for phase, usual in (
+            (asking_node, signal.SIGINT),
+            (asking_pi, signal.SIGTERM),
+            (loading, signal.SIGINT),
+            (starting, signal.SIGTERM),
+            (in_the_turn, signal.SIGINT),
+        )
+        for number in (signal.SIGINT, signal.SIGTERM)
+    ],
+)
 def test_a_signal_in_each_phase(one_install, phase, number):
     arguments = phase(one_install) or ()
     before = snapshot(one_install.home, one_install.project)

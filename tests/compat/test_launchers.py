@@ -22,11 +22,11 @@ def assert_sound(install, *arguments):
 
 
 @pytest.mark.parametrize("name", ["pis_installer", "mise", "asdf", "volta", "nvm_loaded_on_demand"])
-def test_a_sound_pi_is_quiet_however_it_was_installed(one_install, name):
+def test_a_sound_pi_is_quiet_however_it_was_installed(one_install, name, with_pi):
     getattr(launchers, name)(one_install)
     pi, node = assert_sound(one_install).report["toolchain"][:2]
     assert (pi["version"], node["version"][:3]) == (SOUND_PI, "22.")
-    assert real_pi_starts(one_install)
+    assert not with_pi or real_pi_starts(one_install)
 
 
 def test_the_installers_files_tell_the_versions_and_static_starts_no_launcher(one_install):

@@ -21,6 +21,7 @@ def tried(mix, root):
     return outcome
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("seed", range(4))
 def test_a_seeded_mix(tmp_path, seed):
     tried(mix_of(seed, [STAND_IN, LATER_STAND_IN]), tmp_path)
@@ -31,6 +32,7 @@ def test_what_only_looks_faulty_is_sound(tmp_path):
     assert (outcome.is_sound, outcome.codes) == (True, set())
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("fault", "dead"),
     [
@@ -46,11 +48,13 @@ def test_real_pi_shows_the_same_mechanisms_dead(tmp_path, fault, dead):
     assert {key for key, worked in outcome.seen.works.items() if not worked} == dead
 
 
+@pytest.mark.full
 def test_real_pi_shows_the_false_success(tmp_path):
     outcome = tried(Mix(NEWEST_PI, STAND_IN, [FUSION], []), tmp_path)
     assert (outcome.seen.works, outcome.codes) == ({FUSION: False}, {"THEN_RUN_FALSE_SUCCESS"})
 
 
+@pytest.mark.full
 def test_real_pi_shows_the_turn_that_never_ends(tmp_path):
     outcome = tried(Mix(NEWEST_PI, LATER_STAND_IN, [FUSION], ["turn_that_never_ends"]), tmp_path)
     assert (outcome.seen.answers, outcome.codes) == (False, {"EXTENSION_HANGS"})

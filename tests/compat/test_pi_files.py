@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.archive import obey_file_modes
-from tests.support.install import ENTRY, NEWEST_PI, Install, extension, write
+from tests.support.install import ENTRY, NEWEST_PI, SOUND_PI, Install, extension, on_pis, write
 
 INVALID = "PI_SETTINGS_INVALID"
 
@@ -17,25 +17,34 @@ def pi_loads_solpi(install, **options):
     source = entry.read_text()
     write(entry, extension(f"(await import('node:fs')).writeFileSync('{loaded}', '');"))
     command = ["pi", "--offline", "--mode", "rpc"]
-    options |= {"cwd": install.project, "env": install.env, "capture_output": True, "input": b""}
+    options |= {
+        "cwd": install.project,
+        "env": install.warm_env(),
+        "capture_output": True,
+        "input": b"",
+    }
     ended = subprocess.run(command, timeout=60, **options)
     write(entry, source)
     return ended.returncode == 0 and loaded.exists()
 
 
-def errors(install, **options):
+def errors(install, with_pi=True, **options):
     result = install.json("doctor", "--static", **options)
-    assert (result.status == 0) == pi_loads_solpi(install, **options)
-    return [found for found in result.report["findings"] if found["severity"] == "error"]
+    found = [found for found in result.report["findings"] if found["severity"] == "error"]
+    assert (result.status == 0) == (pi_loads_solpi(install, **options) if with_pi else not found)
+    return found
 
 
 @pytest.mark.parametrize("name", ["settings.json", "trust.json"])
-def test_a_byte_order_mark_breaks_only_the_oldest_pi(install, name):
+@pytest.mark.parametrize("version", on_pis("0.84.2", SOUND_PI))
+def test_a_byte_order_mark_breaks_only_the_oldest_pi(tmp_path, version, name, with_pi):
+    install = Install(tmp_path, version)
     write(install.project / ".pi/settings.json", {})
     install.trust_project()
     path = install.agent / name
     write(path, "\ufeff" + path.read_text().replace("\n", "\r\n"))
-    assert [found["code"] for found in errors(install)] == [INVALID] * (install.version == "0.84.2")
+    codes = [found["code"] for found in errors(install, with_pi)]
+    assert codes == [INVALID] * (version == "0.84.2")
 
 
 @pytest.mark.parametrize(
@@ -52,11 +61,11 @@ def test_a_byte_order_mark_breaks_only_the_oldest_pi(install, name):
         ('"extensions": null, "skills": {}, "sessionDir": null, "httpProxy": null', None),
     ],
 )
-def test_a_setting_of_the_wrong_type(tmp_path, values, named):
+def test_a_setting_of_the_wrong_type(tmp_path, values, named, with_pi):
     install = Install(tmp_path, NEWEST_PI)
     text = f'{{"packages": [SOLPI],\n{values}}}'.replace("SOLPI", json.dumps(str(install.solpi)))
     write(install.agent / "settings.json", text)
-    found = errors(install)
+    found = errors(install, with_pi)
     assert [(one["code"], one["location"]["line"]) for one in found] == [(INVALID, 2)] * bool(named)
     assert all(f"{named} has the wrong type" in one["message"] for one in found)
 
@@ -69,10 +78,10 @@ def test_the_stage_does_not_hide_a_setting_that_crashes_pi(one_install):
 
 
 @pytest.mark.parametrize("text", ['{"/a": true,}', '{"/a": "yes"}', "[]", ""])
-def test_a_broken_trust_store(one_install, text):
+def test_a_broken_trust_store(one_install, text, with_pi):
     write(one_install.project / ".pi/settings.json", {})
     write(one_install.agent / "trust.json", text)
-    (found,) = errors(one_install)
+    (found,) = errors(one_install, with_pi)
     assert (found["code"], found["subject"]) == (INVALID, "trust.json")
 
 

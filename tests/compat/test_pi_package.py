@@ -24,14 +24,18 @@ from tests.support.install import (
     SOUND_PI,
     Install,
     at_start,
+    on_pis,
     processes_under,
     snapshot,
     tool,
     write,
 )
+from tests.support.selection import full
 
 OLDEST_AND_NEWEST = list(dict.fromkeys([PI_VERSIONS[0], PI_VERSIONS[-1]]))
-on_both = pytest.mark.parametrize("inside", OLDEST_AND_NEWEST, indirect=True)
+on_both = pytest.mark.parametrize(
+    "inside", on_pis(NEWEST_PI, among=OLDEST_AND_NEWEST), indirect=True
+)
 SOUND_LINE = "/sol: Fusion 0 · Pack 0 · Reducer off · OCC 0"
 LOSES_THEN_RUN = """pi.on("tool_call", ({ input }) => {
   if (input.path?.startsWith("lost")) delete input.then_run;
@@ -283,7 +287,7 @@ def test_without_a_log_the_line_says_what_is_on_and_no_other_session_is_shown(in
         (None, "was not found on PATH"),
         ("echo 'ImportError: no pydantic' >&2; exit 1", "status 1: ImportError: no pydantic"),
         ("echo not json; exec sleep 60", "gave no report"),
-        ("echo '{}'; exec sleep 60", "gave no report"),
+        full("echo '{}'; exec sleep 60", "gave no report"),
     ],
 )
 def test_a_missing_or_failing_command_is_told_once_and_pi_carries_on(inside, script, told):

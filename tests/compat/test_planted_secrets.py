@@ -3,8 +3,6 @@
 import json
 import random
 import string
-import subprocess
-import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -16,13 +14,12 @@ from tests.support.session_logs import WROTE, Log
 
 # The real command line, but each report is drawn in every format, so that Pi starts only once.
 IN_EVERY_FORMAT = """
-from solpi_doctor.cli import main, reporting
+from solpi_doctor.cli import reporting
 draw, formats = reporting.render, reporting.Format
 def draw_all(shown, _):
     has_diagram = shown.report.command in ("graph", "trace")
     return "".join(draw(shown, form) for form in formats if has_diagram or form != "mermaid")
 reporting.render = draw_all
-main.main()
 """
 LIVE = {
     "doctor": "",
@@ -78,11 +75,9 @@ def secret():
 
 
 def output_of(install, secret, *words, stdin=""):
-    command = [sys.executable, "-c", IN_EVERY_FORMAT, *map(str, words)]
-    options = {"cwd": install.project, "env": install.env, "timeout": 300}
-    process = subprocess.run(command, capture_output=True, text=True, input=stdin, **options)
-    output = process.stdout + process.stderr
-    assert process.returncode in (0, 1), output
+    result = install.run(*words, stdin=stdin, prelude=IN_EVERY_FORMAT, timeout=300)
+    output = result.stdout + result.stderr
+    assert result.status in (0, 1), output
     assert secret.leaked_in(output) == set(), words
     return " ".join(output.split())
 

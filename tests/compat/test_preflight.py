@@ -104,7 +104,7 @@ def test_with_no_checkout_the_host_is_judged(bare):
 
 def test_a_candidate_that_hangs_is_named_and_ended(bare):
     candidate = bare.package("spinner", "setInterval(() => {}, 99); await new Promise(() => {});")
-    result = bare.untouched("preflight", candidate, "--timeout", "6")
+    result = bare.untouched("preflight", candidate, "--timeout", "5")
     (culprit,) = result.finding("PI_START_TIMEOUT")["culprits"]
     assert culprit["path"].endswith("spinner/main.ts")
     assert result.report["complete"] is False

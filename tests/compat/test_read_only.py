@@ -12,6 +12,7 @@ from tests.support.bundles import FORMAT_1
 from tests.support.cli import COMMAND
 from tests.support.install import NEWEST_PI, Install, at_start, write
 from tests.support.paths import REPOSITORY
+from tests.support.selection import full
 from tests.support.strace import traced
 
 pytestmark = pytest.mark.skipif(
@@ -42,6 +43,8 @@ RUNS = {
 }
 STAGED = ("doctor", "status", "explain", "graph", "selftest", "preflight", "bundle", "compare")
 STAGED += ("fix-plan", "profile", "compat")
+# Each gathers nothing that `bundle` does not.
+ALIKE = ("status", "explain", "graph", "compare")
 
 
 def lived_in(install):
@@ -80,12 +83,12 @@ def test_no_command_is_left_out():
     assert RUNS.keys() == command_tree().commands.keys()
 
 
-@pytest.mark.parametrize("command", RUNS)
+@pytest.mark.parametrize("command", [full(name) if name in ALIKE else name for name in RUNS])
 def test_a_command_only_reads(one_install, command):
     assert_read_only(lived_in(one_install), command)
 
 
-@pytest.mark.parametrize("version", ["0.84.2", NEWEST_PI])
+@pytest.mark.parametrize("version", [full("0.84.2"), NEWEST_PI])
 def test_the_oldest_and_the_newest_pi_stay_on_the_stage(tmp_path, version):
     assert_read_only(lived_in(Install(tmp_path, version)), "doctor")
 

@@ -124,7 +124,7 @@ def test_the_doctors_own_deadline_is_no_fault_of_occ(one_install):
         "slow.ts",
         'pi.on("session_before_compact", () => new Promise((go) => setTimeout(go, 9e4)));',
     )
-    result = one_install.json("selftest", "--timeout", "10")
+    result = one_install.json("selftest", "--timeout", "7")
     assert (result.status, result.codes("error")) == (1, set())
     assert "--timeout" in result.finding("GATE_INCOMPLETE")["message"]
 

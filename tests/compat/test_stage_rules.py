@@ -266,9 +266,9 @@ def test_an_error_of_solpis_own_is_an_error(one_install):
 
 def test_an_extension_changed_since_pi_compiled_it_is_judged_as_it_is_now(one_install):
     one_install.loose("changing.ts", "")
-    one_install.pi("--mode", "rpc")
+    one_install.pi("--mode", "rpc", cold=True)
     cache = snapshot(one_install.temp)
     assert any("changing" in path.name for path in cache)
     one_install.loose("changing.ts", tool("edit"))
-    assert one_install.json("doctor").codes("error") == {"FUSION_TOOL_SHADOWED"}
+    assert one_install.json("doctor", fresh=True).codes("error") == {"FUSION_TOOL_SHADOWED"}
     assert {**snapshot(one_install.temp), one_install.temp: cache[one_install.temp]} == cache

@@ -10,10 +10,12 @@ from tests.compat.faults_trials import FS, hook
 from tests.support.install import (
     LATER_STAND_IN,
     NEWEST_PI,
+    SHORT_STALL,
     SOUND_PI,
     STAND_IN,
     Install,
     at_start,
+    on_pis,
     tool,
     write,
 )
@@ -29,7 +31,7 @@ def sleep(seconds):
     return f"await new Promise((done) => setTimeout(done, {seconds}000));"
 
 
-@pytest.mark.parametrize("version", [SOUND_PI, NEWEST_PI])
+@pytest.mark.parametrize("version", on_pis(NEWEST_PI, among=[SOUND_PI, NEWEST_PI]))
 def test_todays_solpi_passes_with_a_shell_of_the_users_own(tmp_path, version):
     install = Install(tmp_path, version, LATER_STAND_IN)
     (install.home / "bin").mkdir()
@@ -94,6 +96,7 @@ def test_a_foreign_bash_is_not_called_unconfined(one_install):
 
 
 def test_a_handler_that_never_returns_is_named(one_install):
+    one_install.limits |= SHORT_STALL
     one_install.config(onlineContextCompact=False)
     one_install.loose("stuck.ts", hook("agent_end", "await new Promise(() => {});"))
     result = one_install.untouched("doctor")
@@ -103,8 +106,9 @@ def test_a_handler_that_never_returns_is_named(one_install):
 
 
 def test_a_slow_start_is_waited_for_while_it_gets_on(one_install):
+    one_install.limits |= SHORT_STALL
     for name in ("a", "b", "c"):
-        one_install.loose(f"{name}.ts", sleep(11))
+        one_install.loose(f"{name}.ts", sleep(2))
     result = one_install.json("doctor")
     assert (result.codes("error"), works(result)[FUSION]) == (set(), True)
     assert "Pi is loading" in result.stderr
@@ -112,9 +116,9 @@ def test_a_slow_start_is_waited_for_while_it_gets_on(one_install):
 
 def test_past_the_timeout_the_one_that_used_the_time_is_named(one_install):
     # They wait for a time of day, so that a busy machine cannot shift who used the time.
-    one_install.loose("a-slow.ts", "while (process.uptime() < 13) " + sleep(1))
+    one_install.loose("a-slow.ts", "while (process.uptime() < 6) " + sleep(1))
     one_install.loose("b-last.ts", sleep(60))
-    finding = one_install.json("doctor", "--timeout", 16).finding("PI_START_TIMEOUT")
+    finding = one_install.json("doctor", "--timeout", 8).finding("PI_START_TIMEOUT")
     assert [culprit["name"] for culprit in finding["culprits"]] == ["a-slow.ts"]
     assert "--timeout" in finding["remedies"][0]["text"]
 

@@ -8,6 +8,7 @@ import pytest
 from tests.support.install import SOUND_PI, write
 from tests.support.launchers import CLI, put_on_path, real_pi_starts
 from tests.support.programs import pis_own
+from tests.support.selection import full
 
 BROKEN = "PI_ENVIRONMENT_BROKEN"
 
@@ -24,7 +25,7 @@ def blamed(install):
     ("name", "value"),
     [
         ("NODE_OPTIONS", "--require /gone.js"),
-        ("NODE_OPTIONS", "--no-such-option"),
+        full("NODE_OPTIONS", "--no-such-option"),
         ("HTTPS_PROXY", "someone:hunter2@localhost:1"),
     ],
 )
@@ -63,7 +64,7 @@ def test_harmless_values_are_quiet(one_install):
 @pytest.mark.parametrize(
     ("required", "body"),
     [
-        ("./hook.js", ""),
+        full("./hook.js", ""),
         ("{project}/hook.js", 'require("fs").readFileSync(process.env.HOME + "/.hookrc");'),
         ("{project}/hook.js", 'require("fs").writeFileSync(__dirname + "/log", "");'),
     ],

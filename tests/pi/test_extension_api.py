@@ -6,15 +6,17 @@ import subprocess
 import pytest
 
 from solpi_doctor.pi.source.extension_api import ExtensionApi
+from tests.support.install import NEWEST_PI, on_pis
 from tests.support.paths import CACHE, NODE
 
-VERSIONS = ("0.84.2", "0.85.1", "1.10.0")
+VERSIONS = on_pis(NEWEST_PI)
 
 
 def api_of(version):
     return ExtensionApi(str(CACHE / f"pi-{version}/node_modules/@earendil-works/pi-coding-agent"))
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("version", VERSIONS)
 def test_exports_equal_what_pi_gives_an_extension(doctor, version):
     api = api_of(version)
@@ -50,6 +52,7 @@ export default (pi) => pi.registerCommand("members", { handler(_, ctx) {
 """
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("version", VERSIONS)
 def test_no_member_that_pi_hands_over_is_taken_for_missing(doctor, version):
     extension = doctor.root / "members.ts"

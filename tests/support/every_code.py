@@ -40,7 +40,13 @@ def pytest_runtest_logreport(report):
 def pytest_sessionfinish(session):
     config, option = session.config, session.config.option
     is_narrowed = option.file_or_dir or option.keyword or option.markexpr or option.deselect
-    if is_narrowed or option.collectonly or option.lf or hasattr(config, "workerinput"):
+    if (
+        is_narrowed
+        or option.ignore
+        or option.collectonly
+        or option.lf
+        or hasattr(config, "workerinput")
+    ):
         return
     if missing := sorted(CATALOGUE.keys() - _seen):
         print(f"\nFAILED: no test raises these codes: {', '.join(missing)}")

@@ -9,9 +9,11 @@ import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
+from solpi_doctor.stage import compile_cache
 from tests.support.cli import Doctor
 from tests.support.compiler import compile_into
 from tests.support.paths import CACHE, REPOSITORY
@@ -189,6 +191,15 @@ class Install(Doctor):
                 yield process
             finally:
                 process.kill()
+
+    @contextmanager
+    def in_process(self):
+        """For a call of the doctor's own functions, which then see this install."""
+        with (
+            mock.patch.dict(os.environ, self.env, clear=True),
+            mock.patch.object(compile_cache, "_shared", [self.compiled()]),
+        ):
+            yield
 
     def untouched(self, command, *arguments, **options):
         """The command's JSON, once it is shown to have left nothing behind."""

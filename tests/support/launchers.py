@@ -107,7 +107,5 @@ def real_pi_starts(install):
         "timeout": 60,
         "capture_output": True,
     }
-    answer = subprocess.run(
-        command, input=b'{"type": "get_state"}\n', capture_output=True, **options
-    )
+    answer = subprocess.run(command, input=b'{"type": "get_state"}\n', **options)
     return answer.returncode == 0 and b'"get_state"' in answer.stdout

@@ -17,8 +17,8 @@ from tests.support.paths import CACHE, REPOSITORY
 FOLDER = REPOSITORY / "tests" / "fixtures" / "facts"
 SOUND = "sound"
 _GONE = "(default)"
-# Measured, or a property of the machine. Each has a default that means "unknown".
-_LEFT_OUT = {"costs", "time_used", "landlock_abi", "stale_pis"}
+# Measured, or a property of the machine. Each has a default.
+_LEFT_OUT = {"costs", "time_used", "landlock_abi", "udp", "local_sockets", "stale_pis"}
 
 
 def recorded(name=SOUND):
@@ -72,6 +72,7 @@ def _neutral_spellings(install):
             ours, neutral = (str(one).replace("/", separator) for one in (place, places[place]))
             yield re.escape(ours), neutral
     yield r"(?<![\d.])(2[02])\.\d+\.\d+\b", r"\1.19.0"
+    yield r'(/npm", "version": )"[^"]+"', r'\1"10.0.0"'
     yield r'(?<=")[0-9a-f]{40}(?=")', "0" * 40
 
 

@@ -10,7 +10,17 @@ import pytest
 
 from solpi_doctor.pi.sessions.store import project_folder_name
 from tests.support.archive import obey_file_modes
-from tests.support.install import ENTRY, LATER_STAND_IN, NEWEST_PI, SOLPI, SOUND_PI, Install, write
+from tests.support.install import (
+    ENTRY,
+    LATER_STAND_IN,
+    NEWEST_PI,
+    SOLPI,
+    SOUND_PI,
+    Install,
+    on_pis,
+    release_of,
+    write,
+)
 from tests.support.loopback_model import ask_pi, call, use_model
 from tests.support.programs import eventually
 
@@ -80,12 +90,12 @@ def link_to_another_disk(install):
         (link_to_another_disk, None),
     ],
 )
-def test_the_real_session_folder(sound, seed, cause):
+def test_the_real_session_folder(sound, seed, cause, with_pi):
     flags = seed(sound) or []
     result = sound.json("doctor", "--static", "--", *flags, **AS_USER)
     assert result.codes("error") == ({SESSIONS} if cause else set())
     assert not cause or cause in result.finding(SESSIONS)["message"]
-    assert ask_pi(sound, *flags, **AS_USER).answered == (cause is None)
+    assert not with_pi or ask_pi(sound, *flags, **AS_USER).answered == (cause is None)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +107,7 @@ def test_the_real_session_folder(sound, seed, cause):
         ("size=4m", "true", None),
     ],
 )
-def test_the_disk_under_the_sessions(sound, options, filler, cause):
+def test_the_disk_under_the_sessions(sound, options, filler, cause, with_pi):
     (sound.agent / "sessions").mkdir()
     script = f'mount -t tmpfs -o {options} disk "$0" || exit 99; {filler} > "$0/x"; exec "$@"'
     within = ["unshare", "-Urm", "bash", "-c", script, str(sound.agent / "sessions")]
@@ -109,7 +119,7 @@ def test_the_disk_under_the_sessions(sound, options, filler, cause):
     errors = [found for found in findings if found["severity"] == "error"]
     assert [found["code"] for found in errors] == ([SESSIONS] if cause else [])
     assert not cause or cause in errors[0]["message"]
-    assert ask_pi(sound, within=within).answered == (cause is None)
+    assert not with_pi or ask_pi(sound, within=within).answered == (cause is None)
 
 
 @pytest.mark.parametrize("is_a_file", [True, False])
@@ -144,18 +154,21 @@ def test_solpis_folder_among_the_sessions(sound, model, is_a_file):
     ],
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
 )
-def test_a_setting_that_harms_pi_and_its_cure(newest, model, cure, values, effect):
+def test_a_setting_that_harms_pi_and_its_cure(newest, model, cure, values, effect, with_pi):
     newest.settings(**values)
     result = newest.json("doctor", "--static")
     assert result.codes("error") == {INVALID}
     assert effect in result.finding(INVALID)["message"]
-    assert not runs_a_command(newest, model)
+    assert not (with_pi and runs_a_command(newest, model))
     (newest.project / "ran").unlink(missing_ok=True)
     cure(result.finding(INVALID))
-    assert runs_a_command(newest, model)
+    assert newest.json("doctor", "--static").codes("error") == set()
+    assert not with_pi or runs_a_command(newest, model)
 
 
-def test_wrong_types_that_pi_shrugs_off_are_no_error(install, model):
+@pytest.mark.parametrize("version", on_pis(NEWEST_PI))
+def test_wrong_types_that_pi_shrugs_off_are_no_error(tmp_path, version, model):
+    install = Install(tmp_path, version)
     use_model(install, model)
     shrugged = {"theme": 7, "retry": "yes", "compaction": {"enabled": "false"}, "prompts": "x"}
     install.settings(**shrugged, httpIdleTimeoutMs=" 500 ", shellPath=False, npmCommand="npm")
@@ -163,14 +176,16 @@ def test_wrong_types_that_pi_shrugs_off_are_no_error(install, model):
     result = install.json("doctor", "--static")
     assert not result.codes("error")
     misfits = {found["subject"] for found in result.findings("PI_SETTING_MISFIT")}
-    ships_schemas = install.version == NEWEST_PI
+    ships_schemas = release_of(version) >= (1, 10)
     assert ({"theme", "retry", "compaction.enabled"} <= misfits) == ships_schemas
 
 
-def test_only_a_pi_that_checks_token_counts_fails_on_them(install, model):
+@pytest.mark.parametrize("version", on_pis(SOUND_PI, NEWEST_PI))
+def test_only_a_pi_that_checks_token_counts_fails_on_them(tmp_path, version, model):
+    install = Install(tmp_path, version)
     use_model(install, model)
     install.settings(compaction={"reserveTokens": "8000"})
-    is_sound = install.version != NEWEST_PI
+    is_sound = release_of(version) < (0, 86)
     assert ask_pi(install).answered == is_sound
     assert (install.json("doctor", "--static").status == 0) == is_sound
 
@@ -191,18 +206,19 @@ def test_an_untrusted_projects_session_dir_still_crashes_pi(sound):
         ("~/bin/bash", None),
     ],
 )
-def test_shell_path(sound, model, cure, shell, state):
+def test_shell_path(sound, model, cure, shell, state, with_pi):
     (sound.home / "bin").mkdir()
     (sound.home / "bin/bash").symlink_to("/bin/bash")
     sound.config(actionFusion=False)
     sound.settings(shellPath=shell)
     result = sound.json("doctor", "--static")
     assert result.codes("error") == ({SHELL} if state else set())
-    assert runs_a_command(sound, model) == (state is None)
+    assert not with_pi or runs_a_command(sound, model) == (state is None)
     if state:
         assert state in result.finding(SHELL)["message"]
         cure(result.finding(SHELL))
-        assert runs_a_command(sound, model)
+        assert sound.json("doctor", "--static").codes("error") == set()
+        assert not with_pi or runs_a_command(sound, model)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.install import NEWEST_PI, at_start, write
+from tests.support.install import NEWEST_PI, Install, at_start, on_pis, release_of, write
 from tests.support.loopback_model import ask_pi, use_model
 
 INVALID = "PI_SETTINGS_INVALID"
@@ -34,12 +34,12 @@ def model_called(install, model, *flags):
         ("", None),
     ],
 )
-def test_auth_json(sound, text, line):
+def test_auth_json(sound, text, line, with_pi):
     write(sound.agent / "auth.json", text.replace("SECRET", SECRET))
     result = diagnosed(sound)
     assert result.codes() == result.codes("error") == ({INVALID} if line else set())
     assert not line or result.finding(INVALID)["location"]["line"] == line
-    assert ask_pi(sound).answered == (line is None)
+    assert not with_pi or ask_pi(sound).answered == (line is None)
 
 
 def test_fix_plan_mends_auth_json_without_showing_it(sound):
@@ -54,14 +54,16 @@ def models_file(model, extra):
     return f'{{"providers": {{ // mine\r\n"local": {local},\r\n{extra}\r\n}}}}'
 
 
-def test_an_empty_model_id_drops_every_provider(install, model):
+@pytest.mark.parametrize("version", on_pis(NEWEST_PI))
+def test_an_empty_model_id_drops_every_provider(tmp_path, version, model):
+    install = Install(tmp_path, version)
     use_model(install, model)
     install.config(actionFusion=False)
     other = f'"v1.5": {{"apiKey": "{SECRET}", "models": [{{"id": "a"}},\n{{"id": ""}}]}}'
     write(install.agent / "models.json", models_file(model, other))
     assert not ask_pi(install).answered
     results = [diagnosed(install)]
-    if install.version == NEWEST_PI:
+    if release_of(version) >= (1, 10):
         results.append(install.json("doctor", "--static"))
     for result in results:
         assert result.codes("error") == {INVALID}
@@ -79,13 +81,13 @@ def test_an_empty_model_id_drops_every_provider(install, model):
     ],
     ids=["comment and comma", "block comment", "another provider lacks its address"],
 )
-def test_models_json(sound, model, extra, severity):
+def test_models_json(sound, model, extra, severity, with_pi):
     write(sound.agent / "models.json", models_file(model, extra))
     result = diagnosed(sound)
     found = [(found["code"], found["severity"]) for found in result.report["findings"]]
     assert found == ([(INVALID, severity)] if severity else [])
     assert not severity or result.finding(INVALID)["location"]["line"] == 3
-    assert ask_pi(sound).answered == (severity != "error")
+    assert not with_pi or ask_pi(sound).answered == (severity != "error")
 
 
 def test_a_broken_mcp_json(newest):
@@ -144,10 +146,10 @@ def test_a_virtual_model_that_an_extension_routes(newest, model):
         ({}, {"api": "openai"}, "api that Pi does not know", None),
     ],
 )
-def test_the_default_model(sound, model, settings, provider, said, called):
+def test_the_default_model(sound, model, settings, provider, said, called, with_pi):
     use_model(sound, model, models=[{"id": "small"}, {"id": "large"}], **provider)
     sound.settings(**settings)
-    assert model_called(sound, model) == called
+    assert not with_pi or model_called(sound, model) == called
     result = diagnosed(sound)
     assert result.codes() == result.codes("warning") == ({UNAVAILABLE} if said else set())
     if said:
@@ -173,8 +175,8 @@ def test_no_login_at_all_is_info(one_install):
         ("--provider local --model not-listed", True),
     ],
 )
-def test_model_flags(newest, flags, starts):
-    assert ask_pi(newest, *flags.split()).answered == starts
+def test_model_flags(newest, flags, starts, with_pi):
+    assert not with_pi or ask_pi(newest, *flags.split()).answered == starts
     result = diagnosed(newest, *flags.split())
     assert result.codes("error", "warning") == (set() if starts else {UNAVAILABLE})
     assert result.status == (not starts)
