@@ -37,10 +37,13 @@ def main() -> None:
     stale = [name for name in today if today[name] != before.get(name)]
     print(f"{len(stale)} of {len(today)} recordings differ:", *stale)
     for file in FOLDER.glob("*.json"):
-        file.unlink()
-    for name in known:
-        if document := (before | today).get(name):
-            save(name, document)
+        if file.stem not in known:
+            file.unlink()
+    # Each of the others is saved as its difference from the sound one.
+    latest = before | today
+    for name in known if SOUND in stale else stale:
+        if name in latest:
+            save(name, latest[name])
 
 
 if __name__ == "__main__":
