@@ -280,15 +280,12 @@ def test_an_error_is_quoted_without_reading_the_extensions_data(one_install):
     write(install.agent / "cache/pages.json", {"page": "text"})
     install.loose("thrower.ts", at_start("throw new Error('out of space');"))
     noting_opens = (
-        "import sys; from solpi_doctor.cli.main import main\n"
-        "sys.addaudithook(lambda event, about: event == 'open' and print('opens', about[0]))\n"
-        "main()"
+        "import sys\n"
+        "sys.addaudithook(lambda event, about: event == 'open' and print('opens', about[0]))"
     )
-    command = [sys.executable, "-c", noting_opens, "doctor", "--no-trials"]
 
     def run():
-        options = {"cwd": install.project, "env": install.env, "timeout": 300}
-        said = subprocess.run(command, capture_output=True, text=True, **options).stdout
+        said = install.run("doctor", "--no-trials", prelude=noting_opens).stdout
         return "out of space" in " ".join(said.split()), said.count(f"{install.agent}/cache/")
 
     is_quoted, opens_with_an_error = run()
