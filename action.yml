@@ -6,7 +6,7 @@ inputs:
     description: The command to run, such as doctor, check-config, preflight, selftest or compat.
     default: doctor
   args:
-    description: Its arguments, quoted as in a shell. Nothing in them is expanded or run.
+    description: Its arguments, quoted as in a shell. Nothing in them is expanded or run. doctor and selftest get --with-solpi, unless these hold --without-solpi.
     default: ""
   format:
     description: github, junit, markdown, json or text.
@@ -52,8 +52,12 @@ runs:
       run: |
         bin="$RUNNER_TEMP/solpi-doctor/bin"
         split='import os, shlex, sys; os.execv(sys.argv[1], sys.argv[1:] + shlex.split(os.environ["DOCTOR_ARGS"]))'
+        expect=()
+        case "$DOCTOR_COMMAND" in doctor | selftest)
+          [[ $DOCTOR_ARGS == *--without-solpi* ]] || expect=(--with-solpi)
+        esac
         status=0
-        "$bin/python" -I -c "$split" "$bin/solpi-doctor" "$DOCTOR_COMMAND" --format "$DOCTOR_FORMAT" |
+        "$bin/python" -I -c "$split" "$bin/solpi-doctor" "$DOCTOR_COMMAND" "${expect[@]}" --format "$DOCTOR_FORMAT" |
           tee -- "${DOCTOR_OUTPUT:-/dev/null}" || status=$?
         echo "exit-status=$status" >> "$GITHUB_OUTPUT"
         exit "$status"

@@ -85,7 +85,9 @@ def test_a_loss_is_noticed():
 
 @pytest.mark.parametrize(("release", "run"), RUNS)
 def test_a_recorded_run_keeps_its_status_codes_and_keys(doctor, release, run):
-    result = run_recorded(doctor, run["words"], release)
+    # The upgrade step of 0.2.0, for a run that relied on SoL-Pi being expected with no sign of it.
+    upgrade = ["--with-solpi"] if "SOLPI_NOT_INSTALLED" in run["codes"] else []
+    result = run_recorded(doctor, [*run["words"], *upgrade], release)
     assert result.status == run["status"]
     assert result.codes() >= set(run["codes"])
     assert set(run["keys"]) - key_paths(result.report) == set()

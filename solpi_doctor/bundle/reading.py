@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from solpi_doctor.bundle.facts import StoredBundle
-from solpi_doctor.bundle.migration import migrate
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute, read_limited, read_small
 from solpi_doctor.system.json.file import parse_json_file
@@ -37,15 +36,22 @@ class NoBundleError(UsageError):
     """The file shows no sign of ever having been a bundle."""
 
 
-def read_bundle(path: str) -> StoredBundle:
-    """Raises UsageError for a file that cannot serve."""
-    document = _document(path, _content(path))
-    migrate(document)
+def read_bundle(path: str, with_solpi: bool | None = None) -> StoredBundle:
+    """`with_solpi` overrules the bundle's own answer. Raises UsageError if it cannot serve.
+
+    A fact that an earlier format lacks has a default, which stands for unknown.
+    """
     try:
-        return StoredBundle.model_validate(document)
+        bundle = StoredBundle.model_validate(_document(path, _content(path)))
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         raise UsageError(f"{path} is damaged at {field[:100]}. {_ASK_AGAIN}") from None
+    install = bundle.install
+    if install.has_solpi_traces is None:
+        install = install.but(has_solpi_traces=bundle.session.shows_solpi)
+    if with_solpi is not None:
+        install = install.but(with_solpi=with_solpi)
+    return bundle.but(install=install)
 
 
 def _content(path: str) -> bytes:

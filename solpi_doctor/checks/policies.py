@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from solpi_doctor.catalogue.finding import Finding, Reason, Severity
+from solpi_doctor.catalogue.reasons.config import CONFIG_NOT_FOUND
 from solpi_doctor.catalogue.reasons.install import EXTENSION_RUNTIME_ERROR
 from solpi_doctor.checks.registry import Subject
 
@@ -83,7 +84,8 @@ def for_status(facts: "InstallFacts") -> Policy:
 
 
 def for_graph(facts: "InstallFacts") -> Policy:
-    return for_status(facts) if facts.solpi else STARTUP
+    has_all = facts.solpi or (facts.toolchain.pi and not facts.expects_solpi)
+    return for_status(facts) if has_all else STARTUP
 
 
 def for_glance(facts: "InstallFacts") -> Policy:
@@ -92,6 +94,10 @@ def for_glance(facts: "InstallFacts") -> Policy:
     return policy + Policy((), (only_errors(*policy.subjects),))
 
 
-def for_check_config(*, is_named: bool, require_all_enabled: bool) -> Policy:
+def for_check_config(
+    *, is_named: bool, require_all_enabled: bool, with_solpi: bool | None
+) -> Policy:
+    """To ask about the config is itself a sign of SoL-Pi."""
     policy = Policy(("config-file",)) if is_named else CONFIG + Policy(("settings",))
-    return policy + Policy(("all-enabled",) if require_all_enabled else ())
+    rules = (leave_out(CONFIG_NOT_FOUND),) if with_solpi is False else ()
+    return policy + Policy(("all-enabled",) if require_all_enabled else (), rules)

@@ -59,21 +59,25 @@ def compare(
 
     if after is None:
         return shown(compare(target, before, session, all_projects), view)
-    if replace(target, static=False) != Target() or session or all_projects:
+    if (
+        replace(target, static=False) != Target(with_solpi=target.with_solpi)
+        or session
+        or all_projects
+    ):
         raise UsageError("Two bundles are read as they are, with no option about this machine.")
-    return shown(compare_bundles(before, after), view)
+    return shown(compare_bundles(before, after, with_solpi=target.with_solpi), view)
 
 
-def doctor_from(paths: list[str]) -> Shown:
+def doctor_from(paths: list[str], with_solpi: bool | None) -> Shown:
     if len(paths) == 1 and not os.path.isdir(os.path.expanduser(paths[0])):
         from solpi_doctor.commands import from_bundle
         from solpi_doctor.render.views.doctor import view
 
-        return shown(from_bundle.doctor(paths[0]), view)
+        return shown(from_bundle.doctor(paths[0], with_solpi=with_solpi), view)
     from solpi_doctor.commands.many_bundles import many_bundles
     from solpi_doctor.render.views import many_bundles as many
 
-    return shown(many_bundles(paths), many.view)
+    return shown(many_bundles(paths, with_solpi=with_solpi), many.view)
 
 
 def from_words(words: list[str], commands: Container[str]) -> list[str]:

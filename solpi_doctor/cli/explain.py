@@ -53,7 +53,7 @@ def explain(
         if list_all:
             raise UsageError("--list takes no --from.")
         only_from(target, session, all_projects)
-        found = from_bundle.explain(bundle)
+        found = from_bundle.explain(bundle, with_solpi=target.with_solpi)
         if words:
             # The bundle says which causes are present, so every likely one is looked for.
             found = narrowed(found, _from_catalogue(words, list_all, every_code=True))

@@ -28,9 +28,6 @@ def fix_plan(
         list[str] | None,
         Option(metavar="NAME", help="Take nothing from this package, extension or mechanism."),
     ] = None,
-    without_solpi: Annotated[
-        bool, Option("--without-solpi", help="You do not use SoL-Pi: mend only Pi and extensions.")
-    ] = False,
     budget: Annotated[
         int, Option(metavar="STARTS", help="Stop after this many starts of Pi.")
     ] = DEFAULT_STARTS,
@@ -48,7 +45,6 @@ def fix_plan(
             target,
             out,
             keep or (),
-            without_solpi=without_solpi,
             budget=budget,
             counts=output.counts,
             progress=progress,

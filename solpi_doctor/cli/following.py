@@ -24,7 +24,7 @@ def print_following(target: Target, session: str | None, all_projects: bool, out
         if output.format is Format.JSON:
             write(json_line(report))
         elif not introduced:
-            write(render(shown(report, view), output.format))
+            write(render(shown(report, view), output.format, verbose=output.verbose))
         elif (news := _news_alone(report)).findings or log not in introduced:
             write("\n" + render(shown(news, news_view), output.format))
         introduced.add(log)

@@ -6,6 +6,8 @@ from functools import partial
 import typer
 
 from solpi_doctor.cli.reporting import Output, Streaming, reporting, write
+from solpi_doctor.cli.targeting import targeting
+from solpi_doctor.pi.target import Target
 from solpi_doctor.render.formats import Format
 from solpi_doctor.render.view import Shown, shown
 
@@ -14,7 +16,8 @@ app = typer.Typer()
 
 @app.command(epilog='To install it: pi install "$(solpi-doctor pi-package)"')
 @reporting
-def pi_package(output: Output) -> Shown | Streaming:
+@targeting()
+def pi_package(target: Target, output: Output) -> Shown | Streaming:
     """Print the folder of the Pi package that adds /sol."""
     from solpi_doctor.commands.pi_package import pi_package
     from solpi_doctor.render.views.pi_package import view

@@ -33,6 +33,9 @@ def _output_options(
         ),
     ] = Format.TEXT,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="In text, list the info findings too.")
+    ] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")] = False,
     ignore: Annotated[
         list[str] | None,
@@ -55,6 +58,7 @@ class Output:
     strict: bool
     # Each is CODE, or CODE:NAME for one extension.
     ignored: Collection[str]
+    verbose: bool = False
 
     def counts(self, finding: "Finding") -> bool:
         """Whether this finding makes the command fail."""
@@ -85,19 +89,24 @@ def _with_output(
     wants_output = own_parameters.pop("output", None) is not None
 
     def run(
-        output_format: Format, as_json: bool, strict: bool, ignore: list[str] | None, **own: Any
+        output_format: Format,
+        as_json: bool,
+        verbose: bool,
+        strict: bool,
+        ignore: list[str] | None,
+        **own: Any,
     ) -> None:
         if as_json and output_format not in (Format.TEXT, Format.JSON):
             raise UsageError(f"--json contradicts --format {output_format}.")
         if output_format is Format.MERMAID and not has_diagram:
             raise UsageError("Only graph and trace have --format mermaid.")
         ignored = _to_ignore(ignore or ())
-        output = Output(Format.JSON if as_json else output_format, strict, ignored)
+        output = Output(Format.JSON if as_json else output_format, strict, ignored, verbose)
         result = command(**own, output=output) if wants_output else command(**own)
         if not isinstance(result, Shown):
             raise typer.Exit(result(output))
         report = result.report.judged(strict=strict, ignore=ignored)
-        write(render(result.of(report), output.format))
+        write(render(result.of(report), output.format, verbose=verbose))
         raise typer.Exit(report.exit_status)
 
     shared = inspect.signature(_output_options).parameters

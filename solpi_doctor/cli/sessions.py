@@ -47,7 +47,7 @@ def status(
         from solpi_doctor.commands import from_bundle
 
         only_from(target, session, all_projects)
-        return shown(from_bundle.status(bundle), view)
+        return shown(from_bundle.status(bundle, with_solpi=target.with_solpi), view)
     if follow:
         from solpi_doctor.cli.following import print_following
 

@@ -62,6 +62,12 @@ def _target_options(
     no_sandbox: Annotated[
         bool, Option("--no-sandbox", help="Let extensions write and connect as they do for real.")
     ] = False,
+    with_solpi: Annotated[
+        bool, Option("--with-solpi", help="Expect SoL-Pi. Default: where there is a sign of it.")
+    ] = False,
+    without_solpi: Annotated[
+        bool, Option("--without-solpi", help="Check only Pi and your other extensions.")
+    ] = False,
     pi_flags: Annotated[list[str] | None, Option(PI_FLAG_OPTION, hidden=True)] = None,
     hand_over: Annotated[bool, Option("--hand-over", hidden=True)] = False,
 ) -> None:
@@ -70,6 +76,7 @@ def _target_options(
 
 def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
     """Give a command these options, and hand it their values as its `target`."""
+    names += ("with_solpi", "without_solpi")
 
     def decorate(command: Callable[..., Result]) -> Callable[..., Result]:
         def run(**values: Any) -> Result:
@@ -79,6 +86,7 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
             chosen["pi_flags"] = tuple(chosen.get("pi_flags") or ())
             chosen["trials"] = not chosen.pop("no_trials", False)
             chosen["sandbox"] = not chosen.pop("no_sandbox", False)
+            chosen["with_solpi"] = _expectation(chosen["with_solpi"], chosen.pop("without_solpi"))
             LISTENER.set(WaitNotice())
             is_handed_over = chosen.pop("hand_over", False)
             target = Target(**chosen)
@@ -97,6 +105,12 @@ def targeting(*names: str) -> Callable[[Callable[..., Result]], Callable[..., Re
     return decorate
 
 
+def _expectation(with_solpi: bool, without_solpi: bool) -> bool | None:
+    if with_solpi and without_solpi:
+        raise UsageError("--with-solpi contradicts --without-solpi.")
+    return with_solpi if with_solpi or without_solpi else None
+
+
 def takes_pi_flags(command: Any) -> bool:
     return any(PI_FLAG_OPTION in parameter.opts for parameter in getattr(command, "params", ()))
 
@@ -104,5 +118,5 @@ def takes_pi_flags(command: Any) -> bool:
 def only_from(target: Target, *others: object) -> None:
     """A bundle's facts are fixed, so an option that would change them must not pass unnoticed."""
     of_machine = replace(target, static=False, timeout=None, trials=True, sandbox=True)
-    if of_machine != Target() or any(others):
+    if of_machine != Target(with_solpi=target.with_solpi) or any(others):
         raise UsageError("--from reads a bundle as it is, and takes no option about this machine.")

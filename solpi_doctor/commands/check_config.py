@@ -32,7 +32,11 @@ def check_config(
     else:
         facts = file = read_config(config, schema)
         summary = ConfigSummary.of("explicit", file, effective_config(file), "it was named")
-    policy = for_check_config(is_named=config is not None, require_all_enabled=require_all_enabled)
+    policy = for_check_config(
+        is_named=config is not None,
+        require_all_enabled=require_all_enabled,
+        with_solpi=target.with_solpi,
+    )
     findings = diagnose(facts, InEffect(summary.effective_config, file), policy=policy)
     refused = file is not None and file.is_refused_by_schema
     return CheckConfigReport(**dict(summary), findings=tuple(findings), refused_by_schema=refused)

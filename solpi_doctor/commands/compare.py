@@ -24,20 +24,26 @@ def compare(
     target: Target, before: str, session: str | None = None, all_projects: bool = False
 ) -> CompareReport:
     """A bundle against this machine. Runs the user's extensions, unless `target.static`."""
-    earlier = read_bundle(before)
+    earlier = read_bundle(before, target.with_solpi)
     # Redacted as BEFORE was, or else every path below home would differ.
     here = StoredBundle.model_validate(shareable(gather_bundle(target, session, all_projects)))
     return compare_report(earlier, here, before, None)
 
 
-def compare_bundles(before: str, after: str) -> CompareReport:
-    return compare_report(read_bundle(before), read_bundle(after), before, after)
+def compare_bundles(before: str, after: str, *, with_solpi: bool | None = None) -> CompareReport:
+    old, new = read_bundle(before, with_solpi), read_bundle(after, with_solpi)
+    return compare_report(old, new, before, after)
 
 
 def compare_report(
     before: StoredBundle, after: StoredBundle, before_path: str, after_path: str | None
 ) -> CompareReport:
     """Reads nothing."""
+    if after.install.with_solpi is None:
+        # A SoL-Pi that has gone without a trace is what broke.
+        is_missed = before.install.expects_solpi and not after.install.expects_solpi
+        with_solpi = True if is_missed else before.install.with_solpi
+        after = after.but(install=after.install.but(with_solpi=with_solpi))
     then, now = _diagnosis(before), _diagnosis(after)
     old, new = Diagnosed(before.install, then.findings), Diagnosed(after.install, now.findings)
     arrived = came(old, new)

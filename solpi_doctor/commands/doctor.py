@@ -45,7 +45,6 @@ def doctor_report(facts: InstallFacts) -> DoctorReport:
         mechanisms={},
         solpi=(),
         trials=(),
-        fix_plan_command=doctor_command(facts, "fix-plan", "--without-solpi"),
     )
 
 

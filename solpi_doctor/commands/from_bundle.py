@@ -17,21 +17,21 @@ from solpi_doctor.report.status import StatusReport
 __all__ = ["doctor", "evidence", "explain", "graph", "status"]
 
 
-def doctor(path: str) -> DoctorReport:
-    return doctor_report(read_bundle(path).install)
+def doctor(path: str, *, with_solpi: bool | None = None) -> DoctorReport:
+    return doctor_report(read_bundle(path, with_solpi).install)
 
 
-def graph(path: str) -> GraphReport:
-    return graph_report(read_bundle(path).install)
+def graph(path: str, *, with_solpi: bool | None = None) -> GraphReport:
+    return graph_report(read_bundle(path, with_solpi).install)
 
 
-def status(path: str) -> StatusReport:
-    facts = read_bundle(path)
+def status(path: str, *, with_solpi: bool | None = None) -> StatusReport:
+    facts = read_bundle(path, with_solpi)
     return status_report(facts.session, facts.install, facts.archive)
 
 
-def explain(path: str) -> ExplainReport:
-    return explanation_of(status(path))
+def explain(path: str, *, with_solpi: bool | None = None) -> ExplainReport:
+    return explanation_of(status(path, with_solpi=with_solpi))
 
 
 def evidence(path: str, limit: int | None = None) -> EvidenceReport:

@@ -17,14 +17,14 @@ from solpi_doctor.system.files import absolute
 __all__ = ["many_bundles"]
 
 
-def many_bundles(paths: Sequence[str]) -> ManyBundlesReport:
+def many_bundles(paths: Sequence[str], *, with_solpi: bool | None = None) -> ManyBundlesReport:
     """Each path is a bundle or a folder of them. Raises UsageError if none can be read."""
     entries: list[BundleEntry] = []
     sightings: list[Sighting] = []
     unread: list[Finding] = []
     for name, path in _named(_files(paths)).items():
         try:
-            bundle = read_bundle(path)
+            bundle = read_bundle(path, with_solpi)
         except UsageError as error:
             entries.append(BundleEntry(name=name, path=path, problem=str(error)))
             unread.append(_unreadable(name, error, was_named=path in paths))

@@ -63,10 +63,11 @@ def preflight(
     if directory is None:
         if selftest:
             raise UsageError(_ONLY_FOR_SOLPI)
-        return _of_host(files, wishes).but(install_scope=scope)
+        of_host = _of_pi(files) if target.with_solpi is False else _of_host(files, wishes)
+        return of_host.but(install_scope=scope)
     candidate = candidate_at(directory, files)
     files = with_candidate(without_solpi(files) if replace_installed else files, candidate, scope)
-    if is_solpi_checkout(candidate, files.facts):
+    if is_solpi_checkout(candidate, files.facts) and files.facts.expects_solpi:
         depth = Depth(allow_foreign_tools=allow_foreign_tools)
         if selftest:
             depth = long_form(target, allow_foreign_tools)
@@ -75,6 +76,11 @@ def preflight(
     if (selftest or config) and candidate.entry_points:
         raise UsageError(_ONLY_FOR_SOLPI)
     return _of_extension(files, candidate).but(install_scope=scope)
+
+
+def _of_pi(files: InstallFiles) -> PreflightReport:
+    facts = examine_files(files)
+    return _report(facts, diagnose(facts, policy=for_candidate(facts, ())))
 
 
 def _of_host(files: InstallFiles, wishes: _Wishes) -> PreflightReport:
@@ -130,6 +136,7 @@ def _as_wished(
 
 def _report(facts: InstallFacts, findings: Sequence[Finding]) -> PreflightReport:
     return PreflightReport(
+        without_solpi=not facts.expects_solpi,
         findings=tuple(findings),
         complete=is_complete(findings),
         static=facts.probe.outcome == "static",

@@ -71,6 +71,7 @@ def with_all_mechanisms(files: InstallFiles) -> tuple[InstallFiles, ConfigFacts 
 
 def selftest_report(facts: InstallFacts, findings: Sequence[Finding]) -> SelftestReport:
     return SelftestReport(
+        without_solpi=not facts.expects_solpi,
         findings=tuple(findings),
         complete=is_complete(findings) and is_verified(facts),
         pi_version=facts.toolchain.pi_version,
@@ -79,7 +80,7 @@ def selftest_report(facts: InstallFacts, findings: Sequence[Finding]) -> Selftes
             for key, mechanism in mechanisms_of(facts).items()
         },
         probe=ProbeEntry.of(facts),
-        trials=trials_asked_for(facts),
+        trials=trials_asked_for(facts) if facts.expects_solpi else (),
         without_session=facts.trials_without_session,
         notes=tuple(_notes(facts)),
     )

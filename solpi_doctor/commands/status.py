@@ -41,6 +41,8 @@ def gather_status(
     locations = setup.locations
     found = gather_session(locations, session, all_projects)
     install = examine(setup)
+    if found.shows_solpi:
+        install = install.but(has_solpi_traces=True)
     if found.activity is None:
         return found, install, None
     activity = InstalledFix(locations, install.loading_copies).confirm(found.activity)
@@ -59,9 +61,14 @@ class InstallGlance:
     locations: Locations
     states: dict[str, Mechanism]
     enabled: Enabled
+    with_solpi: bool | None
+    expects_solpi: bool
     errors: list[Finding]
     fix: InstalledFix
     aim: Aim
+
+    def is_without_solpi(self, logs_show_it: bool) -> bool:
+        return self.with_solpi is False or not (self.expects_solpi or logs_show_it)
 
 
 def glance_at_install(target: Target) -> InstallGlance:
@@ -69,7 +76,15 @@ def glance_at_install(target: Target) -> InstallGlance:
     errors = diagnose(install, policy=for_glance(install))
     fix = InstalledFix(install.locations, install.loading_copies)
     return InstallGlance(
-        install.locations, _states(install), enabled_in(install), errors, fix, aim_of(install)
+        locations=install.locations,
+        states=_states(install),
+        # The logs are not read yet, and may be a sign of it.
+        enabled=enabled_in(install.but(has_solpi_traces=True)),
+        with_solpi=install.with_solpi,
+        expects_solpi=install.expects_solpi,
+        errors=errors,
+        fix=fix,
+        aim=aim_of(install),
     )
 
 
@@ -90,7 +105,9 @@ def status_report(
         policy=for_status(install) + OBJECTS + SESSION,
         aim=aim_of(install),
     )
-    return report_of(facts, _states(install), findings).but(archive_checked=is_at_hand)
+    return report_of(facts, _states(install), findings).but(
+        archive_checked=is_at_hand, without_solpi=not install.expects_solpi
+    )
 
 
 def report_of(
@@ -110,7 +127,9 @@ def report_of(
 
 
 def enabled_in(install: InstallFacts) -> Enabled:
-    return Enabled({key: state.enabled for key, state in _states(install).items()})
+    return Enabled(
+        {key: install.expects_solpi and state.enabled for key, state in _states(install).items()}
+    )
 
 
 def _states(install: InstallFacts) -> dict[str, Mechanism]:

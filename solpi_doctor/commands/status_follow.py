@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import SESSION
+from solpi_doctor.checks.sessions.activity import Enabled
 from solpi_doctor.checks.sessions.news import news_in
 from solpi_doctor.checks.sessions.session_files import no_session_yet
 from solpi_doctor.commands.status import InstallGlance, glance_at_install, report_of
@@ -59,7 +60,9 @@ def status_follow(
         if last is None:
             waiting = no_session_yet(install.locations, session)
             nothing = SessionFacts(locations=install.locations)
-            last = report_of(nothing, install.states, [*install.errors, waiting])
+            last = report_of(nothing, install.states, [*install.errors, waiting]).but(
+                without_solpi=install.is_without_solpi(False)
+            )
             yield last
         if not wait(_POLL_SECONDS):
             return
@@ -67,8 +70,10 @@ def status_follow(
 
 def _report(install: InstallGlance, activity: SessionActivity) -> StatusReport:
     facts = SessionFacts(locations=install.locations, activity=activity)
-    findings = diagnose(facts, install.enabled, *install.errors, policy=SESSION, aim=install.aim)
-    return report_of(facts, install.states, findings)
+    is_without = install.is_without_solpi(activity.shows_solpi)
+    enabled = Enabled(dict.fromkeys(install.states, False)) if is_without else install.enabled
+    findings = diagnose(facts, enabled, *install.errors, policy=SESSION, aim=install.aim)
+    return report_of(facts, install.states, findings).but(without_solpi=is_without)
 
 
 class _FollowedLogs:

@@ -46,6 +46,7 @@ class _Totals:
     sessions: set[str] = field(default_factory=set)
     tool_calls: int = 0
     errors: int = 0
+    shows_solpi: bool = False
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     ran: set[tuple[str, bool | None]] = field(default_factory=set)
     requests: list[Tally] = field(default_factory=list)
@@ -61,6 +62,7 @@ class _Totals:
             sessions={session.id} if activity.tallies else set(),
             tool_calls=sum(map(activity.count, TOOL_EVENTS)),
             errors=count_errors(activity),
+            shows_solpi=activity.shows_solpi,
             counts=defaultdict(Counter, counts),
             ran=set(activity.ran().items()),
             requests=activity.select("request"),
@@ -72,6 +74,7 @@ class _Totals:
         self.sessions |= other.sessions
         self.tool_calls += other.tool_calls
         self.errors += other.errors
+        self.shows_solpi |= other.shows_solpi
         for key, counts in other.counts.items():
             self.counts[key].update(counts)
         self.ran |= other.ran
@@ -103,6 +106,7 @@ def status_since(
     found = Period(whole.faults, whole.logs) if recent else absent
     return StatusReport(
         findings=tuple(diagnose(found, *install.errors, policy=SESSION, aim=install.aim)),
+        without_solpi=install.is_without_solpi(whole.shows_solpi),
         period=_period(since, all_projects, whole, days) if recent else None,
         mechanisms={
             key: MechanismStatus.of(state, whole.has_run(key), whole.counts[key])

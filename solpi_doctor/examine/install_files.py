@@ -15,6 +15,7 @@ from solpi_doctor.pi.source.tool_claims import suspected_tools
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.choice import read_configs, started_before_change
 from solpi_doctor.solpi.copies import find_copies
+from solpi_doctor.solpi.traces import has_traces
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def facts_from_files(setup: Setup, host: Host, toolchain: Toolchain) -> InstallF
         copies=find_copies((*inventory.extensions, *withheld)),
         configs=configs,
         with_solpi=setup.target.with_solpi,
+        has_solpi_traces=has_traces(host.locations),
         assumed=setup.changes,
         stale_pis=started_before_change(host.locations, *configs.chosen(trusted)),
         machine=machine_from_files(host, toolchain),

@@ -21,12 +21,6 @@ class ConfigFacts(Frozen):
     copies: tuple[SolPiCopy, ...] = ()
     configs: Configs
     stale_pis: tuple[RunningPi, ...] = ()
-    # Whether SoL-Pi is expected here. None in a bundle that does not say.
-    with_solpi: bool | None = None
-
-    @property
-    def expects_solpi(self) -> bool:
-        return self.with_solpi is not False
 
     @property
     def loading_copies(self) -> list[SolPiCopy]:

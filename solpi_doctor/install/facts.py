@@ -1,5 +1,7 @@
 """All that is known of an install: what its files say, and what the staged Pi showed."""
 
+import re
+
 from pydantic import Field
 
 from solpi_doctor.install.changes import Change, SetKey
@@ -15,6 +17,9 @@ from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.merged_settings import Settings
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.file import MECHANISMS
+
+# The last part of a source, before any version. A folder above it may have that name too.
+_NAMES_SOLPI = re.compile(r"(?i)(?:^|[/\\:])sol-pi(?:[-.@#][^/\\]*|/tree/.*)?[/\\]?$")
 
 
 class InstallFacts(ConfigFacts):
@@ -36,6 +41,25 @@ class InstallFacts(ConfigFacts):
     trials_without_session: tuple[Trial, ...] = ()
     # With no live answer: the tools that each extension's source seems to claim.
     suspected: tuple[Loaded, ...] = ()
+    # What --with-solpi or --without-solpi said.
+    with_solpi: bool | None = None
+    # Whether a recent log or an unlisted copy shows that SoL-Pi was in use.
+    has_solpi_traces: bool | None = None
+
+    @property
+    def expects_solpi(self) -> bool:
+        return self._has_sign_of_solpi() if self.with_solpi is None else self.with_solpi
+
+    def _has_sign_of_solpi(self) -> bool:
+        configs = self.configs
+        has_config = configs.project.exists or configs.user.exists
+        names = [
+            *(package.source for package in self.inventory.packages),
+            *(root.name or "" for wrong in self.sources.misplaced for root in wrong.roots),
+        ]
+        is_listed = any(map(_NAMES_SOLPI.search, names))
+        others = (self.copies, configs.misplaced, configs.dangling, self.has_solpi_traces)
+        return has_config or is_listed or any(others)
 
     def is_solpi(self, path: str | None) -> bool:
         extensions = (copy.extension for copy in self.copies)

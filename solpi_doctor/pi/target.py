@@ -23,7 +23,7 @@ class Target:
     timeout: float | None = None
     trials: bool = True
     sandbox: bool = True
-    # Whether SoL-Pi is expected.
+    # Whether SoL-Pi is expected. By default it is where there is a sign of it.
     with_solpi: bool | None = None
     # A running Pi's own account, which takes the place of the stage.
     hand_over: "HandOver | None" = None

@@ -16,13 +16,13 @@ class Format(StrEnum):
     MERMAID = "mermaid"
 
 
-def render(shown: "Shown", output_format: Format) -> str:
+def render(shown: "Shown", output_format: Format, *, verbose: bool = False) -> str:
     report = shown.report
     match output_format:
         case Format.TEXT:
             from solpi_doctor.render import text
 
-            return text.render(report, shown.view())
+            return text.render(report, shown.view(), verbose=verbose)
         case Format.JSON:
             from solpi_doctor.render import json_document
 

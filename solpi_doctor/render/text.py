@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, cheapest_first
@@ -11,19 +11,18 @@ from solpi_doctor.render import wording
 from solpi_doctor.render.layout import caret_offset, table, wrapped
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.base import Report
-from solpi_doctor.system.text import printable
+from solpi_doctor.system.text import counted, printable
 
 _NARROWEST, _WIDEST = 40, 140
 _SCREEN_LINES = 24
-_MOST_NOTES = 2
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "1;32", "1;33", "36"
 _STYLES = {"FAIL": _RED, "WARN": _YELLOW, "OK": _GREEN}
 _STYLES |= {"error": _RED, "warning": _YELLOW, "info": _CYAN}
 
 
-def render(report: Report, view: View) -> str:
+def render(report: Report, view: View, *, verbose: bool = False) -> str:
     width = min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
-    return Screen(width, _wants_colour()).draw(report, view)
+    return Screen(width, _wants_colour(), verbose).draw(report, view)
 
 
 def _wants_colour() -> bool:
@@ -43,11 +42,12 @@ def _prose(text: str) -> str:
 class Screen:
     width: int
     colour: bool = False
+    verbose: bool = False
 
     def draw(self, report: Report, view: View) -> str:
         in_full = [finding for finding in report.findings if _in_full(finding)]
         findings = [list(self._cause(group)) for group in _by_cause(in_full)]
-        notes = list(self._notes([found for found in report.findings if not _in_full(found)]))
+        notes = list(self._notes(report.findings, lists_info=self.verbose or view.lists_info))
         facts = [list(self._section(section)) for section in view.sections if section.rows]
         if view.findings_last:
             body = [*facts, notes, *reversed(findings)]
@@ -101,21 +101,15 @@ class Screen:
                 _prose(wording.evidence(finding)), self.width, "  Evidence: ", " " * 4
             )
 
-    def _notes(self, findings: list[Finding]) -> Iterator[str]:
-        """Many of one code, each about another extension, take one line."""
-        by_code: dict[tuple[str, str, bool], list[Finding]] = {}
+    def _notes(self, findings: Sequence[Finding], *, lists_info: bool) -> Iterator[str]:
+        unlisted = [found for found in findings if found.severity == "info" and not lists_info]
         for finding in findings:
-            kind = (finding.code, finding.severity, finding.ignored)
-            by_code.setdefault(kind, []).append(finding)
-        for first, *others in by_code.values():
-            if len(others) >= _MOST_NOTES and all(other.culprits for other in others):
-                yield from self._note(first)
-                names = dict.fromkeys(other.culprits[0].name for other in others)
-                yield from wrapped(
-                    _prose(f"Likewise {', '.join(names)} (see --json)."), self.width, "  "
-                )
-            else:
-                yield from (line for finding in (first, *others) for line in self._note(finding))
+            if not _in_full(finding) and finding not in unlisted:
+                yield from self._note(finding)
+        if unlisted:
+            count, them = counted(len(unlisted), "info finding"), "them" if unlisted[1:] else "it"
+            for line in wrapped(f"{count}; --verbose shows {them}.", self.width):
+                yield self._styled(line, _DIM)
 
     def _pasteable(self, line: str) -> str:
         return "    " + self._styled(wording.inert_command(printable(line)), _CYAN)

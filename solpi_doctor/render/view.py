@@ -43,6 +43,8 @@ class View:
     cases: Sequence[Case] = ()
     # On a terminal the last screen is the one that is read, so the worst finding goes there.
     findings_last: bool = False
+    # Where an info finding is the answer, text lists it unasked.
+    lists_info: bool = False
     next_step: str = ""
     # Follows `next_step`, on a line of its own that is never wrapped.
     next_command: str = ""

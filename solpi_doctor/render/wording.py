@@ -20,6 +20,16 @@ def verdict(report: Report) -> str:
     return "WARN" if warned else "OK"
 
 
+def unless_failing(report: Report, good_news: str) -> str:
+    """A headline that would contradict FAIL gives way to what failed."""
+    if report.ok:
+        return good_news
+    from solpi_doctor.catalogue.codes import CATALOGUE
+
+    worst = next(filter(report.fails_on, report.findings), None)
+    return CATALOGUE[worst.code].title if worst else "Not everything could be checked"
+
+
 def summary(report: Report, view: View) -> str:
     """The headline, with the counts that explain the verdict."""
     counting = [finding.severity for finding in report.findings if not finding.ignored]

@@ -24,6 +24,8 @@ class CandidateEntry(Frozen):
 
 class PreflightReport(Report):
     command: Literal["preflight"] = "preflight"
+    # SoL-Pi is not expected here, so nothing of it was judged.
+    without_solpi: bool = False
     complete: bool
     static: bool
     pi_version: str | None

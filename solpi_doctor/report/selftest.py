@@ -9,6 +9,8 @@ from solpi_doctor.report.doctor import Mechanism, ProbeEntry
 
 class SelftestReport(Report):
     command: Literal["selftest"] = "selftest"
+    # SoL-Pi is not expected here, so nothing of it was judged.
+    without_solpi: bool = False
     complete: bool
     pi_version: str | None
     # `ran` is true when every trial of the mechanism passed.

@@ -26,6 +26,8 @@ class StatusReport(Report):
     """
 
     command: Literal["status"] = "status"
+    # SoL-Pi is not expected here, so nothing of it was judged.
+    without_solpi: bool = False
     session: SessionSummary | None = None
     period: PeriodTotals | None = None
     news: tuple[str, ...] = ()

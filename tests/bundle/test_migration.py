@@ -6,9 +6,8 @@ from copy import deepcopy
 import pytest
 from jsonschema import validate
 
-from solpi_doctor.bundle import migration
 from solpi_doctor.bundle.facts import StoredBundle
-from solpi_doctor.bundle.reading import FORMAT_VERSION, read_bundle
+from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.system.schemas import load_schema
 from tests.support.paths import REPOSITORY
 
@@ -42,9 +41,6 @@ def leaves(value, path=()):
 def test_a_released_bundle_opens_whole(path):
     stored = json.loads(path.read_text())
     validate(stored, load_schema(f"bundle.v{stored['format_version']}"))
-    count = len(leaves(stored))
-    migration.migrate(stored)
-    assert len(leaves(stored)) == count
     lost = leaves(stored) - leaves(read_bundle(str(path)).model_dump(mode="json"))
     assert {(place, value) for place, value in lost if is_fact(place)} == set()
 
@@ -68,18 +64,9 @@ def shapes(schema, definitions, path=()):
             yield from shapes(schema[key], definitions, (*path, "*"))
 
 
-def todays_path(path):
-    for renamed in migration.RENAMED.values():
-        for old, new_name in renamed.items():
-            names = tuple(old.split("."))
-            if path[: len(names)] == names:
-                path = (*names[:-1], new_name, *path[len(names) :])
-    return path
-
-
 def schema_violations(released, today):
     """What a bundle of the released schema can hold or lack, and today's facts cannot."""
-    then = {(todays_path(path), shape) for path, shape in shapes(released, released["$defs"])}
+    then = set(shapes(released, released["$defs"]))
     now = set(shapes(today, today["$defs"]))
     known = {path for path, _ in then}
     for path, shape in then - now:
@@ -106,28 +93,8 @@ def renamed_schema():
     return schema
 
 
-def test_a_rename_without_a_row_is_noticed(monkeypatch):
-    monkeypatch.setattr(migration, "RENAMED", {1: {}})
+def test_a_rename_is_noticed():
     assert set(schema_violations(load_schema("bundle.v1"), renamed_schema())) == {
         ("install.probe.tools.*.name", "string"),
         ("install.probe.tools.*.title", "required"),
     }
-    monkeypatch.setattr(migration, "RENAMED", {1: {"install.probe.tools.*.name": "title"}})
-    assert set(schema_violations(load_schema("bundle.v1"), renamed_schema())) == set()
-
-
-def test_a_row_renames_only_in_older_formats(monkeypatch):
-    monkeypatch.setattr(migration, "RENAMED", {1: {"a.*.old": "new"}, 2: {"a.*.new": "newest"}})
-
-    def migrated(version, *items):
-        document = {"format_version": version, "a": list(items)}
-        migration.migrate(document)
-        return document["a"]
-
-    assert migrated(1, {"old": 1}, {}, None) == [{"newest": 1}, {}, None]
-    assert migrated(2, {"old": 1, "new": 2}) == [{"old": 1, "newest": 2}]
-    assert migrated(3, {"new": 2}) == [{"new": 2}]
-
-
-def test_each_earlier_format_has_its_rows():
-    assert list(migration.RENAMED) == list(range(1, FORMAT_VERSION))

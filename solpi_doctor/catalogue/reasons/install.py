@@ -84,10 +84,13 @@ SOLPI_NOT_INSTALLED = Reason(
     title="Pi loads no SoL-Pi",
     meaning="SoL-Pi is absent, filtered out, or only in a project that Pi does not trust.",
     impact="None of the four mechanisms runs, whatever sol-pi.json says.",
-    detection="Each extension is recognised by its files, also behind a wrapper.",
+    detection="Each extension is recognised by its files, also behind a wrapper. SoL-Pi is "
+    "expected with `--with-solpi`, or where a sol-pi.json, a listed package, a copy on disk or a "
+    "log of the last week is a sign of it.",
     steps=(
         "Run `pi install git:github.com/NVlabs/SoL-Pi`.",
         "If it is installed, remove the filter or trust the project, as the finding says.",
+        "If you no longer use it, delete its sol-pi.json, or pass `--without-solpi`.",
     ),
     confirm=_STATIC,
 )

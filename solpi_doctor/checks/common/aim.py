@@ -22,6 +22,7 @@ class Aim:
     platform: str = sys.platform
     pi: str | None = None
     pi_flags: tuple[str, ...] = ()
+    with_solpi: bool | None = None
 
     def command(self, bare: str) -> str:
         """That of another program is left as it is."""
@@ -61,6 +62,8 @@ class Aim:
             options += ["--session-dir", locations.session_dir_override]
         if name in _ABOUT_PI and self.pi:
             options += ["--pi", self.pi]
+        if name in _ABOUT_PI and self.with_solpi is not None:
+            options.append("--with-solpi" if self.with_solpi else "--without-solpi")
         flags = ["--", *self.pi_flags] if name in _ABOUT_PI and self.pi_flags else []
         return _joined(shell.run("solpi-doctor", name, *options), own, *map(shell.word, flags))
 

@@ -11,7 +11,9 @@ def aim_of(facts: InstallFacts) -> Aim:
     for package in facts.inventory.packages:
         if package.scope == "temporary":
             flags += ["-e", package.source]
-    return Aim(facts.locations, facts.platform, pi.path if pi else None, tuple(flags))
+    return Aim(
+        facts.locations, facts.platform, pi.path if pi else None, tuple(flags), facts.with_solpi
+    )
 
 
 def pi_command(facts: InstallFacts, *words: str, in_project: bool = False) -> str:

@@ -31,7 +31,7 @@ def is_complete(findings: Collection[Finding]) -> bool:
 
 
 def for_selftest(facts: InstallFacts) -> Policy:
-    return for_doctor(facts) + LONG_FORM
+    return for_doctor(facts) + (LONG_FORM if facts.expects_solpi else Policy(("preflight",)))
 
 
 def for_candidate(facts: InstallFacts, files: Collection[str]) -> Policy:

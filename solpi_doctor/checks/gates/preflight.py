@@ -1,4 +1,4 @@
-"""Whether a candidate will load, and whether `preflight` could try it."""
+"""Whether a candidate will load, and whether a gate could try it."""
 
 from collections.abc import Iterator
 

@@ -48,7 +48,7 @@ def _not_installed(facts: InstallFacts) -> Finding:
         update_solpi(facts).but(text="Install it:"),
         run_this(
             "If you do not use SoL-Pi, check only Pi and your extensions:",
-            doctor_command(facts, "doctor", "--without-solpi"),
+            doctor_command(facts.but(with_solpi=False), "doctor"),
         ),
     ]
     place = copy.extension.listed_at if copy else None

@@ -37,14 +37,16 @@ export function registerSol(session, watcher) {
 
 async function answer(session, watcher, typed, ctx) {
   if (process.env.SOLPI_DOCTOR_STAGE) return undefined;
-  const use = typed.split(/\s+/).join(" ");
+  const words = typed.split(/\s+/);
+  const verbose = ["--verbose", "-v"].includes(words.at(-1)) ? [words.pop()] : [];
+  const use = words.join(" ");
   if (use === "hud show" || use === "hud hide") return watcher.showHud(use === "hud show");
   // Pi indents a notice by one column on each side.
   const options = { cwd: ctx.cwd, columns: (process.stdout.columns ?? 80) - 2 };
   if (use.startsWith("explain ")) return explain(typed.slice("explain".length).trim(), options);
   if (!Object.hasOwn(USES, use)) return usage(session.command);
   watcher.lookAgain();
-  return report(use, ctx, { ...options, input: handOver(session, ctx) });
+  return report(use, verbose, ctx, { ...options, input: handOver(session, ctx) });
 }
 
 // A pasted text may look like an option or hold a secret, so only a single word is an argument.
@@ -53,12 +55,12 @@ function explain(text, options) {
   return askDoctor(["explain", "-"], { ...options, input: text });
 }
 
-async function report(use, ctx, options) {
-  const doctor = () => askDoctor(["doctor", "--hand-over"], options);
+async function report(use, verbose, ctx, options) {
+  const doctor = () => askDoctor(["doctor", "--hand-over", ...verbose], options);
   if (use === "doctor") return doctor();
   const log = ctx.sessionManager.getSessionFile();
   if (log && existsSync(log)) {
-    const words = [use, "--session", log];
+    const words = [use, "--session", log, ...verbose];
     return askDoctor(use === "evidence" ? words : [...words, "--hand-over"], options);
   }
   // Without --session the doctor would report on another session.

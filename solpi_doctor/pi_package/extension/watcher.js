@@ -126,7 +126,8 @@ export class Watcher {
   async #checkStrand() {
     const timer = this.#strandTimer;
     const log = this.#ctx.sessionManager.getSessionFile();
-    const isOccOff = this.#report?.mechanisms.onlineContextCompact.enabled === false;
+    const isOccOff = this.#report?.without_solpi
+      || this.#report?.mechanisms.onlineContextCompact.enabled === false;
     if (isOccOff || !this.#ctx.isIdle() || !log || !existsSync(log)) return;
     const words = ["status", "--json", "--hand-over", "--session", log];
     const report = reportIn(await askDoctor(words, this.#options()));

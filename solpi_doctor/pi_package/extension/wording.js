@@ -12,12 +12,13 @@ const COLOURS = {
 };
 
 export function statusLine(report, command) {
-  const parts = Object.entries(MECHANISMS).map(([key, [label, ...counted]]) => (
-    `${label} ${stateOf(report.mechanisms[key], counted)}`
-  ));
   const errors = report.findings.filter((found) => found.severity === "error" && !found.ignored);
-  if (errors.length) parts.push(`${errors.length} error${errors.length > 1 ? "s" : ""}`);
-  return `/${command}: ${parts.join(" · ")}`;
+  // Pi cuts the line at the screen's edge, and other extensions share it.
+  const parts = errors.length ? [`${errors.length} error${errors.length > 1 ? "s" : ""}`] : [];
+  for (const [key, [label, ...counted]] of report.without_solpi ? [] : Object.entries(MECHANISMS)) {
+    parts.push(`${label} ${stateOf(report.mechanisms[key], counted)}`);
+  }
+  return `/${command}: ${parts.join(" · ") || "no error seen"}`;
 }
 
 function stateOf({ enabled, reachable, counts }, counted) {

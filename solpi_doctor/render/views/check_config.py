@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.wording import unless_failing
 from solpi_doctor.report.check_config import CheckConfigReport
 from solpi_doctor.report.config_summary import ConfigSummary
 from solpi_doctor.solpi.config.file import MECHANISMS
@@ -19,6 +20,7 @@ def view(report: CheckConfigReport) -> View:
         count = sum(bool(values[key]) for key in MECHANISMS)
         state = "The config is valid" if report.config else "There is no config"
         headline = f"{state}: {count} of {len(MECHANISMS)} mechanisms on"
+        headline = unless_failing(report, headline) if report.config else headline
     settings = [(key, json.dumps(value)) for key, value in (values or {}).items()]
     return View(headline, [Section("", list(config_rows(report))), Section("In effect", settings)])
 

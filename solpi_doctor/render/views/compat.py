@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from solpi_doctor.render.install_words import ANSWERS, MECHANISM_NAMES
 from solpi_doctor.render.view import Case, Section, View
+from solpi_doctor.render.wording import unless_failing
 from solpi_doctor.report.compat import CompatHost, CompatReport, PackageOnHost
 
 _TRIALS = {True: "works", False: "fails", None: "not tried"}
@@ -18,9 +19,10 @@ def _headline(report: CompatReport) -> str:
     if report.newest_ok is None:
         return "No Pi was seen on which everything works"
     if len(report.hosts) == 1:
-        return f"Everything works on Pi {report.newest_ok}"
+        return unless_failing(report, f"Everything works on Pi {report.newest_ok}")
     if all(host.ok for host in report.hosts):
-        return f"Everything works on each of these Pis, up to {report.newest_ok}"
+        good_news = f"Everything works on each of these Pis, up to {report.newest_ok}"
+        return unless_failing(report, good_news)
     return f"Pi {report.newest_ok} is the newest on which everything works"
 
 

@@ -2,23 +2,33 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.catalogue.reasons.toolchain import NODE_NOT_FOUND, NODE_TOO_OLD
 from solpi_doctor.pi.versions import NODE_FLOOR
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows, why_no_config_applies
-from solpi_doctor.report.doctor import DoctorReport, SolPiEntry
+from solpi_doctor.render.wording import unless_failing
+from solpi_doctor.report.doctor import DoctorReport, Mechanism, SolPiEntry
 from solpi_doctor.system.text import counted
 
 _OWNERS = {"sol-pi": "SoL-Pi", "builtin": "Pi"}
 _MOST_EXTENSIONS = 6
+_SHORT_COMMANDS = [
+    f"solpi-doctor fix-plan{end}" for end in ("", " --with-solpi", " --without-solpi")
+]
+_BAD_ENDS = {
+    PI_CRASHED.code: "Pi starts, and then crashes",
+    EXTENSION_HANGS.code: "Pi starts, and then hangs",
+}
 
 
 def view(report: DoctorReport) -> View:
     sections = [mechanism_table(report.mechanisms), Section("", list(_install_rows(report)))]
-    headline = _of_extensions(report) if report.without_solpi else _of_mechanisms(report)
     step, command = _next_step(report)
-    return View(headline, sections, findings_last=True, next_step=step, next_command=command)
+    return View(
+        _headline(report), sections, findings_last=True, next_step=step, next_command=command
+    )
 
 
 def _next_step(report: DoctorReport) -> tuple[str, str]:
@@ -28,11 +38,10 @@ def _next_step(report: DoctorReport) -> tuple[str, str]:
         return _how_to_get_pi(failing), ""
     if not any(remedy.changes for finding in failing for remedy in finding.remedies):
         return "", ""
-    bare = "solpi-doctor fix-plan" + (" --without-solpi" if report.without_solpi else "")
-    step = f"{bare} finds the smallest cure, and tries it"
-    if report.fix_plan_command == bare:
-        return step, ""
-    return f"{step}:", report.fix_plan_command
+    command, purpose = report.fix_plan_command, "finds the smallest cure, and tries it"
+    if command in _SHORT_COMMANDS:
+        return f"{command} {purpose}", ""
+    return f"{_SHORT_COMMANDS[0]} {purpose}:", command
 
 
 def _how_to_get_pi(failing: list[Finding]) -> str:
@@ -42,15 +51,22 @@ def _how_to_get_pi(failing: list[Finding]) -> str:
     return f"{step}. To see the doctor at work without it, run this in its clone: `{example}`"
 
 
+def _headline(report: DoctorReport) -> str:
+    for finding in filter(report.fails_on, report.findings):
+        if finding.code in _BAD_ENDS:
+            return _BAD_ENDS[finding.code]
+    return _of_extensions(report) if report.without_solpi else _of_mechanisms(report)
+
+
 def _of_extensions(report: DoctorReport) -> str:
     if not any(program.name == "pi" and program.chosen for program in report.toolchain):
         return "Pi was not found"
     extensions = counted(sum(extension.enabled for extension in report.extensions), "extension")
     if report.probe.outcome == "answered":
-        return f"Pi starts and answers, with {extensions}"
+        return unless_failing(report, f"Pi starts and answers, with {extensions}")
     if report.probe.failed_to_start:
         return f"Pi does not start with its {extensions}"
-    return f"Pi has {extensions}, not verified"
+    return unless_failing(report, f"Pi has {extensions}, not verified")
 
 
 def _of_mechanisms(report: DoctorReport) -> str:
@@ -62,7 +78,13 @@ def _of_mechanisms(report: DoctorReport) -> str:
     if report.effective_config is None:
         return why_no_config_applies(report.config, report.findings)
     if not on:
-        return "SoL-Pi is installed, and no mechanism is on"
+        return unless_failing(report, "SoL-Pi is installed, and no mechanism is on")
+    has_failed = any(False in (answers.reachable, answers.works) for answers in on)
+    score = _score(report, on)
+    return score if has_failed else unless_failing(report, score)
+
+
+def _score(report: DoctorReport, on: list[Mechanism]) -> str:
     lead = f"{len(on)} of 4 mechanisms on"
     if report.probe.outcome == "handed-over":
         blocked = sum(answers.reachable is False for answers in on)

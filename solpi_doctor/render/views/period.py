@@ -20,14 +20,17 @@ def view(report: StatusReport) -> View:
     if period is None:
         return View("No session to report on")
     scope = " of all projects" if period.all_projects else ""
+    of_solpi = [
+        _use(report, period),
+        work_section("In these sessions", report),
+        _kept_out(report, period),
+    ]
     return View(
         f"{counted(period.sessions, 'session')}{scope} since {local_time(period.since)}",
         [
-            _use(report, period),
-            work_section("In these sessions", report),
-            _kept_out(report, period),
+            *(() if report.without_solpi else of_solpi),
             model_section(period.models),
-            _chart(period),
+            _chart(period, with_mechanisms=not report.without_solpi),
         ],
     )
 
@@ -56,17 +59,25 @@ def _kept_out(report: StatusReport, period: PeriodTotals) -> Section:
     return Section("Kept out of requests", rows)
 
 
-def _chart(period: PeriodTotals) -> Section:
+def _chart(period: PeriodTotals, *, with_mechanisms: bool) -> Section:
     days = period.days[-_CHARTED_DAYS:]
     busiest = max((day.requests for day in days), default=0) or 1
     rows = [
         (
             day.date,
-            *(f"{count:,}" for count in (*day.fired.values(), day.errors, day.requests)),
+            *(
+                f"{count:,}"
+                for count in (
+                    *(day.fired.values() if with_mechanisms else ()),
+                    day.errors,
+                    day.requests,
+                )
+            ),
             "#" * math.ceil(_LONGEST_BAR * day.requests / busiest),
         )
         for day in days
     ]
     title = "By day" if days == period.days else f"By day, the last {len(days)} (--json has all)"
-    headers = ("Day", "Fused", "Pack", "Reduce", "OCC", "Errors", "Requests", "")
+    fired = ("Fused", "Pack", "Reduce", "OCC") if with_mechanisms else ()
+    headers = ("Day", *fired, "Errors", "Requests", "")
     return Section(title, rows, headers, verbatim=True)

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.selftest import trial_cases, trial_sections
+from solpi_doctor.render.wording import unless_failing
 from solpi_doctor.report.claims import BUILTIN
 from solpi_doctor.report.preflight import PreflightReport
 from solpi_doctor.system.files import is_within
@@ -24,6 +25,10 @@ def _headline(report: PreflightReport) -> str:
     pi = f"Pi {report.pi_version}" if report.pi_version else "this host"
     candidate = report.candidate
     name = (candidate.name or short_name(candidate.path)) if candidate else "SoL-Pi"
+    if report.without_solpi and not candidate:
+        return unless_failing(
+            report, f"{'The files show no error in' if report.static else 'No error shows on'} {pi}"
+        )
     if not report.ok:
         return f"Do not install {name} on {pi} yet" if candidate else f"Not ready for SoL-Pi: {pi}"
     if report.static:
@@ -51,7 +56,7 @@ def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
             )
             yield "Would lose", ", ".join(lost) or "nothing"
             yield "Would take", ", ".join(taken) or "nothing"
-    if not candidate or candidate.is_solpi:
+    if candidate.is_solpi if candidate else not report.without_solpi:
         yield "Config", report.config or "none yet, so all four mechanisms were judged"
     if report.load_order:
         yield "Load order", ", ".join(_name(report, path) for path in report.load_order)

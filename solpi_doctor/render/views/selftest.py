@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.render.install_words import MECHANISM_NAMES, confinement_rows
 from solpi_doctor.render.view import Case, Section, View
+from solpi_doctor.render.wording import unless_failing
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.preflight import PreflightReport
 from solpi_doctor.report.selftest import SelftestReport
@@ -13,11 +14,15 @@ _RESULTS = {"passed": "pass", "failed": "FAIL", "not-run": "not run"}
 def view(report: SelftestReport) -> View:
     passed = sum(trial.result == "passed" for trial in report.trials)
     host = f" on Pi {report.pi_version}" if report.pi_version else ""
-    score = (
-        f"{passed} of {len(report.trials)} trials passed" if report.trials else "Nothing was tried"
-    )
+    if report.without_solpi:
+        headline = unless_failing(report, f"SoL-Pi is not in use, so only a start was tried{host}")
+    elif report.trials:
+        score = f"{passed} of {len(report.trials)} trials passed{host}"
+        headline = unless_failing(report, score) if passed == len(report.trials) else score
+    else:
+        headline = f"Nothing was tried{host}"
     return View(
-        score + host,
+        headline,
         [*trial_sections(report), Section("", confinement_rows(report.probe))],
         cases=trial_cases(report.trials, report),
         findings_last=True,

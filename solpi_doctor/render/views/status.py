@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from solpi_doctor.render.install_words import MECHANISM_NAMES, mechanism_table
+from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
+from solpi_doctor.render.install_words import ANSWERS, MECHANISM_NAMES, mechanism_table
 from solpi_doctor.render.session_words import local_time, model_section, size
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.report.outcomes import MEANINGS
@@ -15,10 +16,14 @@ Counts = Mapping[str, int]
 
 
 def view(report: StatusReport) -> View:
-    table = mechanism_table(report.mechanisms, with_ran=True)
+    states = {} if report.without_solpi else report.mechanisms
+    table = _known_columns(mechanism_table(states, with_ran=True))
     session = report.session
     if session is None:
-        return View("No session to report on", [table])
+        is_waiting = any(
+            found.code == NO_SESSION.code for found in report.findings if found.severity == "info"
+        )
+        return View("No session to report on", [table], lists_info=is_waiting)
     archive = "checked" if report.archive_checked else "not checked; see `solpi-doctor evidence`"
     return View(
         f"Session {session.id}",
@@ -26,9 +31,16 @@ def view(report: StatusReport) -> View:
             table,
             work_section("In this session", report),
             model_section(session.models),
-            Section("Session", [*_facts(session), ("Archive", archive)]),
+            Section("Session", [*_facts(session), *([("Archive", archive)] if states else [])]),
         ],
     )
+
+
+def _known_columns(table: Section) -> Section:
+    columns = zip(table.headers, *table.rows, strict=True)
+    known = [column for column in columns if set(column[1:]) - {ANSWERS[None], "-"}]
+    headers, *rows = zip(*known, strict=True) if known[1:] else [()]
+    return Section(table.title, rows, headers)
 
 
 def news_view(report: StatusReport) -> View:
@@ -43,6 +55,7 @@ def work_section(title: str, report: StatusReport) -> Section:
     rows = [
         (MECHANISM_NAMES[key], _WORK[key](mechanism.counts))
         for key, mechanism in report.mechanisms.items()
+        if not report.without_solpi
     ]
     return Section(title, rows)
 

@@ -35,6 +35,10 @@ class SessionFacts(Frozen):
     activity: SessionActivity | None = None
     earlier: tuple[SessionActivity, ...] = ()
 
+    @property
+    def shows_solpi(self) -> bool:
+        return any(found.shows_solpi for found in (self.activity, *self.earlier) if found)
+
 
 def gather_session(
     locations: Locations, session: str | None = None, all_projects: bool = False

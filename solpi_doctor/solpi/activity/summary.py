@@ -74,6 +74,11 @@ class SessionActivity(Frozen):
     def total(self, number: str, event_type: EventType, *outcomes: Outcome) -> int:
         return sum(tally.totals.get(number, 0) for tally in self.select(event_type, *outcomes))
 
+    @property
+    def shows_solpi(self) -> bool:
+        asked = self.count("then_run") > self.count("then_run", Outcome.NOT_REQUESTED)
+        return asked or self.has_archive or self.has_occ_state or any(self.ran().values())
+
     def ran(self) -> dict[str, bool | None]:
         """By config key: whether the log shows the mechanism at work. None if it cannot tell."""
         seen = {

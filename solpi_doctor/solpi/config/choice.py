@@ -59,7 +59,8 @@ def _misplaced(locations: Locations, *, has_global: bool) -> Iterator[str]:
         paths.append(os.path.join(os.path.dirname(locations.agent_dir), CONFIG_NAME))
         paths += (os.path.join(locations.agent_dir, name) for name in _NEAR_NAMES)
     in_use = os.path.join(locations.agent_dir, CONFIG_NAME)
-    return (path for path in dict.fromkeys(paths) if path != in_use and os.path.isfile(path))
+    found = filter(os.path.isfile, dict.fromkeys(paths))
+    return (path for path in found if not is_same_place(path, in_use))
 
 
 def started_before_change(
