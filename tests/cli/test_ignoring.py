@@ -26,7 +26,7 @@ def test_a_code_is_ignored_for_one_extension(name, ignored):
 
 def test_a_variable_holds_a_list(doctor):
     doctor.env["SOLPI_DOCTOR_IGNORE"] = "pi_not_found, NODE_NOT_FOUND,TOOL_CONFLICT:other,"
-    assert doctor.json("doctor").status == 1
-    assert doctor.json("doctor", "--ignore", "SOLPI_NOT_INSTALLED").status == 0
+    assert doctor.json("doctor", "--with-solpi").status == 1
+    assert doctor.json("doctor", "--with-solpi", "--ignore", "SOLPI_NOT_INSTALLED").status == 0
     doctor.env["SOLPI_DOCTOR_IGNORE"] = "NO_SUCH_CODE"
     assert doctor.json("doctor").status == 2

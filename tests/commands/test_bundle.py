@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import validate
 
+from scripts.generate import RELEASED_NAMES
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.commands import bundle as bundle_command
 from solpi_doctor.commands import from_bundle
@@ -48,7 +49,7 @@ def test_a_bundle_of_format_1_opens(doctor, command, errors):
 def test_a_bundle_holds_only_what_its_schema_names(tmp_path):
     def fields(schema):
         return {
-            name: set(model["properties"])
+            RELEASED_NAMES.get(name, name): set(model["properties"])
             for name, model in schema["$defs"].items()
             if "properties" in model
         }

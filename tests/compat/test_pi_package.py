@@ -127,7 +127,7 @@ def test_a_then_run_lost_after_the_tenth_turn_is_announced_once_before_the_next_
         pi.notice("THEN_RUN_ARGUMENT_LOST")
         inside.model.replies += [fused("lost again"), fused("kept")]
         pi.prompt()
-        assert pi.status_line("Fusion 11").endswith("1 error")
+        assert pi.status_line("Fusion 11").startswith("/sol: 1 error")
         assert len(pi.notices()) == 1
 
 
@@ -346,7 +346,7 @@ def test_in_a_terminal(inside):
         pi.shows("none blocked in this Pi")
         pi.type("Go on.")
         pi.shows("Warning: THEN_RUN_ARGUMENT_LOST")
-        pi.shows("OCC 0 · 1 error")
+        pi.shows("/sol: 1 error · Fusion")
         pi.type("/reload")
         pi.shows("Reloaded")
         pi.type("/sol status")

@@ -89,9 +89,9 @@ def test_a_foreign_bash_is_not_called_unconfined(one_install):
         "remote.ts",
         tool("bash") + hook("tool_call", "if (event.toolName == 'bash') process.exit(9);"),
     )
-    assert one_install.json("doctor", "--no-sandbox").codes("error") == {
-        "EXECUTION_BACKEND_UNSUPPORTED"
-    }
+    untried = one_install.json("doctor", "--no-sandbox")
+    assert untried.codes("error") == set()
+    assert untried.finding("EXECUTION_BACKEND_UNSUPPORTED")["basis"] == "inferred"
     assert "PI_CRASHED" in one_install.json("doctor").codes("error")
 
 
@@ -143,10 +143,9 @@ def test_selftest_finds_a_culprit_that_no_mark_shows(one_install):
 def test_without_solpi_there_is_no_word_of_it(one_install):
     one_install.settings(packages=[])
     (one_install.agent / "sol-pi.json").unlink()
-    assert "--without-solpi" in one_install.json("doctor").finding("SOLPI_NOT_INSTALLED")["fix"]
-    assert one_install.json("doctor", "--without-solpi").codes() == set()
+    assert one_install.json("doctor").codes() == set()
     one_install.loose("thrower.ts", at_start("throw new Error('out of space');"))
-    text = one_install.run("--without-solpi").stdout
+    text = one_install.run("doctor").stdout
     assert "out of space" in text
     assert not any(word in text for word in ("SoL-Pi", "sol-pi.json", "echanism"))
 

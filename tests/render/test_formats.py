@@ -173,7 +173,7 @@ def test_the_text_report(monkeypatch):
     )
     rows = [("\u6f22\u5b57", "7", "wide"), ("b", "1,200", "words that go on past the edge of it")]
     view = View("It is broken", [Section("Facts", rows, headers=("name", "count", "note"))])
-    assert text.Screen(44).draw(report, view).split("\n") == [
+    assert text.Screen(44, verbose=True).draw(report, view).split("\n") == [
         "FAIL  It is broken (1 error)",
         "",
         "error A_CODE  it (inferred)",

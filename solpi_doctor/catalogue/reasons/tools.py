@@ -83,7 +83,8 @@ EXECUTION_BACKEND_UNSUPPORTED = Reason(
     "it starts a local shell of its own.",
     impact="Commands escape a sandbox, or run here while `bash` runs on another machine, or run "
     "although you took `bash` away.",
-    detection="The live probe asks Pi for the owner and state of `bash`.",
+    detection="The live probe asks Pi for the owner and state of `bash`. Another extension's is "
+    "an error only if it was called, and did not start a plain local shell.",
     steps=("Set `actionFusion` to false, or go back to Pi's own `bash`.",),
     confirm=_LIVE,
 )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location, Remedy
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
+from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
 from solpi_doctor.checks.common.needs import NO_FAILED_START, REQUEST, SOLPI_START
 from solpi_doctor.checks.common.remedies import (
@@ -26,6 +27,10 @@ from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS, IGNORES_SHELL
 _ESCAPES = (
     "then_run still runs its command in a plain shell on this machine, outside any sandbox or "
     "remote backend."
+)
+_MAY_ESCAPE = (
+    "Its bash was not tried. If that is a sandbox or a remote shell, then_run escapes it; a "
+    "wrapper that only draws the call does no harm."
 )
 
 
@@ -78,11 +83,15 @@ def _foreign_bash(facts: InstallFacts, surface: Surface, owner: str) -> Finding:
     lead = "To go back to Pi's own bash"
     ways = [give_up(facts, path, ["bash"], lead) for path in claimants]
     back = for_them_all(ways, lead)
+    remedies = [*back, set_false(facts, FUSION, "To stop that")]
+    was_seen = "bash" in facts.probe.shells
+    if not was_seen and facts.probe.outcome in ("static", "handed-over"):
+        remedies.insert(0, run_this("To see what it does, run:", doctor_command(facts, "doctor")))
     return reasons.EXECUTION_BACKEND_UNSUPPORTED.finding(
         "bash",
-        f"{cause}. {_ESCAPES}",
-        [*back, set_false(facts, FUSION, "To stop that")],
-        basis=surface.basis,
+        f"{cause}. {_ESCAPES if was_seen else _MAY_ESCAPE}",
+        remedies,
+        basis="observed" if was_seen else "inferred",
         location=source_of(facts, owner),
         culprits=[culprit_of(facts, path) for path in claimants],
     )

@@ -5,6 +5,7 @@ const probe = require("./state.cjs");
 const { shell } = probe.plan;
 // By the tool whose shell is in question: the object that holds the command, as hooks leave it.
 const marked = new Map();
+const spawned = new Set();
 
 function startsAs(started, command, { path, prefix }) {
   let wanted;
@@ -42,6 +43,7 @@ ChildProcess.prototype.spawn = new Proxy(ChildProcess.prototype.spawn, {
     const words = [...started.args ?? [], ...started.envPairs ?? []].join("\n");
     for (const [tool, holder] of marked) {
       if (words.includes(`${shell.mark}-${tool}`)) {
+        spawned.add(tool);
         probe.note("shell", { tool, verdict: verdict(started, holder.command) });
       }
     }
@@ -54,6 +56,13 @@ function load() {
     const holder = input?.then_run ?? input;
     const [, tool] = String(holder?.command).split(`${shell.mark}-`);
     if (tool) marked.set(tool, holder);
+  });
+  // A bash that answered, and gave its command to no process, is no plain shell either.
+  probe.pi.on("tool_result", ({ toolName, input }) => {
+    const [, tool] = String(input?.command).split(`${shell.mark}-`);
+    if (toolName === "bash" && tool && !spawned.has(tool)) {
+      probe.note("shell", { tool, verdict: "different" });
+    }
   });
 }
 
