@@ -90,7 +90,8 @@ def errors_of(facts):
 
 
 def test_one_remedy_serves_all_the_findings_that_it_clears():
-    (choice,) = cheapest_cure(errors_of(an_install(loose("ssh.ts", "edit", "bash"))), Limits())
+    facts = an_install(loose("ssh.ts", "edit", "bash"), probe={"shells": {"bash": "different"}})
+    (choice,) = cheapest_cure(errors_of(facts), Limits())
     assert (choice.remedy.cost, len(choice.clears)) == ("filter-file", 2)
 
 
