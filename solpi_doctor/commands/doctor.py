@@ -24,7 +24,7 @@ from solpi_doctor.report.doctor import (
     TrustEntry,
 )
 from solpi_doctor.solpi.copies import SolPiCopy
-from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, RELEASES
+from solpi_doctor.solpi.known_bugs import KNOWN_BUGS, release_of
 
 __all__ = ["doctor"]
 
@@ -93,7 +93,7 @@ def _solpi(facts: InstallFacts, copy: SolPiCopy) -> SolPiEntry:
         source=copy.extension.package,
         repository=copy.repository,
         commit=copy.commit,
-        release=RELEASES.get(copy.commit or ""),
+        release=release_of(copy.commit),
         fork=copy.dialect.name,
         known_bugs={
             bug.name: bug.summary

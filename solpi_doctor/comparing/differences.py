@@ -175,6 +175,7 @@ def _spelled(value: object) -> str:
 def _flags(facts: InstallFacts) -> _Values:
     flags = facts.flags
     values = {name: _Value("given") for name in (*flags.switches, *flags.not_applied)}
+    values |= {name: _Value(" ".join(value) or "given") for name, *value in flags.others}
     if flags.approve is not None:
         values["--approve" if flags.approve else "--no-approve"] = _Value("given")
     for name, tools in (("--tools", flags.tools), ("--exclude-tools", flags.exclude_tools)):

@@ -13,12 +13,16 @@ from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
 from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.toolchain import Program, Toolchain
 from solpi_doctor.solpi.copies import find_copies
+from solpi_doctor.stage.flags import refusals
 from solpi_doctor.stage.live import Run
 from solpi_doctor.stage.mcp import mcp_servers
 
 
 def facts_of_run(files: InstallFiles, run: Run) -> InstallFacts:
     """All that a finished run shows, but for its trials."""
+    if run.record and run.probe.outcome == "failed" and not run.probe.errors:
+        refused = tuple(refusals(files.host.flags, run.record.stderr, run.safe))
+        run = replace(run, probe=run.probe.but(refused_flags=refused))
     facts = corrected(files, run)
     return facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))
 

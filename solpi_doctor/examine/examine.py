@@ -1,5 +1,7 @@
 """From a setup to its facts: files first, then the staged Pi."""
 
+from dataclasses import replace
+
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.install_files import (
     InstallFiles,
@@ -24,6 +26,18 @@ def examine_files(files: InstallFiles, depth: Depth | None = None) -> InstallFac
         return read_more_files(files)(as_handed_over(files, hand_over))
     if files.setup.target.static or facts.toolchain.reason_not_to_run:
         return read_more_files(files)(with_suspicions(facts))
+    return _past_refused_flags(files, depth or Depth())
+
+
+def _past_refused_flags(files: InstallFiles, depth: Depth) -> InstallFacts:
+    """A flag that Pi exits on would hide every other fault, so Pi starts again without it."""
     from solpi_doctor.examine.on_stage import on_stage
 
-    return on_stage(files, depth or Depth())
+    facts, target = on_stage(files, depth), files.setup.target
+    refusals = facts.probe.refused_flags
+    refused = {flag for refusal in refusals for flag in refusal.flags}
+    if refused <= set(target.refused_flags):
+        return facts
+    target = replace(target, refused_flags=(*target.refused_flags, *refused))
+    facts = _past_refused_flags(replace(files, setup=replace(files.setup, target=target)), depth)
+    return facts.but(probe=facts.probe.but(refused_flags=(*refusals, *facts.probe.refused_flags)))

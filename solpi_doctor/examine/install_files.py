@@ -1,8 +1,9 @@
 """All that an install's files say, before any Pi is started."""
 
+import os
 import sys
 from collections.abc import Callable, Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from solpi_doctor.examine.machine import machine_from_files, read_schema_violations
 from solpi_doctor.examine.sources import read_sources
@@ -12,6 +13,7 @@ from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.pi.host import Host, read_host
 from solpi_doctor.pi.source.tool_claims import suspected_tools
+from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.choice import read_configs, started_before_change
 from solpi_doctor.solpi.copies import find_copies
@@ -30,7 +32,23 @@ def read_install(setup: Setup, toolchain: Toolchain | None = None) -> InstallFil
     toolchain = toolchain or toolchain_of(setup)
     setup = as_launched(setup, toolchain)
     host = read_host(setup.target, toolchain.pi, setup.drafts)
+    if (folders := _global_packages(setup.target, host, toolchain)) is not None:
+        setup = replace(setup, target=replace(setup.target, global_packages=tuple(folders.items())))
+        host = replace(host, global_folders=folders)
     return InstallFiles(setup, host, facts_from_files(setup, host, toolchain))
+
+
+def _global_packages(target: Target, host: Host, toolchain: Toolchain) -> dict[str, str] | None:
+    """Asked only for a package that is not in Pi's own folder, when npm is not the manager."""
+    if not host.npm_command or target.static or toolchain.reason_not_to_run:
+        return None
+    of_npm = (one for one in host.listed if one.scope == "user" and one.source.kind == "npm")
+    names = [package.source.identity for package in of_npm if not os.path.exists(package.folder)]
+    if not names:
+        return None
+    from solpi_doctor.stage.global_packages import global_folders
+
+    return global_folders(host, toolchain, target, names)
 
 
 def facts_from_files(setup: Setup, host: Host, toolchain: Toolchain) -> InstallFacts:

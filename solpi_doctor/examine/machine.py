@@ -25,6 +25,7 @@ from solpi_doctor.pi.shell import Shell, configured_shell, default_shell
 from solpi_doctor.pi.shipped_schemas import schema_violations
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.storage import STORE
+from solpi_doctor.system.programs import find_program
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 from solpi_doctor.system.writable import Unwritable, unwritable
@@ -52,6 +53,7 @@ def machine_from_files(host: Host, toolchain: Toolchain) -> Machine:
         default_model=_name(values, "defaultModel"),
         default_model_at=place_in_effect(files, "defaultModel"),
         model_scope_at=place_in_effect(files, "enabledModels"),
+        missing_npm_command_at=_missing_npm_command(host, toolchain),
         keep_recent=_keep_recent(host, f"{provider}/{text_at(values, 'defaultModel')}"),
     )
 
@@ -130,6 +132,13 @@ def _session_dir_place(host: Host) -> Place | None:
             is_chosen = pi_path(spelled, locations.project) == locations.session_dir_override
             return file.place("sessionDir") if is_chosen else None
     return None
+
+
+def _missing_npm_command(host: Host, toolchain: Toolchain) -> Place | None:
+    path = toolchain.invocation.variables.get("PATH") if toolchain.invocation else None
+    if not host.npm_command or find_program(host.npm_command[0], path):
+        return None
+    return place_in_effect(_in_effect(host), "npmCommand")
 
 
 def _untrusted_crash(host: Host) -> BrokenFile | None:

@@ -76,5 +76,7 @@ class Machine(Frozen):
     default_model_at: Place | None = None
     model_scope_at: Place | None = None
     model_choice: ModelChoice | None = None
+    # Set when that setting names a program that cannot be found.
+    missing_npm_command_at: Place | None = None
     # For the model that Pi would pick, where that is known.
     keep_recent: TokenSetting | None = None

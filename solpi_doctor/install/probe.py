@@ -132,6 +132,11 @@ class McpServer(Frozen):
     not_started: str | None = None
 
 
+class FlagRefusal(Frozen):
+    flags: tuple[str, ...]
+    said: str
+
+
 class TimeUsed(Frozen):
     path: str
     ms: int
@@ -167,6 +172,8 @@ class Probe(Frozen):
     # How the process that a tool started compares with what Pi's own bash would start.
     shells: dict[str, ShellMatch] = Field(default_factory=dict)
     unfinished: Unfinished | None = None
+    # Pi exits on these. The rest of the answer is from a start without them.
+    refused_flags: tuple[FlagRefusal, ...] = ()
     # Whether Pi had the real skills, prompt templates, themes and context files.
     has_resources: bool | None = None
     mcp_servers: tuple[McpServer, ...] | None = None

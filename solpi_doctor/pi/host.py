@@ -6,6 +6,7 @@ from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.flags import PiFlags, parse_flags
 from solpi_doctor.pi.inventory import Extension, Inventory, loose_extensions, take_inventory
 from solpi_doctor.pi.locations import Locations, locate_for
+from solpi_doctor.pi.manifest import texts_at
 from solpi_doctor.pi.merged_settings import Settings, settings_in_effect
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.packages import ListedPackage, Scope, listed_in, with_states
@@ -31,11 +32,20 @@ class Host:
     listed: tuple[ListedPackage, ...]
     loose: tuple[Extension, ...]
     drafts: Drafts
+    global_folders: dict[str, str] | None = None
+
+    @property
+    def npm_command(self) -> list[str] | None:
+        files = (self.files[scope] for scope in self.scopes(self.trust.headless))
+        named = (
+            texts_at(file.values, "npmCommand") for file in files if "npmCommand" in file.values
+        )
+        return next(named, None) or None
 
     def packages(self, trusted: bool) -> list[ListedPackage]:
         flagged = [entry for entry in self.listed if entry.scope == "temporary"]
         in_settings = [entry for entry in self.listed if entry.scope in self.scopes(trusted)]
-        return with_states(flagged) + with_states(in_settings)
+        return with_states(flagged) + with_states(in_settings, self.global_folders)
 
     def inventory(self, trusted: bool) -> Inventory:
         return take_inventory(
@@ -81,6 +91,7 @@ def read_host(target: Target, pi: PiExecutable | None, drafts: Drafts = AS_ON_DI
         files=files,
         trust=decide_trust(locations, flags.approve, default_trust, version, drafts),
         drafts=drafts,
+        global_folders=None if target.global_packages is None else dict(target.global_packages),
         listed=tuple(listed),
         loose=tuple(loose),
     )

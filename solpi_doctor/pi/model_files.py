@@ -16,7 +16,7 @@ AUTH, MODELS, MCP = "auth.json", "models.json", "mcp.json"
 
 _LINE_COMMENT = re.compile(rf"{STRING}|(//[^\n]*)")
 _TRAILING_COMMA = re.compile(rf"{STRING}|(,)(?=\s*+[}}\]])")
-_SCHEMA_ERROR = re.compile(r"(?m)^  - (.*): (must [\w ,<>=.]{1,80})$")
+_SCHEMA_ERROR = re.compile(r"(?m)^  - (.*): (must [\w ,<>=.\"']{1,80})$")
 _PROVIDER_ERROR = r'(?m)^Provider "{0}": (?:Provider {0}(?:, model .*)?: (.*?)\.?$)?'
 
 

@@ -3,7 +3,7 @@
 import functools
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -76,10 +76,14 @@ def listed_in(settings: SettingsFile, scope: Scope, locations: Locations) -> lis
     return listed
 
 
-def with_states(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
-    """Project entries come first. Of two entries for one package the first counts."""
+def with_states(
+    listed: Sequence[ListedPackage], global_folders: Mapping[str, str] | None = None
+) -> list[ListedPackage]:
+    """Project entries come first. Of two entries for one package the first counts.
+
+    `global_folders` is Pi's answer, where a setting names another command than npm.
+    """
     users = {entry.source.identity: entry for entry in reversed(listed) if entry.scope == "user"}
-    npm_root = functools.cache(_global_npm_root)
     taken: set[str] = set()
     resolved = []
     for entry in listed:
@@ -93,15 +97,21 @@ def with_states(listed: Sequence[ListedPackage]) -> list[ListedPackage]:
             taken.add(identity)
         folder = owner.folder
         is_users_npm = owner.source.kind == "npm" and owner.scope == "user"
-        if is_users_npm and not os.path.exists(folder) and npm_root():
-            legacy = os.path.join(npm_root(), identity)
-            if os.path.exists(legacy):
-                folder = legacy
+        if is_users_npm and not os.path.exists(folder):
+            folder = _global_folder(identity, global_folders) or folder
         resolved.append(replace(entry, folder=folder, state=_state_of(owner.source, folder)))
     return resolved
 
 
-def _global_npm_root() -> str:
+def _global_folder(name: str, known: Mapping[str, str] | None) -> str | None:
+    if known is not None:
+        return known.get(name)
+    root = _global_npm_root(frozenset(os.environ.items()))
+    return folder if root and os.path.exists(folder := os.path.join(root, name)) else None
+
+
+@functools.cache
+def _global_npm_root(_environment: object) -> str:
     # npm writes a log and makes its cache folder on every run, unless both lead nowhere.
     # No folder can be made at a file. Windows has no file for os.devnull.
     nowhere = sys.executable if sys.platform == "win32" else os.devnull

@@ -25,6 +25,9 @@ class Target:
     sandbox: bool = True
     # Whether SoL-Pi is expected. By default it is where there is a sign of it.
     with_solpi: bool | None = None
+    # Answers of Pi's: the flags that it exits on, and the packages that `npmCommand` holds.
+    refused_flags: tuple[str, ...] = ()
+    global_packages: tuple[tuple[str, str], ...] | None = None
     # A running Pi's own account, which takes the place of the stage.
     hand_over: "HandOver | None" = None
 

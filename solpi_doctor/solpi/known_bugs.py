@@ -98,4 +98,11 @@ HARMLESS_ERROR = "continuation did not start"
 NO_SESSION_ERROR = "persistent"
 
 UPSTREAM_REPOSITORY = "github.com/NVlabs/SoL-Pi"
-RELEASES = {"f0e6c4ca68fb2cda6f256275c201aa7feba56daa": "first release"}
+# By the start of the commit.
+_RELEASES = {"f0e6c4ca": "first release", "21956803": "0.1.1"}
+# Another extension in the same repository, which has none of the four mechanisms' config.
+SECOND_PACKAGE = "sol-pi-v2"
+
+
+def release_of(commit: str | None) -> str | None:
+    return _RELEASES.get((commit or "")[:8])

@@ -23,6 +23,7 @@ _NEVER = re.compile(
     r"|\w*DISPLAY|STY|WINDOWID|XAUTHORITY|\w+_(SOCK|SOCKET|FD|PID)|NODE_(?!ENV$|PATH$)\w+"
     r"|\w+_CODING_AGENT_\w*DIR|FORCE_COLOR|(?i:\w+_proxy)"
 )
+_NOT_FOR_REAL = re.compile(rf"{RISKY.pattern}|NODE_(?!ENV$|PATH$)\w+|FORCE_COLOR|SOLPI_DOCTOR_\w+")
 _HOLDS_A_LOGIN = re.compile(r"(?i)headers|webhook|_pwd?$")
 # MAX_TOKENS=4096 and USE_AUTH=false hold no credential, whatever their names suggest.
 _NO_CREDENTIAL = re.compile(r"(?i)\w*=(true|false|[01]|)|\w*(TOKENS|TIMEOUT)\w*=\d+")
@@ -66,7 +67,8 @@ def _on_stage(name: str, value: str, stage: Stage) -> str | None:
     """None for a value that leads to a real place or peer, which the stage could act on."""
     if _AS_THEY_ARE.fullmatch(name):
         return value
-    is_offline = stage.rules.enforced.tcp
+    # Where the kernel does not confine a program, the guard lets none start.
+    is_offline = stage.rules.is_wanted
     if url := _URL.fullmatch(value):
         return value if is_offline else f"{url['start']}{_NO_HOST}{url['rest']}"
     if os.path.isabs(value) and os.pathsep not in value:
@@ -121,3 +123,18 @@ def staged_environment(stage: Stage, toolchain: Toolchain) -> dict[str, str]:
         "PI_TIMING": "1",
         "NODE_DISABLE_COMPILE_CACHE": "1",
     }
+
+
+def real_environment(stage: Stage, toolchain: Toolchain) -> dict[str, str]:
+    """For a start in the real home: the user's variables and the launcher's, with our temp folder.
+
+    A preload would run ahead of any guard, so the risky ones stay out.
+    """
+    usual = carried_over(os.environ)
+    launched = toolchain.invocation.variables if toolchain.invocation else usual
+    real = {name: value for name, value in os.environ.items() if not _NOT_FOR_REAL.fullmatch(name)}
+    real |= {name: value for name, value in launched.items() if usual.get(name) != value}
+    temp = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(stage.temp))
+    quiet = {"PI_OFFLINE": "1", "NO_COLOR": "1", "NODE_DISABLE_COMPILE_CACHE": "1"}
+    package = {name: value for name, value in launched.items() if name == "PI_PACKAGE_DIR"}
+    return real | temp | quiet | package

@@ -1,6 +1,5 @@
 """Starting the user's own Pi on a stage."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from solpi_doctor.stage.compile_cache import warmed
 from solpi_doctor.stage.contents import fill
 from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.environment import staged_environment
+from solpi_doctor.stage.flags import extension_flags, users_flags
 from solpi_doctor.stage.folder import Stage, empty_stage
 from solpi_doctor.stage.guarding import require_guard
 from solpi_doctor.stage.probe_plan import write_plan
@@ -80,7 +80,7 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
             conversation = Conversation(
                 stage, plan.script, lambda record: plan.at_first_request(run_so_far(record))
             )
-            command = [*toolchain.command, *_flags(stage, host)]
+            command = [*toolchain.command, *_flags(stage, host, plan.target)]
             conversation.hold(command, environment, plan.target.timeout, plan.once_launched)
             run = run_so_far(conversation.record)
         except OSError as error:
@@ -89,16 +89,9 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
         yield run
 
 
-def _flags(stage: Stage, host: Host) -> list[str]:
-    flags = ["--offline", "--mode", "rpc", *host.flags.forwarded()]
+def _flags(stage: Stage, host: Host, target: Target) -> list[str]:
+    flags = ["--offline", "--mode", "rpc"]
+    flags += users_flags(host, str(stage.agent_dir), target.refused_flags)
     if not host.flags.no_session:
         flags += ["--session-dir", str(stage.sessions)]
-    given = [
-        package.folder
-        for package in host.listed
-        if package.scope == "temporary"
-        and (package.source.kind == "local" or os.path.exists(package.folder))
-    ]
-    for extension in (PROBE_EXTENSION, *given, *host.builtin_flags):
-        flags += ["-e", extension]
-    return flags
+    return [*flags, "-e", PROBE_EXTENSION, *extension_flags(host)]

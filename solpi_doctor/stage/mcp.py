@@ -17,8 +17,6 @@ from solpi_doctor.system.secrets import is_secret_name, scrub
 # Pi gives up on an entry that names an unset variable, before it connects or starts anything.
 _UNRESOLVED = {"X-Not-Measured": "$SOLPI_DOCTOR_NOT_MEASURED"}
 _NO_ADDRESS, _NO_PROGRAM = "https://not-measured.invalid/", "solpi-doctor-not-measured"
-# These have a daemon do their work, out of the kernel's reach unless it covers local sockets.
-_THROUGH_A_DAEMON = re.compile(r"\b(docker|podman|nerdctl|flatpak|snap|systemd-run)\b")
 # A short word, a path, an address or another variable. Any other value is taken for a key.
 _NO_KEY = re.compile(r"[\w.,-]{0,12}|([/~.$]|\w+://|[A-Za-z]:\\).*")
 _AS_THEY_ARE = ("type", "enabled", "exposure", "toolExposure", "description")
@@ -63,12 +61,7 @@ def _entries(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
 def _why_not(entry: dict[str, Any], enforced: Confinement) -> str | None:
     if "url" in entry:
         return "it is remote"
-    if not (enforced.writes and enforced.tcp):
-        return "no sandbox would confine it"
-    words = f"{entry.get('command')} {entry.get('args')}"
-    if not enforced.local_sockets and _THROUGH_A_DAEMON.search(words):
-        return "it would run outside the sandbox"
-    return None
+    return None if enforced.confines_well else "no sandbox would confine it"
 
 
 def _staged(entry: dict[str, Any], real: Locations, enforced: Confinement) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from solpi_doctor.stage.mcp import mcp_servers, staged_mcp
 from tests.support.install import NEWEST_PI, SOUND_PI, Install, write
 from tests.support.loopback_model import ask_pi, loopback_model, use_model
 
-CONFINED = Confinement(writes=True, tcp=True)
+CONFINED = Confinement(writes=True, tcp=True, udp=True, local_sockets=True)
 SERVER = """
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params } = JSON.parse(line);
@@ -33,7 +33,7 @@ pi.on("agent_start", async (_, ctx) => {
   const all = [ctx.getSystemPrompt(), ...commands.map(({ name }) => name), ...pi.getActiveTools()];
   const placeless = all.join("\\n").replaceAll(/\\/\\S*\\/project\\b|.*powered by.*/g, "");
   const digest = (await import("node:crypto")).createHash("md5").update(placeless).digest();
-  throw new Error(`digest ${digest.readUInt16BE(0)} of ${placeless.length}`);
+  throw new Error(`${digest.subarray(0, 4).join(" and ")} in all`);
 });
 """
 
@@ -74,7 +74,7 @@ def digests(install, model, *flags):
     real = ask_pi(install, *flags)
     assert real.answered
     return [
-        re.search(r"digest \d+ of \d+", text)[0] for text in (real.stderr, staged.stdout)
+        re.search(r"(\d+ and ){3}\d+ in all", text)[0] for text in (real.stderr, staged.stdout)
     ], staged
 
 
@@ -139,16 +139,11 @@ def test_a_server_gets_no_credential_and_no_key_command(host_with):
 
 
 @pytest.mark.parametrize(
-    ("command", "enforced", "starts"),
-    [
-        ("node", CONFINED, True),
-        ("node", Confinement(writes=True), False),
-        ("node", Confinement(), False),
-        ("docker", CONFINED, False),
-        ("docker", CONFINED.but(local_sockets=True), True),
-    ],
+    ("enforced", "starts"),
+    [(CONFINED, True), (CONFINED.but(local_sockets=False), False), (Confinement(), False)],
 )
-def test_a_server_starts_only_where_the_kernel_confines_it(host_with, command, enforced, starts):
+def test_a_server_starts_only_where_the_kernel_confines_it(host_with, enforced, starts):
+    command = "node"
     host = host_with(mine={"command": command}, off={"command": command, "enabled": False})
     (server,) = mcp_servers(host, enforced)
     staged = staged_mcp(host, "user", enforced)["mcpServers"]

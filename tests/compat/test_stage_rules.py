@@ -136,7 +136,7 @@ def test_tools_picked_for_the_users_model_are_the_ones_judged(one_install):
     assert install.json("doctor").finding("FUSION_TOOL_INACTIVE")["subject"] == "edit"
 
 
-def test_session_model_key_and_prompt_arguments_are_not_forwarded(one_install):
+def test_session_key_and_prompt_arguments_are_not_forwarded(one_install):
     log = write(
         one_install.project / "real.jsonl", '{"type": "session", "version": 3, "id": "a"}\n'
     )
@@ -145,18 +145,20 @@ def test_session_model_key_and_prompt_arguments_are_not_forwarded(one_install):
     result = one_install.untouched("doctor", "--", *flags, "--no-approve")
     assert 'Model "--no-tools" not found' in one_install.pi(*flags[2:]).stderr
     assert result.codes("error") == {"MODEL_UNAVAILABLE"}
-    assert result.report["probe"]["flags_applied"] == ["--no-approve"]
-    skipped = ["--session", "--api-key", "--model", "-p", "(prompt)"]
+    assert result.report["probe"]["flags_applied"] == ["--no-approve", "--model", "--no-tools"]
+    skipped = ["--session", "--api-key", "-p", "(prompt)"]
     assert result.report["probe"]["flags_not_applied"] == skipped
     assert "hidden-" not in result.stdout + json.dumps(seen())
     assert "real.jsonl" not in json.dumps(seen())
 
 
-def test_a_flag_of_an_extension_leaves_the_answer_in_doubt(one_install):
+def test_an_extensions_switch_is_applied_and_its_value_is_not(one_install):
     one_install.example("plan-mode")
-    result = one_install.json("selftest", "--", "--plan")
-    assert "--plan" in result.finding(UNVERIFIED)["message"]
-    assert (result.status, result.report["mechanisms"]["actionFusion"]["reachable"]) == (1, None)
+    one_install.loose("remote.ts", 'pi.registerFlag("host", { type: "string" });')
+    result = one_install.json("doctor", "--", "--plan", "--host", "hidden-1")
+    assert "FUSION_TOOL_INACTIVE" in result.codes("error")
+    assert "--host" in result.finding(UNVERIFIED)["message"]
+    assert "hidden-" not in result.stdout
 
 
 @pytest.mark.parametrize("granter", [False, True])

@@ -23,7 +23,9 @@ VALUES = ["HIDDEN", "@HIDDEN", "--fix HIDDEN", "---HIDDEN", "-HIDDEN", "read, ba
 flags = st.sampled_from(f"{FORWARDED} {WITH_VALUE} {OTHERS}".split())
 command_lines = st.lists(flags | st.sampled_from(VALUES), max_size=8)
 ABOUT_TOOLS = {"tools", "excludeTools", "noTools", "noBuiltinTools", "noExtensions", "noMcp"}
-APPLIED = ABOUT_TOOLS | {"noSession", "projectTrustOverride"}
+ABOUT_THE_MODEL = {"model", "models", "provider", "thinking"}
+ABOUT_RESOURCES = {"skills", "noSkills", "themes", "promptTemplates"}
+APPLIED = ABOUT_TOOLS | ABOUT_THE_MODEL | ABOUT_RESOURCES | {"noSession", "projectTrustOverride"}
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +37,7 @@ def pis_parser():
 
 @pytest.mark.faults
 @given(st.lists(command_lines, min_size=10, max_size=10))
-def test_the_stage_gets_the_flags_about_tools_and_trust_and_no_other(pis_parser, lines):
+def test_the_stage_gets_no_flag_about_a_session_a_prompt_or_a_key(pis_parser, lines):
     for words in lines:
         real = pis_parser(words)
         try:
@@ -43,7 +45,7 @@ def test_the_stage_gets_the_flags_about_tools_and_trust_and_no_other(pis_parser,
         except UsageError:
             assert real["diagnostics"] or words[-1].startswith("--")
             continue
-        assert "HIDDEN" not in " ".join(ours.not_applied)
+        assert "HIDDEN" not in " ".join((*ours.not_applied, *ours.asked))
         staged = pis_parser(ours.forwarded())
         assert staged["messages"] == staged["fileArgs"] == []
         assert staged.keys() - pis_parser([]).keys() <= APPLIED

@@ -8,10 +8,10 @@ import pytest
 from solpi_doctor.install.probe import Confinement
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.toolchain import Toolchain
-from solpi_doctor.stage.confinement import Rules
 from solpi_doctor.stage.credentials import DUMMY
 from solpi_doctor.stage.environment import staged_environment
 from solpi_doctor.stage.folder import Stage
+from solpi_doctor.stage.sandboxes import Rules
 
 REAL = Locations(home="/home/me", project="/home/me/app", agent_dir="/home/me/.pi/agent")
 SAME = object()
@@ -52,6 +52,6 @@ SAME = object()
 def test_a_variable(monkeypatch, name, value, confined, unconfined):
     monkeypatch.setattr(os, "environ", {name: value})
     for is_confined, expected in ((True, confined), (False, unconfined)):
-        stage = Stage(Path("/stage"), REAL, Rules(Confinement(tcp=is_confined)), -1)
+        stage = Stage(Path("/stage"), REAL, Rules(Confinement(), is_wanted=is_confined), -1)
         staged = staged_environment(stage, Toolchain(pi=None)).get(name)
         assert staged == (value if expected is SAME else expected)

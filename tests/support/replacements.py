@@ -46,7 +46,7 @@ REPLACEMENTS = (
         check_model,
         settings=("apiKeys",),
         files=("oauth.json",),
-        flags=("--model", "--models", "--provider", "--api-key"),
+        flags=("--api-key",),
     ),
     Replacement(
         "Settings and trust",

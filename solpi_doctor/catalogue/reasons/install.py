@@ -131,9 +131,10 @@ PI_FLAGS_NOT_APPLIED = Reason(
     code="PI_FLAGS_NOT_APPLIED",
     severity="info",
     title="Some of Pi's flags were left out",
-    meaning="Only flags about tools, extensions and trust, and `--no-session`, reach the stage.",
-    impact="Session, model, key and prompt arguments could touch real files or a real model. "
-    "`--model` and `--session-dir` are checked all the same.",
+    meaning="Flags about sessions, prompts and modes never reach the stage. A key is replaced by a "
+    "dummy, and an extension's flag is given without its value.",
+    impact="They could touch real files, a real model or another machine. `--session-dir` is "
+    "checked all the same.",
     detection="The words after `--` are read as Pi reads them.",
     steps=("Nothing to do.",),
     confirm=_STATIC,

@@ -126,7 +126,8 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
         )
     elif facts.probe.outcome == "answered" and unfinished and unfinished.how == "timeout":
         yield _Gap(f"--timeout ran out before the turn ended{time_used(facts)}", MORE_TIME)
-    if names := facts.flags.extension_flags:
+    refused = {flag for refusal in facts.probe.refused_flags for flag in refusal.flags}
+    if names := [name for name in facts.flags.extension_flags if f"{name}=" not in refused]:
         why = f"{', '.join(names)} may change an extension's tools, and was not applied"
         yield _Gap(why, _USE_STATUS)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.install import PACKAGE_MISSING
 from solpi_doctor.checks.common.command_lines import package_command
-from solpi_doctor.checks.common.naming import located
+from solpi_doctor.checks.common.naming import located, spelled
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import RemovePackage
 from solpi_doctor.install.facts import InstallFacts
@@ -68,6 +68,13 @@ def _named(packages: list[Package]) -> str:
 
 def _install(facts: InstallFacts) -> Iterator[Remedy]:
     awaited = awaited_packages(facts)
+    if awaited and (place := facts.machine.missing_npm_command_at):
+        yield Remedy(
+            text=f'"npmCommand" at {spelled(place)} names a program that is not installed, so Pi '
+            "can install nothing. Install that program or delete the setting, and then start Pi "
+            "once while online.",
+        )
+        return
     # `pi install` would write a redacted source over the real one.
     if len(awaited) > _MOST_NAMED or any(REDACTED in package.source for package in awaited):
         yield Remedy(text="Start Pi once while online. It installs the npm and git packages.")

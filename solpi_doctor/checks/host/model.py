@@ -14,6 +14,7 @@ from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.machine import ModelChoice
 from solpi_doctor.pi import versions
+from solpi_doctor.pi.flags import MODEL_FLAGS
 
 
 @check("machine", observes=(START,))
@@ -49,6 +50,13 @@ def stops_every_prompt(facts: InstallFacts) -> bool:
     choice = facts.machine.model_choice
     is_refused = choice and choice.refusal and not _why_unseen(facts, choice)
     return bool(is_refused or _flag_without_model(facts))
+
+
+def explains_refusal(facts: InstallFacts, flags: tuple[str, ...]) -> bool:
+    """Whether `check_model` says more exactly why Pi exits on these flags."""
+    choice = facts.machine.model_choice
+    is_about_the_model = set(flags) <= {*MODEL_FLAGS, "--api-key"}
+    return is_about_the_model and bool((choice and choice.refusal) or _flag_without_model(facts))
 
 
 def providers_may_be_missing(facts: InstallFacts) -> bool:

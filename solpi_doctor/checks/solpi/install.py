@@ -12,6 +12,8 @@ from solpi_doctor.checks.extensions.overlooked import solpi_is_misplaced
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetFlags, Unfilter
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.inventory import Package
+from solpi_doctor.solpi.known_bugs import SECOND_PACKAGE
 from solpi_doctor.system.text import counted, printable
 
 
@@ -73,10 +75,22 @@ def _not_installed(facts: InstallFacts) -> Finding:
             text=f'Delete the "extensions" filter that excludes it, at {where}.',
             changes=(Unfilter(file=file, package=package),) if package else (),
         )
+    elif other := next(filter(_is_second_package, facts.inventory.packages), None):
+        message = (
+            f"{SECOND_PACKAGE} is installed, at {other.path}. It is a separate extension from "
+            "SoL-Pi's repository, and the doctor does not try its mechanisms."
+        )
+        lead = "To check it as any other extension, run:"
+        fix = run_this(lead, doctor_command(facts, "doctor", "--without-solpi"))
+        place = other.listed_at
     elif missing:
         message += f" {missing[0].source} is listed, but is not on disk."
         fix, place = "Restore that package, as PACKAGE_MISSING says.", missing[0].listed_at
     return reasons.SOLPI_NOT_INSTALLED.finding("SoL-Pi", message, fix, location=located(place))
+
+
+def _is_second_package(package: Package) -> bool:
+    return package.name == SECOND_PACKAGE and package.state == "installed"
 
 
 @check("packages")
