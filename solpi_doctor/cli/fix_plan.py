@@ -35,7 +35,7 @@ def fix_plan(
     """What is the smallest change that makes this install sound?
 
     The plan is tried in a temp folder before it is shown, and none of your files is changed.
-    With --strict it clears warnings too. Exit 0: it is proved, or nothing needs doing.
+    With --strict it clears warnings too. Exit 0: no error is left.
     """
     from solpi_doctor.commands.fix_plan import fix_plan
     from solpi_doctor.render.views.fix_plan import view

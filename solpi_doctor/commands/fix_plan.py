@@ -4,21 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
+from solpi_doctor.checks.common.needs import trials_passed
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
-from solpi_doctor.examine.edited_files import EditedFile, edited_files
+from solpi_doctor.examine.edited_files import edited_files, holds_credentials
 from solpi_doctor.examine.install_files import read_install
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import FileEdit
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.target import Target
 from solpi_doctor.planning.cheapest_cure import Choice
-from solpi_doctor.planning.keeping import dilemma, require_known
+from solpi_doctor.planning.keeping import dilemma, other_way, require_known
 from solpi_doctor.planning.search import Attempt, Goal, PlanSearch
 from solpi_doctor.report.fix_plan import FixPlanReport, PlannedEdit, PlanStep
 from solpi_doctor.stage.compile_cache import shared_compile_cache
 from solpi_doctor.system.errors import UsageError
-from solpi_doctor.system.patches import write_private
+from solpi_doctor.system.patches import Rewrite, patch_of, write_private
 from solpi_doctor.system.writable import new_file
 
 __all__ = ["fix_plan"]
@@ -51,34 +53,56 @@ def fix_plan(
     findings = [_with_dead_ends(finding, search) for finding in best.findings]
     remaining = list(filter(counts, findings))
     edited = list(edited_files(best.setup))
+    patched = [file.rewrite for file in edited if not file.places]
     has_error = any(finding.severity == "error" for finding in remaining)
+    untried = _untried_mechanisms(best.facts)
+    choices = [
+        *(other_way(choice, search.limits) for choice in best.choices),
+        *(dilemma(finding, search.limits) for finding in remaining),
+    ]
     return FixPlanReport(
         findings=tuple(findings),
-        proved=not has_error and is_verified(best.facts),
+        proved=not has_error and is_verified(best.facts) and not untried,
+        verified=is_verified(best.facts),
+        untried=untried,
+        side_effects=tuple(best.side_effects),
         steps=(*(_step(choice, best, search) for choice in best.choices), *_untried(remaining)),
         remaining=tuple(remaining),
-        choices=tuple(filter(None, (dilemma(finding, search.limits) for finding in remaining))),
+        choices=tuple(filter(None, choices)),
         edits=tuple(
-            PlannedEdit(path=file.path, lines=file.shown_lines, writable=file.is_writable)
+            PlannedEdit(
+                path=file.rewrite.path,
+                lines=file.shown_lines,
+                places=file.places,
+                writable=file.is_writable,
+            )
             for file in edited
         ),
-        patch=_written(path, edited) if path and edited else None,
+        patch=_written(path, patched) if path and patched else None,
         starts=starts.used,
         budget=budget,
         budget_spent=starts.was_exceeded,
     )
 
 
-def _written(path: str, files: Sequence[EditedFile]) -> str:
+def _untried_mechanisms(facts: InstallFacts) -> tuple[str, ...]:
+    on = facts.mechanisms_on if facts.solpi else ()
+    return tuple(key for key in on if trials_passed(facts, key) is None)
+
+
+def _written(path: str, rewrites: Sequence[Rewrite]) -> str:
     try:
-        write_private(path, b"".join(file.patch for file in files))
+        write_private(path, patch_of(rewrites))
     except OSError as error:
         raise UsageError(f"No patch was written: {path}: {error.strerror}.") from None
     return path
 
 
 def _step(choice: Choice, attempt: Attempt, search: PlanSearch) -> PlanStep:
-    taken = choice.remedy.but(tried=True if attempt.has_started else None)
+    # A trial that failed before, and does not run now, has not been cured.
+    unsettled = search.failed_trials.intersection(_untried_mechanisms(attempt.facts))
+    is_tried = attempt.has_started and unsettled.isdisjoint(old.subject for old in choice.clears)
+    taken = choice.remedy.but(tried=True if is_tried else None)
     clears = []
     for finding in choice.clears:
         remedies = _with_dead_ends(finding, search).remedies
@@ -90,7 +114,10 @@ def _step(choice: Choice, attempt: Attempt, search: PlanSearch) -> PlanStep:
     return PlanStep(
         **dict(taken),
         clears=tuple(clears),
-        in_patch=all(isinstance(change, FileEdit) for change in taken.changes),
+        in_patch=all(
+            isinstance(change, FileEdit) and not holds_credentials(change.file)
+            for change in taken.changes
+        ),
         instead=tuple(dict.fromkeys(other for other in others if other.rank < taken.rank)),
     )
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from solpi_doctor.install.changes import SetKey
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.solpi.config.rules import KEYS
-from solpi_doctor.system.changed_lines import changed_lines
+from solpi_doctor.stage.credentials import CREDENTIAL_FILES
+from solpi_doctor.system.changed_lines import changed_lines, changed_places
 from solpi_doctor.system.json.file import parse_json_file
-from solpi_doctor.system.patches import unified_diff
+from solpi_doctor.system.patches import Rewrite
 
 # Settings that hold names and paths, as other reports show them.
 _LEGIBLE_SETTINGS = ("packages", "extensions", "defaultTools")
@@ -18,10 +19,11 @@ _LEGIBLE_SETTINGS = ("packages", "extensions", "defaultTools")
 
 @dataclass(frozen=True)
 class EditedFile:
-    # Where the links lead, so that a patch leaves them links.
-    path: str
-    patch: bytes
+    # Its path is where the links lead, so that a patch leaves them links.
+    rewrite: Rewrite
+    # Either its lines are shown and patched, or it holds credentials and only places are given.
     shown_lines: tuple[str, ...]
+    places: tuple[str, ...]
     is_writable: bool
 
 
@@ -32,12 +34,17 @@ def edited_files(setup: Setup) -> Iterator[EditedFile]:
         if old != new:
             texts = old.decode(errors="replace"), new.decode(errors="replace")
             known = {*KEYS, *set_keys, *_legible_strings(old), *_legible_strings(new)}
+            is_secret = holds_credentials(path)
             yield EditedFile(
-                path=real,
-                patch=unified_diff(real, old if os.path.exists(real) else None, new),
-                shown_lines=tuple(changed_lines(*texts, known)),
+                rewrite=Rewrite(real, old if os.path.exists(real) else None, new),
+                shown_lines=() if is_secret else tuple(changed_lines(*texts, known)),
+                places=tuple(changed_places(*texts)) if is_secret else (),
                 is_writable=_is_writable(real),
             )
+
+
+def holds_credentials(path: str) -> bool:
+    return os.path.basename(path) in CREDENTIAL_FILES
 
 
 def _legible_strings(data: bytes) -> Iterator[str]:
@@ -60,7 +67,7 @@ def _strings_in(value: object) -> Iterator[str]:
 
 
 def _is_writable(path: str) -> bool:
-    """`patch` puts a new file in the old one's place, and makes the folders that are missing."""
+    """The patch puts a new file in the old one's place, and makes the folders that are missing."""
     folder = os.path.dirname(path)
     while not os.path.exists(folder):
         folder = os.path.dirname(folder)

@@ -3,13 +3,16 @@
 import json
 import os
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
 from solpi_doctor.pi.flags import without_flag
 from solpi_doctor.pi.package_spec import parse_source
+from solpi_doctor.pi.setting_conversion import converted
+from solpi_doctor.pi.setting_shapes import spelled_keys
 from solpi_doctor.pi.target import Target
 from solpi_doctor.system.files import relative
 from solpi_doctor.system.json import edit as json_edit
@@ -83,6 +86,47 @@ class WrapInList(FileEdit):
 
     def words(self) -> str:
         return f'put the value of "{".".join(map(str, self.keys))}" in a list'
+
+
+class ConvertSetting(FileEdit):
+    """The value may be secret, so it is read only from the text that is edited."""
+
+    kind: Literal["convert-setting"] = "convert-setting"
+    keys: tuple[str | int, ...]
+    # What Pi wants there.
+    to: str
+
+    def edited(self, text: str) -> str:
+        value = converted(self.keys, _value_at(text, self.keys))
+        if value is None:
+            raise ValueError("what was meant is not plain")
+        return json_edit.with_value(text, self.keys, value)
+
+    def words(self) -> str:
+        return f'rewrite "{spelled_keys(self.keys)}" as {self.to}'
+
+
+class Unnest(FileEdit):
+    """The members of the object at `key` become keys of the file, under the `names` for them."""
+
+    kind: Literal["unnest"] = "unnest"
+    key: str
+    names: tuple[tuple[str, str], ...]
+    required: str
+
+    def edited(self, text: str) -> str:
+        members, names = _value_at(text, [self.key]), dict(self.names)
+        if not isinstance(members, dict) or self.required not in members:
+            raise LookupError(f"it has no {self.required}")
+        text = json_edit.without_member(text, [self.key])
+        for name, value in members.items():
+            if _value_at(text, []).get(names[name], value) != value:
+                raise ValueError("the file says otherwise")
+            text = json_edit.with_value(text, [names[name]], value)
+        return text
+
+    def words(self) -> str:
+        return f'move the values in "{self.key}" to the keys that SoL-Pi reads'
 
 
 class RemoveOverridden(FileEdit):
@@ -274,6 +318,8 @@ Change = Annotated[
     | RenameKey
     | RemoveKey
     | WrapInList
+    | ConvertSetting
+    | Unnest
     | RemoveOverridden
     | MendSyntax
     | WriteFile
@@ -295,6 +341,15 @@ def _document(text: str) -> str:
         return "{}\n"
     parse_json(text)
     return text
+
+
+def _value_at(text: str, keys: Sequence[str | int]) -> Any:
+    value = parse_json(text)
+    for key in keys:
+        if not isinstance(value, list if isinstance(key, int) else dict):
+            raise LookupError(f"there is no {key}")
+        value = value[key]  # type: ignore[index]
+    return value
 
 
 def _packages(text: str) -> list[object]:

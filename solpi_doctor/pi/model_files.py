@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Literal
 
-from solpi_doctor.pi.setting_shapes import Keys
+from solpi_doctor.pi.setting_conversion import Keys
 from solpi_doctor.pi.settings import is_empty, read_pi_file
 from solpi_doctor.system.drafts import Drafts
 from solpi_doctor.system.json.file import JsonFile, JsonProblem, parse_json_file

@@ -3,7 +3,9 @@
 Every other setting in Pi's schema was given each wrong JSON type, and real Pi carried on.
 """
 
+import functools
 import math
+import operator
 import os
 import re
 from collections.abc import Iterator
@@ -11,9 +13,9 @@ from typing import Any, Literal
 
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.manifest import texts_at, value_at
+from solpi_doctor.pi.setting_conversion import Keys, converted
 from solpi_doctor.system.model import Frozen
 
-Keys = tuple[str | int, ...]
 Harm = Literal["crash", "terminal-crash", "no-prompts", "no-tools", "misread"]
 
 _PATH_LISTS = ("extensions", "skills", "prompts", "themes")
@@ -31,6 +33,10 @@ class WrongShape(Frozen):
     # One string where a list of them is wanted.
     lacks_brackets: bool = False
     quoted_number: int | None = None
+    # Whether `converted` can tell what the value was meant to be.
+    is_convertible: bool = False
+    # Null, false, 0 or empty, so that it names nothing.
+    is_blank: bool = False
 
     @property
     def name(self) -> str:
@@ -44,6 +50,15 @@ def spelled_keys(keys: Keys) -> str:
 
 def wrong_shapes(
     values: dict[str, Any], pi_version: str | None, *, is_project: bool = False
+) -> Iterator[WrongShape]:
+    for shape in _of_settings(values, pi_version, is_project=is_project):
+        value = functools.reduce(operator.getitem, shape.keys, values)  # type: ignore[arg-type]
+        is_convertible = converted(shape.keys, value) is not None
+        yield shape.but(is_convertible=is_convertible, is_blank=not value)
+
+
+def _of_settings(
+    values: dict[str, Any], pi_version: str | None, *, is_project: bool
 ) -> Iterator[WrongShape]:
     yield from _of_packages(values.get("packages"))
     for key in _PATH_LISTS:

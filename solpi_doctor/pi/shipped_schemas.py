@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from solpi_doctor.pi.executables import PiExecutable
-from solpi_doctor.pi.setting_shapes import Keys
+from solpi_doctor.pi.setting_conversion import Keys
 from solpi_doctor.system.json.file import read_json_file
 
 _MOST_VIOLATIONS = 20

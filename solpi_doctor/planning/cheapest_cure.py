@@ -1,7 +1,7 @@
 """The cheapest set of remedies that clears a set of findings, by what is known so far."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from solpi_doctor.catalogue.finding import CHEAPEST_FIRST, Finding, Remedy
 from solpi_doctor.install.changes import Change, FileEdit, MendSyntax
@@ -23,8 +23,11 @@ class Limits:
     # Named by the user.
     kept: frozenset[str] = frozenset()
     # SoL-Pi, an extension that withholds trust, and the mechanisms that are on. A mechanism may
-    # still go off for the sake of what is kept.
+    # still go off for the sake of what is kept, or in place of a risk.
     wanted: frozenset[str] = frozenset()
+    # Changes that were found to remove a protection, grant a tool or send data elsewhere, and all
+    # that they cost. They are made only where what is kept leaves no other way.
+    risks: Mapping[tuple[Change, ...], str] = field(default_factory=dict)
 
     def bars(self, remedy: Remedy) -> bool:
         return not self.kept.isdisjoint(remedy.takes_from)
@@ -41,35 +44,39 @@ def cheapest_cure(
     waiting = [finding for finding in findings if options[finding]]
 
     def cleared_by(remedy: Remedy) -> tuple[Finding, ...]:
-        return tuple(finding for finding in waiting if _is_among(remedy, options[finding]))
+        return tuple(found for found in waiting if _is_among(remedy, _untried(found, dead_ends)))
+
+    def price(remedy: Remedy) -> tuple[int, ...]:
+        return remedy.changes in limits.risks, *_price(remedy)
 
     choices = []
     while waiting:
-        dearest = max(waiting, key=lambda finding: min(map(_price, options[finding])))
-        remedy = min(
-            options[dearest], key=lambda option: (_price(option), -len(cleared_by(option)))
-        )
+        dearest = max(waiting, key=lambda finding: min(map(price, options[finding])))
+        remedy = min(options[dearest], key=lambda option: (price(option), -len(cleared_by(option))))
         choices.append(Choice(remedy, cleared_by(remedy)))
         waiting = [finding for finding in waiting if finding not in choices[-1].clears]
-    # No other edit can be made in a file that is not JSON.
-    return sorted(
-        choices, key=lambda choice: (not _mends(choice), findings.index(choice.clears[0]))
-    )
+    return sorted(choices, key=lambda choice: (_turn(choice), findings.index(choice.clears[0])))
 
 
 def takeable(finding: Finding) -> list[Remedy]:
     return [remedy for remedy in finding.remedies if remedy.changes and not remedy.needs_consent]
 
 
+def _untried(finding: Finding, dead_ends: Collection[DeadEnd]) -> list[Remedy]:
+    return [remedy for remedy in takeable(finding) if (finding.id, remedy.changes) not in dead_ends]
+
+
 def _usable(finding: Finding, limits: Limits, dead_ends: Collection[DeadEnd]) -> list[Remedy]:
     is_forced = any(map(limits.bars, takeable(finding)))
-    usable = []
-    for remedy in takeable(finding):
-        takes_wanted = not limits.wanted.isdisjoint(remedy.takes_from)
-        is_allowed = not takes_wanted or (is_forced and remedy.cost == "mechanism-off")
-        if is_allowed and not limits.bars(remedy) and (finding.id, remedy.changes) not in dead_ends:
-            usable.append(remedy)
-    return usable
+    is_at_risk = any(remedy.changes in limits.risks for remedy in takeable(finding))
+
+    def is_allowed(remedy: Remedy) -> bool:
+        if limits.bars(remedy) or (remedy.changes in limits.risks and not is_forced):
+            return False
+        gives_way = remedy.cost == "mechanism-off" and (is_forced or is_at_risk)
+        return gives_way or limits.wanted.isdisjoint(remedy.takes_from)
+
+    return list(filter(is_allowed, _untried(finding, dead_ends)))
 
 
 def _price(remedy: Remedy) -> tuple[bool, bool, int]:
@@ -83,5 +90,8 @@ def _is_among(remedy: Remedy, options: Iterable[Remedy]) -> bool:
     return any(set(option.changes) <= set(remedy.changes) for option in options)
 
 
-def _mends(choice: Choice) -> bool:
-    return any(isinstance(change, MendSyntax) for change in choice.remedy.changes)
+def _turn(choice: Choice) -> int:
+    """Nothing else can edit a file that is not JSON, and no correction may undo a switching off."""
+    if any(isinstance(change, MendSyntax) for change in choice.remedy.changes):
+        return 0
+    return 2 if choice.remedy.cost == "mechanism-off" else 1

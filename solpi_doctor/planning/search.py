@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.examine.budget import Budget, BudgetSpentError
 from solpi_doctor.examine.culprit import with_culprits
 from solpi_doctor.examine.examine import examine_files
@@ -15,7 +15,14 @@ from solpi_doctor.install.changes import Change
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
 from solpi_doctor.planning.cheapest_cure import Choice, DeadEnd, Limits, cheapest_cure, takeable
+from solpi_doctor.planning.consequences import (
+    can_be_compared,
+    protections_lost,
+    shown_by_files,
+    shown_by_pi,
+)
 from solpi_doctor.planning.keeping import limits_in
+from solpi_doctor.planning.protections import protections_in
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class Attempt:
     facts: InstallFacts
     findings: Sequence[Finding]
     was_searched: bool = False
+    # What differs from the first sound start, and is no step's named loss.
+    side_effects: Sequence[str] = ()
 
     @property
     def has_started(self) -> bool:
@@ -49,7 +58,11 @@ class PlanSearch:
         self.limits = Limits()
         self.dead_ends: set[DeadEnd] = set()
         self._files, self._setup, self._goal, self._budget = files, files.setup, goal, budget
+        self.failed_trials: set[str] = set()
         self._faults: dict[Hashable, Finding] = {}
+        self._protections: dict[str, str] = {}
+        self._first_start: InstallFacts | None = None
+        self._read = once_each(self._files_of)
         self._examine = once_each(self._start)
 
     def best(self) -> Attempt:
@@ -58,7 +71,7 @@ class PlanSearch:
         with suppress(BudgetSpentError):
             while True:
                 has_held = self._learn(attempt)
-                choices, setup = self._next_cure()
+                choices, setup = self._next_cure(attempt.facts)
                 is_settled = _changes_of(choices) == _changes_of(attempt.choices)
                 if (has_held or is_settled) and (attempt.has_started or not best.has_started):
                     best = attempt
@@ -71,16 +84,29 @@ class PlanSearch:
                     attempt = self._with_culprits(attempt)
         return best
 
-    def _start(self, setup: Setup) -> InstallFacts:
-        self._budget.spend()
+    def _files_of(self, setup: Setup) -> InstallFiles:
         is_same_pi = setup.target.pi == self._files.setup.target.pi
         toolchain = self._files.facts.toolchain if is_same_pi else None
         # It is judged as it will be once the patch is applied, not as something assumed.
-        return examine_files(read_install(replace(setup, changes=()), toolchain))
+        return read_install(replace(setup, changes=()), toolchain)
+
+    def _start(self, setup: Setup) -> InstallFacts:
+        self._budget.spend()
+        return examine_files(self._read(setup))
 
     def _attempt(self, choices: Sequence[Choice], setup: Setup) -> Attempt:
         facts = self._examine(setup)
-        return Attempt(choices, setup, facts, self._goal.diagnose(facts))
+        attempt = Attempt(choices, setup, facts, self._goal.diagnose(facts))
+        if not can_be_compared(facts):
+            return attempt
+        self._first_start = self._first_start or facts
+        effects = list(shown_by_pi(self._first_start, facts, [step.remedy for step in choices]))
+        if risks := [effect.clause for effect in effects if effect.is_risk]:
+            # Which step did it is unknown, so each one that takes from an extension is in doubt.
+            for remedy in (choice.remedy for choice in choices):
+                if any(map(facts.inventory.find, remedy.takes_from)):
+                    self._note_risk(remedy, _joined(remedy.loses, *risks))
+        return replace(attempt, side_effects=[effect.clause for effect in effects])
 
     def _with_culprits(self, attempt: Attempt) -> Attempt:
         def judge(setup: Setup) -> Sequence[Finding]:
@@ -94,7 +120,13 @@ class PlanSearch:
     def _learn(self, attempt: Attempt) -> bool:
         """Whether each step did its part. One whose remedy is still called for did not."""
         self.limits = limits_in(attempt.facts, self._goal.keep, self.limits)
-        has_held = True
+        facts = attempt.facts
+        self.failed_trials |= {done.mechanism for done in facts.trials if done.result == "failed"}
+        for path, protection in protections_in(facts, attempt.findings).items():
+            # What the stage saw of an extension outweighs an earlier guess from its source.
+            if facts.probe.has_started or path not in self._protections:
+                self._protections[path] = protection
+        has_held = not any(self._is_ruled_out(choice) for choice in attempt.choices)
         for finding in filter(self._goal.counts, attempt.findings):
             # A finding that is back with other remedies has another cause, such as the next rival.
             self._faults[finding.id, tuple(remedy.changes for remedy in finding.remedies)] = finding
@@ -102,18 +134,39 @@ class PlanSearch:
                 has_held = False
         return has_held
 
-    def _next_cure(self) -> tuple[list[Choice], Setup]:
+    def _next_cure(self, facts: InstallFacts) -> tuple[list[Choice], Setup]:
+        """Each choice's remedy names all that it was found to cost."""
         choices = cheapest_cure(list(self._faults.values()), self.limits, self.dead_ends)
         self._setup = setup = with_originals(self._setup, _changes_of(choices))
+        costed = []
         for choice in choices:
+            remedy, before = choice.remedy, self._read(setup).facts
             try:
-                new = (change for change in choice.remedy.changes if change not in setup.changes)
-                setup = apply(setup, new)
+                setup = apply(setup, (new for new in remedy.changes if new not in setup.changes))
             except ChangeError:
                 for finding in choice.clears:
-                    self._give_up(finding, choice.remedy.changes)
-                return self._next_cure()
-        return choices, setup
+                    self._give_up(finding, remedy.changes)
+                return self._next_cure(facts)
+            consequences = [
+                *protections_lost(remedy, self._first_start or facts, self._protections),
+                *shown_by_files(before, self._read(setup).facts),
+            ]
+            loses = _joined(remedy.loses, *(found.clause for found in consequences))
+            if any(found.is_risk for found in consequences) and self._note_risk(remedy, loses):
+                return self._next_cure(facts)
+            costed.append(replace(choice, remedy=remedy.but(loses=loses)))
+        return costed, setup
+
+    def _is_ruled_out(self, choice: Choice) -> bool:
+        remedies = (remedy for finding in choice.clears for remedy in takeable(finding))
+        is_forced = any(map(self.limits.bars, remedies))
+        return choice.remedy.changes in self.limits.risks and not is_forced
+
+    def _note_risk(self, remedy: Remedy, loses: str) -> bool:
+        """Whether it is news."""
+        risks = self.limits.risks
+        self.limits = replace(self.limits, risks={remedy.changes: loses, **risks})
+        return remedy.changes not in risks
 
     def _give_up(self, finding: Finding, changes: Sequence[Change]) -> bool:
         """Never again to take the finding's remedies that these changes include. Are there any?"""
@@ -124,3 +177,8 @@ class PlanSearch:
 
 def _changes_of(choices: Sequence[Choice]) -> list[Change]:
     return [change for choice in choices for change in choice.remedy.changes]
+
+
+def _joined(*losses: str) -> str:
+    clauses = (clause for loss in losses for clause in loss.split("; ") if clause)
+    return "; ".join(dict.fromkeys(clauses))

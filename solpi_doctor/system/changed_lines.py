@@ -2,13 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
-from solpi_doctor.system.json.locator import STRING
+from solpi_doctor.system.json.locator import STRING, line_and_column
+from solpi_doctor.system.json.mistakes import BOM
 from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.text import counted
 
 _WIDTH = 160
 _CONTEXT = 24
+_MOST_PIECES_MATCHED_EXACTLY = 5000
+_PIECE = re.compile(r"\w+| +|.", re.DOTALL)
 _PLAIN = r"(?i:true|false|null|yes|no|on|off|(?P<number>-?\d{1,7}(?:\.\d{1,4})?))"
 _TOKEN = re.compile(
     r"(?P<comment>(?://|#|/\*)(?:(?<=\*)[\s\S]*?(?:\*/|\Z)|[^\r\n]*))"
@@ -30,6 +34,32 @@ def changed_lines(old: str, new: str, known_strings: Collection[str]) -> Iterato
                 removed[0], added[0] = _differing_parts(removed[0], added[0])
             yield from (f"-{line.rstrip()}" for line in removed)
             yield from (f"+{line.rstrip()}" for line in added)
+
+
+def changed_places(old: str, new: str) -> Iterator[str]:
+    """Each edit by its line and column in `old`. Of the text, only punctuation is shown."""
+    before, after = _PIECE.findall(old), _PIECE.findall(new)
+    for tag, start, end, new_start, new_end in _opcodes(before, after):
+        if tag != "equal":
+            offset = len("".join(before[:start]))
+            line, column = line_and_column(old, offset)
+            removed, added = "".join(before[start:end]), "".join(after[new_start:new_end])
+            edits = [f"delete {_described(removed)}"] if removed else []
+            edits += [f"write {_described(added)}"] if added else []
+            yield f"line {line}, column {column}: {' and '.join(edits)}"
+
+
+def _opcodes(before: list[str], after: list[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    """An exact match takes quadratic time, so a long file gets a coarser one."""
+    is_long = len(before) > _MOST_PIECES_MATCHED_EXACTLY
+    return difflib.SequenceMatcher(None, before, after, autojunk=is_long).get_opcodes()
+
+
+def _described(text: str) -> str:
+    if text == BOM:
+        return "the byte order mark"
+    is_plain = re.fullmatch(r"""(?i)(?:[ ,:"'\u2018-\u201f]|true|false|null)+""", text)
+    return f"`{text}`" if is_plain else counted(len(text), "character")
 
 
 def _masked(text: str, known_strings: Collection[str]) -> str:

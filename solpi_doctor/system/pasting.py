@@ -86,7 +86,7 @@ class PosixShell:
         return self.run("chmod", "u+r", path)
 
     def apply_patch(self, patch: str, edited: Sequence[str]) -> list[str]:
-        return [self.run("patch", "-p1", "-d", "/", "-i", patch)]
+        return [self.run("sh", patch)]
 
 
 class PowerShell:

@@ -90,6 +90,21 @@ def value_put_in_a_list(install):
     write(install.agent / "settings.json", f'{{\n  "packages": {listed}\n}}')
 
 
+@case(changes.ConvertSetting)
+def setting_converted(install):
+    install.settings(defaultTools="read, edit")
+    yield changes.ConvertSetting(file=settings(install), keys=("defaultTools",), to="a list")
+    install.settings(defaultTools=["read", "edit"])
+
+
+@case(changes.Unnest)
+def object_unnested(install):
+    write(install.agent / "sol-pi.json", '{"version": 1, "fusion": {"on": true}}')
+    names = (("on", "actionFusion"),)
+    yield changes.Unnest(file=config(install), key="fusion", names=names, required="on")
+    write(install.agent / "sol-pi.json", '{"version": 1, "actionFusion": true}')
+
+
 @case(changes.MendSyntax)
 def syntax_mended(install):
     sound = json.dumps(SOUND_CONFIG, indent=2)

@@ -1,6 +1,7 @@
 """`fix-plan` on real Pi. test_fixes.py applies its patch to every seeded fault."""
 
 import json
+import re
 import signal
 import subprocess
 import time
@@ -22,6 +23,11 @@ from tests.support.install import (
     write,
 )
 
+JAIL = """import { createBashTool } from "@earendil-works/pi-coding-agent";
+const jailed = (command) => `unshare -n sh -c ${JSON.stringify(command)}`;
+const spawnHook = (call) => ({ ...call, command: jailed(call.command) });
+export default (pi) => pi.registerTool(createBashTool(process.cwd(), { spawnHook }));
+"""
 DOOM = "globalThis.doomed = true;"
 
 
@@ -98,14 +104,38 @@ def test_a_remedy_that_fails_gives_way_to_the_next(one_install):
     assert [edit["path"] for edit in plan["edits"]] == [str(one_install.agent / "settings.json")]
 
 
-def test_a_login_file_is_mended_and_none_of_it_is_shown(one_install):
+def test_a_login_file_is_mended_on_the_stage_and_is_in_no_patch(one_install):
     login = '{"openai": {"type": "api_key", "key": "hunter2"},}'
     auth, out = write(one_install.agent / "auth.json", login), one_install.root / "fix"
-    auth.chmod(0o600)
+    one_install.config(actionFusion="true")
     result = one_install.json("fix-plan", "--out", out)
     assert (result.report["proved"], "hunter2" in result.stdout) == (True, False)
+    assert [step["in_patch"] for step in result.report["steps"]] == [False, True]
+    (places,) = (edit["places"] for edit in result.report["edits"] if edit["path"] == str(auth))
+    assert places == [f"line 1, column {len(login) - 1}: delete `,`"]
+    assert not {"hunter2", "auth.json"} & set(re.findall(r"[\w.]+", out.read_text()))
     patch(out)
-    assert (auth.read_text(), auth.stat().st_mode & 0o777) == (login.replace(",}", "}"), 0o600)
+    assert auth.read_text() == login
+
+
+def test_a_jail_stays_and_fusion_goes_unless_that_is_kept(one_install):
+    write(one_install.agent / "extensions/jail.ts", JAIL)
+    plan = one_install.json("fix-plan").report
+    assert ([step["loses"] for step in plan["steps"]], plan["proved"]) == (
+        ["actionFusion is off"],
+        True,
+    )
+    assert "--keep actionFusion" in plan["choices"][0]
+    (loss,) = losses(one_install.json("fix-plan", "--keep", "actionFusion"))
+    assert "jail.ts no longer loads" in loss
+    assert "sandbox" in loss
+
+
+def test_what_did_not_run_is_not_proved(one_install):
+    one_install.loose("guard.ts", 'pi.on("tool_call", () => ({ block: true, reason: "No." }));')
+    said = one_install.run("fix-plan").stdout
+    assert "Nothing needs doing" not in said
+    assert "did not all run" in " ".join(said.split())
 
 
 def test_a_pi_with_no_solpi(one_install):

@@ -57,12 +57,15 @@ def test_the_plan_and_the_commands_do_what_they_say(tmp_path, name):
     findings = {finding["id"]: finding for finding in met}.values()
     assert findings
     assert not (plan["proved"] and error_ids(plan["remaining"]))
-    assert all(step["cost"] not in ("uninstall", "mechanism-off") for step in plan["steps"])
+    assert all(step["cost"] != "uninstall" for step in plan["steps"])
+    # A mechanism goes off only in place of a risk, which the plan then offers as a choice.
+    assert plan["choices"] or all(step["cost"] != "mechanism-off" for step in plan["steps"])
     for finding in plan["remaining"]:
         for remedy in finding["remedies"]:
             is_edit = remedy["changes"] and not remedy["needs_consent"]
             spares_solpi = remedy["cost"] != "mechanism-off" and "SoL" not in remedy["loses"]
-            assert not (is_edit and spares_solpi) or remedy["tried"] is False
+            is_a_choice = any(finding["code"] in choice for choice in plan["choices"])
+            assert not (is_edit and spares_solpi) or remedy["tried"] is False or is_a_choice
     if plan["patch"]:
         check_patch(install, flags, plan)
     for finding in findings:

@@ -5,8 +5,7 @@ import subprocess
 
 
 def patch(file, *options):
-    command = ["patch", "-p1", "-d", "/", "-i", file, *options]
-    subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
+    subprocess.run(["sh", file, *options], check=True, stdin=subprocess.DEVNULL)
 
 
 def paste(install, commands, **options):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from solpi_doctor.system.pasting import PowerShell
-from solpi_doctor.system.patches import unified_diff
+from solpi_doctor.system.patches import Rewrite, patch_of
 from tests.support.paths import CACHE
 
 SHELL = PowerShell()
@@ -52,7 +52,7 @@ def test_variables_and_folders(tmp_path):
 def test_files_are_made_patched_and_never_overwritten(tmp_path):
     file, copy, moved = (tmp_path / "it's new" / name for name in ("a.json", "copy", "moved"))
     patch = tmp_path / "fix.patch"
-    patch.write_bytes(unified_diff(str(file), b'{"a": 1}', b'{"a": 2}\r\n'))
+    patch.write_bytes(patch_of([Rewrite(str(file), b'{"a": 1}', b'{"a": 2}\r\n')]))
     printed = pasted(
         tmp_path,
         SHELL.make_folder(str(file.parent)),

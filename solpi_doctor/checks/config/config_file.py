@@ -7,10 +7,18 @@ from difflib import get_close_matches
 from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, run_this, write_this
 from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
-from solpi_doctor.install.changes import MendSyntax, RemoveKey, RemoveOverridden, RenameKey, SetKey
+from solpi_doctor.install.changes import (
+    MendSyntax,
+    RemoveKey,
+    RemoveOverridden,
+    RenameKey,
+    SetKey,
+    Unnest,
+)
 from solpi_doctor.solpi.config.file import (
     CONFIG_NAME,
     MECHANISMS,
+    REDUCER,
     ConfigFile,
     ConfigProblem,
     DuplicateKey,
@@ -30,6 +38,9 @@ from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import counted
 
 _ALL_OFF = "SoL-Pi rejects the file and runs with everything off."
+_ROUTE = (f"{REDUCER}Provider", f"{REDUCER}Model")
+_ABOUT_ROUTES = re.compile(r"(?i)reduc|evidence|provider|model|route|endpoint|url|host|llm|local")
+_NEGATIONS = ("no", "dis", "skip", "without")
 # Other names for the mechanisms, in the form that `_folded` gives.
 _NICKNAMES = {
     "fusion": "actionFusion",
@@ -89,6 +100,8 @@ def _rejection(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> Fi
             reason, (message, fix) = reasons.CONFIG_VERSION_UNSUPPORTED, _version(problem, file)
         case "value":
             reason, (message, fix) = reasons.CONFIG_INVALID_VALUE, _value(problem, file)
+    if isinstance(fix, Remedy) and _may_reroute(problem, file, dialect):
+        fix = _with_route_kept(fix, problem, file)
     location = _location(file, problem.place)
     return reason.finding(subject, message, fix, location=location, about=about)
 
@@ -109,6 +122,35 @@ def _removal(problem: ConfigProblem, file: ConfigFile, text: str) -> Remedy:
     return removal
 
 
+def _may_reroute(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> bool:
+    """Whether the value may name the reducer's route, and without it the default one is used."""
+    if file.by_schema or problem.key in MECHANISMS or all(key in file.values for key in _ROUTE):
+        return False
+    others = (found.key for found in file.problems if found.kind != "syntax" and found != problem)
+    may_be_on = REDUCER in map(_nearest_key, others) or dialect.defaults.get(REDUCER)
+    may_be_route = problem.found_type in ("object", "array") or _ABOUT_ROUTES.search(problem.key)
+    return bool(may_be_route and file.values.get(REDUCER, may_be_on))
+
+
+def _with_route_kept(remedy: Remedy, problem: ConfigProblem, file: ConfigFile) -> list[Remedy]:
+    """The route that was meant, or else no reducer: never the default one, which is remote."""
+    if not any(isinstance(change, RemoveKey) for change in remedy.changes):
+        return [remedy]
+    off = Remedy(
+        text=f'To do without the reducer, remove the key and set "{REDUCER}": false. With only '
+        "the key removed, build logs go to the default route.",
+        changes=(*remedy.changes, SetKey(file=file.path, keys=(REDUCER,), value=False)),
+        cost="mechanism-off",
+        loses=f"{remedy.loses}; {REDUCER} is off",
+        takes_from=(REDUCER,),
+    )
+    text = f'Name the reducer\'s route with the strings "{_ROUTE[0]}" and "{_ROUTE[1]}".'
+    names = (("provider", _ROUTE[0]), ("model", _ROUTE[1]), ("enabled", REDUCER))
+    unnest = Unnest(file=file.path, key=problem.key, names=names, required="provider")
+    is_nested = problem.found_type == "object" and "reduc" in problem.key.lower()
+    return [Remedy(text=text, changes=(unnest,) if is_nested else ()), off]
+
+
 def _setting(file: ConfigFile, key: str, value: bool | float, text: str, line: str) -> Remedy:
     change = SetKey(file=file.path, keys=(key,), value=value)
     return Remedy(text=text, snippet=(line,), changes=(change,))
@@ -127,13 +169,18 @@ def _unknown_key(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Remedy]
     elif key in STRAY_KEYS:
         message += " No known fork has it either."
         advice = "Remove it."
-    elif nearest is None or nearest == key:
+    elif nearest is None or nearest == key or _is_no_name_for(problem, nearest):
         advice = "Remove it." if file.by_schema else f"Remove it. Valid: {', '.join(KEYS)}."
     elif nearest in file.lines:
         advice = f'Remove it: line {file.lines[nearest]} already sets "{nearest}".'
     else:
         return message, _renaming(problem, file, nearest)
     return message, _removal(problem, file, advice)
+
+
+def _is_no_name_for(problem: ConfigProblem, name: str) -> bool:
+    """A key that only begins like the reducer's switch must not turn the reducer on."""
+    return name == REDUCER and len(_folded(problem.key)) > len(REDUCER) + 2
 
 
 def _renaming(problem: ConfigProblem, file: ConfigFile, name: str) -> Remedy:
@@ -149,7 +196,8 @@ def _renaming(problem: ConfigProblem, file: ConfigFile, name: str) -> Remedy:
 def _nearest_key(key: str) -> str | None:
     spellings = {_folded(known): known for known in KEYS} | _NICKNAMES
     matches = get_close_matches(_folded(key), spellings, n=1, cutoff=0.75)
-    return spellings[matches[0]] if matches else None
+    # "noActionFusion": true must not become "actionFusion": true.
+    return spellings[matches[0]] if matches and not _folded(key).startswith(_NEGATIONS) else None
 
 
 def _folded(key: str) -> str:

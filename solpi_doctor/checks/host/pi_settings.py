@@ -3,22 +3,23 @@
 import os
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Location, Remedy
+from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy
 from solpi_doctor.catalogue.reasons import machine as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
 from solpi_doctor.checks.common.naming import located, spelled
 from solpi_doctor.checks.common.needs import REQUEST
-from solpi_doctor.checks.common.remedies import mend_syntax, set_false, update_solpi
+from solpi_doctor.checks.common.remedies import at_once, mend_syntax, set_false, update_solpi
 from solpi_doctor.checks.common.tool_surface import expects_codemode, surface_of
 from solpi_doctor.checks.registry import check
-from solpi_doctor.install.changes import Change, RemoveKey, SetKey, WrapInList
+from solpi_doctor.install.changes import Change, ConvertSetting, RemoveKey, SetKey, WrapInList
 from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.setting_shapes import WrongShape
 from solpi_doctor.pi.settings import BrokenFile
 from solpi_doctor.solpi.config.file import OCC, REDUCER
 from solpi_doctor.solpi.known_bugs import ASSUMED_KEEP_RECENT, STRANDS_RUN
+from solpi_doctor.system.text import printable
 
 _EFFECTS = {
     "empty": "Pi takes the whole file as empty, so none of its packages loads.",
@@ -27,6 +28,16 @@ _EFFECTS = {
     "no-prompts": "Every prompt fails.",
     "no-tools": "Pi turns all its own tools off.",
     "misread": "Pi does not load what it names.",
+}
+# Settings that no plan deletes, and what it would mean to.
+_WITHOUT = {
+    "packages": "what it names never loads",
+    "extensions": "what it names is neither loaded nor filtered",
+    "defaultTools": "the model gets bash, edit and write",
+    "enabledModels": "other models may be used",
+    "httpProxy": "requests go out with no proxy",
+    "sessionDir": "sessions are saved in Pi's own folder",
+    "shellPath": "commands run in Pi's default shell",
 }
 
 
@@ -75,27 +86,44 @@ def broken_file(file: BrokenFile) -> Finding:
     return PI_SETTINGS_INVALID.finding(name, message, _mend(file), location=location)
 
 
-def _mend(file: BrokenFile) -> Remedy | str:
+def _mend(file: BrokenFile) -> Fix:
     if not file.shapes:
         is_syntax = file.problem.kind == "invalid" and file.problem.line is not None
         return mend_syntax(file.path, file.problem.remedy) if is_syntax else file.problem.remedy
     # From the last item to the first, so that a deletion moves no index that is still needed.
     shapes = sorted(file.shapes, key=lambda shape: shape.keys, reverse=True)
-    changes = tuple(_correction(file.path, shape) for shape in shapes)
-    deleted = [change.keys for change in changes if isinstance(change, RemoveKey)]
-    return Remedy(
-        text=file.problem.remedy,
-        changes=changes,
-        needs_consent=("packages",) in deleted,
-    )
+    corrections = [_correction(file.path, shape) for shape in shapes]
+    plain = [remedy for remedy in corrections if not remedy.needs_consent]
+    choices = [remedy for remedy in corrections if remedy.needs_consent]
+    return [at_once(plain, "To mend the file"), *choices] if plain else choices
 
 
-def _correction(path: str, shape: WrongShape) -> Change:
-    if shape.lacks_brackets:
-        return WrapInList(file=path, keys=shape.keys)
+def _correction(path: str, shape: WrongShape) -> Remedy:
+    change: Change
     if shape.quoted_number is not None:
-        return SetKey(file=path, keys=tuple(map(str, shape.keys)), value=shape.quoted_number)
-    return RemoveKey(file=path, keys=shape.keys)
+        change = SetKey(file=path, keys=tuple(map(str, shape.keys)), value=shape.quoted_number)
+    elif shape.is_convertible:
+        change = ConvertSetting(file=path, keys=shape.keys, to=shape.wanted)
+    elif shape.lacks_brackets and not shape.is_blank:
+        change = WrapInList(file=path, keys=shape.keys)
+    else:
+        return _deletion(path, shape)
+    return Remedy(text=printable(f"Make {shape.name} {shape.wanted}."), changes=(change,))
+
+
+def _deletion(path: str, shape: WrongShape) -> Remedy:
+    """Of a value whose meaning is not plain."""
+    is_filter = shape.keys[0] == "packages" and len(shape.keys) > 2
+    # A blank list of tools or files says "none", and no list says "all".
+    is_a_limit = is_filter or shape.keys == ("defaultTools",)
+    risk = "all its extensions load" if is_filter else _WITHOUT.get(str(shape.keys[0]))
+    risk = risk if is_a_limit or not shape.is_blank else None
+    return Remedy(
+        text=printable(f"Make {shape.name} {shape.wanted}, or delete it."),
+        changes=(RemoveKey(file=path, keys=shape.keys),),
+        loses=printable(f'the value of "{shape.name}" is gone') + (f", so {risk}" if risk else ""),
+        needs_consent=risk is not None,
+    )
 
 
 @check("mechanisms")

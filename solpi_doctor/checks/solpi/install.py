@@ -65,8 +65,11 @@ def _not_installed(facts: InstallFacts) -> Finding:
         fix = trust_fix(facts.trust, facts.locations)
     elif copy and "--no-extensions" in facts.flags.switches:
         message = "--no-extensions keeps SoL-Pi from loading."
-        change = SetFlags(drop=(("--no-extensions",),))
-        fix = Remedy(text="Start Pi without that flag.", changes=(change,))
+        without, alone = SetFlags(drop=(("--no-extensions",),)), ("-e", copy.extension.path)
+        fix = [
+            Remedy(text="Start Pi without that flag.", changes=(without,)),
+            Remedy(text="Or name SoL-Pi alone, with -e.", changes=(SetFlags(add=alone),)),
+        ]
     elif copy:
         message = f"SoL-Pi is at {copy.root}, but a filter turns its entry point off."
         file, package = facts.locations.settings_path(copy.extension.scope), copy.extension.package

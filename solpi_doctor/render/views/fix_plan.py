@@ -6,6 +6,7 @@ from solpi_doctor.render.view import Case, Section, View
 from solpi_doctor.render.wording import inert_command, with_tilde
 from solpi_doctor.report.fix_plan import FixPlanReport, PlanStep
 from solpi_doctor.system.pasting import shell_of
+from solpi_doctor.system.phrases import listed
 from solpi_doctor.system.text import counted
 
 
@@ -13,7 +14,8 @@ def view(report: FixPlanReport) -> View:
     changes = [step for step in report.steps if step.changes]
     commands = [step for step in report.steps if not step.changes]
     sections = [
-        *_changes(changes),
+        *_changes(changes, is_free=not report.side_effects),
+        Section("With these steps, also", [(effect,) for effect in report.side_effects]),
         *_edits(report),
         *_commands(commands),
         *_cheaper(changes),
@@ -30,9 +32,11 @@ def view(report: FixPlanReport) -> View:
 
 def _headline(report: FixPlanReport, changes: Sequence[PlanStep]) -> str:
     steps, starts = counted(len(changes), "step"), counted(report.starts, "start")
+    gap = "the stage could not verify this install"
+    if report.verified:
+        gap = f"the trials of {listed(report.untried)} did not all run"
     if not report.steps and not report.remaining:
-        unverified = "No error was found, but the stage could not verify this install"
-        return "Nothing needs doing" if report.proved else unverified
+        return "Nothing needs doing" if report.proved else f"No error was found, but {gap}"
     if report.proved and changes:
         return f"Proved in {starts} of Pi: no error is left after {steps}"
     if report.budget_spent:
@@ -41,7 +45,7 @@ def _headline(report: FixPlanReport, changes: Sequence[PlanStep]) -> str:
         return "No change that can be tried here clears what is left"
     if report.remaining:
         return f"Not proved: this is left after {steps}"
-    return f"Not proved: no error is left after {steps}, but the stage could not verify the tools"
+    return f"Not proved: no error is left after {steps}, but {gap}"
 
 
 def _what(step: Remedy) -> str:
@@ -57,17 +61,21 @@ def _pasteable(title: str, commands: Sequence[str]) -> Section:
     return Section(title, [(inert_command(command),) for command in commands], verbatim=True)
 
 
-def _changes(steps: Sequence[PlanStep]) -> Iterator[Section]:
+def _changes(steps: Sequence[PlanStep], *, is_free: bool) -> Iterator[Section]:
     for number, step in enumerate(steps, 1):
-        files = (change.file for change in step.changes if isinstance(change, FileEdit))
+        files = [change.file for change in step.changes if isinstance(change, FileEdit)]
         rows = [("In", file) for file in dict.fromkeys(files)]
         rows.append(("Clears", _cleared(step)))
         rows += [("Because", message) for message in _causes(step)]
-        rows.append(("Costs", step.loses or "nothing"))
-        if not step.in_patch:
+        rows.append(("Costs", step.loses or ("nothing" if is_free and step.tried else "not known")))
+        if files and not step.in_patch:
+            rows.append(
+                ("Note", "The file holds credentials, so no patch quotes it: edit it by hand.")
+            )
+        elif not step.in_patch:
             rows.append(("Note", "No patch can do this: change how you start Pi."))
         if not step.tried:
-            rows.append(("Note", "Not tried: Pi does not start yet."))
+            rows.append(("Note", "Not tried: what it has to cure did not run."))
         yield Section(f"{number}. {_what(step)}", rows)
 
 
@@ -88,7 +96,9 @@ def _causes(step: PlanStep) -> list[str]:
 def _edits(report: FixPlanReport) -> Iterator[Section]:
     for edit in report.edits:
         note = "" if edit.writable else " (you may not write there: edit its source by hand)"
-        yield Section(edit.path + note, [(line,) for line in edit.lines], verbatim=True)
+        rows = [(line,) for line in (*edit.lines, *reversed(edit.places))]
+        order = ", by hand and in this order" if edit.places else ""
+        yield Section(edit.path + order + note, rows, verbatim=True)
 
 
 def _commands(steps: Sequence[PlanStep]) -> Iterator[Section]:
@@ -105,11 +115,11 @@ def _dead_ends(report: FixPlanReport) -> Iterator[tuple[str, str]]:
 
 
 def _next(report: FixPlanReport) -> Iterator[Section]:
+    edited = [edit.path for edit in report.edits if not edit.places]
     if report.patch:
-        edited = [edit.path for edit in report.edits]
         commands = shell_of().apply_patch(with_tilde(report.patch), edited)
         yield _pasteable("To apply the edits (add -R to undo them), then restart Pi:", commands)
-    elif report.edits:
+    elif edited:
         yield Section("", [("Nothing was changed. --out FILE writes these edits as a patch.",)])
     if report.budget_spent:
         yield Section("", [(f"To search on, give --budget more than {report.budget}.",)])
