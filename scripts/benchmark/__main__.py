@@ -1,6 +1,15 @@
 """Every benchmark in turn: python -m scripts.benchmark"""
 
-from scripts.benchmark import archive, fix_plan, install, packages, pi_package, profile, sessions
+from scripts.benchmark import (
+    archive,
+    fix_plan,
+    install,
+    memory,
+    packages,
+    pi_package,
+    profile,
+    sessions,
+)
 
-for part in (install, packages, fix_plan, profile, pi_package, archive, sessions):
+for part in (install, packages, fix_plan, profile, pi_package, archive, sessions, memory):
     part.main()

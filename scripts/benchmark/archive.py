@@ -12,8 +12,6 @@ from scripts.benchmark.paired import DOCTOR, Bench, Command
 from scripts.benchmark.store import FULL_OBJECTS, build_store
 
 GOAL = 1.6
-MANY_OBJECTS = 200_000
-MEMORY_GOAL_MB = 150
 
 
 def compare(store: Path, objects: int, goal: float | None = None) -> None:
@@ -28,19 +26,6 @@ def compare(store: Path, objects: int, goal: float | None = None) -> None:
     )
 
 
-def measure_memory(store: Path) -> None:
-    """One run is enough for a peak. The objects are the smallest that SoL-Pi keeps: 5 GB in all."""
-    if not store.exists():
-        build_store(store, MANY_OBJECTS, mean_bytes=0)
-    seconds, megabytes = Bench(store, os.environ).run(_verify(store))
-    verdict = "met" if megabytes <= MEMORY_GOAL_MB else "MISSED"
-    print(
-        f"recall-verify --all, {MANY_OBJECTS:,} small objects\n"
-        f"  {seconds:.1f} s  {megabytes:.0f} MB  goal {MEMORY_GOAL_MB} MB: {verdict}",
-        flush=True,
-    )
-
-
 def _verify(store: Path) -> Command:
     return [DOCTOR, "recall-verify", "--all", "--strict", "--session-dir", store]
 
@@ -50,7 +35,6 @@ def main(keep: Path | None = None) -> None:
         folder = (keep or Path(scratch)).resolve()
         compare(folder / "tenth", FULL_OBJECTS // 10)
         compare(folder / "full", FULL_OBJECTS, GOAL)
-        measure_memory(folder / "many")
 
 
 if __name__ == "__main__":

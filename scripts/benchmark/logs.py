@@ -29,7 +29,8 @@ def _recordings() -> dict[Path, list[dict]]:
     }
 
 
-def _write_branch(path: Path, entries: Iterable[dict], size: int) -> Path:
+def _write_branch(path: Path, entries: Iterable[dict], size: int, redo_every: int = 0) -> Path:
+    """With `redo_every`, that often an entry takes the place of the two before it."""
     with path.open("w", encoding="ascii") as stream:
         written = stream.write(
             _line({"type": "session", "version": 3, "id": path.stem, "cwd": "/"})
@@ -37,7 +38,8 @@ def _write_branch(path: Path, entries: Iterable[dict], size: int) -> Path:
         for number, entry in enumerate(entries):
             if written >= size:
                 break
-            tree = {"id": f"{number + 1:08x}", "parentId": f"{number:08x}" if number else None}
+            parent = number - 2 if redo_every and number and number % redo_every == 0 else number
+            tree = {"id": f"{number + 1:08x}", "parentId": f"{parent:08x}" if number else None}
             written += stream.write(_line(entry | tree))
     return path
 
@@ -53,7 +55,12 @@ def log_of_fused_calls(path: Path, size: int) -> Path:
     return _write_branch(path, _fused_calls(), size)
 
 
-def _fused_calls() -> Iterator[dict]:
+def log_of_branching_calls(path: Path, size: int) -> Path:
+    """The same, but one command in 20 fails, and one turn in 50 is taken back."""
+    return _write_branch(path, _fused_calls(fail_every=20), size, redo_every=100)
+
+
+def _fused_calls(fail_every: int = 0) -> Iterator[dict]:
     usage = {"input": 900, "output": 20, "cacheRead": 0, "cacheWrite": 0, "totalTokens": 920}
     model = {"api": "openai-completions", "provider": "mock", "model": "main", "usage": usage}
     for number in count():
@@ -65,8 +72,11 @@ def _fused_calls() -> Iterator[dict]:
         }
         call = {"type": "toolCall", "id": call_id, "name": "edit", "arguments": arguments}
         texts = (f"Successfully replaced 1 block(s) in {file}.", "[then_run:succeeded]\n3 passed\n")
+        fails = bool(fail_every) and number % fail_every == 0
+        if fails:
+            texts = (f"{texts[0]}\n\n[then_run:failed]\n1 failed\n\nCommand exited with code 1",)
         content = [{"type": "text", "text": text} for text in texts]
-        result = {"toolCallId": call_id, "toolName": "edit", "content": content, "isError": False}
+        result = {"toolCallId": call_id, "toolName": "edit", "content": content, "isError": fails}
         for message in (
             {"role": "assistant", "content": [call], **model, "stopReason": "toolUse"},
             {"role": "toolResult", **result},

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from solpi_doctor.cli import options
-from solpi_doctor.cli.reporting import reporting, write
+from solpi_doctor.cli.reporting import Output, Streaming, reporting, write
 from solpi_doctor.cli.targeting import SESSIONS, only_from, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.formats import Format
@@ -82,7 +82,7 @@ def recall_verify(
     ] = False,
     session: options.Session = None,
     all_projects: options.AllProjects = False,
-) -> Shown:
+) -> Shown | Streaming:
     """Are archived observations and reducer logs intact?"""
     from solpi_doctor.render.views.recall_verify import view
 
@@ -90,7 +90,11 @@ def recall_verify(
         raise UsageError("Give either the ids of objects or --all.")
     from solpi_doctor.cli.progress import progress_line
     from solpi_doctor.commands.recall_verify import recall_verify
+    from solpi_doctor.render.json_document import pieces
+    from solpi_doctor.report.archive import ArchivedObject
+    from solpi_doctor.solpi.archive.object_copies import PackedCopies
 
+    every_copy = PackedCopies() if _format_of(context) == Format.JSON else None
     with progress_line("Verifying session") as progress:
         report = recall_verify(
             target,
@@ -100,9 +104,19 @@ def recall_verify(
             root=root,
             require_sidecar=require_sidecar,
             progress=progress,
-            list_verified=_format_of(context) == Format.JSON,
+            list_verified=False,
+            every_copy=every_copy,
         )
-    return shown(report, view)
+    if every_copy is None:
+        return shown(report, view)
+
+    def stream(output: Output) -> int:
+        judged = report.but(objects=()).judged(strict=output.strict, ignore=output.ignored)
+        for piece in pieces(judged, objects=map(ArchivedObject.of, every_copy)):
+            write(piece)
+        return judged.exit_status
+
+    return stream
 
 
 @app.command()

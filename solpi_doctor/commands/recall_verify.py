@@ -24,6 +24,7 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallVerifyReport, totals_of
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
 from solpi_doctor.solpi.archive.gather import gather_archive
+from solpi_doctor.solpi.archive.object_copies import PackedCopies
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.sources import (
     ArchiveSource,
@@ -56,15 +57,17 @@ def recall_verify(
     require_sidecar: bool = False,
     progress: Progress | None = None,
     list_verified: bool = True,
+    every_copy: PackedCopies | None = None,
 ) -> RecallVerifyReport:
     """Verify every copy of the objects with these ids; with no ids, every object in scope.
 
     Without `list_verified`, a large archive's sound objects are in `totals` alone, to save memory.
+    `every_copy` is given them all the same.
     """
     # Under --require-sidecar a verified object can still be at fault.
     list_sound = list_verified or require_sidecar or bool(ids)
     facts, asked = find_and_verify(
-        target, ids, session, all_projects, root, require_sidecar, progress, list_sound
+        target, ids, session, all_projects, root, require_sidecar, progress, list_sound, every_copy
     )
     return RecallVerifyReport(
         findings=tuple(diagnose(facts, asked, policy=ARCHIVE, aim=aim_for(target, root))),
@@ -84,6 +87,7 @@ def find_and_verify(
     require_sidecar: bool = False,
     progress: Progress | None = None,
     list_sound: bool = True,
+    every_copy: PackedCopies | None = None,
 ) -> tuple[ArchiveFacts, Asked]:
     selection = Selection(ids) if ids else None
     if root is None:
@@ -98,6 +102,7 @@ def find_and_verify(
         obstacles=scope.obstacles,
         progress=progress,
         list_sound=list_sound,
+        every_copy=every_copy,
     )
     return facts, Asked(scope.where, require_sidecar, scope.no_session)
 

@@ -1,6 +1,7 @@
 """ObservationPack's ledger: a row for each observation in each request, and for each recall."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -15,6 +16,9 @@ _SEND_ROW = re.compile(
     rb'(?:,"sendNumber":[1-9]\d*+)?+(,.*\n)',
     re.DOTALL,
 )
+
+# Only observations that are in the context repeat, and no context holds this many.
+_ROWS_HELD = 4096
 
 _Key = tuple[bytes, ...]
 
@@ -33,9 +37,10 @@ class LedgerRow:
 
 
 class Ledger:
-    """Parses each row once, and counts its repeats. `link` is the link that kept it unread.
+    """Iterate for its rows, each with the repeats that follow soon, which are not parsed again.
 
-    Rows from before the time `since` are left out.
+    Then `link` is the link that kept it unread. Rows from before the time `since` are left out.
+    A ledger that `is_growing` can be iterated again, for what was appended.
     """
 
     def __init__(self, root: StorePath, *, is_growing: bool = False, since: str = "") -> None:
@@ -47,19 +52,25 @@ class Ledger:
         self.path = self._place.path
         self.exists = True
         self.link: str | None = None
-        self.rows: list[LedgerRow] = []
         self._lines = JsonLines(
             self.path, wanted=self._is_new, opener=self._open, is_growing=is_growing
         )
-        self.read_on()
 
-    def read_on(self) -> None:
-        """Add the rows that were appended to a ledger that `is_growing`."""
+    def __iter__(self) -> Iterator[LedgerRow]:
         self.exists = True
+        held: list[LedgerRow] = []
         for line, fields in self._lines:
             row = self._new_row(line, fields)
             if row.last_time >= self._since:
-                self.rows.append(row)
+                held.append(row)
+            if len(held) == _ROWS_HELD:
+                yield from self._release(held)
+        yield from self._release(held)
+
+    def _release(self, held: list[LedgerRow]) -> Iterator[LedgerRow]:
+        self._known.clear()
+        yield from held
+        held.clear()
 
     @property
     def damage(self) -> LogDamage:

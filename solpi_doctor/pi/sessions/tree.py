@@ -2,24 +2,28 @@
 
 from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count
 
 ROOT = 0
+
+_BUCKETS = 1 << 15
 
 
 class SessionTree:
     """Nodes are numbered in the order added, so a parent always comes before its children."""
 
     def __init__(self) -> None:
-        self.parents = array("q", [ROOT])
+        self.parents = array("i", [ROOT])
         self.has_lost_entries = False
         self._last_id = ""
         # Nearly every entry follows the last, so ids are indexed only when a branch asks for one.
-        self._unindexed = array("q")
-        self._nodes: dict[int, int] = {}
-        self._starts = array("q")
-        self._sizes = array("q")
+        # A dict of a million ids would take 130 MB, and these arrays take 16.
+        self._id_hashes = array("q", [0])
+        self._nodes_by_bucket: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
+        self._last_indexed = ROOT
+        self._starts = array("i")
+        self._sizes = array("i")
 
     def add(self, entry_id: str, parent_id: str | None) -> int:
         node = len(self.parents)
@@ -30,15 +34,17 @@ class SessionTree:
         else:
             self.parents.append(self._node_of(parent_id))
         self._last_id = entry_id
-        self._unindexed.append(hash(entry_id))
+        self._id_hashes.append(hash(entry_id))
         return node
 
     def _node_of(self, entry_id: str) -> int:
-        first = len(self.parents) - len(self._unindexed)
-        self._nodes.update(zip(self._unindexed, count(first)))
-        del self._unindexed[:]
-        if node := self._nodes.get(hash(entry_id)):
-            return node
+        for node in range(self._last_indexed + 1, len(self._id_hashes)):
+            self._nodes_by_bucket[self._id_hashes[node] % _BUCKETS].append(node)
+        self._last_indexed = self.leaf
+        wanted = hash(entry_id)
+        for node in reversed(self._nodes_by_bucket[wanted % _BUCKETS]):
+            if self._id_hashes[node] == wanted:
+                return node
         # It was on a damaged line, which most likely followed the last entry.
         self.has_lost_entries = True
         return self.leaf
@@ -59,10 +65,10 @@ class SessionTree:
         return self.span(self.leaf).start in self.span(node)
 
     def _walk(self) -> None:
-        sizes = array("q", [1]) * len(self.parents)
+        sizes = array("i", [1]) * len(self.parents)
         for node in range(self.leaf, ROOT, -1):
             sizes[self.parents[node]] += sizes[node]
-        starts, next_free = array("q", [0]), array("q", [1])
+        starts, next_free = array("i", [0]), array("i", [1])
         for node in range(1, len(sizes)):
             parent = self.parents[node]
             starts.append(next_free[parent])

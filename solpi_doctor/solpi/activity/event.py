@@ -10,7 +10,7 @@ TOOL_EVENTS: tuple[EventType, ...] = ("call", "then_run", "recall", "plan")
 TOOL_ERROR = "tool"
 
 
-class Position(Struct):
+class Position(Struct, gc=False):
     """An entry's place in the file and in the tree."""
 
     line: int
@@ -23,7 +23,7 @@ class Position(Struct):
         return as_time(self.timestamp)
 
 
-class LoggedCall(Struct, eq=False):
+class LoggedCall(Struct, eq=False, gc=False):
     """A tool call. `command` is the hash of its own command, or of its `then_run`'s."""
 
     at: Position

@@ -1,6 +1,7 @@
 """ObservationPack's work: the log's large results and recalls, joined to the ledger."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 
 from solpi_doctor.pi.sessions.entries import LoggedMessage
@@ -30,6 +31,7 @@ class PackingReader:
         self._events = events
         self._observations: list[Event] = []
         self._recalls: list[Event] = []
+        self._sends: defaultdict[str, Sends] = defaultdict(Sends)
 
     def see_long_result(self, at: Position, call: LoggedCall, result: LoggedMessage) -> None:
         if found := observe(result):
@@ -51,7 +53,8 @@ class PackingReader:
 
     def conclude(self, ledgers: Sequence[Ledger], tools: SentTools | None) -> None:
         """`tools` is the list on the branch that Pi would resume."""
-        sends, self.ledger_damage = count_sends(ledgers)
+        sends = self._sends
+        self.ledger_damage = count_sends(ledgers, sends)
         for event in self._observations:
             if sent := sends.get(event.object or ""):
                 event.outcome = Outcome.PACKED if sent.placeholders else Outcome.ARCHIVED

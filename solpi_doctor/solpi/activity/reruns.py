@@ -27,7 +27,7 @@ class Successes:
 
     def __init__(self) -> None:
         self._commands = array("q")
-        self._nodes = array("q")
+        self._nodes = array("i")
 
     def add(self, command: int | None, node: int) -> None:
         if command:

@@ -29,15 +29,14 @@ class Sends:
             self.last_placeholder = max(self.last_placeholder, row.last_time)
 
 
-def count_sends(ledgers: Iterable[Ledger]) -> tuple[dict[str, Sends], LogDamage | None]:
-    """By object id; and what is wrong with the first ledger that could not be read whole."""
-    sends: defaultdict[str, Sends] = defaultdict(Sends)
+def count_sends(ledgers: Iterable[Ledger], sends: defaultdict[str, Sends]) -> LogDamage | None:
+    """Adds the unread rows to `sends`, by object id. Returns the first damage to a ledger."""
     damage = None
     for ledger in ledgers:
-        for row in ledger.rows:
+        for row in ledger:
             sends[row.id].add(row)
         damage = damage or _damage(ledger)
-    return sends, damage
+    return damage
 
 
 def _damage(ledger: Ledger) -> LogDamage | None:

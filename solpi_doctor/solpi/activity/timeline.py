@@ -75,7 +75,7 @@ class TimelineReader:
         self._entries = LogEntries(session.path, is_growing=is_growing)
         self._tree = SessionTree()
         # By node: the reply that began its turn, and the tools on offer.
-        self._replies = array("q", [ROOT])
+        self._replies = array("i", [ROOT])
         self._tools: list[SentTools | None] = [None]
         # By reply. A turn is dropped once it is settled and the next has begun.
         self._turns: defaultdict[int, LoggedTurn] = defaultdict(LoggedTurn)
@@ -95,7 +95,7 @@ class TimelineReader:
                 self._add(line, entry)
         events = [*self._events.events, *self._unanswered()]
         self._successes.resolve(events, self._tree)
-        self._packing.conclude(self._read_ledgers(), self._tools[-1])
+        self._packing.conclude(self._ledgers_of_roots(), self._tools[-1])
         for event in events:
             if event.outcome is Outcome.NOT_RESUMED and not self._tree.is_active(event.at.node):
                 event.is_resolved = True
@@ -110,11 +110,9 @@ class TimelineReader:
             first_entry_time=self._first_entry_time,
         )
 
-    def _read_ledgers(self) -> list[Ledger]:
+    def _ledgers_of_roots(self) -> list[Ledger]:
         for root in self._roots:
-            if root in self._ledgers:
-                self._ledgers[root].read_on()
-            else:
+            if root not in self._ledgers:
                 self._ledgers[root] = self._open_ledger(root)
         return [self._ledgers[root] for root in self._roots]
 

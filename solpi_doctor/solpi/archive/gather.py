@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
-from solpi_doctor.solpi.archive.object_copies import ObjectCopies
+from solpi_doctor.solpi.archive.object_copies import ObjectCopies, PackedCopies
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.source_verification import SourceFacts, verify_source
 from solpi_doctor.solpi.archive.sources import ArchiveSource, sources_of
@@ -29,6 +29,7 @@ def gather_archive(
     obstacles: Iterable[Problem] = (),
     progress: Progress | None = None,
     list_sound: bool = True,
+    every_copy: PackedCopies | None = None,
 ) -> ArchiveFacts:
     """Verify the selected objects, or all. Raises UsageError for a prefix of several ids."""
     work: Callable[[ArchiveSource], SourceFacts] = partial(verify_source, selection=selection)
@@ -38,6 +39,8 @@ def gather_archive(
     with in_processes(work, sources, progress) as coming:
         for found in coming:
             copies.add(found.objects)
+            if every_copy is not None:
+                every_copy.add(found.objects)
             in_the_way += found.obstacles
             if found.objects or not selection:
                 relevant.append(replace(found, objects=[]))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness, problem_of
 from solpi_doctor.solpi.archive.measure import measure, measure_if_same
@@ -38,28 +39,31 @@ def verify(
     statements, problems = _hear_sidecars(folder, sidecars)
     statements += record.statements
     if kind_of(object_id) == "reducer":
-        statements.append(Statement("name", {"sha256": object_id}, path))
+        statements.append(Statement("name", path, sha256=object_id))
     truth = measured._asdict() | {"id": object_id}
     differences = [found for statement in statements for found in statement.differences(truth)]
     if finder and measured.sha256 == object_id:
         differences += _false_quotes(record, finder)
-    heard = {statement.witness for statement in statements if statement.claims.get("sha256")}
+    heard = {statement.witness for statement in statements if statement.sha256}
     heard.update(difference.witness for difference in differences)
     return ObjectFacts(
         object_id,
         session,
         path,
         *measured,
-        witnesses=tuple(witness for witness in _WITNESSES if witness in heard),
-        hash_confirmed=any(
-            statement.claims.get("sha256") == measured.sha256 for statement in statements
-        ),
+        witnesses=_in_order(frozenset(heard)),
+        hash_confirmed=any(statement.sha256 == measured.sha256 for statement in statements),
         differences=_without_repeats(differences) if differences else (),
         sidecar_problems=tuple(problems),
         cited_by=record.cited_by,
         in_log=record.in_log,
         reduced=record.reduced,
     )
+
+
+@cache
+def _in_order(heard: frozenset[Witness]) -> tuple[Witness, ...]:
+    return tuple(witness for witness in _WITNESSES if witness in heard)
 
 
 def unread(

@@ -1,5 +1,6 @@
 """Folding a session's log and ledger into what they say about each object."""
 
+import sys
 from collections import defaultdict
 
 from msgspec import Struct
@@ -22,10 +23,12 @@ from solpi_doctor.solpi.receipt import DETAILS_KEY, JOURNAL_TYPE, Quote, receipt
 from solpi_doctor.solpi.storage import SHA256, session_in_path
 from solpi_doctor.system.limits import MIB
 
-_ORIGINALS_BYTES = 32 * MIB
+_ORIGINALS_BYTES = 8 * MIB
+# A sound object has at most three that differ. A damaged ledger can have any number.
+_FIRST_STATEMENTS = 4
 
 
-class ObjectRecord(Struct):
+class ObjectRecord(Struct, gc=False):
     """`quotes` pairs each with its line in the log; None is one that cannot be parsed.
 
     `owners` are the sessions in whose folders the log places a reducer archive. `original` is
@@ -33,13 +36,26 @@ class ObjectRecord(Struct):
     """
 
     statements: list[Statement] = []
-    quotes: list[tuple[Quote | None, int]] = []
-    owners: set[str | None] = set()
+    quotes: tuple[tuple[Quote | None, int], ...] = ()
+    owners: tuple[str | None, ...] = ()
     cited_by: Citation | None = None
     original: Observation | None = None
     expected: bool = False
     in_log: bool = False
     reduced: bool = False
+
+    def hear(self, statement: Statement) -> None:
+        for earlier in self.statements[:_FIRST_STATEMENTS]:
+            if not statement.adds_to(earlier):
+                return
+            if statement.sha256 == earlier.sha256 and isinstance(earlier.sha256, str):
+                # One copy of the hash serves both.
+                statement.sha256 = earlier.sha256
+        self.statements.append(statement)
+
+    def place_with(self, owner: str | None) -> None:
+        if owner not in self.owners:
+            self.owners += (owner,)
 
 
 class ObjectRecords:
@@ -59,7 +75,7 @@ class ObjectRecords:
                 self._add_journal(entry, entry.data, log.path, line)
 
     def add_ledger(self, ledger: Ledger) -> None:
-        for row in ledger.rows:
+        for row in ledger:
             if not row.id or row.event not in ("full", "placeholder", "recall"):
                 continue
             record = self.by_id[row.id]
@@ -75,7 +91,7 @@ class ObjectRecords:
                 "bytes": row.fields.get("originalBytes"),
                 "lines": row.fields.get("originalLines"),
             }
-            record.statements.append(Statement("ledger", claims, ledger.path, row.line))
+            record.hear(Statement("ledger", ledger.path, row.line, **claims))
 
     def _add_observation(
         self, entry: LogEntry, result: LoggedMessage, path: str, line: int
@@ -89,8 +105,8 @@ class ObjectRecords:
             record.cited_by = record.cited_by or _citation(
                 entry, path, line, result.tool_name, result.call_id
             )
-            claims = {"sha256": observation.sha256, "bytes": len(observation.data)}
-            record.statements.append(Statement("session", claims, path, line))
+            size = len(observation.data)
+            record.hear(Statement("session", path, line, observation.sha256, bytes=size))
 
     def _add_journal(self, entry: LogEntry, data: Fields, path: str, line: int) -> None:
         sha256 = string_at(data, "sourceSha256")
@@ -101,9 +117,9 @@ class ObjectRecords:
         tool, call_id = name_at(data, "toolName"), name_at(data, "toolCallId")
         record.cited_by = record.cited_by or _citation(entry, path, line, tool, call_id)
         claims = {"bytes": data.get("sourceBytes"), "lines": data.get("sourceLines")}
-        record.statements.append(Statement("session", {"sha256": sha256, **claims}, path, line))
+        record.hear(Statement("session", path, line, sha256, **claims))
         if "sourcePath" in data:
-            record.owners.add(session_in_path(data["sourcePath"]))
+            record.place_with(session_in_path(data["sourcePath"]))
         if data.get("kind") == "applied":
             record.reduced = True
             self._applied[call_id] = sha256
@@ -125,16 +141,14 @@ class ObjectRecords:
         record = self.by_id[sha256]
         record.expected = record.reduced = True
         record.cited_by = _citation(entry, path, line, result.tool_name, result.call_id)
-        record.owners.add(session_in_path(receipt.source_path))
+        record.place_with(session_in_path(receipt.source_path))
         claims = {"bytes": receipt.source_bytes, "lines": receipt.source_lines}
-        record.statements.append(
-            Statement("session", {"sha256": receipt.source_sha256, **claims}, path, line)
-        )
-        record.quotes += ((quote, line) for quote in receipt.quotes)
+        record.hear(Statement("session", path, line, receipt.source_sha256, **claims))
+        record.quotes += tuple((quote, line) for quote in receipt.quotes)
         if receipt.unreadable_quotes:
-            record.quotes.append((None, line))
+            record.quotes += ((None, line),)
 
 
 def _citation(entry: LogEntry, path: str, line: int, tool: str, call_id: str) -> Citation:
     time = as_time(entry.timestamp)
-    return Citation(path, line, entry.id or None, time, tool or None, call_id or None)
+    return Citation(path, line, entry.id or None, time, sys.intern(tool) or None, call_id or None)

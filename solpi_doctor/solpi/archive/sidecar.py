@@ -61,7 +61,7 @@ def _statements(sidecar: Any, path: str) -> list[Statement] | Problem:
     claims = {key: int(sidecar[key]) for key in ("bytes", "chars", "lines")}
     named = {"id": sidecar["id"].lower()} if "id" in sidecar else {}
     return [
-        Statement("sidecar", {"sha256": sidecar[key].lower(), **named, **claims}, path)
+        Statement("sidecar", path, None, sidecar[key].lower(), **named, **claims)
         for key in _HASH_KEYS
         if key in sidecar
     ]

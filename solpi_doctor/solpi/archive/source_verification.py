@@ -69,7 +69,7 @@ class _SourceVerifier:
         listed = (name for listing in self._listings.values() for name in listing.objects)
         if self._result.obstacles or any(name in selection for name in listed):
             return True
-        if any(row.id in selection for row in Ledger(self._root).rows):
+        if any(row.id in selection for row in Ledger(self._root)):
             return True
         hashes = [text.encode() for text in selection.prefixes if text.isalnum()]
         if not hashes or not self._source.log:
@@ -136,26 +136,24 @@ class _SourceVerifier:
     def _verify_folder(
         self, folder_path: StorePath, owners: dict[str, str | None]
     ) -> Iterator[ObjectFacts]:
-        planned = [
-            (object_id, owners[object_id], self._records.by_id.get(object_id) or ObjectRecord())
-            for object_id in sorted(owners)
-        ]
+        planned = sorted(owners)
+        found: list[ObjectFacts] = []
         try:
             with folder_path.open_folder() as folder:
                 listing: Listing = self._listings.get(folder_path) or listing_of(folder)
-                found = [
-                    verify(folder, *item, listing.sidecars.get(item[0], ())) for item in planned
-                ]
+                for object_id in planned:
+                    record, sidecars = self._record(object_id), listing.sidecars.get(object_id, ())
+                    found.append(verify(folder, object_id, owners[object_id], record, sidecars))
         except OSError as error:
             problem = problem_of(error, folder_path.path)
-            found = [
-                unread(
-                    object_id, session, folder_path.below(f"{object_id}.txt").path, record, problem
-                )
-                for object_id, session, record in planned
-            ]
+            for object_id in planned[len(found) :]:
+                path, record = folder_path.below(f"{object_id}.txt").path, self._record(object_id)
+                found.append(unread(object_id, owners[object_id], path, record, problem))
         for facts in found:
             yield facts if facts.session == self._source.session else replace(facts, inherited=True)
+
+    def _record(self, object_id: str) -> ObjectRecord:
+        return self._records.by_id.get(object_id) or ObjectRecord()
 
     def _is_asked(self, folder_path: StorePath, object_id: str) -> bool:
         if self._source.within and not is_within(folder_path.path, self._source.within):

@@ -102,12 +102,12 @@ def test_each_flip_of_a_repeated_ledger_row_is_seen(tmp_path):
         varying = ("timestamp", "request", "sendNumber")
         return repr([item for item in fields.items() if item[0] not in varying])
 
-    assert len(Ledger(root).rows) < len(rows)
+    assert len(list(Ledger(root))) < len(rows)
     for row in (rows[0], next(row for row in rows if b'"placeholder"' in row)):
         for data in damaged(row):
             recording.ledger.write_bytes(row + data)
             ledger, parsed = Ledger(root), JsonLines(str(recording.ledger))
-            folded = [said(it.fields) for it in ledger.rows for _ in range(it.times)]
+            folded = [said(it.fields) for it in ledger for _ in range(it.times)]
             assert folded == [said(fields) for _, fields in parsed], data
             assert ledger.damage == parsed.damage()
 
