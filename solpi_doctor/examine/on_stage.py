@@ -12,11 +12,15 @@ from solpi_doctor.examine.trial_plan import plan_trials
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
-from solpi_doctor.install.trial import UNPLAYED
+from solpi_doctor.install.trial import UNPLAYED, TrialPlan
 from solpi_doctor.pi.host import read_host
-from solpi_doctor.solpi.config.file import OCC
+from solpi_doctor.solpi.config.file import OCC, REDUCER
+from solpi_doctor.stage.day import DayPlan, Length
+from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.live import Plan, Run, route_of, staged_run
 from solpi_doctor.trials import scenario
+from solpi_doctor.trials.context import TrialContext
+from solpi_doctor.trials.own_tools import OwnTools
 
 
 def on_stage(files: InstallFiles, depth: Depth) -> InstallFacts:
@@ -60,29 +64,36 @@ def _play(
 ) -> InstallFacts:
     toolchain, target = files.facts.toolchain, staged.target
     host = files.host if staged is files.setup else read_host(target, toolchain.pi, staged.drafts)
-    script = scenario.Scenario(
-        is_long=depth.is_long,
-        has_session=not host.flags.no_session,
-        is_repeat=host.flags.no_session and not files.facts.flags.no_session,
-    )
+    has_session = not host.flags.no_session
+    is_repeat = host.flags.no_session and not files.facts.flags.no_session
+    played: list[scenario.Scenario] = []
 
-    def prepare(so_far: Run) -> None:
-        assert so_far.stage and so_far.record
-        if target.trials:
-            facts = corrected(files, so_far)
-            plan = plan_trials(facts, allow_foreign=depth.allow_foreign_tools)
-            script.prepare(so_far.stage, so_far.record, plan)
+    def day(stage: Stage, so_far: Callable[[], Run]) -> DayPlan:
+        def trial_plan(run: Run) -> TrialPlan:
+            return plan_trials(corrected(files, run), allow_foreign=depth.allow_foreign_tools)
+
+        def context() -> TrialContext:
+            run = so_far()
+            assert run.record
+            plan = trial_plan(run)
+            return TrialContext(stage, run.record, plan, depth.is_long, has_session, is_repeat)
+
+        if not target.trials:
+            return DayPlan("glance")
+        played.append(scenario.Scenario(context))
+        length: Length = "glance" if is_repeat else "long" if depth.is_long else "short"
+        return DayPlan(length, played[0], OwnTools(stage, lambda: trial_plan(so_far())))
 
     plan = Plan(
         target=target,
         inventory=files.facts.inventory,
         route=route_of(files.facts.config),
-        script=script,
-        at_first_request=prepare,
+        day=day,
         once_launched=once_launched,
+        tries_route=target.trials and files.facts.is_on(REDUCER),
     )
     with staged_run(host, toolchain, plan) as run:
         facts = facts_of_run(files, run)
-        if not target.trials or not facts.solpi:
+        if not played or not facts.solpi:
             return facts
-        return facts.but(trials=script.finish(facts.mechanisms_on))
+        return facts.but(trials=played[0].finish(facts.mechanisms_on))

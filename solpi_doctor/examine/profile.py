@@ -8,8 +8,8 @@ from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.stage.compile_cache import shared_compile_cache
+from solpi_doctor.stage.day import DayPlan
 from solpi_doctor.stage.live import Plan, route_of, staged_run
-from solpi_doctor.trials.scenario import Scenario
 
 
 class Timed(NamedTuple):
@@ -37,9 +37,7 @@ def _start(files: InstallFiles) -> InstallFacts:
         target=files.setup.target,
         inventory=files.facts.inventory,
         route=route_of(files.facts.config),
-        script=Scenario(is_long=False, has_session=not files.host.flags.no_session),
-        at_first_request=lambda _: None,
-        once_launched=lambda: None,
+        day=lambda *_: DayPlan("glance"),
         precompiles=False,
     )
     with staged_run(files.host, files.facts.toolchain, plan) as run:

@@ -6,7 +6,7 @@ from solpi_doctor.checks.host.machine import stopped_mechanisms
 from solpi_doctor.checks.host.shell import bash_lacks_shell
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.trial import MAY_BE_ALLOWED, TrialPlan
-from solpi_doctor.solpi.config.file import FUSION
+from solpi_doctor.solpi.config.file import FUSION, REDUCER
 
 
 def plan_trials(facts: InstallFacts, *, allow_foreign: bool) -> TrialPlan:
@@ -25,6 +25,8 @@ def plan_trials(facts: InstallFacts, *, allow_foreign: bool) -> TrialPlan:
         barred["bash"] = "its shell cannot run"
         foreign.discard("bash")
     left_out = dict.fromkeys(stopped_mechanisms(facts), "it cannot work on this machine")
+    if facts.probe.route and not facts.probe.route.model_known:
+        left_out[REDUCER] = "Pi does not list the model of its route"
     if solpi_failed_to_start(facts):
         left_out = dict.fromkeys(facts.mechanisms_on, "SoL-Pi did not start")
     mechanisms = [key for key in facts.mechanisms_on if facts.solpi and key not in left_out]

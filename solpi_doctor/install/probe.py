@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from solpi_doctor.install.scenes import Day, SceneName
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.system.model import Frozen
 
@@ -55,6 +56,8 @@ class ExtensionError(Frozen):
     handler: Handler
     message: str
     place: Place | None = None
+    # The first scene in which it threw.
+    scene: SceneName | None = None
     # Set when two extensions claim one tool, or one --flag, while they load.
     conflict_tool: str | None = None
     conflict_with: str | None = None
@@ -146,6 +149,8 @@ class Unfinished(Frozen):
     """How a run ended that did not come to its scripted end."""
 
     how: Literal["timeout", "stalled", "exited", "endless", "stopped"]
+    scene: SceneName | None = None
+    # For a crash, its event is that of the handler from which the failing work began, if one did.
     handler: Handler | None = None
     said: str = ""
     stage_lacks: str | None = None
@@ -174,6 +179,7 @@ class Probe(Frozen):
     unfinished: Unfinished | None = None
     # Pi exits on these. The rest of the answer is from a start without them.
     refused_flags: tuple[FlagRefusal, ...] = ()
+    day: Day | None = None
     # Whether Pi had the real skills, prompt templates, themes and context files.
     has_resources: bool | None = None
     mcp_servers: tuple[McpServer, ...] | None = None

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Literal, Self
 
 from solpi_doctor.install.probe import FAILED_STARTS, Confinement, ProbeOutcome
+from solpi_doctor.install.scenes import Day
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.report.base import Report
@@ -62,6 +63,8 @@ class ProbeEntry(Frozen):
     flags_not_applied: tuple[str, ...]
     # What the kernel enforced. Null when no Pi was started.
     confinement: Confinement | None
+    # The scenes that were played, and the model that they used.
+    day: Day | None
 
     @property
     def failed_to_start(self) -> bool:
@@ -75,6 +78,7 @@ class ProbeEntry(Frozen):
             flags_applied=tuple(facts.flags.forwarded()),
             flags_not_applied=facts.flags.not_applied,
             confinement=facts.probe.confinement,
+            day=facts.probe.day,
         )
 
 

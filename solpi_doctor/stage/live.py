@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from solpi_doctor.install.probe import Probe
@@ -13,15 +14,19 @@ from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.file import DEFAULTS
 from solpi_doctor.stage.compile_cache import warmed
 from solpi_doctor.stage.contents import fill
-from solpi_doctor.stage.conversation import Conversation
+from solpi_doctor.stage.conversation import conversation
+from solpi_doctor.stage.day import DayPlan, play
 from solpi_doctor.stage.environment import staged_environment
 from solpi_doctor.stage.flags import extension_flags, users_flags
 from solpi_doctor.stage.folder import Stage, empty_stage
 from solpi_doctor.stage.guarding import require_guard
+from solpi_doctor.stage.journal import Journal
+from solpi_doctor.stage.loader_log import LoaderLog
 from solpi_doctor.stage.probe_plan import write_plan
 from solpi_doctor.stage.reading import RecordReader
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
-from solpi_doctor.stage.script import Script
+
+_TERMINAL = Path(__file__).with_name("terminal.cjs")
 
 
 def route_of(config: dict[str, Any] | None) -> tuple[str, str]:
@@ -47,17 +52,20 @@ class Plan:
     target: Target
     inventory: Inventory
     route: tuple[str, str]
-    script: Script
-    at_first_request: Callable[[Run], None]
+    # Given the stage, and a way to read the run so far.
+    day: Callable[[Stage, Callable[[], Run]], DayPlan]
     # The doctor has nothing to do while Pi starts, so other work can begin here.
-    once_launched: Callable[[], None]
+    once_launched: Callable[[], None] = lambda: None
+    # The reducer's route gets a dummy login, if it has none.
+    tries_route: bool = False
     # False leaves the compiling of extensions to Pi, so that it can be timed.
     precompiles: bool = True
 
 
 @contextmanager
 def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
-    def run_so_far(record: RunRecord) -> Run:
+    def run_so_far() -> Run:
+        talk.catch_up()
         reader = RecordReader(record, stage, environment, toolchain)
         imports = record.loader.files_by_extension()
         return Run(reader.probe(plan.route), imports, stage, record, reader.safe)
@@ -76,21 +84,35 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
                 )
             )
             fill(stage, host)
-            write_plan(stage, host, plan.inventory, plan.route)
-            conversation = Conversation(
-                stage, plan.script, lambda record: plan.at_first_request(run_so_far(record))
-            )
-            command = [*toolchain.command, *_flags(stage, host, plan.target)]
-            conversation.hold(command, environment, plan.target.timeout, plan.once_launched)
-            run = run_so_far(conversation.record)
+            write_plan(stage, host, plan.inventory, plan.route, plan.tries_route)
+            day, has_terminal = plan.day(stage, run_so_far), _takes_preloads(toolchain)
+            journal = Journal(stage.root / "journal.jsonl")
+            record = RunRecord(journal, LoaderLog(stage.project), day.scenes, has_terminal)
+            command = [*toolchain.command, *_flags(stage, host, plan.target, has_terminal)]
+            variables = _with_terminal(environment) if has_terminal else environment
+            with conversation(stage, record, command, variables, plan.target.timeout) as talk:
+                plan.once_launched()
+                play(talk, day)
+            run = run_so_far()
         except OSError as error:
             why = f"the stage could not be set up ({error.strerror or error})"
             run = Run(Probe(outcome="no-stage", why=why))
         yield run
 
 
-def _flags(stage: Stage, host: Host, target: Target) -> list[str]:
-    flags = ["--offline", "--mode", "rpc"]
+def _takes_preloads(toolchain: Toolchain) -> bool:
+    """A compiled Pi, or one behind a wrapper that was not followed, is played over RPC."""
+    return bool(toolchain.invocation or (toolchain.pi and toolchain.pi.kind == "node"))
+
+
+def _with_terminal(environment: dict[str, str]) -> dict[str, str]:
+    preload = f'"--require={_TERMINAL.as_posix()}"'
+    options = f"{environment.get('NODE_OPTIONS', '')} {preload}"
+    return environment | {"NODE_OPTIONS": options.strip(), "SOLPI_DOCTOR_TERMINAL": preload}
+
+
+def _flags(stage: Stage, host: Host, target: Target, has_terminal: bool) -> list[str]:
+    flags = ["--offline", *(() if has_terminal else ("--mode", "rpc"))]
     flags += users_flags(host, str(stage.agent_dir), target.refused_flags)
     if not host.flags.no_session:
         flags += ["--session-dir", str(stage.sessions)]

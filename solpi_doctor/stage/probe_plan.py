@@ -14,7 +14,9 @@ from solpi_doctor.stage.script import SHELL_MARK
 from solpi_doctor.system.files import is_within
 
 
-def write_plan(stage: Stage, host: Host, inventory: Inventory, route: tuple[str, str]) -> None:
+def write_plan(
+    stage: Stage, host: Host, inventory: Inventory, route: tuple[str, str], tries_route: bool
+) -> None:
     real = host.locations
     never_lent = [os.path.join(real.agent_dir, "sessions"), store_path(real)]
     if real.session_dir_override:
@@ -24,6 +26,7 @@ def write_plan(stage: Stage, host: Host, inventory: Inventory, route: tuple[str,
     bases = (real.agent_dir, real.project_dir)
     plan = {
         "route": route,
+        "triesRoute": tries_route,
         "flags": host.flags.model_dump(),
         "shell": shell_settings(host) | {"mark": SHELL_MARK},
         "standIns": [(str(ours), theirs) for ours, theirs in stage.stand_ins.items()],

@@ -23,10 +23,12 @@ from solpi_doctor.install.probe import (
     Tool,
     Unfinished,
 )
+from solpi_doctor.install.scenes import SceneName
 from solpi_doctor.pi.foreign_text.allow_list import AllowList
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.rules import KEYS
+from solpi_doctor.stage.day_facts import day_of
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.guarding import confinement_shown
 from solpi_doctor.stage.lacks import StageLacks, lack_in_handler
@@ -69,6 +71,7 @@ class RecordReader:
             shortfalls=tuple(dict.fromkeys(self._denials()))[:_MOST_DENIALS],
             shells=self._shells(),
             unfinished=self._unfinished(),
+            day=day_of(self.record, self.safe),
             has_resources=answer.get("hasResources"),
         )
 
@@ -110,12 +113,12 @@ class RecordReader:
         record = self.record
         if "sent" in record.answer:
             return "answered", ""
-        if refused := record.answer.get("refused"):
-            return "no-request", f"a request for the real model {scrub(refused)} was aborted"
+        for failed in (*record.journal.of_type("request-failed"), *record.refusals.values()):
+            return "no-request", f"Pi could not make a request ({self.safe(failed['error'])})"
         if record.ending == "finished":
             return "no-request", "an extension kept the prompt from the scripted model"
         if record.ending == "probe-absent":
-            return "stage", "Pi started without the doctor's probe extension"
+            return "stage", "Pi started, and the doctor's probe extension cannot drive it"
         if record.ending != "exited" and (lack := self._lack_of_the_running()):
             return "stage", f"Pi did not get on, on a stage that lacks {lack}"
         if record.ending != "exited":
@@ -123,7 +126,7 @@ class RecordReader:
         if record.answer.get("stalled"):
             return "timeout", "Pi waits for something that never happens"
         fatal = [error for error in errors if error.handler.event is None]
-        said = error_line(record.stderr)
+        said = self._last_words()
         lacking = [error.stage_lacks for error in fatal] or [self._lack_behind_exit(said)]
         if all(lacking):
             return "stage", f"Pi did not start on the stage, which lacks {lacking[0]}"
@@ -135,12 +138,23 @@ class RecordReader:
 
     def _lack_of_the_running(self) -> str | None:
         culprit, journal = self._culprit(), self.record.journal
-        mark = next(reversed(journal.running), None)
+        mark = self._crash.get("mark") if self._crash else next(reversed(journal.running), None)
         return lack_in_handler(journal, culprit.path, mark) if culprit else None
 
+    @cached_property
+    def _crash(self) -> dict[str, Any] | None:
+        """The latest, since an extension's own handler may have let Pi outlive an earlier one."""
+        crashes = self.record.journal.of_type("crash")
+        return crashes[-1] if crashes and self.record.ending == "exited" else None
+
+    def _last_words(self) -> str:
+        return (self._crash or {}).get("said") or error_line(self.record.stderr)
+
     def _culprit(self) -> Handler | None:
-        """What Pi was in when it stopped."""
+        """Whose code ended Pi, or else what Pi was in when it stopped."""
         record = self.record
+        if self._crash and ("path" in self._crash or "extensions" in record.answer):
+            return _handler(self._crash)
         if record.journal.running:
             return _handler(next(reversed(record.journal.running.values())))
         last = record.loader.latest
@@ -155,9 +169,10 @@ class RecordReader:
         if record.ending in ("endless", "stopped"):
             return Unfinished(how=record.ending)
         is_stuck = record.ending == "exited" and record.answer.get("stalled")
-        said = error_line(record.stderr) if record.ending == "exited" else ""
+        said = self._last_words() if record.ending == "exited" else ""
         return Unfinished(
             how="stalled" if is_stuck else record.ending,
+            scene=record.scene,
             handler=self._culprit(),
             said=self.safe(said),
             stage_lacks=self._lack_behind_exit(said),
@@ -229,9 +244,11 @@ class RecordReader:
         for path, text in listed or _FAILED_TO_LOAD.findall(self.record.stderr):
             path = self.stage.unstaged(path)
             yield self._error(Handler(path=path if os.path.lexists(path) else scrub(path)), text)
-        for raw in self.record.errors:
+        first_scenes: dict[ExtensionError, SceneName] = {}
+        for raw in self.record.journal.of_type("error"):
             handler = Handler(path=str(raw.get("extensionPath")), event=str(raw.get("event")))
-            yield self._error(handler, str(raw.get("error")))
+            first_scenes.setdefault(self._error(handler, str(raw.get("error"))), raw["scene"])
+        yield from (error.but(scene=scene) for error, scene in first_scenes.items())
 
     def _error(self, handler: Handler, text: str) -> ExtensionError:
         conflict = _CONFLICT.fullmatch(text) if handler.event is None else None
@@ -252,9 +269,9 @@ class RecordReader:
 
 
 def _handler(raw: dict[str, Any] | None) -> Handler | None:
-    if not raw or _is_builtin(raw["path"]):
+    if not raw or not raw.get("path") or _is_builtin(raw["path"]):
         return None
-    return Handler(path=raw["path"], event=raw["event"])
+    return Handler(path=raw["path"], event=raw.get("event"))
 
 
 def _is_builtin(path: str) -> bool:

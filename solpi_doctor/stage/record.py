@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from solpi_doctor.stage.journal import Journal
+from solpi_doctor.install.scenes import SceneName
+from solpi_doctor.stage.journal import Entry, Journal
 from solpi_doctor.stage.loader_log import LoaderLog
-from solpi_doctor.stage.rpc import Message
+from solpi_doctor.stage.script import Request
 
 PROBE_EXTENSION = str(Path(__file__).with_name("probe") / "index.js")
 
@@ -29,11 +30,19 @@ Ending = Literal[
 class RunRecord:
     journal: Journal
     loader: LoaderLog
+    planned: tuple[SceneName, ...]
+    has_terminal: bool
     ending: Ending = "finished"
     exit_status: int | None = None
     stderr: str = ""
     answer: dict[str, Any] = field(default_factory=dict)
-    errors: list[Message] = field(default_factory=list)
-    compactions: list[Message] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)
+    # The scene that is being played. Those that are over have "", or why they were skipped.
+    scene: SceneName = "start"
+    scenes: dict[SceneName, str] = field(default_factory=dict)
+    # What Pi threw at the user's command, and would have shown: `error`, and `by` whose code.
+    refusals: dict[SceneName, Entry] = field(default_factory=dict)
+    # The real log, of which a copy was resumed.
+    resumed: str | None = None
     # By the monotonic clock: "launched", "ready" (Pi answers), "prompted", "request" and "ended".
     times: dict[str, float] = field(default_factory=dict)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from solpi_doctor.install.scenes import Extent, SceneName
+
 PROBE_NAME = "solpi-doctor"
-REDUCER_MODEL = "reducer"
 # In a command, with the name of a tool after it: the probe looks at the shell that gets it.
 SHELL_MARK = "solpi-doctor-shell"
 
@@ -19,9 +20,19 @@ class ModelMessage:
 
 @dataclass(frozen=True)
 class Request:
-    # "side" is any other use of the main model, such as a compaction's summary.
-    kind: Literal["main", "reducer", "side"]
+    """A request to a model. It holds unscrubbed content, and is never a fact."""
+
+    # "side" is any but the session's own, such as the reducer's or that for a summary.
+    kind: Literal["main", "side"]
+    # As Pi has them, before the provider's code and payload hooks.
     messages: tuple[ModelMessage, ...]
+    scene: SceneName = "start"
+    # Its `provider`, `id` and `api`. None where an extension called a provider without Pi.
+    model: dict[str, str] | None = None
+    extent: Extent = "context"
+    # After every hook, and its length as JSON. None if only the context was seen.
+    body: Any = None
+    chars: int | None = None
 
     @classmethod
     def of(cls, asked: dict[str, Any]) -> "Request":
@@ -29,7 +40,8 @@ class Request:
             ModelMessage(raw["role"], raw["text"], raw.get("toolCallId"), bool(raw.get("isError")))
             for raw in asked["messages"]
         )
-        return cls(asked["kind"], tuple(messages))
+        names = ("kind", "scene", "model", "extent", "body", "chars")
+        return cls(messages=tuple(messages), **{key: asked[key] for key in names if key in asked})
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,10 @@ class Reply:
     calls: tuple[ToolCall, ...] = ()
     # The size of the context that the reply reports.
     tokens: int = 100
+    # The model's context window is widened to this, for a trial that needs a long history.
+    least_window: int = 0
+    # It is what a real model would say to this side request, which few replies are.
+    is_apt: bool = False
 
 
 class Script:
@@ -56,3 +72,6 @@ class Script:
     def reply(self, request: Request) -> Reply:
         self.is_over = self.is_over or request.kind == "main"
         return Reply("Done.")
+
+    def close(self) -> None:
+        """Pi has gone idle, and will ask no more."""

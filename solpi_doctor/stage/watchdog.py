@@ -64,5 +64,5 @@ class Watchdog:
             handler = next(reversed(record.journal.running.values()))
             return f"Pi is in {handler['event']} of {handler['path']}"
         if "ready" in record.times:
-            return "Trying the mechanisms"
+            return f"Playing the scene {record.scene}"
         return f"Pi is loading {record.loader.latest}" if record.loader.latest else "Starting Pi"

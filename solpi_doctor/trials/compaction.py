@@ -10,9 +10,12 @@ CONFIG: dict[str, str | int] = {"cacheWriteReadRatio": 1}
 SETTINGS = {("compaction", "keepRecentTokens"): 20_000, ("compaction", "reserveTokens"): 16_384}
 
 _OLDEST = "This is the oldest part of the history."
-_FILLER = "The history has to be long enough for Pi to cut. " * 1000
+# A link's definition in Markdown, which the terminal UI spends no time on drawing.
+_FILLER = f'[filler]: # "{"The history has to be long enough for Pi to cut. " * 1000}"'
 # Well above what OCC keeps, and below where other extensions begin to compact.
 _REPORTED_TOKENS = 45_000
+# In a smaller window, Pi's own compaction would go first.
+_LEAST_WINDOW = 128_000
 
 
 def steps(context: TrialContext) -> Steps[None]:
@@ -22,7 +25,7 @@ def steps(context: TrialContext) -> Steps[None]:
     if why:
         return
     for text in (_OLDEST, _FILLER, _FILLER, _FILLER):
-        yield from context.run(_plan(context, "in_progress"), text=text)
+        yield from context.run(_plan(context, "in_progress"), text=text, least_window=_LEAST_WINDOW)
     boundary = _plan(context, "completed")
     try:
         yield from context.run(boundary, tokens=_REPORTED_TOKENS)
@@ -49,8 +52,8 @@ def _plan(context: TrialContext, first_status: str) -> ToolCall:
 
 def _was_compacted(context: TrialContext, boundary: ToolCall, otherwise: str) -> bool:
     # Pi's own compactions have the reason "threshold" or "overflow".
-    asked = (ended for ended in context.record.compactions if ended.get("reason") == "manual")
-    if any(compaction.get("result") for compaction in asked):
+    ended = context.record.journal.of_type("compaction")
+    if any(one["reason"] == "manual" and one["result"] for one in ended):
         context.score(OCC, "compacted", "passed", "at the completed step")
         return True
     cause = context.meddling(None, "session_before_compact")

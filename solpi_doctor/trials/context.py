@@ -87,11 +87,12 @@ class TrialContext:
         return None
 
     def call(self, name: str, **arguments: Any) -> ToolCall:
-        return ToolCall(f"trial_{next(self._numbers)}", name, arguments)
+        # Mistral takes only ids of nine letters and digits.
+        return ToolCall(f"trial{next(self._numbers):04}", name, arguments)
 
-    def run(self, *calls: ToolCall, text: str = "", tokens: int = Reply.tokens) -> Steps[None]:
+    def run(self, *calls: ToolCall, **reply: Any) -> Steps[None]:
         self._entries_before = len(self.record.journal.entries)
-        self.last = yield Reply(text, calls, tokens)
+        self.last = yield Reply(calls=calls, **reply)
 
     def result(self, call: ToolCall) -> ModelMessage:
         """The call's result as the latest request carries it."""

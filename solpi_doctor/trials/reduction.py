@@ -16,18 +16,20 @@ _LOG += f"{_FAILURE}\n"
 _ID = "receipt"
 
 
-def stand_in(request: Request) -> Reply:
-    """What the reducer's model would say. It believes `is_error`, as a real one is told to."""
+def stand_in(request: Request) -> Reply | None:
+    """What the reducer's model would say, if this is its request. It believes `is_error`."""
     asked = "\n".join(message.text for message in request.messages)
     source = re.search(r"source_sha256=(\w+)", asked)
+    if not source:
+        return None
     answer = {
         "schema": "sol-pi-evidence-receipt/1",
-        "source_sha256": source[1] if source else "",
+        "source_sha256": source[1],
         "status": "failure" if "is_error=true" in asked else "success",
         "uncertain": False,
         "evidence": [{"kind": "failure", "quote": _FAILURE}],
     }
-    return Reply(json.dumps(answer))
+    return Reply(json.dumps(answer), is_apt=True)
 
 
 def steps(context: TrialContext) -> Steps[None]:

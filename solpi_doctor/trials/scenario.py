@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from solpi_doctor.install.trial import RUN_ENDED, Trial, TrialPlan, unplayed
+from solpi_doctor.install.trial import RUN_ENDED, Trial, unplayed
 from solpi_doctor.solpi.config.file import FUSION, OCC, PACK, REDUCER
-from solpi_doctor.stage.folder import Stage
-from solpi_doctor.stage.record import RunRecord
-from solpi_doctor.stage.script import PROBE_NAME, REDUCER_MODEL, Reply, Request, Script
+from solpi_doctor.stage.script import Reply, Request, Script
 from solpi_doctor.trials import compaction, fusion, packing, reduction, shell
 from solpi_doctor.trials.context import Steps, TrialContext
 
@@ -17,11 +15,8 @@ _STEPS: dict[str, Callable[[TrialContext], Steps[None]]] = {
     REDUCER: reduction.steps,
     OCC: compaction.steps,
 }
-# What each mechanism's trial needs in sol-pi.json, and OCC's in Pi's settings.
-CONFIG: dict[str, dict[str, str | int]] = {
-    REDUCER: {f"{REDUCER}Provider": PROBE_NAME, f"{REDUCER}Model": REDUCER_MODEL},
-    OCC: compaction.CONFIG,
-}
+# What OCC's trial needs in sol-pi.json, and in Pi's settings.
+CONFIG = {OCC: compaction.CONFIG}
 SETTINGS = compaction.SETTINGS
 _CUT_SHORT = {
     "timeout": "--timeout ran out",
@@ -31,24 +26,20 @@ _CUT_SHORT = {
 
 
 class Scenario(Script):
-    def __init__(self, *, is_long: bool, has_session: bool, is_repeat: bool = False) -> None:
-        self._is_long, self._has_session, self._is_repeat = is_long, has_session, is_repeat
+    """`prepare` is called at the first request, when the owner of each tool is known."""
+
+    def __init__(self, prepare: Callable[[], TrialContext]) -> None:
+        self._prepare = prepare
         self._context: TrialContext | None = None
         self._steps: Steps[None] | None = None
         self._next: Reply | None = None
 
-    def prepare(self, stage: Stage, record: RunRecord, plan: TrialPlan) -> None:
-        """Called at the first request, when the owner of each tool is known."""
-        self._context = TrialContext(
-            stage, record, plan, self._is_long, self._has_session, self._is_repeat
-        )
-        self._steps = _all_steps(self._context)
-
     def reply(self, request: Request) -> Reply:
-        if request.kind == "reducer":
-            return reduction.stand_in(request)
         if request.kind == "side":
-            return Reply("The trial is under way.")
+            return reduction.stand_in(request) or super().reply(request)
+        if self._context is None:
+            self._context = self._prepare()
+            self._steps = _all_steps(self._context)
         try:
             if self._steps and self._next is None:
                 self._next = next(self._steps)
@@ -59,6 +50,11 @@ class Scenario(Script):
         self.is_over = self._steps is None
         return Reply("Done.") if self.is_over or not self._next else self._next
 
+    def close(self) -> None:
+        if self._steps:
+            self._steps.close()
+        self._steps, self.is_over = None, True
+
     def finish(self, mechanisms: Sequence[str]) -> tuple[Trial, ...]:
         """Every trial so far, and one for each of these mechanisms that had none."""
         context = self._context
@@ -68,8 +64,7 @@ class Scenario(Script):
         if self._steps and (why := _CUT_SHORT.get(context.record.ending)):
             trials = context.settled
         else:
-            if self._steps:
-                self._steps.close()
+            self.close()
             trials, why = tuple(context.trials.values()), RUN_ENDED
         untried = [key for key in mechanisms if all(trial.mechanism != key for trial in trials)]
         reasons = context.plan.left_out

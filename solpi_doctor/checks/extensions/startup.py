@@ -12,7 +12,8 @@ from solpi_doctor.checks.extensions.sources import is_told_here
 from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.probe import ExtensionError
+from solpi_doctor.install.probe import ExtensionError, Handler
+from solpi_doctor.install.scenes import WHEN
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 
 
@@ -57,14 +58,15 @@ def _no_end(facts: InstallFacts) -> Iterator[Finding]:
         return
     handler = unfinished.handler
     path = handler.path if handler else None
-    where = f"the {handler.event} handler of {name_of(facts, handler.path)}" if handler else None
+    when = WHEN[unfinished.scene or "first-prompt"]
     if unfinished.how == "exited":
         reason, fix = PI_CRASHED, []
-        message = f"Pi exited in {where or 'the middle of a turn'}"
+        message = f"Pi exited {when}{f', because of {_doer(facts, handler)}' if handler else ''}"
         message += f": {unfinished.said}" if unfinished.said else "."
     else:
         reason, fix = EXTENSION_HANGS, [Remedy(text=EXTENSION_HANGS.steps[0])]
-        message = f"Pi waited 30 s for {where}." if where else "Pi made no progress for 30 s."
+        message = f"Pi made no progress for 30 s {when}"
+        message += f", and waited for {_doer(facts, handler)}." if handler else "."
     yield reason.finding(
         path or "pi",
         message,
@@ -72,6 +74,11 @@ def _no_end(facts: InstallFacts) -> Iterator[Finding]:
         location=source_of(facts, path) if path else None,
         culprits=[culprit_of(facts, path)] if path else [],
     )
+
+
+def _doer(facts: InstallFacts, handler: Handler) -> str:
+    name = name_of(facts, handler.path)
+    return f"the {handler.event} handler of {name}" if handler.event else name
 
 
 def _ended_badly_after_start(facts: InstallFacts) -> bool:
@@ -106,9 +113,11 @@ def _runtime_error(facts: InstallFacts, error: ExtensionError, event: str) -> Fi
         name, severity, fix = "SoL-Pi", "info", "This is known since Pi 0.87, and the run goes on."
     else:
         name, severity, fix = "SoL-Pi", "error", None
+    is_later = error.scene not in (None, "start", "first-prompt")
+    when = f" {WHEN[error.scene]}" if error.scene and is_later else ""
     return reasons.EXTENSION_RUNTIME_ERROR.finding(
         path,
-        f"{name} threw in {event}: {error.message}",
+        f"{name} threw in {event}{when}: {error.message}",
         fix,
         severity=severity,
         culprits=[culprit_of(facts, path)],

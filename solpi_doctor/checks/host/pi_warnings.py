@@ -36,6 +36,9 @@ def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
 def _is_explained(facts: InstallFacts, warning: str) -> bool:
     if warning.startswith("models.json error"):
         return any(check_model_files(facts))
+    if warning.startswith("No models available"):
+        # The report says so beside the model that the doctor assumed.
+        return True
     if model := _ABOUT_A_MODEL.match(warning):
         findings = check_model(facts)
         return any(found.subject == "login" or model[1] in found.subject for found in findings)

@@ -5,6 +5,7 @@ from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.catalogue.reasons.toolchain import NODE_NOT_FOUND, NODE_TOO_OLD
 from solpi_doctor.pi.versions import NODE_FLOOR
+from solpi_doctor.render.day_words import day_rows
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows, why_no_config_applies
@@ -118,6 +119,7 @@ def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
         names[_MOST_EXTENSIONS:] = [f"and {len(names) - _MOST_EXTENSIONS} more (see graph)"]
     if names:
         yield "Load order", ", ".join(names)
+    yield from day_rows(report.probe.day)
     yield from confinement_rows(report.probe)
     for note in report.notes:
         yield "Note", note

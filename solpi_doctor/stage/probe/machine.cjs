@@ -1,5 +1,6 @@
 // What the running Pi makes of the things that the stage replaces: the shell and the model.
 const { spawnSync } = require("node:child_process");
+const { hasLogin } = require("./model.cjs");
 const probe = require("./state.cjs");
 
 const { NAME, plan } = probe;
@@ -7,7 +8,7 @@ const SHELL_MILLISECONDS = 5000;
 const machine = { shells: {} };
 probe.answer.machine = machine;
 
-const isUsers = (model) => Boolean(model) && model.provider !== NAME;
+const isUsers = (model) => Boolean(model) && model.provider !== "unknown";
 const isSame = (first, second) => first?.provider === second?.provider && first?.id === second?.id;
 
 // Undefined when there is nothing to tell: files show a missing shell, and a slow one is no fault.
@@ -25,11 +26,11 @@ function tryShell(path) {
   return stdout.includes(NAME) ? "runs" : "fails";
 }
 
-// Pi's registry as the user's Pi has it, without the scripted model.
+// What Pi's own functions for choosing a model need of its runtime.
 function usersRuntime(registry) {
   return {
-    getModels: () => registry.getAll().filter(isUsers),
-    getAvailable: async () => registry.getAvailable().filter(isUsers),
+    getModels: () => registry.getAll(),
+    getAvailable: async () => registry.getAvailable(),
     hasConfiguredAuth: (provider) => registry.hasConfiguredAuth({ provider }),
   };
 }
@@ -52,6 +53,7 @@ async function choose(ctx) {
   }
   const wanted = { provider: settings.getDefaultProvider(), id: settings.getDefaultModel() };
   const known = registry.find(wanted.provider, wanted.id);
+  probe.wantedModel = known;
   const runtime = usersRuntime(registry);
   const patterns = plan.flags.models?.split(",").map((pattern) => pattern.trim())
     ?? settings.getEnabledModels() ?? [];
@@ -90,10 +92,6 @@ function hasApi(registry, model) {
     || builtIn.some(({ api }) => api === model.api) || Boolean(probe.ai.getApiProvider(model.api));
 }
 
-// Each registration starts a refresh of Pi's list of logins, during which that list can be stale.
-const hasLogin = (registry, model) =>
-  Boolean(registry.getProviderAuthStatus(model.provider)?.configured) || registry.hasConfiguredAuth(model);
-
 function obstacleTo(registry, { picked, wanted, refusal, wasKnown, hadLogin }, late) {
   if (refusal) return late ? "late" : "unknown";
   if (wanted && !isSame(wanted, picked)) {
@@ -108,7 +106,7 @@ function obstacleTo(registry, { picked, wanted, refusal, wasKnown, hadLogin }, l
 
 function describe(registry, choice) {
   const { picked, wanted, refusal } = choice;
-  const available = registry.getAvailable().filter(isUsers);
+  const available = registry.getAvailable();
   const now = refusal ? resolveFlags(registry).model : registry.find(wanted?.provider, wanted?.id);
   const late = lateProviders.has(now?.provider) ? now : undefined;
   const provider = wanted
@@ -120,7 +118,7 @@ function describe(registry, choice) {
     refusal,
     obstacle,
     provider,
-    fromExtension: provider !== NAME && registry.getRegisteredProviderIds().includes(provider),
+    fromExtension: registry.getRegisteredProviderIds().includes(provider),
     registeredLateBy: obstacle === "late" ? lateProviders.get(late.provider) : undefined,
     hasAnyLogin: hasApiKeyFlag || available.length > 0,
   };

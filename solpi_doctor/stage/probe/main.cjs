@@ -1,9 +1,16 @@
 // Starts the probe's modules, and tells each what Pi is doing. A module may export:
-//   load()             while Pi loads the probe, ahead of every other extension
-//   loaded()           each time that Pi hands out its loaded extensions, as `probe.loaded`
+//   install()          once, ahead of every other extension
+//   load()             each time that Pi loads the probe: at its start, and for each later session
+//   eachLoad()         each time that Pi hands out its loaded extensions, as `probe.loaded`
+//   bound(bindings)    for each session, just before its session_start
+//   exiting()          as the process ends
+// and, for the first session only:
+//   loaded()           as eachLoad
 //   sessionStart(ctx)  ahead of every other extension's session_start
 //   ready(ctx)         after all of them, when the doctor gives its command
-//   exiting()          as the process ends
+const channel = require("./channel.cjs");
+const { carryOut } = require("./orders.cjs");
+const { follow } = require("./session.cjs");
 const probe = require("./state.cjs");
 
 const MODULES = [
@@ -18,11 +25,16 @@ const MODULES = [
   require("./machine.cjs"),
   require("./claims.cjs"),
   require("./costs.cjs"),
-  // Last, since it switches the model.
+  require("./pending.cjs"),
+  require("./screen.cjs"),
+  require("./crashes.cjs"),
+  require("./transport.cjs"),
+  // Last, since it may lend a login and set a model.
   require("./model.cjs"),
 ];
 
-const tell = (moment) => MODULES.forEach((module) => module[moment]?.());
+const tell = (moment, given) => MODULES.forEach((module) => module[moment]?.(given));
+const isFirstSession = () => probe.scene === "start";
 
 async function tellInTurn(moment, ctx) {
   for (const module of MODULES) await module[moment]?.(ctx);
@@ -34,7 +46,11 @@ function watchLoader() {
   const getExtensions = loader?.getExtensions;
   if (!getExtensions) return;
   loader.getExtensions = function () {
+    // An extension may have a loader of its own, for a session of its own.
+    if (probe.session && probe.caller()) return getExtensions.call(this);
     probe.loaded = getExtensions.call(this);
+    tell("eachLoad");
+    if (!isFirstSession()) return probe.loaded;
     tell("loaded");
     probe.note("loaded");
     probe.save();
@@ -42,12 +58,26 @@ function watchLoader() {
   };
 }
 
-module.exports = function start(pi, host, ai) {
+// The scenes and the transport rest on these. A Pi that lacks one is given no prompt.
+function canBeDriven({ AgentSession, InteractiveMode, ModelRuntime }) {
+  return Boolean(AgentSession?.prototype.bindExtensions && InteractiveMode?.prototype.init
+    && ModelRuntime?.prototype.prepareRequest);
+}
+
+function onBound(bindings) {
+  channel.listen(carryOut);
+  tell("bound", bindings);
+}
+
+module.exports = function start(pi, { host, ai, tui }) {
   const isFirst = !probe.pi;
-  Object.assign(probe, { pi, host, ai });
+  Object.assign(probe, { pi, host, ai, tui });
   if (isFirst) {
     probe.answer.version = host.VERSION;
     watchLoader();
+    if (!canBeDriven(host)) return probe.note("started", { canBeDriven: false });
+    tell("install");
+    follow(onBound, () => probe.note("started", { canBeDriven: true }));
     // Node leaves by itself only when Pi awaits something that can never happen.
     process.on("beforeExit", () => { probe.answer.stalled = true; });
     process.on("exit", () => {
@@ -60,11 +90,11 @@ module.exports = function start(pi, host, ai) {
   probe.save();
 
   pi.on("session_start", async (_event, ctx) => {
+    if (!isFirstSession()) return;
     probe.answer.trusted = ctx.isProjectTrusted();
     await tellInTurn("sessionStart", ctx);
     probe.save();
   });
-  pi.on("session_shutdown", () => { probe.phase = "shutdown"; });
   // A command runs after every session_start, so it sees what SoL-Pi registered there.
   pi.registerCommand(probe.NAME, {
     handler: async (_arguments, ctx) => {
@@ -74,4 +104,5 @@ module.exports = function start(pi, host, ai) {
       probe.save();
     },
   });
+  return undefined;
 };

@@ -2,7 +2,7 @@
 // took, whether it returned, and what it changed.
 const probe = require("./state.cjs");
 
-const { textOf } = probe;
+const { callId, textOf } = probe;
 // Each is called as a handler is entered, with the mark, the event and the context. It may return
 // a function, which is called with the handler's result.
 const observers = [];
@@ -13,7 +13,7 @@ let marks = 0;
 function ofMessages(messages) {
   const texts = { "": "" };
   for (const { role, toolCallId, isError, content } of Array.isArray(messages) ? messages : []) {
-    if (role === "toolResult") texts[toolCallId] = `${isError ? ERROR : "result: "}${textOf(content)}`;
+    if (role === "toolResult") texts[callId(toolCallId)] = `${isError ? ERROR : "result: "}${textOf(content)}`;
     else texts[""] += `${role} ${textOf(content).length}\n`;
   }
   return texts;
@@ -21,7 +21,7 @@ function ofMessages(messages) {
 
 // What a handler can change in each event, as texts by tool call id. "" is the rest.
 const CONTENTS = {
-  tool_call: (event) => ({ [event.toolCallId]: JSON.stringify(event.input) }),
+  tool_call: (event) => ({ [callId(event.toolCallId)]: JSON.stringify(event.input) }),
   tool_result: (event, result) => ofMessages([{ role: "toolResult", toolCallId: event.toolCallId,
     isError: result?.isError ?? event.isError, content: result?.content ?? event.content }]),
   message_end: (event, result) => ofMessages([result?.message ?? event.message]),
@@ -34,7 +34,7 @@ observers.push((mark, event) => {
   return (result) => {
     const effect = (kind, call, more) =>
       probe.note("effect", { ...mark, mark: mark.id, kind, call, ...more });
-    if (mark.event === "tool_call" && result?.block) effect("blocked", event.toolCallId);
+    if (mark.event === "tool_call" && result?.block) effect("blocked", callId(event.toolCallId));
     if (mark.event === "input" && result?.action === "handled") effect("blocked", "");
     if (mark.event === "session_before_compact" && result?.cancel) effect("cancelled", "");
     if (mark.event === "session_before_compact" && result?.compaction) effect("changed", "");
@@ -48,19 +48,20 @@ observers.push((mark, event) => {
 
 function marked(path, name, handler) {
   async function withMarks(event, ctx) {
-    const mark = { id: ++marks, path, event: name, phase: probe.phase };
+    const mark = { id: ++marks, path, event: name, phase: probe.phase, scene: probe.scene };
     const afterwards = observers.map((observe) => observe(mark, event, ctx));
     probe.running.push(mark);
     probe.note("enter", mark);
     const start = performance.now();
     let result, error;
     try {
-      return (result = await handler(event, ctx));
+      return (result = await probe.began.run(mark, handler, event, ctx));
     } catch (thrown) {
       error = thrown instanceof Error ? thrown.message : String(thrown);
       // Pi fails the call and raises no error of the extension's, so only this tells.
       if (name === "tool_call") {
-        probe.note("effect", { ...mark, mark: mark.id, kind: "changed", call: event.toolCallId, flipped: true });
+        const call = callId(event.toolCallId);
+        probe.note("effect", { ...mark, mark: mark.id, kind: "changed", call, flipped: true });
       }
       throw thrown;
     } finally {
@@ -83,7 +84,7 @@ function markList(path, name, handlers) {
   return handlers;
 }
 
-function loaded() {
+function eachLoad() {
   for (const { path, handlers } of probe.loaded.extensions.slice(1)) {
     if (watchedMaps.has(handlers)) continue;
     watchedMaps.add(handlers);
@@ -93,4 +94,4 @@ function loaded() {
   }
 }
 
-module.exports = { loaded, observers };
+module.exports = { eachLoad, observers };

@@ -1,150 +1,91 @@
-// The scripted model. Each request is handed to the doctor through an RPC dialog, and the doctor's
-// answer is the model's reply. No request reaches any other model.
-const { observers } = require("./marks.cjs");
+// The model that the scenes use: the user's own. Where a login is missing, a dummy stands in for it,
+// once the doctor has been told that it is missing.
 const probe = require("./state.cjs");
-const { recordRequest } = require("./tools.cjs");
 
-const { NAME, answer, textOf } = probe;
-const ADDRESS = `${NAME}://in-process`;
-let isCompacting = false;
-const isScripted = (model) => model?.baseUrl === ADDRESS;
+const { answer } = probe;
+const DUMMY = `${probe.NAME}-dummy`;
+const DEFAULT_PROVIDER = "anthropic";
+const DEFAULT_FAMILY = /^claude-sonnet-[\d-]{1,4}$/;
+const lentLogins = new Set();
+let chosen;
 
-// Payload hooks are written for one provider's format, so they get that of the user's model.
-function payloadOf(model, tools, messages) {
-  const api = probe.usersModel?.api;
-  const isResponses = api?.endsWith("-responses");
-  const declare = ({ name, description, parameters }) => {
-    if (api === "anthropic-messages") return { name, description, input_schema: parameters };
-    if (isResponses) return { type: "function", name, description, parameters };
-    return { type: "function", function: { name, description, parameters } };
-  };
-  const turns = messages.map(({ role, text }) => ({ role, content: text }));
-  const key = isResponses ? "input" : "messages";
-  const id = probe.usersModel?.id ?? model.id;
-  return JSON.parse(JSON.stringify({ model: id, [key]: turns, tools: tools.map(declare) }));
-}
-
-// An extension may pick tools by model, so it is shown the name and the api of the user's. The
-// address stays the scripted model's, which keeps any request in this process.
-observers.push(({ event }, _event, ctx) => {
-  const actual = ctx && Object.getOwnPropertyDescriptor(ctx, "model");
-  if (!actual?.get || !actual.configurable || event === "session_before_compact") return;
-  const get = () => {
-    const model = actual.get.call(ctx);
-    if (!probe.usersModel) return model;
-    if (probe.phase === "start") return probe.usersModel;
-    const { provider, id, name, api } = probe.usersModel;
-    return isScripted(model) ? { ...model, provider, id, name, api } : model;
-  };
-  Object.defineProperty(ctx, "model", { get });
-});
-
-function refuse(model) {
-  answer.refused = `${model?.provider}/${model?.id}`;
-  probe.noteBy(probe.running.at(-1)?.path, "lacked", { what: "a real model" });
-  probe.save();
-}
-
-// Every request, also one that an extension makes itself, is prepared here before it connects.
-function refuseOtherModels(registry) {
-  const { runtime } = registry;
-  const prepare = runtime?.prepareRequest;
-  if (!prepare) return;
-  runtime.prepareRequest = function (model, ...rest) {
-    if (model.provider === NAME) return prepare.call(this, model, ...rest);
-    if (isScripted(model)) return prepare.call(this, registry.find(NAME, "main"), ...rest);
-    refuse(model);
-    return Promise.reject(new Error(`${NAME} lets no request reach a real model`));
-  };
-}
-
-// Pi itself asks for a compaction's summary, while the handler that began it is still waiting.
-function isAskedByAnExtension() {
-  const handler = probe.running.at(-1);
-  return handler && (!isCompacting || handler.event === "session_before_compact");
-}
-
-async function reply(model, context, options) {
-  const messages = context.messages.filter(({ role }) => role !== "system")
-    .map(({ role, content, toolCallId, isError }) =>
-      ({ role, text: textOf(content), toolCallId, isError }));
-  const isMain = model.id === "main" && Boolean(options?.onPayload);
-  if (isMain) {
-    const tools = context.tools ?? probe.ai.getCurrentTools?.(context.messages) ?? [];
-    const payload = payloadOf(model, tools, messages);
-    const final = (await options.onPayload(payload, model)) ?? payload;
-    if (options.signal?.aborted) return undefined;
-    probe.onRequest?.(context, final);
-    recordRequest(final);
-    probe.note("request");
-  } else if (model.id === "main" && isAskedByAnExtension()) {
-    // The scripted reply is not what the extension hoped for.
-    probe.noteBy(probe.running.at(-1).path, "lacked", { what: "a real model" });
+// Pi's provider code reads two kinds of key, and builds its request by what it finds.
+function keyFor(runtime, { provider = "", api }) {
+  if (api === "openai-codex-responses" || provider === "openai-codex") {
+    const claims = { "https://api.openai.com/auth": { chatgpt_account_id: DUMMY } };
+    return `${btoa("{}")}.${btoa(JSON.stringify(claims))}.${DUMMY}`;
   }
-  if (options?.signal?.aborted) return undefined;
-  const kind = isMain ? "main" : model.id === "reducer" ? "reducer" : "side";
-  return JSON.parse(await probe.askDoctor(NAME, JSON.stringify({ kind, messages })));
+  return provider === "anthropic" && runtime.isUsingOAuth(provider) ? `sk-ant-oat01-${DUMMY}` : undefined;
 }
 
-function streamReply(model, context, options) {
-  const stream = probe.ai.createAssistantMessageEventStream();
-  const finish = (stopReason, content, tokens, errorMessage) => {
-    const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
-    const usage = { input: tokens, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: tokens, cost };
-    const message = { role: "assistant", api: model.api, provider: model.provider, model: model.id,
-      content, usage, stopReason, errorMessage, timestamp: Date.now() };
-    stream.push(errorMessage ? { type: "error", reason: stopReason, error: message }
-      : { type: "done", reason: stopReason, message });
-    stream.end();
+function install() {
+  const runtime = probe.host.ModelRuntime.prototype;
+  const { checkAuth, getAuth } = runtime;
+  runtime.checkAuth = async function (provider, ...rest) {
+    return lentLogins.has(provider) ? { type: "api_key" } : checkAuth.call(this, provider, ...rest);
   };
-  reply(model, context, options).then((scripted) => {
-    if (!scripted) return finish("aborted", [], 0, "This operation was aborted");
-    const calls = scripted.calls.map((call) => ({ type: "toolCall", ...call }));
-    const text = scripted.text ? [{ type: "text", text: scripted.text }] : [];
-    finish(calls.length ? "toolUse" : "stop", [...text, ...calls], scripted.tokens);
-  }).catch((error) => finish("error", [], 0, String(error)));
-  return stream;
+  runtime.getAuth = async function (asked, ...rest) {
+    const model = typeof asked === "string" ? { provider: asked } : asked;
+    const found = lentLogins.has(model.provider) ? { auth: { apiKey: DUMMY } } : await getAuth.call(this, asked, ...rest);
+    const apiKey = found && keyFor(this, model);
+    return apiKey ? { ...found, auth: { ...found.auth, apiKey } } : found;
+  };
 }
 
-// Presence only: the key getters can run commands and refresh tokens.
+// Presence only: the key getters can run commands and refresh tokens. Each registration starts a
+// refresh of Pi's list of logins, during which that list can be stale.
+const hasLogin = (registry, model) =>
+  Boolean(registry.getProviderAuthStatus(model.provider)?.configured) || registry.hasConfiguredAuth(model);
+
 function routeOf(registry, [provider, model]) {
   const found = registry.find(provider, model);
   return {
     model_known: Boolean(found),
-    has_credentials: Boolean(registry.getProviderAuthStatus(provider)?.configured
-      || (found && registry.hasConfiguredAuth(found))),
+    has_credentials: hasLogin(registry, found ?? { provider }),
     from_extension: Boolean(registry.getRegisteredProviderIds?.().includes(provider)),
   };
 }
 
-function load() {
-  const model = (id) => ({ id, name: id, reasoning: false, input: ["text"], contextWindow: 200000,
-    maxTokens: 8192, cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } });
-  probe.pi.registerProvider(NAME, {
-    api: NAME,
-    apiKey: "none",
-    baseUrl: ADDRESS,
-    models: [model("main"), model("reducer")],
-    streamSimple: streamReply,
-  });
-  probe.pi.on("session_before_compact", () => { isCompacting = true; });
-  probe.pi.on("agent_start", () => { isCompacting = false; });
-  probe.pi.on("before_provider_request", (_event, ctx) => {
-    if (isScripted(ctx.model)) return;
-    refuse(ctx.model);
-    ctx.abort();
-  });
+function defaultModel(registry) {
+  const models = registry.getAll().filter(({ provider }) => provider === DEFAULT_PROVIDER);
+  const byAge = models.filter(({ id }) => DEFAULT_FAMILY.test(id))
+    .sort((first, second) => first.id.localeCompare(second.id, "en", { numeric: true }));
+  return byAge.at(-1) ?? models[0];
+}
+
+// With no login, Pi starts each session with a placeholder, or with no model at all.
+const isReal = (model) => Boolean(model) && model.provider !== "unknown";
+
+async function use(registry, model) {
+  if (!hasLogin(registry, model)) lentLogins.add(model.provider);
+  const { model: now } = probe.session;
+  if (now?.provider !== model.provider || now?.id !== model.id) await probe.session.setModel(model);
 }
 
 async function ready(ctx) {
-  const { pi } = probe;
-  if (!isScripted(ctx.model)) probe.usersModel ??= ctx.model;
-  answer.route = routeOf(ctx.modelRegistry, probe.plan.route);
+  const registry = ctx.modelRegistry;
+  const [routesProvider] = probe.plan.route;
+  answer.route = routeOf(registry, probe.plan.route);
+  const users = [probe.usersModel, ctx.model, probe.wantedModel].find(isReal);
+  chosen = users ?? defaultModel(registry);
+  answer.isDefaultModel = !users;
   probe.save();
-  // What an extension picked for the user's model must stay.
-  const active = pi.getActiveTools();
-  await pi.setModel(ctx.modelRegistry.find(NAME, "main"));
-  if (String(active) !== String(pi.getActiveTools())) pi.setActiveTools(active);
+  if (!answer.route.has_credentials && probe.plan.triesRoute) lentLogins.add(routesProvider);
+  await use(registry, chosen);
 }
 
-module.exports = { load, ready, sessionStart: (ctx) => refuseOtherModels(ctx.modelRegistry) };
+const registry = () => probe.session.extensionRunner.createContext().modelRegistry;
+
+// Each later session chooses its model anew.
+const ensureModel = () => use(registry(), isReal(probe.session.model) ? probe.session.model : chosen);
+
+// To one that the user could choose: of the same provider, and with room for the history.
+async function changeModel() {
+  const { provider, id, contextWindow } = probe.session.model;
+  const other = registry().getAll().find((model) =>
+    model.provider === provider && model.id !== id && model.contextWindow >= contextWindow);
+  if (other) await use(registry(), other);
+  return Boolean(other);
+}
+
+module.exports = { changeModel, ensureModel, hasLogin, install, ready };

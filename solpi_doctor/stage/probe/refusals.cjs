@@ -6,7 +6,7 @@ guard.isExtensionCalling = () => probe.caller() !== undefined;
 
 guard.refused = (kind, what) => {
   // By the time that a library connects or starts a program, its caller may be off the stack.
-  const running = kind === "write" ? undefined : probe.running.at(-1)?.path;
+  const running = kind === "write" ? undefined : probe.actor();
   const extension = probe.caller() ?? running ?? (kind === "connection" ? "" : undefined);
   if (extension !== undefined) probe.noteBy(extension, "blocked", { kind, what });
 };

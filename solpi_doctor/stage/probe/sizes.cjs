@@ -1,13 +1,14 @@
 // How many characters each extension adds to the first request.
+const { declaredTools, listOf } = require("./formats.cjs");
 const { observers } = require("./marks.cjs");
 const probe = require("./state.cjs");
+const { requestObservers } = require("./transport.cjs");
 
 const { textOf } = probe;
 const sizes = (probe.answer.sizes = { tools: {}, text: {} });
 
 const add = (kind, path, chars) => { sizes[kind][path] = (sizes[kind][path] ?? 0) + chars; };
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const listOf = (value) => Array.isArray(value) ? value : [];
 const charsOfMessages = (messages) => sum(listOf(messages).map((message) => textOf(message?.content).length));
 const charsOfPayload = (payload) => JSON.stringify({ ...payload, tools: undefined }).length;
 
@@ -20,30 +21,24 @@ const TEXT_IN = {
   context_with_system: (event, result) => charsOfMessages(result?.messages ?? event.messages),
   before_provider_request: (event, result) => charsOfPayload(result ?? event.payload),
 };
-let addedToPayload = 0;
 
 observers.push(({ path, event: name, phase }, event) => {
   if (phase !== "prompt" || "total" in sizes || !TEXT_IN[name]) return undefined;
   const before = TEXT_IN[name](event);
   return (result) => {
-    const chars = TEXT_IN[name](event, result) - before;
-    add("text", path, chars);
-    if (name === "before_provider_request") addedToPayload += chars;
+    add("text", path, TEXT_IN[name](event, result) - before);
   };
 });
 
 // The first claim on a name is the one that counts.
 const ownerOf = (name) => probe.loaded?.extensions.find(({ tools }) => tools.has(name));
 
-probe.onRequest = (context, payload) => {
-  if ("total" in sizes) return;
+requestObservers.push(({ context, body, text }) => {
+  if ("total" in sizes || !body) return;
   const system = context.systemPrompt ?? probe.ai.getCurrentSystemPrompt?.(context.messages) ?? "";
-  const messages = context.messages.filter(({ role }) => role !== "system");
-  sizes.total = system.length + charsOfMessages(messages) + addedToPayload;
-  for (const tool of listOf(payload?.tools)) {
-    const chars = JSON.stringify(tool ?? null).length;
-    sizes.total += chars;
-    const name = (tool?.function ?? tool)?.name;
+  sizes.total = text.length;
+  for (const { name, declared } of declaredTools(body)) {
+    const chars = JSON.stringify(declared).length;
     const owner = ownerOf(name);
     if (!owner) continue;
     add("tools", owner.path, chars);
@@ -51,4 +46,4 @@ probe.onRequest = (context, payload) => {
     const lines = [promptSnippet, ...listOf(promptGuidelines)].map((line) => String(line ?? "").trim());
     add("text", owner.path, sum(lines.filter((line) => system.includes(line)).map((line) => line.length)));
   }
-};
+});

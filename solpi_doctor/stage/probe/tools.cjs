@@ -1,15 +1,21 @@
 // Who owns each tool, what the model is sent, and whose handler took a tool away.
+const { declaredTools } = require("./formats.cjs");
 const { observers } = require("./marks.cjs");
 const probe = require("./state.cjs");
+const { requestObservers } = require("./transport.cjs");
 
 const { answer } = probe;
 const hasThenRun = (schema) => Boolean(schema?.properties?.then_run);
 
+// With a subscription's login, Anthropic gets Pi's tools under names that differ in case.
+function pisName(sent) {
+  const names = activeTools();
+  return names.includes(sent) ? sent : names.find((name) => name.toLowerCase() === sent.toLowerCase()) ?? sent;
+}
+
 // Each tool in a provider's payload, and whether it has then_run.
 function toolsIn(payload) {
-  const tools = Array.isArray(payload?.tools) ? payload.tools : [];
-  return Object.fromEntries(tools.map((tool) => tool?.function ?? tool ?? {})
-    .map((tool) => [tool.name, hasThenRun(tool.parameters ?? tool.input_schema)]));
+  return Object.fromEntries(declaredTools(payload).map(({ name, schema }) => [pisName(name), hasThenRun(schema)]));
 }
 
 function activeTools() {
@@ -22,7 +28,7 @@ function activeTools() {
 }
 
 observers.push(({ path, event: name, phase }, event) => {
-  if (phase === "shutdown") return undefined;
+  if (phase === "later" || phase === "shutdown") return undefined;
   const handler = { path, event: name };
   const wereActive = activeTools();
   const wereSent = name === "before_provider_request" ? toolsIn(event.payload) : {};
@@ -61,18 +67,18 @@ function recordTools() {
   recordExtensions();
 }
 
-// A tool counts as sent only if every request had it.
-function recordRequest(payload) {
-  const sent = toolsIn(payload);
+// A tool counts as sent only if every request of the first prompts had it.
+requestObservers.push(({ body, context }) => {
+  if (probe.phase === "later" || probe.phase === "shutdown") return;
+  const sent = toolsIn(body ?? { tools: context.tools ?? probe.ai.getCurrentTools?.(context.messages) });
   if (!answer.sent) recordTools();
   answer.sent = Object.fromEntries(Object.entries(answer.sent ?? sent)
     .filter(([name]) => name in sent).map(([name, fused]) => [name, fused && sent[name]]));
   probe.save();
-}
+});
 
 module.exports = {
   loaded: recordExtensions,
   ready: recordTools,
   exiting: () => answer.sent || recordExtensions(),
-  recordRequest,
 };

@@ -10,5 +10,5 @@ export function readConfig(ctx: any) {
   if (config.version !== 1 || !Object.keys(config).every((key) => KEYS.test(key))) {
     throw new Error("The stand-in rejects this config");
   }
-  return config;
+  return { evidencePreservingReducerProvider: "openai-codex", evidencePreservingReducerModel: "gpt-5.6-luna", ...config };
 }

@@ -11,7 +11,9 @@ export function reduce(pi: any, config: any) {
     store(archive, log);
     const { evidencePreservingReducerProvider: provider, evidencePreservingReducerModel: id } = config;
     const asked = { role: "user", content: `source_sha256=${hash} is_error=${isError}`, timestamp: 0 };
-    const reply = await ctx.modelRegistry.complete(ctx.modelRegistry.find(provider, id), { messages: [asked] });
+    const model = ctx.modelRegistry.find(provider, id);
+    const reply = model && await ctx.modelRegistry.complete(model, { messages: [asked] });
+    if (reply?.stopReason !== "stop") return;
     const { status, evidence } = JSON.parse(textOf(reply.content));
     const quotes = evidence.map(({ kind, quote }: any) => {
       const line = log.slice(0, log.indexOf(quote)).split("\n").length;

@@ -1,0 +1,70 @@
+"""The scenes of the day that an install plays on the stage, and the model that they used."""
+
+from typing import Literal
+
+from solpi_doctor.system.model import Frozen
+
+SceneName = Literal[
+    "start",
+    "first-prompt",
+    "second-prompt",
+    "third-prompt",
+    "custom-message",
+    "abort",
+    "model-change",
+    "narrow",
+    "compaction",
+    "fork",
+    "reload",
+    "new-session",
+    "resume",
+    "exit",
+]
+# How much of a request the doctor saw. The `body` is what the provider would get. The `payload` is
+# the last that hooks made of it, and the `context` is what Pi hands to the provider's code.
+Extent = Literal["body", "payload", "context"]
+
+WHEN: dict[SceneName, str] = {
+    "start": "at its start",
+    "first-prompt": "on the first prompt",
+    "second-prompt": "on the second prompt, which calls a tool",
+    "third-prompt": "on the third prompt",
+    "custom-message": "in a turn that an extension's message began",
+    "abort": "when a turn was aborted",
+    "model-change": "after a change of model",
+    "narrow": "at 40 columns",
+    "compaction": "on /compact",
+    "fork": "after /fork",
+    "reload": "after /reload",
+    "new-session": "after /new",
+    "resume": "on resuming the latest session",
+    "exit": "at exit",
+}
+
+
+class Scene(Frozen):
+    name: SceneName
+    # Pi ended or hung in a scene that is "cut-short", and never came to one that is "not-reached".
+    result: Literal["played", "skipped", "cut-short", "not-reached"]
+    # A clause: why it was skipped.
+    why: str = ""
+
+
+class UsedModel(Frozen):
+    provider: str
+    id: str
+    api: str
+    extent: Extent
+    # There is no login, and no model was named, so the doctor chose one.
+    is_default: bool = False
+
+
+class Day(Frozen):
+    scenes: tuple[Scene, ...]
+    # Else over RPC, as for a Pi that is no Node script.
+    in_terminal: bool
+    model: UsedModel | None = None
+
+    @property
+    def played(self) -> list[SceneName]:
+        return [scene.name for scene in self.scenes if scene.result == "played"]

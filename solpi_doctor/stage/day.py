@@ -1,0 +1,122 @@
+"""The day that every install plays: what a user does in Pi, scene by scene."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from solpi_doctor.install.scenes import SceneName
+from solpi_doctor.stage.conversation import Conversation
+from solpi_doctor.stage.script import Script
+from solpi_doctor.stage.session_copy import NoCopyError, copy_of_latest_session
+
+Length = Literal["glance", "short", "long"]
+
+_PROMPTS: tuple[SceneName, ...] = ("first-prompt", "second-prompt", "third-prompt")
+_UPSETS: tuple[SceneName, ...] = ("custom-message", "abort", "model-change", "narrow")
+_SCENES: dict[Length, tuple[SceneName, ...]] = {
+    "glance": ("first-prompt",),
+    "short": (*_PROMPTS, "compaction", "new-session", "resume"),
+    "long": (*_PROMPTS, *_UPSETS, "compaction", "fork", "reload", "new-session", "resume"),
+}
+# They differ in subject, since an extension may choose what to add by the prompt's words.
+_FIRST = "Run the scripted task."
+_SECOND = "What do the notes in this project say about the database and its tests?"
+_THIRD = "Explain how the login page should handle errors, and plan a fix."
+_LATER = "Go on."
+_NARROW_COLUMNS, _COLUMNS = 40, 80
+
+
+@dataclass(frozen=True)
+class DayPlan:
+    length: Length
+    # The model's part in the first prompt, which holds the trials, and in the second.
+    first_script: Script = field(default_factory=Script)
+    second_script: Script = field(default_factory=Script)
+
+    @property
+    def scenes(self) -> tuple[SceneName, ...]:
+        return ("start", *_SCENES[self.length], "exit")
+
+
+class _SkippedError(Exception):
+    """Its text is a clause that says why."""
+
+
+def play(talk: Conversation, plan: DayPlan) -> None:
+    """All but the exit. `record.scenes` gets each scene that is over, and why if it was skipped."""
+    record, user = talk.record, _User(talk, plan)
+    talk.script = plan.first_script
+    talk.await_start()
+    talk.order("start", "ready")
+    record.scenes["start"] = ""
+    for scene in _SCENES[plan.length]:
+        try:
+            user.play(scene)
+            record.scenes[scene] = ""
+        except (_SkippedError, NoCopyError) as skipped:
+            record.scenes[scene] = str(skipped)
+        if "request" not in record.times:
+            return
+
+
+class _User:
+    def __init__(self, talk: Conversation, plan: DayPlan) -> None:
+        self._talk, self._plan = talk, plan
+        self._scene: SceneName = "start"
+
+    def play(self, scene: SceneName) -> None:
+        self._scene = scene
+        scenes: dict[SceneName, Callable[[], object]] = {
+            "first-prompt": self._first_prompt,
+            "second-prompt": lambda: self._prompt(_SECOND, self._plan.second_script),
+            "third-prompt": lambda: self._prompt(_THIRD),
+            "custom-message": lambda: self._prompt(_LATER, order="customMessage"),
+            "abort": lambda: self._prompt(_LATER, order="abort"),
+            "model-change": lambda: self._then_prompt("changeModel"),
+            "narrow": self._narrow,
+            "compaction": lambda: self._then_prompt("compact"),
+            "fork": lambda: self._then_prompt("fork"),
+            "reload": lambda: self._then_prompt("reload"),
+            "new-session": lambda: self._then_prompt("newSession"),
+            "resume": self._resume,
+        }
+        scenes[scene]()
+
+    def _first_prompt(self) -> None:
+        record, script = self._talk.record, self._plan.first_script
+        record.times["prompted"] = time.monotonic()
+        if not self._prompt(_FIRST, script) and "request" in record.times:
+            record.ending = "stopped"
+        script.close()
+        # What was hidden as the run ended shows only in the next one.
+        latest = record.journal.of_type("request", "hid")[-1:]
+        if self._plan.length == "glance" and latest and latest[0]["type"] == "hid":
+            self._prompt(_LATER)
+
+    def _narrow(self) -> None:
+        self._then_prompt("resize", columns=_NARROW_COLUMNS)
+        self._order("resize", columns=_COLUMNS)
+
+    def _resume(self) -> None:
+        copy = copy_of_latest_session(self._talk.stage)
+        self._talk.record.resumed = copy.original
+        self._then_prompt("resume", path=str(copy.path))
+
+    def _then_prompt(self, order: str, **given: Any) -> None:
+        self._order(order, **given)
+        self._prompt(_LATER)
+
+    def _prompt(self, text: str, script: Script | None = None, order: str = "prompt") -> bool:
+        """Whether the script was played to its end."""
+        self._talk.script = script or Script()
+        return bool(self._order(order, text=text).get("isWhole"))
+
+    def _order(self, order: str, **given: Any) -> dict[str, Any]:
+        done = self._talk.order(self._scene, order, **given)
+        if "skipped" in done:
+            raise _SkippedError(done["skipped"])
+        if "error" in done:
+            self._talk.record.refusals[self._scene] = done
+            raise _SkippedError("Pi refused it")
+        return done

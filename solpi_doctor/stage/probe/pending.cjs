@@ -1,0 +1,80 @@
+// What extensions have begun and not finished. A day that takes a second must neither overtake their
+// short work, as no user would, nor wait for their timers.
+const { ChildProcess } = require("node:child_process");
+const { syncBuiltinESMExports } = require("node:module");
+const timers = require("node:timers");
+const { setTimeout: sleep } = require("node:timers/promises");
+const probe = require("./state.cjs");
+
+// A timeout this short has run out by the time that a user has read an answer and typed a command.
+const PAUSE_MS = 5000;
+const LONGEST_WAIT_MS = 2000;
+const ROUNDS = 3;
+const armed = new Set();
+const children = new Set();
+const startTimer = timers.setTimeout;
+
+function watchTimers(name) {
+  const watched = new Proxy(timers[name], {
+    apply(original, self, given) {
+      const timer = Reflect.apply(original, self, given);
+      if (probe.caller()) armed.add(timer);
+      return timer;
+    },
+  });
+  timers[name] = globalThis[name] = watched;
+}
+
+function install() {
+  ["setTimeout", "setInterval"].forEach(watchTimers);
+  ChildProcess.prototype.spawn = new Proxy(ChildProcess.prototype.spawn, {
+    apply(spawn, child, given) {
+      if (probe.actor()) children.add(child.once("close", () => children.delete(child)));
+      return Reflect.apply(spawn, child, given);
+    },
+  });
+  syncBuiltinESMExports();
+}
+
+function stillArmed() {
+  for (const timer of armed) if (timer._destroyed) armed.delete(timer);
+  return [...armed];
+}
+
+// A child that is spoken to is a server, and does not end.
+const isWorking = (child) => !(child.stdin?.writable && child.stdin.bytesWritten > 0);
+const isBusy = () => [...children].some(isWorking)
+  || process.getActiveResourcesInfo().some((kind) => /^(FSReq|FileHandleClose|CloseReq)/.test(kind));
+
+async function finishShortWork() {
+  const end = performance.now() + LONGEST_WAIT_MS;
+  while (isBusy() && performance.now() < end) await sleep(5);
+  // What outlasted one pause would outlast the next.
+  children.clear();
+}
+
+// Node runs them itself, each in its own context. An interval then goes back to its own period.
+async function fire(due) {
+  for (const timer of due.filter((timer) => !timer._destroyed)) {
+    timer._idleTimeout = 1;
+    timer.refresh();
+  }
+  if (due.length) await new Promise((resolve) => startTimer(resolve, 3));
+  await finishShortWork();
+}
+
+// A timer that is fired may set the next.
+async function letPause() {
+  await finishShortWork();
+  for (let round = 0; round < ROUNDS; round++) {
+    await fire(stillArmed().filter((timer) => !timer._repeat && timer._idleTimeout <= PAUSE_MS));
+  }
+}
+
+// Gives a function that fires those of today's timers that are left by then.
+function fireOlder() {
+  const older = stillArmed();
+  return () => fire(older);
+}
+
+module.exports = { fireOlder, install, letPause };

@@ -1,0 +1,42 @@
+"""A copy of the user's latest session, for Pi to resume on the stage."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from solpi_doctor.pi.sessions.log import parse_entry
+from solpi_doctor.pi.sessions.store import find_sessions
+from solpi_doctor.stage.folder import Stage
+from solpi_doctor.system.files import read_small
+from solpi_doctor.system.limits import MIB, TooLargeError
+
+# Pi draws all of a session that it resumes, which takes it seconds for a larger one.
+LARGEST_RESUMED = 4 * MIB
+
+
+class NoCopyError(Exception):
+    """Its text is a clause that says why."""
+
+
+class SessionCopy(NamedTuple):
+    original: str
+    path: Path
+
+
+def copy_of_latest_session(stage: Stage) -> SessionCopy:
+    """The same bytes, but that its header names the stage's project."""
+    latest = next(iter(find_sessions(stage.real)), None)
+    if latest is None:
+        raise NoCopyError("no session yet")
+    try:
+        first_line, newline, rest = read_small(latest.path, LARGEST_RESUMED).partition(b"\n")
+        header = parse_entry(first_line)
+    except TooLargeError:
+        raise NoCopyError(f"the latest session is over {LARGEST_RESUMED // MIB} MiB") from None
+    except (OSError, ValueError):
+        header = {}
+    if header.get("type") != "session":
+        raise NoCopyError("the latest session has no header that can be read")
+    path = stage.sessions / Path(latest.path).name
+    path.write_bytes(json.dumps(header | {"cwd": str(stage.project)}).encode() + newline + rest)
+    return SessionCopy(latest.path, path)
