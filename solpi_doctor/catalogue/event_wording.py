@@ -1,7 +1,9 @@
 """What a finding says about a group of like events. `{calls}` stands for their count."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+from solpi_doctor.pi.actions import Action, RunDoctor, RunPi
 from solpi_doctor.solpi.activity.outcome import EventType, Outcome
 
 
@@ -18,7 +20,8 @@ class Wording(NamedTuple):
 
     message: str
     fix: str | None = None
-    command: str | None = None
+    # What to run, given the path of the log.
+    action: Callable[[str], Action] | None = None
     is_inferred: bool = False
 
 
@@ -28,7 +31,6 @@ _UNCONFIRMED = (
     "Pi. Its output was reduced, and "
 )
 _WHO_OWNS = "See whether Action Fusion is on and who owns the tool:"
-_DOCTOR = "solpi-doctor doctor"
 _RUN_THEM = "Run the lost commands yourself. "
 _STOPPED = "OCC stopped the run after {steps} to compact it, and "
 _NOT_COMPACTED = "No compaction followed {steps}: "
@@ -38,9 +40,20 @@ _OFFER_RECALL = (
     '`"observationPack": false` in sol-pi.json.'
 )
 _RESUME = "Resume the session and tell the model to go on:"
-_PI_SESSION = "pi --session {log}"
 _VERIFY = "See what became of the archive:"
-_RECALL_VERIFY = "solpi-doctor recall-verify --all --session {log}"
+
+
+def _doctor(log: str) -> Action:
+    return RunDoctor("doctor")
+
+
+def _resume(log: str) -> Action:
+    return RunPi(("--session", log))
+
+
+def _verify(log: str) -> Action:
+    return RunDoctor("recall-verify", ("--all", "--session", log))
+
 
 # In the order in which they are reported.
 WORDINGS: dict[EventKind, Wording] = {
@@ -48,19 +61,19 @@ WORDINGS: dict[EventKind, Wording] = {
         _LOST + "It was dropped at the tool: Action Fusion was off or not loaded, or another "
         "extension owned the tool. This Pi's log does not say which.",
         _RUN_THEM + _WHO_OWNS,
-        _DOCTOR,
+        _doctor,
     ),
     EventKind("then_run", Outcome.LOST, "not_offered"): Wording(
         _LOST + "It was dropped at the tool, whose schema in the log has no then_run: Action "
         "Fusion was off or not loaded, or another extension owned the tool.",
         _RUN_THEM + _WHO_OWNS,
-        _DOCTOR,
+        _doctor,
     ),
     EventKind("then_run", Outcome.LOST, "offered"): Wording(
         _LOST + "The schema in the log has then_run, so it was dropped between the call and its "
         "result: by an extension that wraps the tool, or that rewrites its arguments or result.",
         _RUN_THEM + "See which extensions handle tool calls:",
-        "solpi-doctor graph",
+        lambda log: RunDoctor("graph"),
     ),
     EventKind("then_run", Outcome.FALSE_SUCCESS): Wording(
         "{calls} had a then_run that failed{exit_codes}, and the model was told that it succeeded."
@@ -89,7 +102,7 @@ WORDINGS: dict[EventKind, Wording] = {
     EventKind("then_run", Outcome.INVALID, "not_offered"): Wording(
         "{calls} with a then_run did not fit the tool's schema, which has no then_run.",
         _WHO_OWNS,
-        _DOCTOR,
+        _doctor,
     ),
     EventKind("then_run", Outcome.UNCONFIRMED, "nested"): Wording(
         "{calls} with a then_run came from a codemode script, for which Pi logs no result. The "
@@ -118,7 +131,7 @@ WORDINGS: dict[EventKind, Wording] = {
     EventKind("then_run", Outcome.NOT_REQUESTED, "not_offered"): Wording(
         "{calls} came without a then_run, which the model was not offered.",
         _WHO_OWNS,
-        _DOCTOR,
+        _doctor,
     ),
     EventKind("call", Outcome.CHANGED_FILES): Wording(
         "{calls} changed files through another extension's tool, which is never fused.",
@@ -133,10 +146,10 @@ WORDINGS: dict[EventKind, Wording] = {
         _UNRECALLED + "Pi had no active obs_recall.", _OFFER_RECALL
     ),
     EventKind("recall", Outcome.UNAVAILABLE, "no_object"): Wording(
-        _UNRECALLED + "the file was missing.", _VERIFY, _RECALL_VERIFY
+        _UNRECALLED + "the file was missing.", _VERIFY, _verify
     ),
     EventKind("recall", Outcome.UNAVAILABLE): Wording(
-        _UNRECALLED + "obs_recall gave an error.", _VERIFY, _RECALL_VERIFY
+        _UNRECALLED + "obs_recall gave an error.", _VERIFY, _verify
     ),
     EventKind("reducer", Outcome.NO_ROUTE, "no-credentials"): Wording(
         "The reducer's provider had no credentials, so {outputs} went unreduced."
@@ -188,19 +201,19 @@ WORDINGS: dict[EventKind, Wording] = {
         _STOPPED + "no compaction followed: the summary request failed, or Pi found nothing to "
         "compact (unless it is compacting right now).",
         _RESUME,
-        _PI_SESSION,
+        _resume,
     ),
     EventKind("plan", Outcome.NOT_RESUMED, "no_reminder"): Wording(
         _STOPPED + "did not restart it after the compaction. Most likely Pi's automatic "
         "compaction got there first.",
         "To prevent it, set `compaction.reserveTokens` to 4096 in Pi's settings.json. " + _RESUME,
-        _PI_SESSION,
+        _resume,
     ),
     EventKind("plan", Outcome.NOT_RESUMED, "no_request"): Wording(
-        _STOPPED + "asked for it to go on, but no request followed.", _RESUME, _PI_SESSION
+        _STOPPED + "asked for it to go on, but no request followed.", _RESUME, _resume
     ),
     EventKind("plan", Outcome.NOT_RESUMED): Wording(
-        _STOPPED + "it did not go on.", _RESUME, _PI_SESSION
+        _STOPPED + "it did not go on.", _RESUME, _resume
     ),
 }
 RESOLUTIONS = {

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
-from pydantic import computed_field
+from pydantic import Field, InstanceOf, computed_field
+from pydantic.json_schema import SkipJsonSchema
 
 from solpi_doctor.install.changes import Change
+from solpi_doctor.pi.actions import Action, CommandTarget
 from solpi_doctor.system.model import Frozen
 
 Severity = Literal["error", "warning", "info"]
@@ -39,6 +41,8 @@ class Remedy(Frozen):
     """One way to clear a finding. Pure advice has only its text."""
 
     text: str
+    # What to run, in this order. The runner renders them as `commands`.
+    actions: SkipJsonSchema[tuple[InstanceOf[Action], ...]] = Field(default=(), exclude=True)
     # For a shell, in this order.
     commands: tuple[str, ...] = ()
     # Lines for the file that the text names.
@@ -61,6 +65,13 @@ class Remedy(Frozen):
     @property
     def pasteable(self) -> tuple[str, ...]:
         return (*self.snippet, *self.commands)
+
+    def does(self, kind: type[Action]) -> bool:
+        return any(isinstance(action, kind) for action in self.actions)
+
+    def rendered(self, target: CommandTarget) -> Self:
+        lines = (action.line(target) for action in self.actions)
+        return self if self.commands else self.but(commands=tuple(lines))
 
 
 class Culprit(Frozen):
@@ -101,6 +112,9 @@ class Finding(Frozen):
         """0 for the worst severity."""
         return WORST_FIRST.index(self.severity)
 
+    def rendered(self, target: CommandTarget) -> Self:
+        return self.but(remedies=tuple(remedy.rendered(target) for remedy in self.remedies))
+
 
 Fix = str | Remedy | Sequence[Remedy]
 
@@ -113,8 +127,8 @@ def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: finding.rank))
 
 
-def run_this(text: str, *commands: str) -> Remedy:
-    return Remedy(text=text, commands=commands)
+def run_this(text: str, *actions: Action) -> Remedy:
+    return Remedy(text=text, actions=actions)
 
 
 def write_this(text: str, *lines: str) -> Remedy:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding, Reason
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
-from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.policies import Policy, for_doctor
 from solpi_doctor.checks.registry import Check, check, checks_of
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.system.errors import described
 
 
@@ -43,14 +43,14 @@ class Diagnosis:
         )
 
 
-def diagnose(*facts: Any, policy: Policy | None = None, aim: Aim | None = None) -> list[Finding]:
-    return run_checks(*facts, policy=policy, aim=aim).findings
+def diagnose(*facts: Any, policy: Policy | None = None) -> list[Finding]:
+    return run_checks(*facts, policy=policy).findings
 
 
-def run_checks(*facts: Any, policy: Policy | None = None, aim: Aim | None = None) -> Diagnosis:
+def run_checks(*facts: Any, policy: Policy | None = None) -> Diagnosis:
     """With no policy, that of `doctor` for the first of the facts.
 
-    `aim` points the commands in findings about logs and archives at an install.
+    Commands are rendered for the install among the facts, or for a `CommandTarget` among them.
     """
     policy = policy or for_doctor(facts[0])
     found: list[_Found] = []
@@ -62,9 +62,10 @@ def run_checks(*facts: Any, policy: Policy | None = None, aim: Aim | None = None
         found += (_Found(each, finding) for finding in findings)
         if not outcomes or None in outcomes or any(map(is_failed_check, findings)):
             not_run.append(each)
+    target = _command_target(facts)
     made_by: dict[Finding, Check] = {}
     for maker, finding in _one_for_each_cause(found):
-        made_by.setdefault(_aimed(maker, finding, aim), maker)
+        made_by.setdefault(finding.rendered(target), maker)
     return Diagnosis(facts, made_by, not_run)
 
 
@@ -125,7 +126,7 @@ def _explains(cause: _Found, other: _Found) -> bool:
     )
 
 
-def _aimed(maker: Check, finding: Finding, aim: Aim | None) -> Finding:
-    """The checks of an install aim their own commands."""
-    is_bare = maker.subject in ("archive", "archive-logs", "log", "activity")
-    return aim.findings([finding])[0] if aim and is_bare else finding
+def _command_target(facts: Sequence[Any]) -> CommandTarget:
+    # Asked by name, so that reading a log does not import the facts of an install.
+    targets = _of_type(CommandTarget, [getattr(fact, "command_target", fact) for fact in facts])
+    return next(iter(targets), CommandTarget())

@@ -3,7 +3,6 @@
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT_VERSION
 from solpi_doctor.bundle.writing import write_bundle
-from solpi_doctor.checks.common.command_lines import aim_of
 from solpi_doctor.checks.diagnosis import Diagnosis, run_checks
 from solpi_doctor.checks.policies import OBJECTS, SESSION, for_doctor
 from solpi_doctor.commands.status import enabled_in, gather_status
@@ -60,7 +59,6 @@ def diagnosis_of(facts: BundleFacts, *, with_session: bool = True) -> Diagnosis:
         install,
         *((facts.session, enabled_in(install), facts.archive) if with_session else ()),
         policy=for_doctor(install) + OBJECTS + SESSION,
-        aim=aim_of(install),
     )
 
 

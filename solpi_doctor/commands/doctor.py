@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.common.trust import trust_reason
 from solpi_doctor.checks.config.config_choice import summarise_config
@@ -13,6 +12,7 @@ from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.pi.target import Target
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.report.doctor import (
@@ -67,7 +67,7 @@ def _report(facts: InstallFacts) -> DoctorReport:
         probe=ProbeEntry.of(facts),
         trials=facts.trials,
         notes=_platform_notes(facts.platform),
-        fix_plan_command=doctor_command(facts, "fix-plan"),
+        fix_plan_command=RunDoctor("fix-plan").line(facts.command_target),
     )
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import EXPORT_FAILED
-from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import ARCHIVE
 from solpi_doctor.checks.sessions.session_files import NoSession
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.pi.target import Target
@@ -35,17 +35,18 @@ def evidence(
     if folder and os.path.lexists(folder):
         raise UsageError(f"{folder} exists. --export takes a new folder, and never overwrites.")
     locations = locate(target)
-    aim = Aim(locations)
     logs = find_sessions(locations, session, all_projects=all_projects)
     facts = gather_evidence(logs[0], locations.agent_dir) if logs else ArchiveFacts()
     absent = None if logs else NoSession(locations, session, all_projects)
     outcome = _export(facts.newest_first()[:limit], folder) if folder else None
-    return evidence_report(facts, aim, limit=limit, absent=absent, exported=outcome)
+    return evidence_report(
+        facts, CommandTarget(locations), limit=limit, absent=absent, exported=outcome
+    )
 
 
 def evidence_report(
     facts: ArchiveFacts,
-    aim: Aim | None = None,
+    install: CommandTarget | None = None,
     *,
     limit: int | None = None,
     absent: NoSession | None = None,
@@ -53,7 +54,7 @@ def evidence_report(
 ) -> EvidenceReport:
     """Opens no file. The findings cover every object, whatever the `limit`."""
     return EvidenceReport(
-        findings=tuple(diagnose(facts, absent, exported, policy=ARCHIVE, aim=aim)),
+        findings=tuple(diagnose(facts, absent, exported, install, policy=ARCHIVE)),
         session=next(iter(facts.sessions), None),
         total=facts.total,
         totals=totals_of(facts),

@@ -13,6 +13,7 @@ from solpi_doctor.examine.install_files import read_install
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.pi.target import Target
 from solpi_doctor.planning.cheapest_cure import Choice
 from solpi_doctor.planning.keeping import dilemma, other_way, require_known
@@ -135,7 +136,7 @@ def _only_commands(finding: Finding) -> Iterator[Remedy]:
     """Those that mend something. Running the doctor again is no step."""
     for remedy in finding.remedies:
         is_command = remedy.commands and not remedy.changes and remedy.cost != "uninstall"
-        if is_command and not remedy.commands[0].startswith("solpi-doctor "):
+        if is_command and not remedy.does(RunDoctor):
             yield remedy
 
 

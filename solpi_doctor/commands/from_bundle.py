@@ -1,7 +1,6 @@
 """`--from FILE`: the reports of another machine, by today's checks."""
 
 from solpi_doctor.bundle.reading import read_bundle
-from solpi_doctor.checks.common.command_lines import aim_of
 from solpi_doctor.checks.sessions.session_files import NoSession
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence_report
@@ -40,4 +39,4 @@ def evidence(path: str, limit: int | None = None) -> EvidenceReport:
     absent = (
         None if asked.activity else NoSession(asked.locations, asked.asked_for, asked.all_projects)
     )
-    return evidence_report(facts.archive, aim_of(facts.install), limit=limit, absent=absent)
+    return evidence_report(facts.archive, facts.install.command_target, limit=limit, absent=absent)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from solpi_doctor.checks.archive.objects import OtherCopies
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import ARCHIVE
-from solpi_doctor.commands.recall_verify import aim_for, find_and_verify
+from solpi_doctor.commands.recall_verify import command_target, find_and_verify
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.archive import ArchivedObject, RecallReport
 from solpi_doctor.solpi.archive.facts import ObjectFacts, problem_of
@@ -26,11 +26,11 @@ def recall(
 ) -> RecallReport:
     """Raises UsageError for an offset outside the object."""
     facts, asked = find_and_verify(target, [object_id], session, all_projects, root)
-    aim = aim_for(target, root)
+    install = command_target(target, root)
     chosen = _best_copy(facts.objects)
     if chosen is None:
         failed = next((copy for copy in facts.objects if copy.integrity == "failed"), None)
-        findings = tuple(diagnose(facts, asked, policy=ARCHIVE, aim=aim))
+        findings = tuple(diagnose(facts, asked, install, policy=ARCHIVE))
         return RecallReport(findings=findings, object=ArchivedObject.of(failed) if failed else None)
     if not 0 <= offset <= (chosen.bytes or 0):
         raise UsageError(f"Offset {offset} is outside the object, which has {chosen.bytes} bytes.")
@@ -40,7 +40,7 @@ def recall(
         page, chosen = None, replace(chosen, problem=problem_of(error, chosen.path))
     others = OtherCopies(tuple(copy for copy in facts.objects if copy.integrity == "failed"))
     return RecallReport(
-        findings=tuple(diagnose(facts.but(objects=(chosen,)), others, policy=ARCHIVE, aim=aim)),
+        findings=tuple(diagnose(facts.but(objects=(chosen,)), others, install, policy=ARCHIVE)),
         object=ArchivedObject.of(chosen),
         page=page,
     )

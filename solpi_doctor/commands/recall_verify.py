@@ -8,10 +8,10 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.checks.archive.objects import Asked
-from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import ARCHIVE
 from solpi_doctor.checks.sessions.session_files import NoSession, no_session
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.sessions.store import (
     find_sessions,
@@ -70,7 +70,7 @@ def recall_verify(
         target, ids, session, all_projects, root, require_sidecar, progress, list_sound, every_copy
     )
     return RecallVerifyReport(
-        findings=tuple(diagnose(facts, asked, policy=ARCHIVE, aim=aim_for(target, root))),
+        findings=tuple(diagnose(facts, asked, command_target(target, root), policy=ARCHIVE)),
         scope="ids" if ids else "all",
         sessions_searched=len(facts.sessions),
         totals=totals_of(facts),
@@ -107,9 +107,9 @@ def find_and_verify(
     return facts, Asked(scope.where, require_sidecar, scope.no_session)
 
 
-def aim_for(target: Target, root: str | None) -> Aim | None:
+def command_target(target: Target, root: str | None) -> CommandTarget:
     """A folder that was named with --root belongs to no install."""
-    return None if root else Aim(locate(target))
+    return CommandTarget(None if root else locate(target))
 
 
 def _sessions(locations: Locations, session: str | None, all_projects: bool) -> _Scope:

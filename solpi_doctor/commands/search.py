@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from solpi_doctor.checks.archive.unsearched import Unsearched
-from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import ARCHIVE
 from solpi_doctor.checks.sessions.session_files import NoSession
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.target import Target
@@ -44,7 +44,9 @@ def search(
             problems += found.problems
             if len(hits) > limit:
                 break
-    findings = diagnose(absent, *damage, Unsearched(problems), policy=ARCHIVE, aim=Aim(locations))
+    findings = diagnose(
+        absent, *damage, Unsearched(problems), CommandTarget(locations), policy=ARCHIVE
+    )
     return SearchReport(
         findings=tuple(findings),
         sessions_searched=searched,

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import LOGS
 from solpi_doctor.checks.sessions.session_files import LogRead, NoSession
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import Locations, locate
 from solpi_doctor.pi.processes import running_pis
 from solpi_doctor.pi.sessions.running import likely_sessions
@@ -47,7 +47,7 @@ def sessions(
     absent = None if logs else NoSession(locations, session, all_projects)
     logs_read = (LogRead(activity.session, activity.damage) for activity in page)
     return SessionsReport(
-        findings=tuple(diagnose(absent, *logs_read, policy=LOGS, aim=Aim(locations))),
+        findings=tuple(diagnose(absent, *logs_read, CommandTarget(locations), policy=LOGS)),
         all_projects=all_projects,
         total=len(logs),
         next_offset=offset + limit if has_more else None,

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.common.aim import Aim
-from solpi_doctor.checks.common.command_lines import aim_of
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import OBJECTS, SESSION, for_glance, for_status
 from solpi_doctor.checks.sessions.activity import Enabled
@@ -13,6 +11,7 @@ from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.examine.examine import examine
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import Mechanism
@@ -65,7 +64,7 @@ class InstallGlance:
     expects_solpi: bool
     errors: list[Finding]
     fix: InstalledFix
-    aim: Aim
+    command_target: CommandTarget
 
     def is_without_solpi(self, logs_show_it: bool) -> bool:
         return self.with_solpi is False or not (self.expects_solpi or logs_show_it)
@@ -84,7 +83,7 @@ def glance_at_install(target: Target) -> InstallGlance:
         expects_solpi=install.expects_solpi,
         errors=errors,
         fix=fix,
-        aim=aim_of(install),
+        command_target=install.command_target,
     )
 
 
@@ -103,7 +102,6 @@ def status_report(
         enabled_in(install),
         archive if is_at_hand else None,
         policy=for_status(install) + OBJECTS + SESSION,
-        aim=aim_of(install),
     )
     return report_of(facts, _states(install), findings).but(
         archive_checked=is_at_hand, without_solpi=not install.expects_solpi

@@ -72,7 +72,7 @@ def _report(install: InstallGlance, activity: SessionActivity) -> StatusReport:
     facts = SessionFacts(locations=install.locations, activity=activity)
     is_without = install.is_without_solpi(activity.shows_solpi)
     enabled = Enabled(dict.fromkeys(install.states, False)) if is_without else install.enabled
-    findings = diagnose(facts, enabled, *install.errors, policy=SESSION, aim=install.aim)
+    findings = diagnose(facts, enabled, install.command_target, *install.errors, policy=SESSION)
     return report_of(facts, install.states, findings).but(without_solpi=is_without)
 
 

@@ -105,7 +105,7 @@ def status_since(
     )
     found = Period(whole.faults, whole.logs) if recent else absent
     return StatusReport(
-        findings=tuple(diagnose(found, *install.errors, policy=SESSION, aim=install.aim)),
+        findings=tuple(diagnose(found, install.command_target, *install.errors, policy=SESSION)),
         without_solpi=install.is_without_solpi(whole.shows_solpi),
         period=_period(since, all_projects, whole, days) if recent else None,
         mechanisms={

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 
-from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import LOGS
 from solpi_doctor.checks.sessions.session_files import (
@@ -12,6 +11,7 @@ from solpi_doctor.checks.sessions.session_files import (
     not_in_sessions,
 )
 from solpi_doctor.commands.trace_selection import EventFilter, chosen_logs
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import locate
 from solpi_doctor.pi.sessions.log import Entry, JsonLines
 from solpi_doctor.pi.sessions.store import SessionFile
@@ -49,7 +49,7 @@ def trace(
     logs, evidence = chosen_logs(locations, evidence, session, pid, all_projects)
     if not logs:
         absent = NoSession(locations, session, all_projects, pid)
-        findings = diagnose(absent, policy=LOGS, aim=Aim(locations))
+        findings = diagnose(absent, CommandTarget(locations), policy=LOGS)
         return TraceReport(findings=tuple(findings), pid=pid)
     for log in logs:
         timeline = read_timeline(log, locations.agent_dir)

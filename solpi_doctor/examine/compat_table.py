@@ -92,6 +92,8 @@ def column_of(
     gaps = _gaps(last, packages, candidate, findings)
     pi, version = first.toolchain.pi, first.toolchain.pi_version
     switch = upgrade_pi(users, version) if version and version != users.pi_version else ()
+    # `pi update` and its kind would go to the newest, which may be the one that fails.
+    names_version = switch != upgrade_pi(users, "latest")
     host = CompatHost(
         asked=asked,
         label=version or asked,
@@ -100,8 +102,7 @@ def column_of(
         starts=_starts(last),
         complete=not gaps,
         packages=tuple(packages),
-        # `pi update` and its kind would go to the newest, which may be the one that fails.
-        switch=switch if any(f"@{version}" in command for command in switch) else (),
+        switch=tuple(step.line(last.command_target) for step in switch if names_version),
     )
     if gaps and not any(finding.severity == "error" for finding in findings):
         message = f"There is no full answer: {'; '.join(gaps)}."

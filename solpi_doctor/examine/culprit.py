@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from solpi_doctor.catalogue.finding import Culprit, Finding, Remedy, cheapest_first, run_this
 from solpi_doctor.checks.common.naming import culprit_of, name_of
-from solpi_doctor.checks.common.remedies import in_words, is_referral, turn_off, update_solpi
+from solpi_doctor.checks.common.remedies import in_words, turn_off, update_solpi
 from solpi_doctor.checks.host.toolchain import upgrade_pi
 from solpi_doctor.examine.experiments import once_each, with_trust_kept
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
 from solpi_doctor.install.turning_off import turning_off
+from solpi_doctor.pi.actions import FindCulprit
 from solpi_doctor.pi.host import read_host
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import printable
@@ -40,7 +41,7 @@ def with_culprits(
 
 def is_unexplained(finding: Finding) -> bool:
     """A check that cannot name the cause sends the user to `fix-plan`."""
-    return not finding.culprits and any(map(is_referral, finding.remedies))
+    return not finding.culprits and any(remedy.does(FindCulprit) for remedy in finding.remedies)
 
 
 def smallest_guilty_set(
@@ -78,10 +79,11 @@ class _Search:
 
     def explained(self, symptom: Finding) -> Finding:
         try:
-            return self._among_extensions(symptom) if is_unexplained(symptom) else symptom
+            found = self._among_extensions(symptom) if is_unexplained(symptom) else symptom
         except ChangeError:
             # The settings cannot be edited, which has a finding of its own.
             return symptom
+        return found.rendered(self.facts.command_target)
 
     def _among_extensions(self, symptom: Finding) -> Finding:
         facts = self.facts
@@ -176,7 +178,7 @@ def _with_cause(
     symptom: Finding, cause: str, remedies: Sequence[Remedy], culprits: Sequence[Culprit] = ()
 ) -> Finding:
     """Remedies for the cause take the place of the advice on how to look for it."""
-    others = (remedy for remedy in symptom.remedies if not is_referral(remedy))
+    others = (remedy for remedy in symptom.remedies if not remedy.does(FindCulprit))
     return symptom.but(
         id=symptom.id + "".join(f"@{culprit.name}" for culprit in culprits),
         message=f"{symptom.message} {cause}",

@@ -19,7 +19,6 @@ from solpi_doctor.system.json import edit as json_edit
 from solpi_doctor.system.json.repair import repaired
 from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.model import Frozen
-from solpi_doctor.system.pasting import shell_of, shell_word
 from solpi_doctor.system.secrets import scrub
 
 
@@ -35,9 +34,6 @@ class FileEdit(Frozen):
     @abstractmethod
     def words(self) -> str: ...
 
-    def command(self) -> str | None:
-        return None
-
 
 class SetKey(FileEdit):
     kind: Literal["set-key"] = "set-key"
@@ -51,7 +47,7 @@ class SetKey(FileEdit):
         return f"set {self.member()}"
 
     def member(self) -> str:
-        return f'"{".".join(self.keys)}": {json.dumps(self.value)}'
+        return f"{json.dumps('.'.join(self.keys), ensure_ascii=False)}: {json.dumps(self.value)}"
 
 
 class RenameKey(FileEdit):
@@ -184,6 +180,8 @@ class DisableExtension(FileEdit):
         if isinstance(listed, str):
             filtered = {"source": listed, "extensions": self.patterns()}
             return json_edit.with_value(text, ["packages", index], filtered)
+        if not self.patterns():
+            return json_edit.with_value(text, ["packages", index, "extensions"], [])
         return json_edit.with_item(text, ["packages", index, "extensions"], f"-{self.entry}")
 
     def patterns(self) -> list[str]:
@@ -257,9 +255,6 @@ class InstallCheckout(FileEdit):
     def words(self) -> str:
         return f"install {self.folder}"
 
-    def command(self) -> str:
-        return f"pi install {shell_word(self.folder)}"
-
 
 class CopyFile(Frozen):
     """`source` is tried in the place of `file`, and findings point to `source`."""
@@ -270,9 +265,6 @@ class CopyFile(Frozen):
 
     def words(self) -> str:
         return f"use {self.source}"
-
-    def command(self) -> str | None:
-        return None
 
 
 class SetFlags(Frozen):
@@ -295,9 +287,6 @@ class SetFlags(Frozen):
             parts.append(f"with {' '.join(self.add)}")
         return f"start Pi {' and '.join(parts)}"
 
-    def command(self) -> str | None:
-        return f"pi {' '.join(map(shell_word, self.add))}" if self.add else None
-
 
 class UsePi(Frozen):
     kind: Literal["use-pi"] = "use-pi"
@@ -308,9 +297,6 @@ class UsePi(Frozen):
 
     def words(self) -> str:
         return f"use the Pi at {self.path}"
-
-    def command(self) -> str:
-        return shell_of().run(self.path)
 
 
 Change = Annotated[

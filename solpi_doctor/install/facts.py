@@ -12,6 +12,7 @@ from solpi_doctor.install.machine import Machine
 from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.install.sources import Sources
 from solpi_doctor.install.trial import Trial
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.flags import PiFlags
 from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.merged_settings import Settings
@@ -49,6 +50,16 @@ class InstallFacts(ConfigFacts):
     @property
     def expects_solpi(self) -> bool:
         return self._has_sign_of_solpi() if self.with_solpi is None else self.with_solpi
+
+    @property
+    def command_target(self) -> CommandTarget:
+        pi = self.toolchain.pi if self.toolchain.pi_asked_for else None
+        flags = self.flags.forwarded()
+        for package in self.inventory.packages:
+            if package.scope == "temporary":
+                flags += ["-e", package.source]
+        path = pi.path if pi else None
+        return CommandTarget(self.locations, self.platform, path, tuple(flags), self.with_solpi)
 
     def _has_sign_of_solpi(self) -> bool:
         configs = self.configs

@@ -1,19 +1,14 @@
 """The ways in which Pi is installed, each told by where it puts Pi, and their commands."""
 
 import re
-import sys
 from pathlib import PurePath
 from typing import NamedTuple
 
+from solpi_doctor.pi.actions import Action, InShell, from_template
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.versions import PI_PACKAGE
-from solpi_doctor.system.pasting import shell_word
 
-RUN_INSTALLER = (
-    "irm https://pi.dev/install.ps1 | iex"
-    if sys.platform == "win32"
-    else "curl -fsSL https://pi.dev/install.sh | sh"
-)
+RUN_INSTALLER = InShell("run_installer", ("https://pi.dev/install",))
 RELEASES_PAGE = "https://github.com/earendil-works/pi/releases"
 
 
@@ -25,7 +20,7 @@ class InstallMethod(NamedTuple):
     install: tuple[str, ...]
     uninstall: tuple[str, ...] = ()
     # Only where uninstalling and installing is not the way.
-    reinstall: tuple[str, ...] = ()
+    reinstall: tuple[str | Action, ...] = ()
 
 
 _NPM = InstallMethod("", ("npm install -g {package}@{version}",), ("npm uninstall -g {package}",))
@@ -91,7 +86,7 @@ def method_of(pi: PiExecutable | None) -> InstallMethod:
     return _DOWNLOADED if pi and pi.kind == "binary" else _NPM
 
 
-def upgrade_commands(pi: PiExecutable | None, version: str) -> tuple[str, ...]:
+def upgrade_commands(pi: PiExecutable | None, version: str) -> tuple[Action, ...]:
     method = method_of(pi)
     commands = _filled(method.install, pi, PI_PACKAGE, version)
     if pi and pi.is_retired:
@@ -99,7 +94,7 @@ def upgrade_commands(pi: PiExecutable | None, version: str) -> tuple[str, ...]:
     return commands
 
 
-def reinstall_commands(pi: PiExecutable) -> tuple[str, ...]:
+def reinstall_commands(pi: PiExecutable) -> tuple[Action, ...]:
     """The same version where the method allows, since a later one can bring other faults."""
     method = method_of(pi)
     templates = method.reinstall or (*method.uninstall, *method.install)
@@ -111,10 +106,11 @@ def _package_path(pi: PiExecutable | None) -> str:
 
 
 def _filled(
-    templates: tuple[str, ...], pi: PiExecutable | None, package: str, version: str
-) -> tuple[str, ...]:
+    templates: tuple[str | Action, ...], pi: PiExecutable | None, package: str, version: str
+) -> tuple[Action, ...]:
     match = re.search(method_of(pi).pattern, _package_path(pi))
     folder = match.groupdict().get("folder", "") if match else ""
     words = {"package": package, "version": version, "folder": folder}
-    quoted = {name: shell_word(word) for name, word in words.items()}
-    return tuple(template.format(**quoted) for template in templates)
+    return tuple(
+        from_template(step, **words) if isinstance(step, str) else step for step in templates
+    )

@@ -1,5 +1,6 @@
 """Every extension that Pi would load, in its load order."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -20,6 +21,8 @@ from solpi_doctor.system.secrets import scrub
 
 Origin = Literal["flag", "setting", "folder", "package"]
 
+_FILTERS = ("extensions", "skills", "prompts", "themes")
+_LONGEST_ENTRY = 2000
 _LOAD_ORDER: tuple[tuple[Scope, Origin], ...] = (
     ("temporary", "flag"),
     ("project", "setting"),
@@ -40,6 +43,8 @@ class Package(Frozen):
     listed_at: Place | None = None
     # Whether its entry says which extensions load.
     filtered: bool = False
+    # Its entry as JSON. None if that holds a secret, or more than a source and filters.
+    entry: str | None = None
     # From its package.json, and from its checkout.
     name: str | None = None
     version: str | None = None
@@ -171,10 +176,25 @@ def _fact_of(package: ListedPackage) -> Package:
         state=package.state,
         listed_at=package.place,
         filtered=package.is_delta or "extensions" in (package.options or {}),
+        entry=_plain_entry(package),
         name=label_at(manifest, "name"),
         version=label_at(manifest, "version"),
         commit=_commit(package, has_version=bool(label_at(manifest, "version"))),
     )
+
+
+def _plain_entry(package: ListedPackage) -> str | None:
+    texts = [package.spelled]
+    for key, value in (package.options or {}).items():
+        if key in _FILTERS and isinstance(value, list):
+            texts += value
+        elif key != "source" and not (key == "autoload" and isinstance(value, bool)):
+            return None
+    if not all(isinstance(text, str) for text in texts):
+        return None
+    entry = json.dumps(package.options or package.spelled, ensure_ascii=False)
+    is_plain = len(entry) <= _LONGEST_ENTRY and all(text == scrub(text) for text in texts)
+    return entry if is_plain else None
 
 
 def _commit(package: ListedPackage, *, has_version: bool) -> str | None:

@@ -46,9 +46,6 @@ def _escaped_for_shell(char: str) -> str:
 
 
 class PosixShell:
-    def word(self, text: str) -> str:
-        return posix_word(text)
-
     def run(self, *words: str) -> str:
         return " ".join(map(posix_word, words))
 
@@ -85,15 +82,15 @@ class PosixShell:
     def make_readable(self, path: str) -> str:
         return self.run("chmod", "u+r", path)
 
+    def run_installer(self, address: str) -> str:
+        return f"curl -fsSL {address}.sh | sh"
+
     def apply_patch(self, patch: str, edited: Sequence[str]) -> list[str]:
         return [self.run("sh", patch)]
 
 
 class PowerShell:
     """Only what Windows PowerShell 5.1 has too: no `&&`, and no `>`, which writes UTF-16."""
-
-    def word(self, text: str) -> str:
-        return powershell_word(text)
 
     def run(self, *words: str) -> str:
         line = " ".join(map(powershell_word, words))
@@ -134,6 +131,9 @@ class PowerShell:
 
     def make_readable(self, path: str) -> str:
         return self.run("icacls", path, "/reset")
+
+    def run_installer(self, address: str) -> str:
+        return f"irm {address}.ps1 | iex"
 
     def apply_patch(self, patch: str, edited: Sequence[str]) -> list[str]:
         """Windows has no patch program, and a patch names no drive."""

@@ -1,4 +1,5 @@
 from solpi_doctor.checks.archive.objects import check_objects
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.solpi.archive.facts import (
     ArchiveFacts,
     Citation,
@@ -28,7 +29,7 @@ def test_a_thousand_objects_with_one_cause_are_one_short_finding():
     (finding,) = check_objects(ArchiveFacts(objects=tuple(map(damaged, range(1000)))))
     assert (finding.subject, len(finding.evidence)) == ("1,000 objects", 1000)
     assert "And 997 more" in finding.message
-    *moves, resume, rest = finding.fix.split("\n")[1:]
+    *moves, resume, rest = finding.rendered(CommandTarget()).fix.split("\n")[1:]
     assert moves[4] == "  mv -n '/my files/sol-pi/s/4.txt' '/my files/sol-pi/s/4.txt.damaged'"
     assert resume == "  pi --session-dir '/my files' --session '/my files/log'"
     assert "995 more" in rest

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from solpi_doctor.checks.config.config_file import check_config_file
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.solpi.config.file import effective_config, read_config
 from solpi_doctor.solpi.config.forks import UPSTREAM, Dialect
 from solpi_doctor.system.errors import UsageError
@@ -77,7 +78,9 @@ def test_the_advice_fits_the_fault(check, member, expected):
 
 def test_the_backup_command_for_version_2_overwrites_nothing(check, path):
     (finding,) = check('{"version": 2}')
-    (command,) = (line for line in finding.fix.split("\n") if line.startswith("  "))
+    (command,) = (
+        line for line in finding.rendered(CommandTarget()).fix.split("\n") if line.startswith("  ")
+    )
     subprocess.run(command, shell=True, check=True)
     path.write_text("changed")
     subprocess.run(command, shell=True, check=False)

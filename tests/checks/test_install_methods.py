@@ -5,6 +5,7 @@ import os
 import pytest
 
 from solpi_doctor.checks.host.toolchain import check_toolchain, upgrade_pi
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.executables import describe
 from solpi_doctor.pi.node_managers import NVM, find_pin, manager_of
 from solpi_doctor.pi.toolchain import Program
@@ -50,14 +51,17 @@ def test_upgrading_an_old_pi_does_not_lead_into_the_false_success(bugs, count):
     (finding,) = check_toolchain(an_install(pi="0.80.0", bugs=bugs))
     (remedy,) = finding.remedies
     both = (f"npm install -g {PI_PACKAGE}@latest", "pi update npm:sol-pi")
-    assert (finding.code, remedy.commands) == ("PI_TOO_OLD", both[:count])
+    assert (finding.code, remedy.rendered(CommandTarget()).commands) == ("PI_TOO_OLD", both[:count])
 
 
 def test_a_new_node_of_nvms_needs_pi_installed_again():
     node = Program(path="/home/user/.nvm/versions/node/v20.1.0/bin/node", version="20.1.0")
     toolchain = installed_in(".nvm/versions/node/v20.1.0/lib").but(node=node)
     (finding,) = check_toolchain(an_install(toolchain=toolchain))
-    assert finding.remedies[0].commands == ("nvm install 22", f"npm install -g {PI_PACKAGE}@0.85.1")
+    assert finding.rendered(CommandTarget()).remedies[0].commands == (
+        "nvm install 22",
+        f"npm install -g {PI_PACKAGE}@0.85.1",
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import pytest
 
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.common.remedies import at_once, turn_off, update_solpi
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.solpi.tools import check_tools
+from solpi_doctor.pi.actions import FindCulprit
 from solpi_doctor.pi.merged_settings import Settings
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.planning.cheapest_cure import Limits, cheapest_cure
@@ -75,14 +75,14 @@ def test_an_update_drops_the_pin(kind, source, expected):
     facts = an_install()
     package = facts.inventory.packages[0].but(kind=kind, source=source)
     facts = facts.but(inventory=facts.inventory.but(packages=(package,)))
-    assert update_solpi(facts).commands == (expected,)
+    assert update_solpi(facts).rendered(facts.command_target).commands == (expected,)
 
 
 def test_the_doctors_own_command_carries_the_profile_and_the_flags():
     facts = an_install(flags=["-a"])
     facts = facts.but(locations=facts.locations.but(agent_dir=f"{AGENT} 2"))
     expected = f"solpi-doctor fix-plan --agent-dir '{AGENT} 2' -- --approve"
-    assert doctor_command(facts, "fix-plan") == expected
+    assert FindCulprit().line(facts.command_target) == expected
 
 
 def errors_of(facts):
@@ -119,7 +119,9 @@ def test_no_reordering_overtakes_a_package_that_is_kept():
 )
 def test_a_tools_flag_is_mended_in_a_form_that_this_pi_reads(pi, given, expected):
     facts = an_install(pi=pi, flags=["--tools", given], probe={"tools": None})
-    remedies = {finding.remedies[0].commands for finding in check_tools(facts)}
+    remedies = {
+        found.rendered(facts.command_target).remedies[0].commands for found in check_tools(facts)
+    }
     assert remedies == {(f"pi --tools {expected}",)}
 
 

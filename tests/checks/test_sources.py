@@ -6,6 +6,7 @@ from solpi_doctor.checks.extensions.package_fit import imports_fit
 from solpi_doctor.checks.extensions.sources import check_packages, check_unread
 from solpi_doctor.install.probe import ExtensionError, Handler
 from solpi_doctor.install.sources import Sources
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.entry_points import package_entry_points
 from solpi_doctor.pi.source.candidate import read_candidate
 from solpi_doctor.pi.source.extension_api import ExtensionApi
@@ -67,7 +68,7 @@ def test_a_use_inside_try_is_no_warning():
 def test_with_no_sign_of_its_age_either_side_may_move():
     (finding,) = check_packages(with_tidy(lacking("a"), source="npm:tidy@1.0.0"))
     update, upgrade = finding.remedies
-    assert update.commands == ("pi install npm:tidy",)
+    assert update.rendered(CommandTarget()).commands == ("pi install npm:tidy",)
     assert "upgrade Pi" in upgrade.text
 
 
@@ -93,7 +94,7 @@ def test_what_was_not_read_is_not_passed():
 def test_a_cause_that_only_pis_words_give(said, cure):
     facts = with_tidy(said=said)
     (finding,) = check_load_failures(facts)
-    assert finding.remedies[0].commands[0].endswith(cure)
+    assert finding.rendered(CommandTarget()).remedies[0].commands[0].endswith(cure)
     assert not list(check_packages(facts))
 
 

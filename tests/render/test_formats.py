@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
-from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.render import markdown, text, wording
@@ -63,7 +63,7 @@ def hostile_report(words):
     fields = {
         "subject": words,
         "message": words,
-        "remedies": [run_this(words, words)],
+        "remedies": [Remedy(text=words, commands=(words,))],
         "evidence": [words],
     }
     return report_of(*(finding(kind, location=location, **fields) for kind in ("error", "info")))
@@ -168,7 +168,7 @@ def test_the_text_report(monkeypatch):
             basis="inferred",
             location=location,
             evidence=list("abcdef"),
-            remedies=[run_this("Move it:", f"mv {shell_word(path)} /tmp")],
+            remedies=[Remedy(text="Move it:", commands=(f"mv {shell_word(path)} /tmp",))],
         ),
     )
     rows = [("\u6f22\u5b57", "7", "wide"), ("b", "1,200", "words that go on past the edge of it")]

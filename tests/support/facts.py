@@ -93,6 +93,7 @@ def _packages(extensions):
             path=f"{AGENT}/npm/node_modules/{source.removeprefix('npm:')}",
             state="installed",
             listed_at=extension.listed_at,
+            entry=f'"{source}"',
         )
         for source, extension in listed.items()
     ]

@@ -4,11 +4,11 @@ import hashlib
 import json
 from datetime import UTC, datetime, timedelta
 
-from solpi_doctor.checks.common.aim import Aim
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import SESSION
 from solpi_doctor.checks.sessions.activity import Enabled
 from solpi_doctor.commands.status import report_of
+from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.store import project_folder_name, session_at
 from solpi_doctor.report.doctor import Mechanism
@@ -49,7 +49,7 @@ def session_status(path, enabled=None):
     nowhere = Locations(home="/none", project="/none", agent_dir="/none")
     states = {key: Mechanism(enabled=(enabled or {}).get(key)) for key in MECHANISMS}
     facts = gather_session(nowhere, str(path))
-    findings = diagnose(facts, Enabled(enabled or {}), policy=SESSION, aim=Aim(nowhere))
+    findings = diagnose(facts, Enabled(enabled or {}), CommandTarget(nowhere), policy=SESSION)
     return report_of(facts, states, findings)
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Reason
 from solpi_doctor.catalogue.reasons import archive as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.pi.actions import Action, InShell, RunPi
 from solpi_doctor.solpi.archive.facts import Difference, ObjectFacts, Problem, Witness
 from solpi_doctor.solpi.storage import STORE
-from solpi_doctor.system.pasting import shell_of, shell_word
 
 _WITNESS_NAMES = {
     "sidecar": "the sidecar",
@@ -39,7 +39,7 @@ _COSTS = {
 class ObjectFault(NamedTuple):
     """Faults with the same `reason` and `about` have one cost and one fix, and become one finding.
 
-    `commands` follow the fix, to be pasted in order.
+    `actions` follow the fix, to be pasted in order.
     """
 
     reason: Reason
@@ -48,7 +48,7 @@ class ObjectFault(NamedTuple):
     line: int | None = None
     cost: str = ""
     fix: str = ""
-    commands: tuple[str, ...] = ()
+    actions: tuple[Action, ...] = ()
     about: str = "archive"
 
 
@@ -73,7 +73,7 @@ def link_fault(problem: Problem) -> ObjectFault:
         f"`{os.path.basename(problem.path)}` is a symbolic link, so nothing behind it was read.",
         problem.path,
         fix="See where it leads. If you trust that, put a real copy in its place:",
-        commands=(shell_of().describe(problem.path),),
+        actions=(InShell("describe", (problem.path,)),),
     )
 
 
@@ -84,7 +84,7 @@ def unreadable_fault(problem: Problem) -> ObjectFault:
         f"`{os.path.basename(problem.path)}` {state}.",
         problem.path,
         fix="Check what is there, and whether you may read it:",
-        commands=(shell_of().describe(problem.path),),
+        actions=(InShell("describe", (problem.path,)),),
     )
 
 
@@ -108,7 +108,7 @@ def _unread(facts: ObjectFacts, problem: Problem) -> ObjectFault:
         facts.path,
         cost=_COSTS[loss],
         fix=fix,
-        commands=_resume(facts),
+        actions=_resume(facts),
         about=f"missing {loss}",
     )
 
@@ -148,7 +148,7 @@ def _mismatch(facts: ObjectFacts) -> ObjectFault:
     if facts.agreeing and not any(difference.witness in _BINDING for difference in by_hash):
         fix = "Keep the files as they are. Put the session's log back, which can settle it."
         return ObjectFault(reason, what, facts.path, fix=fix, about="disputed object")
-    aside = shell_of().move_to_new(facts.path, f"{facts.path}.damaged")
+    aside = InShell("move_to_new", (facts.path, f"{facts.path}.damaged"))
     then = _RESUME if _log_of(facts) else _last_resort(facts).rstrip(".")
     loss = _loss(facts)
     return ObjectFault(
@@ -157,7 +157,7 @@ def _mismatch(facts: ObjectFacts) -> ObjectFault:
         facts.path,
         cost=_COSTS[loss],
         fix=f"Move the file aside, then {then}:",
-        commands=(aside, *_resume(facts)),
+        actions=(aside, *_resume(facts)),
         about=f"damaged {loss}",
     )
 
@@ -223,10 +223,10 @@ def _log_of(facts: ObjectFacts) -> str | None:
     return facts.cited_by.path if facts.in_log and facts.cited_by else None
 
 
-def _resume(facts: ObjectFacts) -> tuple[str, ...]:
+def _resume(facts: ObjectFacts) -> tuple[Action, ...]:
     log = _log_of(facts)
     if log is None:
         return ()
     # Without the folder, a newer Pi would rebuild the object in the project's default one.
     folder = facts.path.rpartition(f"{os.sep}{STORE}{os.sep}")[0] or os.path.dirname(log)
-    return (f"pi --session-dir {shell_word(folder)} --session {shell_word(log)}",)
+    return (RunPi(("--session-dir", folder, "--session", log)),)

@@ -16,6 +16,7 @@ from solpi_doctor.checks.archive.object_faults import (
 )
 from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.sessions.session_files import check_damage, check_log
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts
 from solpi_doctor.solpi.storage import OBJECT_ID
 from solpi_doctor.system.text import counted, shortened
@@ -97,7 +98,7 @@ def _unanswered(facts: ArchiveFacts, where: str, require_sidecar: bool) -> list[
                 f"{where}, and no record of one. A model can ask for an id that it made up.",
                 run_this(
                     "Look wider with `--all-projects` or `--root DIR`, or list the ids:",
-                    "solpi-doctor evidence",
+                    RunDoctor("evidence"),
                 ),
                 evidence=ids,
                 about="unknown id",
@@ -172,7 +173,7 @@ def _label(ids: Sequence[str]) -> str:
 
 def _remedy(faults: Sequence[ObjectFault]) -> list[Remedy]:
     """Every fault's first step, then every second step: one resume rebuilds many objects."""
-    distinct = list(dict.fromkeys(fault.commands for fault in faults if fault.commands))
+    distinct = list(dict.fromkeys(fault.actions for fault in faults if fault.actions))
     steps = (command for step in zip_longest(*distinct[:_COMMANDS]) for command in step if command)
     remedies = [run_this(faults[0].fix or faults[0].reason.steps[0], *dict.fromkeys(steps))]
     if (more := len(distinct) - _COMMANDS) > 0:

@@ -7,6 +7,7 @@ from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE, SYMLINK_NOT_ALLOWED
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.registry import check
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.solpi.archive.facts import Problem
 from solpi_doctor.system.text import counted
 
@@ -27,7 +28,7 @@ def check_unsearched(unsearched: Unsearched) -> Iterator[Finding]:
             "archive",
             f"{counted(len(others) + 1, 'file or folder', 'files or folders')} of the archive "
             f"could not be searched: {why}.",
-            run_this("See what is wrong with the archive:", "solpi-doctor recall-verify --all"),
+            run_this("See what is wrong with the archive:", RunDoctor("recall-verify", ("--all",))),
             location=Location(path=first.path),
             about=f"unsearched, {cause}",
         )

@@ -1,11 +1,15 @@
 """The exact steps that several findings share."""
 
-import json
 from collections.abc import Sequence
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Cost, Remedy, run_this
-from solpi_doctor.checks.common.command_lines import doctor_command, package_command
+from solpi_doctor.checks.common.from_changes import (
+    by_filtering,
+    by_merging,
+    by_removing,
+    package_command,
+)
 from solpi_doctor.checks.common.naming import (
     bare_name,
     candidate_folders,
@@ -26,12 +30,12 @@ from solpi_doctor.install.changes import (
 )
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.switches import TOOL_SWITCHES
-from solpi_doctor.install.turning_off import entry_in, package_of, turning_off
+from solpi_doctor.install.turning_off import package_of, turning_off
+from solpi_doctor.pi.actions import FindCulprit, Run
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.solpi.known_bugs import UPSTREAM_REPOSITORY
-from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import printable
 
@@ -47,7 +51,7 @@ def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension
     change = turning_off(extension, facts.inventory, facts.locations)
     is_whole = package is not None and len(extensions_of(facts, package)) == 1
     cost: Cost = "filter-package" if is_whole else "filter-file"
-    return _how_to_turn_off(facts, extension, change, lead).but(
+    return _how_to_turn_off(extension, package, change, lead).but(
         changes=(change,),
         cost=cost,
         loses=f"{name_of(facts, path)} no longer loads",
@@ -60,11 +64,7 @@ def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> lis
     package = package_at(facts, path)
     if package is None or package.scope == "temporary" or package.path in candidate_folders(facts):
         return []
-    settings = facts.locations.settings_path(package.scope)
-    removal = Remedy(
-        text=f"{lead}, run:",
-        commands=(package_command(facts, "remove", package.source, package.scope),),
-        changes=(RemovePackage(file=settings, package=package.source),),
+    removal = by_removing(facts, lead, package).but(
         cost="uninstall",
         loses=f"{printable(package_name(facts, package))} is uninstalled",
         takes_from=tuple(extension.path for extension in extensions_of(facts, package)),
@@ -81,12 +81,10 @@ def own_switch(facts: InstallFacts, path: str, tools: Sequence[str]) -> Remedy |
         return None
     file = str(PurePath(facts.locations.agent_dir, switch.file))
     listed = " and ".join(tools)
-    return Remedy(
-        text=f"To have {name} leave {listed} alone, merge this into {printable(file)}:",
-        snippet=(json.dumps({switch.section: dict.fromkeys(tools, False)}),),
-        changes=tuple(
-            SetKey(file=file, keys=(switch.section, tool), value=False) for tool in tools
-        ),
+    return by_merging(
+        f"To have {name} leave {listed} alone, merge this into {printable(file)}:",
+        [SetKey(file=file, keys=(switch.section, tool), value=False) for tool in tools],
+    ).but(
         cost="own-switch",
         loses=f"{name} no longer {switch.verb} {listed}",
         takes_from=(path,),
@@ -110,7 +108,7 @@ def at_once(remedies: Sequence[Remedy], lead: str) -> Remedy:
     steps = "; ".join(map(printable, map(in_words, changes)))
     return Remedy(
         text=f"{lead}: {steps}." if is_exact else " ".join(remedy.text for remedy in remedies),
-        commands=tuple(command for remedy in remedies for command in remedy.commands),
+        actions=tuple(action for remedy in remedies for action in remedy.actions),
         changes=changes if is_exact else (),
         cost=max(remedies, key=lambda remedy: remedy.rank).cost,
         loses="; ".join(remedy.loses for remedy in remedies if remedy.loses),
@@ -148,13 +146,8 @@ def set_false(facts: InstallFacts, key: str, lead: str = "To do without the mech
     )
 
 
-def refer_to_fix_plan(facts: InstallFacts, lead: str = "To find the cause, run:") -> Remedy:
-    """For a check that cannot name the cause. The search for a culprit takes up such findings."""
-    return run_this(lead, doctor_command(facts, "fix-plan"))
-
-
-def is_referral(remedy: Remedy) -> bool:
-    return any(command.startswith("solpi-doctor fix-plan") for command in remedy.commands)
+def find_culprit(lead: str = "To find the cause, run:") -> Remedy:
+    return run_this(lead, FindCulprit())
 
 
 def mend_syntax(path: str, text: str) -> Remedy:
@@ -178,9 +171,12 @@ def update_package(
 ) -> Remedy | None:
     """By Pi where Pi fetched it, or else by git in its checkout. None if no command can."""
     if package is None or package.kind == "local" or package.scope == "temporary":
-        pull = checkout and f"git -C {shell_word(checkout)} pull --ff-only"
-        return run_this(f"{lead}:", pull) if pull else None
+        if not checkout:
+            return None
+        return run_this(f"{lead}:", Run(("git", "-C", checkout, "pull", "--ff-only")))
     pin = parse_source(package.source, "").wanted
+    if not pin and REDACTED in package.source:
+        return Remedy(text=f"{lead}: run `pi update` with its source.")
     if not pin:
         return run_this(f"{lead}:", package_command(facts, "update", package.source, package.scope))
     # For a pinned source, `pi update` only says that it is up to date.
@@ -192,27 +188,11 @@ def update_package(
 
 
 def _how_to_turn_off(
-    facts: InstallFacts, extension: Extension, change: Change, lead: str
+    extension: Extension, package: Package | None, change: Change, lead: str
 ) -> Remedy:
-    settings = facts.locations.settings_path(extension.scope)
-    where = spelled(extension.listed_at or Place(path=settings))
+    if isinstance(change, DisableExtension):
+        return by_filtering(lead, change, package)
     if isinstance(change, RemovePackage):
+        where = spelled(extension.listed_at or Place(path=change.file))
         return Remedy(text=f"{lead}, delete its entry at {where}. The file itself stays.")
-    if not isinstance(change, DisableExtension):
-        return Remedy(text=f"{lead}, start Pi without `-e` for {printable(extension.path)}.")
-    package = package_of(extension, facts.inventory)
-    if package is None:
-        return Remedy(
-            text=f'{lead}, add this to the "extensions" list in {printable(settings)}:',
-            snippet=(json.dumps(f"-{change.entry}", ensure_ascii=False),),
-        )
-    already_off = [
-        f"-{entry_in(package.path, other.path)}"
-        for other in extensions_of(facts, package)
-        if not other.enabled and other.path != extension.path
-    ]
-    entry = {"source": package.source, "extensions": [*already_off, *change.patterns()]}
-    return Remedy(
-        text=f"{lead}, give its entry at {where} this filter:",
-        snippet=(json.dumps(entry, ensure_ascii=False),),
-    )
+    return Remedy(text=f"{lead}, start Pi without `-e` for {printable(extension.path)}.")

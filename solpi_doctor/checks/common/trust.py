@@ -1,8 +1,7 @@
 """Pi's trust decision in words, and how the user changes it."""
 
-import json
-
 from solpi_doctor.catalogue.finding import Remedy
+from solpi_doctor.checks.common.from_changes import by_members
 from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.trust import Trust, store_path
@@ -43,8 +42,5 @@ def _granting(trust: Trust, locations: Locations) -> Remedy:
     if locations.project.startswith("~"):
         return Remedy(text=steps, changes=approve)
     store = store_path(locations)
-    return Remedy(
-        text=f"{steps} Or add this to the object in {printable(store)}:",
-        snippet=(f"{json.dumps(locations.project)}: true",),
-        changes=(SetKey(file=store, keys=(locations.project,), value=True),),
-    )
+    change = SetKey(file=store, keys=(locations.project,), value=True)
+    return by_members(f"{steps} Or add this to the object in {printable(store)}:", [change])

@@ -1,12 +1,12 @@
 """Which sol-pi.json takes effect, and what the other one would have done."""
 
 import json
-import os
 from collections.abc import Iterator
 from typing import Any
 
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import config as reasons
+from solpi_doctor.checks.common.from_changes import by_creating, by_members
 from solpi_doctor.checks.common.trust import trust_fix, trust_reason
 from solpi_doctor.checks.config.config_file import check_config_file
 from solpi_doctor.checks.registry import check
@@ -24,7 +24,6 @@ from solpi_doctor.solpi.config.file import (
     effective_config,
 )
 from solpi_doctor.solpi.config.forks import Dialect
-from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.text import printable
 
 _STARTER = {"version": 1, "actionFusion": True, "observationPack": True}
@@ -117,13 +116,11 @@ def _project_in_effect(configs: Configs, trust: Trust, dialect: Dialect) -> Iter
             ", ".join(lost),
             f"The project's file replaces {user.path} whole; nothing is merged. It leaves out "
             f"{', '.join(_as_members(lost))}, so the defaults apply.",
-            Remedy(
-                text=f"To keep them, add this after the opening brace of {where}:",
-                snippet=tuple(f"{member}," for member in _as_members(lost)),
-                changes=tuple(
-                    SetKey(file=project.path, keys=(key,), value=value)
-                    for key, value in lost.items()
-                ),
+            by_members(
+                f"To keep them, add this after the opening brace of {where}:",
+                [SetKey(file=project.path, keys=(key,), value=lost[key]) for key in lost],
+                end=",",
+            ).but(
                 # The reducer would begin to send this project's logs away.
                 needs_consent=REDUCER in lost,
             ),
@@ -174,18 +171,9 @@ def _misplaced(configs: Configs) -> Iterator[Finding]:
 
 def _not_found(configs: Configs) -> Finding:
     path = configs.user.path
-    fix = [
-        Remedy(
-            text="Create one, for example:",
-            commands=(
-                shell_of().make_folder(os.path.dirname(path)),
-                shell_of().create_file(path, json.dumps(_STARTER)),
-            ),
-            changes=(WriteFile(file=path, text=f"{json.dumps(_STARTER)}\n"),),
-            # Which mechanisms to turn on is a matter of taste.
-            needs_consent=True,
-        )
-    ]
+    starter = WriteFile(file=path, text=f"{json.dumps(_STARTER)}\n")
+    # Which mechanisms to turn on is a matter of taste.
+    fix = [by_creating("Create one, for example:", starter).but(needs_consent=True)]
     if configs.dangling:
         link = printable(configs.dangling[0])
         fix = [Remedy(text=f"Repair the link {link}, or put the file in its place.")]

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, run_this, write_this
 from solpi_doctor.catalogue.reasons import config as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
+from solpi_doctor.checks.common.from_changes import by_members, by_merging
 from solpi_doctor.install.changes import (
     MendSyntax,
     RemoveKey,
@@ -15,6 +16,7 @@ from solpi_doctor.install.changes import (
     SetKey,
     Unnest,
 )
+from solpi_doctor.pi.actions import InShell
 from solpi_doctor.solpi.config.file import (
     CONFIG_NAME,
     MECHANISMS,
@@ -33,7 +35,6 @@ from solpi_doctor.solpi.config.forks import (
     fork_with_ratio,
 )
 from solpi_doctor.solpi.config.rules import KEYS, RATIO
-from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import counted
 
@@ -151,9 +152,8 @@ def _with_route_kept(remedy: Remedy, problem: ConfigProblem, file: ConfigFile) -
     return [Remedy(text=text, changes=(unnest,) if is_nested else ()), off]
 
 
-def _setting(file: ConfigFile, key: str, value: bool | float, text: str, line: str) -> Remedy:
-    change = SetKey(file=file.path, keys=(key,), value=value)
-    return Remedy(text=text, snippet=(line,), changes=(change,))
+def _setting(file: ConfigFile, key: str, value: bool | float) -> Remedy:
+    return by_members("Write:", [SetKey(file=file.path, keys=(key,), value=value)])
 
 
 def _unknown_key(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Remedy]:
@@ -209,19 +209,18 @@ def _version(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
         return _value(problem, file)
     if not problem.found_type:
         message = f'"version" is missing. {_ALL_OFF}'
+        change = SetKey(file=file.path, keys=("version",), value=1)
         if file.lines or any(other.key not in ("", problem.key) for other in file.problems):
-            return message, _setting(
-                file, "version", 1, "Add this as the first key:", '"version": 1,'
-            )
-        return message, _setting(file, "version", 1, "Write:", '{"version": 1}')
+            return message, by_members("Add this as the first key:", [change], end=",")
+        return message, by_merging("Write:", [change])
     if problem.found not in ("2", "2.0", '"2"'):
-        return _value(problem, file)[0], _setting(file, "version", 1, "Write:", '"version": 1')
+        return _value(problem, file)[0], _setting(file, "version", 1)
     return (
         f"This is a version 2 file, which only one fork reads. {_ALL_OFF}",
         run_this(
             "Write a version 1 file in its place: changing the number converts nothing. First keep "
             "the original, and never overwrite a backup:",
-            shell_of().copy_to_new(file.path, f"{file.path}.v2.backup"),
+            InShell("copy_to_new", (file.path, f"{file.path}.v2.backup")),
         ),
     )
 
@@ -243,8 +242,7 @@ def _value(problem: ConfigProblem, file: ConfigFile) -> tuple[str, Fix]:
     if problem.key == RATIO and (fork := fork_with_ratio(value)):
         message += f" Only the fork {fork} accepts {found}."
     if (meant := _meant(value)) is not None and key.rule.accepts(meant):
-        line = f'"{problem.key}": {json.dumps(meant)}'
-        return message, _setting(file, problem.key, meant, "Write:", line)
+        return message, _setting(file, problem.key, meant)
     default = json.dumps(key.default)
     text = f"Set it to {key.rule.expected}, or remove the key to get {default}."
     return message, _removal(problem, file, text)

@@ -18,10 +18,10 @@ from solpi_doctor.checks.extensions.package_fit import (
     side_to_move,
     unmet_ranges,
 )
+from solpi_doctor.pi.actions import Run
 from solpi_doctor.pi.source.facts import MISSING_FROM_PI, PackageCode, SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
-from solpi_doctor.system.pasting import shell_word
 
 _MANIFEST = "package.json"
 _OUTCOME = {True: "Pi would exit at start.", False: "It fails only when that code runs."}
@@ -120,7 +120,7 @@ def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
     yield reasons.DEPENDENCY_MISSING.finding(
         missing[0],
         message,
-        run_this(f"{caution}Install the dependencies:", f"npm install --prefix {shell_word(root)}"),
+        run_this(f"{caution}Install the dependencies:", Run(("npm", "install", "--prefix", root))),
         severity=_severity(faults[0]) if faults else "warning",
         location=location,
         evidence=missing,

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.clashes import EXTENSION_KEEPS_PI_ALIVE, EXTENSION_SLOW
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
 from solpi_doctor.checks.common.needs import COSTS
 from solpi_doctor.checks.common.remedies import turn_off
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.costs import LOAD, ExtensionCost, Leftover, Span
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.system.phrases import listed
 
 SLOW_MS = 3000
@@ -41,7 +41,7 @@ def check_slowness(facts: InstallFacts) -> Iterator[Finding]:
                 cost.path,
                 f"{name_of(facts, cost.path)} adds {'; and '.join(delays)}.",
                 [
-                    run_this("To see where the time goes, run:", doctor_command(facts, "profile")),
+                    run_this("To see where the time goes, run:", RunDoctor("profile")),
                     turn_off(facts, cost.path),
                 ],
                 location=source_of(facts, cost.path),

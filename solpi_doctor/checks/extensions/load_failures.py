@@ -26,11 +26,11 @@ from solpi_doctor.checks.extensions.package_remedies import Installed
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
+from solpi_doctor.pi.actions import Run
 from solpi_doctor.pi.misplaced import Misplaced
 from solpi_doctor.pi.source.facts import PackageCode
 from solpi_doctor.pi.source.resolution import is_package_name, package_name_in
 from solpi_doctor.system.files import is_within
-from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.text import printable
 
 _NODE_OF_ABI = {"108": 18, "115": 20, "120": 21, "127": 22, "131": 23, "137": 24, "141": 25}
@@ -148,12 +148,9 @@ def _addon(installed: Installed, message: str) -> PackageFault | None:
         says = f"has an addon that was never built{f', in {name}' if name else ''}."
     else:
         return None
-    words = ["npm", "rebuild", "--prefix", folder, *([name] if name else [])]
-    shell = shell_of(installed.facts.platform)
-    command = shell.run(*words)
+    words = ("npm", "rebuild", "--prefix", folder, *([name] if name else []))
     # npm builds for the first Node on PATH, which need not be Pi's.
-    if node and os.path.isabs(node.path):
-        command = shell.with_first_on_path(os.path.dirname(node.path), command)
+    command = Run(words, os.path.dirname(node.path) if node and os.path.isabs(node.path) else None)
     return PackageFault(
         reason=reasons.ADDON_UNUSABLE,
         says=printable(says),

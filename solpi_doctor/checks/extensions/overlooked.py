@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Culprit, Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import candidate as reasons
-from solpi_doctor.checks.common.command_lines import package_command
+from solpi_doctor.checks.common.from_changes import by_installing
 from solpi_doctor.checks.common.naming import located, package_name, spelled
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import InstallCheckout, MovePackage, RemovePackage, SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Package
 from solpi_doctor.pi.misplaced import Misplaced, PackageRoot
+from solpi_doctor.pi.packages import Scope
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.strays import Stray, StrayCause
 from solpi_doctor.system.files import is_within
@@ -58,24 +59,18 @@ def solpi_is_misplaced(facts: InstallFacts) -> bool:
 
 @check("packages")
 def check_strays(facts: InstallFacts) -> Iterator[Finding]:
-    alike: dict[tuple[str, StrayCause], list[Stray]] = {}
+    alike: dict[tuple[Scope, StrayCause], list[Stray]] = {}
     for stray in facts.sources.strays:
         alike.setdefault((stray.scope, stray.cause), []).append(stray)
     for (scope, cause), strays in alike.items():
         paths = [stray.path for stray in strays]
         more = f" and {len(paths) - 1} more like it" if paths[1:] else ""
         rule = _RULES[cause].format(base=printable(facts.locations.base(scope)))
-        settings = facts.locations.settings_path(scope)
-        listing = Remedy(
-            text="To load it from where it lies, run:",
-            commands=(package_command(facts, "install", paths[0], scope),),
-            changes=(InstallCheckout(file=settings, folder=paths[0]),),
-            needs_consent=True,
-        )
+        listing = by_installing(facts, "To load it from where it lies, run:", paths[0], scope)
         yield reasons.EXTENSION_NOT_DISCOVERED.finding(
             paths[0],
             f"This looks like an extension{more}, and does not load: {rule}.",
-            listing,
+            listing.but(needs_consent=True),
             location=Location(path=paths[0]),
             evidence=paths,
         )

@@ -22,10 +22,10 @@ from solpi_doctor.checks.extensions.package_fit import (
 )
 from solpi_doctor.checks.extensions.package_remedies import Installed
 from solpi_doctor.checks.host.toolchain import get_newest_pi
+from solpi_doctor.pi.actions import InShell, Run
 from solpi_doctor.pi.source.facts import SourceFault
 from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
-from solpi_doctor.system.pasting import shell_of, shell_word
 
 _MOST_NAMED = 4
 _BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|build|out|lib|bundle)(?:/|$)")
@@ -93,7 +93,7 @@ def _manifest(installed: Installed) -> Iterator[PackageFault]:
         location = Location(path=path, line=problem.line, column=problem.column)
     elif path and code.manifest_has_bom and not at_least(pi, ACCEPTS_BOM):
         says = f"has a byte order mark (BOM) in its package.json, which Pi {pi} cannot read."
-        fix = [run_this("Remove the mark:", f'node -e "{_DROP_BOM}" {shell_word(path)}')]
+        fix = [run_this("Remove the mark:", Run(("node", "-e", _DROP_BOM, path)))]
         location = Location(path=path, line=1, column=1)
     else:
         return
@@ -195,7 +195,7 @@ def _absent_files(installed: Installed) -> Iterator[PackageFault]:
             reason=reasons.IMPORT_UNRESOLVED,
             says=f"has a file that cannot be read: {installed.short(faults[0].path)}.",
             outcome="It fails when that code runs.",
-            remedies=[run_this("Make it readable:", shell_of().make_readable(faults[0].path))],
+            remedies=[run_this("Make it readable:", InShell("make_readable", (faults[0].path,)))],
             severity=_severity(faults),
             location=fault_location(faults[0]),
             about="unreadable",

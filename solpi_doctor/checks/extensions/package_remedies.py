@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Culprit, Remedy, run_this
-from solpi_doctor.checks.common.command_lines import package_command
+from solpi_doctor.checks.common.from_changes import package_command
 from solpi_doctor.checks.common.naming import culprit_of, package_name
 from solpi_doctor.checks.common.remedies import at_once, turn_off, update_package
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import Run
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.source.facts import PackageCode
-from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.text import printable
 
 # As Pi installs: it provides the peers itself.
@@ -81,44 +81,44 @@ def pin_older(installed: Installed) -> Remedy:
     return run_this(
         "Or pin an older release. The first command shows what each asks for, and the second "
         "goes one back:",
-        f"npm view {shell_word(older)} version peerDependencies engines",
+        Run(("npm", "view", older, "version", "peerDependencies", "engines")),
         package_command(installed.facts, "install", f"npm:{older}", package.scope),
     )
 
 
 def install_dependencies(installed: Installed, undeclared: list[str]) -> Remedy:
     code, package = installed.code, installed.package
-    options = ""
-    if store := _npm_store(installed):
-        options = f" {_NO_PEERS}"
+    store = _npm_store(installed)
+    words = ["npm", "install", "--prefix", store or installed.folder]
+    if store:
+        words.append(_NO_PEERS)
     elif package and package.kind == "git" and code.absent_dependencies:
-        options = f" --omit=dev {_NO_PEERS}"
-    command = f"npm install --prefix {shell_word(store or installed.folder)}{options}"
-    if not undeclared:
-        return run_this("Install its dependencies:", command)
-    names = " ".join(map(shell_word, undeclared))
-    text = "It does not declare that dependency. Check that the name is right, then run:"
-    return run_this(text, f"{command} {names}")
+        words += ["--omit=dev", _NO_PEERS]
+    text = "Install its dependencies:"
+    if undeclared:
+        text = "It does not declare that dependency. Check that the name is right, then run:"
+    return run_this(text, Run((*words, *undeclared)))
 
 
 def build(installed: Installed) -> Remedy | None:
     """None when it has no build script, or came from npm, which holds no sources to build."""
     if not installed.code.has_build_script or _npm_store(installed):
         return None
-    prefix = f"--prefix {shell_word(installed.folder)}"
-    return run_this("Build it:", f"npm install {prefix} --include=dev", f"npm run build {prefix}")
+    prefix = ("--prefix", installed.folder)
+    install = Run(("npm", "install", *prefix, "--include=dev"))
+    return run_this("Build it:", install, Run(("npm", "run", "build", *prefix)))
 
 
 def restore(installed: Installed, file: str | None = None) -> Remedy:
-    package, folder = installed.package, shell_word(installed.folder)
+    package, git = installed.package, ("git", "-C", installed.folder)
     if store := _npm_store(installed):
         text = "Install Pi's npm packages afresh, at the versions that they have:"
-        return run_this(text, f"npm ci --prefix {shell_word(store)} {_NO_PEERS}")
+        return run_this(text, Run(("npm", "ci", "--prefix", store, _NO_PEERS)))
     if package and package.commit and file:
         text = "Restore the file, which discards any edit to it:"
-        return run_this(text, f"git -C {folder} checkout -- {shell_word(file)}")
+        return run_this(text, Run((*git, "checkout", "--", file)))
     if package and package.commit:
-        return run_this("See what the checkout has lost:", f"git -C {folder} status --short")
+        return run_this("See what the checkout has lost:", Run((*git, "status", "--short")))
     return Remedy(text=f"Correct or restore {printable(file or installed.code.directory)}.")
 
 

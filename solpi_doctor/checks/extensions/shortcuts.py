@@ -1,11 +1,11 @@
 """Keys that an extension contests with Pi, or with another extension."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons import clashes as reasons
+from solpi_doctor.checks.common.from_changes import by_merging
 from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.extensions.rivals import (
     Rivals,
@@ -85,12 +85,8 @@ def _rebind(facts: InstallFacts, key: Key, bindings: Sequence[Binding]) -> Remed
         actions = listed([binding.action for binding in bindings])
         return Remedy(text=printable(f"Give {actions} another key in {file}."))
     keys = {binding.action: binding.other_keys for binding in bindings}
-    return Remedy(
-        text=printable(f"To free {key.key}, merge this into {file}:"),
-        snippet=(json.dumps(keys),),
-        changes=tuple(
-            SetKey(file=file, keys=(action,), value=left) for action, left in keys.items()
-        ),
+    changes = [SetKey(file=file, keys=(action,), value=left) for action, left in keys.items()]
+    return by_merging(printable(f"To free {key.key}, merge this into {file}:"), changes).but(
         cost="own-switch",
         loses=printable(f"{key.key} no longer does {listed(list(keys))}"),
     )

@@ -7,7 +7,7 @@ from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
 from solpi_doctor.checks.common.needs import REQUEST
-from solpi_doctor.checks.common.remedies import refer_to_fix_plan, turn_off
+from solpi_doctor.checks.common.remedies import find_culprit, turn_off
 from solpi_doctor.checks.extensions.sources import is_told_here
 from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
 from solpi_doctor.checks.registry import check
@@ -34,7 +34,7 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
     fix = [Remedy(text=MORE_TIME)] if is_late else []
     message = f"{probe.why}{time_used(facts)}."
     if not probe.culprit:
-        fix.append(refer_to_fix_plan(facts))
+        fix.append(find_culprit())
         yield reason.finding("pi", message, fix)
         return
     path, event = probe.culprit.path, probe.culprit.event
@@ -70,7 +70,7 @@ def _no_end(facts: InstallFacts) -> Iterator[Finding]:
     yield reason.finding(
         path or "pi",
         message,
-        [*fix, turn_off(facts, path) if path else refer_to_fix_plan(facts)],
+        [*fix, turn_off(facts, path) if path else find_culprit()],
         location=source_of(facts, path) if path else None,
         culprits=[culprit_of(facts, path)] if path else [],
     )

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from solpi_doctor.catalogue.finding import Finding, Fix, run_this
 from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.host.missing_packages import doubt_about_packages
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import McpServer
 from solpi_doctor.install.trial import PREFIX_FAILS
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.system.text import counted, printable
 
 _USE_STATUS = TOOL_SURFACE_UNVERIFIED.steps[1]
@@ -29,7 +29,7 @@ class _Gap(NamedTuple):
 @check("startup")
 def check_fidelity(facts: InstallFacts) -> list[Finding]:
     if facts.probe.outcome == "handed-over":
-        fix = run_this("To try the mechanisms, run:", doctor_command(facts, "doctor"))
+        fix = run_this("To try the mechanisms, run:", RunDoctor("doctor"))
         return [unverified(facts.probe.why, fix).but(severity="info")]
     findings = []
     if gaps := list(_gaps(facts)):
@@ -46,7 +46,7 @@ def check_fidelity(facts: InstallFacts) -> list[Finding]:
 def check_elsewhere(facts: InstallFacts) -> list[Finding]:
     why = "no SoL-Pi loads here" if facts.toolchain.pi else "no Pi was found"
     lead = "If SoL-Pi is meant to run on this machine, see:"
-    return [unverified(why, run_this(lead, doctor_command(facts, "doctor")))]
+    return [unverified(why, run_this(lead, RunDoctor("doctor")))]
 
 
 def is_verified(facts: InstallFacts) -> bool:
@@ -103,10 +103,11 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
     if facts.probe.has_resources is False and not crashes:
         yield _Gap("Pi got none of your skills and context files on the stage", _USE_STATUS)
     if facts.trust.headless and facts.withheld:
-        approved = facts.but(flags=facts.flags.but(approve=True))
         yield _Gap(
             "an extension trusts this project, whose code the doctor does not run on that word",
-            run_this("If you trust this project, run:", doctor_command(approved, "doctor")),
+            run_this(
+                "If you trust this project, run:", RunDoctor("doctor", pi_flags=("--approve",))
+            ),
         )
     for package in facts.inventory.packages:
         if package.scope == "temporary" and package.kind != "local" and package.state == "missing":

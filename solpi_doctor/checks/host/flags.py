@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.install import PI_START_FAILED
-from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.host.missing_packages import awaited_packages
 from solpi_doctor.checks.host.model import explains_refusal
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetFlags
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import RunPi
 
 
 @check("startup", observes=(START,))
@@ -35,7 +35,7 @@ def check_flags_accepted(facts: InstallFacts) -> Iterator[Finding]:
             names,
             message,
             [
-                run_this(f"{lead} To see this Pi's flags, run:", pi_command(facts, "--help")),
+                run_this(f"{lead} To see this Pi's flags, run:", RunPi(("--help",))),
                 without,
             ],
             severity="warning" if is_in_doubt else None,

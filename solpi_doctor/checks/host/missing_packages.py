@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.install import PACKAGE_MISSING
-from solpi_doctor.checks.common.command_lines import package_command
+from solpi_doctor.checks.common.from_changes import package_command
 from solpi_doctor.checks.common.naming import located, spelled
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import RemovePackage

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, Severity, run_this
 from solpi_doctor.catalogue.reasons.machine import MODEL_UNAVAILABLE
-from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
 from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.host.missing_packages import awaited_packages
@@ -14,6 +13,7 @@ from solpi_doctor.install.changes import SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.machine import ModelChoice
 from solpi_doctor.pi import versions
+from solpi_doctor.pi.actions import RunPi
 from solpi_doctor.pi.flags import MODEL_FLAGS
 
 
@@ -91,7 +91,7 @@ def _why_unseen(facts: InstallFacts, choice: ModelChoice) -> str | None:
 
 
 def _list_models(facts: InstallFacts, lead: str) -> Remedy:
-    return run_this(lead, pi_command(facts, "--list-models"))
+    return run_this(lead, RunPi(("--list-models",)))
 
 
 def _refused(facts: InstallFacts, choice: ModelChoice) -> Finding:

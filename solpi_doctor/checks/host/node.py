@@ -7,6 +7,7 @@ from solpi_doctor.catalogue.reasons import toolchain as reasons
 from solpi_doctor.checks.common.naming import located
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
+from solpi_doctor.pi.actions import Action, from_template
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.install_methods import (
     INSTALLER,
@@ -78,7 +79,7 @@ def _past_the_pin(toolchain: Toolchain, major: str) -> list[Remedy]:
     manager = _MANAGERS.get(toolchain.node_manager or "")
     if manager and manager.override:
         text = "If the project needs its old Node, start Pi with:"
-        remedies.append(run_this(text, manager.override.format(major=major)))
+        remedies.append(run_this(text, from_template(manager.override, major=major)))
     return remedies
 
 
@@ -90,7 +91,7 @@ def _another_node(toolchain: Toolchain, wanted: str, major: str) -> Remedy:
         text = f"Pi's first line names {pi.interpreter}. With Node {wanted}, run:"
         return run_this(text, *upgrade_commands(pi, pi.version or "latest"))
     manager = _MANAGERS.get(toolchain.node_manager or "", NVM)
-    commands = [command.format(major=major) for command in manager.make_default]
+    commands: list[Action] = [from_template(step, major=major) for step in manager.make_default]
     if pi and _stays_with_its_node(pi):
         commands += upgrade_commands(pi, pi.version or "latest")
     text = f"Install Node {wanted} and put it first on PATH. With {manager.name}:"

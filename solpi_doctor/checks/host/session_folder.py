@@ -9,8 +9,8 @@ from solpi_doctor.checks.common.naming import located, spelled
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import RemoveKey, SetFlags
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import InShell
 from solpi_doctor.solpi.config.file import PACK, REDUCER
-from solpi_doctor.system.pasting import shell_of
 from solpi_doctor.system.text import printable
 from solpi_doctor.system.writable import Hindrance, Unwritable
 
@@ -58,18 +58,18 @@ def _cause(blocked: Unwritable) -> str:
 
 
 def _repair(blocked: Unwritable) -> Remedy:
-    shell, path = shell_of(), blocked.at
+    path = (blocked.at,)
     if blocked.why == "dangling":
         return run_this(
-            "Restore the folder that the link names. To see which:", shell.describe(path)
+            "Restore the folder that the link names. To see which:", InShell("describe", path)
         )
     if blocked.why == "closed":
         return run_this(
-            "Make it yours and writable. To see its owner and mode:", shell.describe(path)
+            "Make it yours and writable. To see its owner and mode:", InShell("describe", path)
         )
     if blocked.why == "full":
         return run_this(
-            "Free some space or inodes there. To see what is left:", shell.show_room(path)
+            "Free some space or inodes there. To see what is left:", InShell("show_room", path)
         )
     if blocked.why == "file":
         return Remedy(text=f"Move {printable(blocked.at)} out of the way.")

@@ -11,11 +11,11 @@ from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi import versions
+from solpi_doctor.pi.actions import Action, InShell, Run
 from solpi_doctor.pi.executables import PiExecutable
 from solpi_doctor.pi.install_methods import RELEASES_PAGE, reinstall_commands, upgrade_commands
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS
-from solpi_doctor.system.pasting import shell_of
 
 _DOWNLOAD = f"Download Pi from {RELEASES_PAGE}."
 
@@ -33,7 +33,7 @@ def check_toolchain(facts: InstallFacts) -> list[Finding]:
     return findings
 
 
-def upgrade_pi(toolchain: Toolchain, version: str = "latest") -> tuple[str, ...]:
+def upgrade_pi(toolchain: Toolchain, version: str = "latest") -> tuple[Action, ...]:
     """The commands that move this Pi to `version`, the way that it was installed.
 
     Pi's own installer, Nix and Homebrew only go to their newest. A downloaded binary has none.
@@ -49,8 +49,8 @@ def get_newest_pi(facts: InstallFacts, lead: str = "Run:") -> Remedy:
         return run_this(text, *commands)
     update = update_solpi(facts)
     why = f"On the newest Pi this SoL-Pi has a bug: {FALSE_SUCCESS.summary}."
-    how = "So update SoL-Pi as well." if update.commands else update.text
-    return run_this(f"{why} {how} {text}", *commands, *update.commands)
+    how = "So update SoL-Pi as well." if update.actions else update.text
+    return run_this(f"{why} {how} {text}", *commands, *update.actions)
 
 
 def check_environment(facts: InstallFacts) -> list[Finding]:
@@ -64,7 +64,7 @@ def check_environment(facts: InstallFacts) -> list[Finding]:
                 run_this(
                     f"Correct or remove {them} in the shell profile, launcher or CI job that "
                     f"sets {them}. For this shell:",
-                    shell_of(facts.platform).unset(*broken),
+                    InShell("unset", broken),
                 ),
             )
         )
@@ -84,7 +84,7 @@ def _launcher(toolchain: Toolchain) -> Iterator[Finding]:
             f"Pi's launcher fails in this project. {toolchain.launcher_failure}.",
             run_this(
                 "Repair the launcher or its version manager. To see all that it says:",
-                shell_of().run(toolchain.pi.path, "--version"),
+                Run((toolchain.pi.path, "--version")),
             ),
             location=Location(path=toolchain.pi.path),
         )

@@ -14,11 +14,11 @@ from solpi_doctor.checks.sessions.session_files import (
     check_log_read,
     no_session,
 )
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import BOUNDARIES, Outcome
 from solpi_doctor.solpi.activity.session_facts import SessionFacts
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
-from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.text import counted
 
 Answers = Mapping[str, bool | None]
@@ -157,12 +157,13 @@ def finding_of(tallies: Sequence[Tally], log: str) -> Finding:
         details=", ".join(sorted({tally.detail for tally in tallies})[:10]),
         exit_codes=f" (exit {', '.join(map(str, codes[:10]))})" if codes else "",
     )
-    commands = [wording.command.format(log=shell_word(log))] if wording.command else []
+    commands = [wording.action(log)] if wording.action else []
     fix = run_this(wording.fix or reason.steps[0], *commands)
     if first.is_resolved:
         message, fix = f"{message} {RESOLUTIONS[first.type]}", Remedy(text="Nothing needs fixing.")
     elif first.outcome in _WORTH_READING and calls and not commands:
-        fix = run_this(f"{fix.text} To read the error:", _trace_command(calls[-1], log))
+        trace = RunDoctor("trace", ("--content", "--session", log, "--", calls[-1]))
+        fix = run_this(f"{fix.text} To read the error:", trace)
     return reason.finding(
         _SUBJECTS.get(first.type) or ", ".join(sorted({tally.tool for tally in tallies})),
         message,
@@ -172,7 +173,3 @@ def finding_of(tallies: Sequence[Tally], log: str) -> Finding:
         evidence=[*calls, *objects] if first.type in ("pack", "recall") else calls,
         about=topic.name,
     )
-
-
-def _trace_command(call_id: str, log: str) -> str:
-    return f"solpi-doctor trace --content --session {shell_word(log)} -- {shell_word(call_id)}"

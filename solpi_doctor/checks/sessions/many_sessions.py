@@ -9,12 +9,12 @@ from solpi_doctor.catalogue.reasons.inputs import EARLIER_SESSION_FAILED, NO_SES
 from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.sessions.activity import A_SESSION, EventTopic, finding_of, topic_of
 from solpi_doctor.checks.sessions.session_files import LogRead, check_log_read
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.pi.sessions.store import SessionFile
 from solpi_doctor.report.outcomes import meaning_of, severity_of
 from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.activity.session_facts import CLEARED_BY, SessionFacts
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
-from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.text import counted
 
 
@@ -35,7 +35,7 @@ def check_recent_session(absent: NoRecentSession) -> Iterator[Finding]:
     yield NO_SESSION.finding(
         "sessions",
         f"No session was active since {absent.since}, so nothing shows what ran.",
-        run_this(f"List the {counted(absent.older, 'older session')}:", "solpi-doctor sessions"),
+        run_this(f"List the {counted(absent.older, 'older session')}:", RunDoctor("sessions")),
     )
 
 
@@ -95,7 +95,7 @@ def check_earlier(facts: SessionFacts) -> list[Finding]:
         message = f"{reason.title}, in {counted(len(having), 'session')} shortly before this one."
         if is_cleared:
             message += f" That has gone right since. The last was {last.session.id}."
-        command = f"solpi-doctor status --static --session {shell_word(last.session.path)}"
+        command = RunDoctor("status", ("--static", "--session", last.session.path))
         findings.append(
             EARLIER_SESSION_FAILED.finding(
                 reason.code,

@@ -6,6 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Location, run_this
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE, NO_SESSION, SESSION_LOG_DAMAGED
 from solpi_doctor.catalogue.reasons.toolchain import PI_VERSION_UNTESTED
 from solpi_doctor.checks.registry import check
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.log import LogDamage, SkippedLines
 from solpi_doctor.pi.sessions.store import KNOWN_VERSION, SessionFile, sessions_folder
@@ -53,7 +54,7 @@ def no_session(absent: NoSession) -> Finding:
     scope = "" if all_projects else f" of the project {locations.project}"
     where = f"{scope} in {sessions_folder(locations)}"
     wider = "" if all_projects else ", `--all-projects`"
-    listing = "solpi-doctor sessions --all-projects"
+    listing = RunDoctor("sessions", ("--all-projects",))
     if pid is not None:
         return NO_SESSION.finding(
             f"pid {pid}",

@@ -6,7 +6,6 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import reducer as reasons
 from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
-from solpi_doctor.checks.common.command_lines import pi_command
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
 from solpi_doctor.checks.common.needs import SOLPI_START, START
 from solpi_doctor.checks.common.remedies import set_false, turn_off
@@ -16,6 +15,7 @@ from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
+from solpi_doctor.pi.actions import RunPi
 from solpi_doctor.solpi.config.file import OCC, PACK, REDUCER
 from solpi_doctor.solpi.known_bugs import NEEDS_SESSION
 
@@ -105,7 +105,7 @@ def _reducer(facts: InstallFacts) -> Iterator[Finding]:
     yield reasons.REDUCER_ROUTE_UNAVAILABLE.finding(
         name,
         f"Pi has {lack}, so {effect}.",
-        run_this(login + choose, pi_command(facts, "--list-models")),
+        run_this(login + choose, RunPi(("--list-models",))),
         severity=None if is_users_choice else "info",
         location=location,
     )

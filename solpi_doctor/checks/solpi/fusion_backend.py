@@ -5,21 +5,16 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
 from solpi_doctor.checks.common.needs import NO_FAILED_START, REQUEST, SOLPI_START
-from solpi_doctor.checks.common.remedies import (
-    for_them_all,
-    give_up,
-    set_false,
-    update_solpi,
-)
+from solpi_doctor.checks.common.remedies import for_them_all, give_up, set_false, update_solpi
 from solpi_doctor.checks.common.tool_surface import Surface, surface_of
 from solpi_doctor.checks.host.shell import shell_settings
 from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.solpi.obstacles import describe_absence, obstacle_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.solpi.config.file import FUSION
 from solpi_doctor.solpi.copies import SolPiCopy
 from solpi_doctor.solpi.known_bugs import FALSE_SUCCESS, IGNORES_SHELL
@@ -86,7 +81,7 @@ def _foreign_bash(facts: InstallFacts, surface: Surface, owner: str) -> Finding:
     remedies = [*back, set_false(facts, FUSION, "To stop that")]
     was_seen = "bash" in facts.probe.shells
     if not was_seen and facts.probe.outcome in ("static", "handed-over"):
-        remedies.insert(0, run_this("To see what it does, run:", doctor_command(facts, "doctor")))
+        remedies.insert(0, run_this("To see what it does, run:", RunDoctor("doctor")))
     return reasons.EXECUTION_BACKEND_UNSUPPORTED.finding(
         "bash",
         f"{cause}. {_ESCAPES if was_seen else _MAY_ESCAPE}",

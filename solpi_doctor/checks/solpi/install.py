@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Fix, Remedy, run_this
 from solpi_doctor.catalogue.reasons import install as reasons
-from solpi_doctor.checks.common.command_lines import doctor_command
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
 from solpi_doctor.checks.common.remedies import turn_off, uninstall, update_solpi
 from solpi_doctor.checks.common.trust import trust_fix
@@ -12,6 +11,7 @@ from solpi_doctor.checks.extensions.overlooked import solpi_is_misplaced
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import SetFlags, Unfilter
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.pi.inventory import Package
 from solpi_doctor.solpi.known_bugs import SECOND_PACKAGE
 from solpi_doctor.system.text import counted, printable
@@ -50,7 +50,7 @@ def _not_installed(facts: InstallFacts) -> Finding:
         update_solpi(facts).but(text="Install it:"),
         run_this(
             "If you do not use SoL-Pi, check only Pi and your extensions:",
-            doctor_command(facts.but(with_solpi=False), "doctor"),
+            RunDoctor("doctor", without_solpi=True),
         ),
     ]
     place = copy.extension.listed_at if copy else None
@@ -84,7 +84,7 @@ def _not_installed(facts: InstallFacts) -> Finding:
             "SoL-Pi's repository, and the doctor does not try its mechanisms."
         )
         lead = "To check it as any other extension, run:"
-        fix = run_this(lead, doctor_command(facts, "doctor", "--without-solpi"))
+        fix = run_this(lead, RunDoctor("doctor", without_solpi=True))
         place = other.listed_at
     elif missing:
         message += f" {missing[0].source} is listed, but is not on disk."

@@ -5,7 +5,7 @@ from typing import Literal
 
 from solpi_doctor.catalogue.finding import Location, Remedy
 from solpi_doctor.checks.common.naming import located, name_of, source_of
-from solpi_doctor.checks.common.remedies import refer_to_fix_plan, turn_off, update_solpi
+from solpi_doctor.checks.common.remedies import find_culprit, turn_off, update_solpi
 from solpi_doctor.checks.common.tool_surface import (
     MECHANISM_TOOLS,
     Surface,
@@ -73,7 +73,7 @@ def describe_absence(
         return f"SoL-Pi loaded, but registered no {tools}.", [update_solpi(facts)], None
     what = f"then_run from {tools}" if obstacle.kind == "stripped" else tools
     if not obstacle.name:
-        search = refer_to_fix_plan(facts, "To find the extension that does it, run:")
+        search = find_culprit("To find the extension that does it, run:")
         return f"Something between Pi's tool list and the request removes {what}.", [search], None
     return (
         f"{name_of(facts, obstacle.name)} removes {what} in its {obstacle.event} handler.",

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from solpi_doctor.catalogue.finding import Remedy
-from solpi_doctor.checks.common.command_lines import pi_command
+from solpi_doctor.checks.common.from_changes import by_starting_pi
 from solpi_doctor.checks.common.naming import name_of, spelled, why_earlier
 from solpi_doctor.checks.common.remedies import for_them_all, give_up, own_switch
 from solpi_doctor.checks.common.tool_surface import MECHANISM_TOOLS, Surface, solpis_tools
@@ -74,10 +74,8 @@ def _load_first(
     overtaken = loading[loading.index(theirs) : loading.index(ours)] if theirs in loading else []
     others = [other.path for other in overtaken[1:] if other.path in owners]
     lead = f"To let SoL-Pi win, which costs that extension its {tools}, "
-    remedy = Remedy(
-        text=f"{lead}start Pi with this ahead of any other -e:",
-        commands=(pi_command(facts, "-e", ours.path),),
-        changes=(SetFlags(add=("-e", ours.path)),),
+    text = f"{lead}start Pi with this ahead of any other -e:"
+    remedy = by_starting_pi(text, SetFlags(add=("-e", ours.path))).but(
         cost="reorder",
         loses=f"{name_of(facts, theirs.path)} no longer provides {tools}",
         takes_from=(theirs.path, *others),
@@ -91,6 +89,6 @@ def _load_first(
         moves.append(MovePackage(file=file, package=ours.package, before=theirs.package))
     return remedy.but(
         text=f"{lead}move SoL-Pi's entry ({spelled(ours.listed_at)}) ahead of its entry.",
-        commands=(),
+        actions=(),
         changes=tuple(moves),
     )

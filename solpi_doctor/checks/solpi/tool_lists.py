@@ -6,7 +6,7 @@ Each remedy restores all such tools at once, so that findings share it, and keep
 from fnmatch import fnmatchcase
 
 from solpi_doctor.catalogue.finding import Remedy
-from solpi_doctor.checks.common.command_lines import pi_command
+from solpi_doctor.checks.common.from_changes import by_members, by_starting_pi
 from solpi_doctor.checks.common.naming import spelled
 from solpi_doctor.checks.common.tool_surface import (
     default_tools_omit,
@@ -41,9 +41,7 @@ def left_out_by_flag(facts: InstallFacts, flag: str, tools: str) -> tuple[str, l
     without = SetFlags(drop=((flag,),))
     if not entries:
         return cause, [Remedy(text=f"Start Pi without {flag}.", changes=(without,))]
-    words = (flag, ",".join(entries))
-    command = pi_command(facts, *words)
-    return cause, [Remedy(text=lead, commands=(command,), changes=(without.but(add=words),))]
+    return cause, [by_starting_pi(lead, without.but(add=(flag, ",".join(entries))))]
 
 
 def left_out_by_setting(facts: InstallFacts, place: Place, tools: str) -> tuple[str, list[Remedy]]:
@@ -65,7 +63,7 @@ def left_out_by_setting(facts: InstallFacts, place: Place, tools: str) -> tuple[
         mended = _as_plain_names(kept)
     change = SetKey(file=place.path, keys=("defaultTools",), value=tuple(mended))
     text = f'List {tools} in "defaultTools" at {spelled(place)}:'
-    return cause, [Remedy(text=text, snippet=(change.member(),), changes=(change,))]
+    return cause, [by_members(text, [change])]
 
 
 def _needed(facts: InstallFacts) -> tuple[str, ...]:

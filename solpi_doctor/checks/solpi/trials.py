@@ -6,7 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Reason, Remedy
 from solpi_doctor.catalogue.reasons import archive, compaction, fusion, gates
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
 from solpi_doctor.checks.common.needs import SOLPI_START, TRIALS
-from solpi_doctor.checks.common.remedies import refer_to_fix_plan, set_false, turn_off, update_solpi
+from solpi_doctor.checks.common.remedies import find_culprit, set_false, turn_off, update_solpi
 from solpi_doctor.checks.extensions.sources import solpi_is_damaged
 from solpi_doctor.checks.registry import check
 from solpi_doctor.checks.solpi.context import WITH_A_SESSION, lacks_storage
@@ -146,4 +146,4 @@ def _cure(facts: InstallFacts, fault: TrialFault | None, culprit: Handler | None
         return update_solpi(facts)
     if lacks_storage(facts):
         return WITH_A_SESSION
-    return refer_to_fix_plan(facts, "To find out who breaks it, and what cures it, run:")
+    return find_culprit("To find out who breaks it, and what cures it, run:")

@@ -15,9 +15,7 @@ from solpi_doctor.system.text import counted
 
 _OWNERS = {"sol-pi": "SoL-Pi", "builtin": "Pi"}
 _MOST_EXTENSIONS = 6
-_SHORT_COMMANDS = [
-    f"solpi-doctor fix-plan{end}" for end in ("", " --with-solpi", " --without-solpi")
-]
+_LONGEST_IN_A_SENTENCE = 40
 _BAD_ENDS = {
     PI_CRASHED.code: "Pi starts, and then crashes",
     EXTENSION_HANGS.code: "Pi starts, and then hangs",
@@ -40,9 +38,9 @@ def _next_step(report: DoctorReport) -> tuple[str, str]:
     if not any(remedy.changes for finding in failing for remedy in finding.remedies):
         return "", ""
     command, purpose = report.fix_plan_command, "finds the smallest cure, and tries it"
-    if command in _SHORT_COMMANDS:
+    if len(command) <= _LONGEST_IN_A_SENTENCE:
         return f"{command} {purpose}", ""
-    return f"{_SHORT_COMMANDS[0]} {purpose}:", command
+    return f"solpi-doctor fix-plan {purpose}:", command
 
 
 def _how_to_get_pi(failing: list[Finding]) -> str:
