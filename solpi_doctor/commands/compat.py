@@ -42,7 +42,7 @@ def compat(
 ) -> CompatReport:
     """Each of `pis` is a path, or a version that npm fetches, which `announce` is told first."""
     if target.static or not pis or not all(pis):
-        raise UsageError("Name each Pi to start: a path, a version such as 1.10.0, or latest.")
+        raise UsageError("Name each Pi to start: a path, a version such as 1.11.0, or latest.")
     files = read_install(read(target))
     directory = None if candidate is None else absolute(candidate)
     if directory:

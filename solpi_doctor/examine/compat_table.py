@@ -56,7 +56,7 @@ def stops_of(facts: InstallFacts) -> list[Finding]:
 
 
 def not_found(asked: str) -> Column:
-    message = f"{asked} is no Pi that can be run, and no whole version such as 1.10.0."
+    message = f"{asked} is no Pi that can be run, and no whole version such as 1.11.0."
     finding = toolchain.PI_NOT_FOUND.finding(asked, message, "Correct it, or give `latest`.")
     return Column(CompatHost(asked=asked, label=asked), [finding])
 
