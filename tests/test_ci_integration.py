@@ -11,13 +11,17 @@ import pytest
 import yaml
 
 from tests.support.paths import CACHE, REPOSITORY
+from tests.support.selection import full
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 
 
-@pytest.fixture(scope="module")
-def runner_temp(tmp_path_factory):
-    return tmp_path_factory.mktemp("runner")
+@pytest.fixture(params=["installed by an earlier step", full("not installed")])
+def runner_temp(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runner")
+    if request.param != "not installed":
+        (folder / "solpi-doctor").symlink_to(sys.prefix)
+    return folder
 
 
 def run_action(workspace, runner_temp, **given):

@@ -7,6 +7,7 @@ from jsonschema import Draft202012Validator
 
 from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.cli.main import command_tree
+from solpi_doctor.cli.targeting import STAGE_HELP
 from solpi_doctor.system.schemas import load_schema
 from tests.support.paths import REPOSITORY
 
@@ -49,5 +50,5 @@ def test_an_option_that_a_page_advises_fits_the_command_that_confirms_it():
 
 def test_the_page_of_commands_has_what_the_help_says_beside_the_options():
     page = (REPOSITORY / "docs" / "commands.md").read_text("utf-8")
-    for told in ("`--version`", "`--show-completion`", "`-- FLAGS`", "extensions run", "6.7"):
+    for told in ("`--version`", "`--show-completion`", "`-- FLAGS`", STAGE_HELP):
         assert told in page

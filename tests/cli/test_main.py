@@ -54,6 +54,5 @@ def test_completion_works_in_bash(doctor, typed, offered):
     "command", ["doctor", "status", "selftest", "preflight", "graph", "bundle"]
 )
 def test_help_says_that_extensions_run(doctor, command):
-    assert "your extensions run. On Linux the kernel keeps them from" in " ".join(
-        doctor.run(command, "--help").stdout.split()
-    )
+    said = " ".join(doctor.run(command, "--help").stdout.split())
+    assert "your extensions run. They are kept from writing elsewhere and from connecting" in said

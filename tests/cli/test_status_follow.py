@@ -166,7 +166,7 @@ def test_on_real_pi_a_loss_after_the_tenth_turn_is_announced_before_the_next(tmp
     assert follower.report()["session"] is None
     command = ["pi", "--offline", "--mode", "rpc", "-e", model, "--model", "mock/main"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=install.project, env=install.env, **pipes) as pi:
+    with subprocess.Popen(command, cwd=install.project, env=install.warm_env(), **pipes) as pi:
         try:
             for turn in range(1, 13):
                 print(json.dumps({"type": "prompt", "message": "Go."}), file=pi.stdin, flush=True)

@@ -30,7 +30,7 @@ def messages(result, code):
 
 
 def pis_commands(install):
-    options = {"cwd": install.project, "env": install.env, "text": True}
+    options = {"cwd": install.project, "env": install.warm_env(), "text": True}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(["pi", "--offline", "--mode", "rpc"], **pipes, **options) as pi:
         print('{"type": "get_commands"}', file=pi.stdin, flush=True)
