@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from solpi_doctor.catalogue.finding import Finding, Reason
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
 from solpi_doctor.checks.policies import Policy, for_doctor
-from solpi_doctor.checks.registry import Check, check, checks_of
+from solpi_doctor.checks.registry import Check, Need, check, checks_of
 from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.system.errors import described
 
@@ -25,6 +25,8 @@ class Diagnosis:
     made_by: dict[Finding, Check]
     # The checks that the policy asks for, and that lacked a fact or threw.
     not_run: Sequence[Check]
+    # What a check had to observe and could not, so that finding nothing is no all-clear.
+    not_tried: tuple[str, ...]
 
     @property
     def findings(self) -> list[Finding]:
@@ -32,14 +34,15 @@ class Diagnosis:
 
     def has_tried(self, finding: Finding, earlier: "Diagnosis") -> bool:
         """Whether these facts would show a finding of `earlier`, if its cause were still there."""
-        maker = earlier.made_by[finding]
-        if maker in self.not_run:
-            return False
+        made = (maker for own, maker in earlier.made_by.items() if _is_the_same(finding, own))
+        return all(self._covers(finding, maker, earlier) for maker in made)
+
+    def _covers(self, finding: Finding, maker: Check, earlier: "Diagnosis") -> bool:
         needs = maker.observes if finding.basis == "observed" else ()
-        return all(
-            need.covers(facts, finding) if need.covers else need.is_met(facts)
-            for need in needs
-            for facts in _of_type(maker.takes[0], self.facts)
+        sides = (_of_type(maker.takes[0], side.facts) for side in (self, earlier))
+        return maker not in self.not_run and all(
+            need.covers(now, then, finding) if need.covers else need.is_met(now)
+            for need, now, then in product(needs, *sides)
         )
 
 
@@ -55,6 +58,7 @@ def run_checks(*facts: Any, policy: Policy | None = None) -> Diagnosis:
     policy = policy or for_doctor(facts[0])
     found: list[_Found] = []
     not_run = []
+    observed: dict[Need, type] = {}
     for each in checks_of({"given", *policy.subjects}):
         runs = product(*(_of_type(kind, facts) for kind in each.takes))
         outcomes = [_outcome(each, arguments, policy) for arguments in runs]
@@ -62,11 +66,15 @@ def run_checks(*facts: Any, policy: Policy | None = None) -> Diagnosis:
         found += (_Found(each, finding) for finding in findings)
         if not outcomes or None in outcomes or any(map(is_failed_check, findings)):
             not_run.append(each)
+        observed |= dict.fromkeys(each.observes, each.takes[0])
     target = _command_target(facts)
     made_by: dict[Finding, Check] = {}
     for maker, finding in _one_for_each_cause(found):
         made_by.setdefault(finding.rendered(target), maker)
-    return Diagnosis(facts, made_by, not_run)
+    lacking = (
+        need.lacking_in(fact) for need, kind in observed.items() for fact in _of_type(kind, facts)
+    )
+    return Diagnosis(facts, made_by, not_run, tuple(filter(None, lacking)))
 
 
 def is_failed_check(finding: Finding) -> bool:

@@ -74,10 +74,18 @@ Function = TypeVar("Function", bound=Callable[..., Iterable[Finding]])
 class Need:
     """Something that the facts may lack. It is asked of a check's first argument."""
 
-    what: str
+    # It follows the words "not tried:". A function says which part these facts lack.
+    what: str | Callable[[Any], str]
     is_met: Callable[[Any], bool]
-    # For facts that may be there in part: whether they cover what this finding was about.
-    covers: Callable[[Any, Finding], bool] | None = None
+    # For facts that may be there in part: whether they cover a finding of the earlier facts.
+    covers: Callable[[Any, Any, Finding], bool] | None = None
+    # Where that one is not met, this one goes without saying.
+    rests_on: "Need | None" = None
+
+    def lacking_in(self, facts: Any) -> str | None:
+        if self.is_met(facts) or (self.rests_on and not self.rests_on.is_met(facts)):
+            return None
+        return self.what if isinstance(self.what, str) else self.what(facts)
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,14 @@ def compare_report(
     lost_its_pi = before.install.probe.outcome == "answered" and not is_verified(after.install)
     knows_less = lost_its_pi or after.format_version < before.format_version
     of_install = for_doctor(before.install).subjects
+    old_side, new_side = _side(before, before_path, then), _side(after, after_path, now)
+    # What went wrong in one session is not put right by another.
+    lost_its_session = new_side.session is None or old_side.session not in (None, new_side.session)
     out_of_sight = [
         finding
         for finding, maker in then.made_by.items()
         if not now.has_tried(finding, then)
-        or (knows_less if maker.subject in of_install else after.session.activity is None)
+        or (knows_less if maker.subject in of_install else lost_its_session)
     ]
     missing = went(old, new)
     rows = differences(before.install, after.install)
@@ -68,8 +71,8 @@ def compare_report(
     behind = {finding.id: suspects(after.install, finding, known) for finding in arrived}
     return CompareReport(
         findings=(*(_with_suspects(found, behind[found.id]) for found in arrived), *failed[:1]),
-        before=_side(before, before_path),
-        after=_side(after, after_path),
+        before=old_side,
+        after=new_side,
         gone=tuple(finding for finding in missing if finding not in out_of_sight),
         unconfirmed=tuple(finding for finding in missing if finding in out_of_sight),
         unchanged=tuple(finding for finding in new.findings if finding not in arrived),
@@ -84,7 +87,7 @@ def _diagnosis(bundle: StoredBundle) -> Diagnosis:
     return diagnosis_of(bundle, with_session=bool(facts.activity or facts.asked_for))
 
 
-def _side(bundle: StoredBundle, path: str | None) -> ComparedSide:
+def _side(bundle: StoredBundle, path: str | None, diagnosis: Diagnosis) -> ComparedSide:
     activity = bundle.session.activity
     return ComparedSide(
         bundle=path,
@@ -93,6 +96,7 @@ def _side(bundle: StoredBundle, path: str | None) -> ComparedSide:
         session=activity.session.id if activity else None,
         format_version=bundle.format_version,
         verified=is_verified(bundle.install),
+        not_tried=diagnosis.not_tried,
     )
 
 

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
-from solpi_doctor.checks.common.needs import trials_passed
-from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.common.needs import untried_mechanisms
+from solpi_doctor.checks.diagnosis import run_checks
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
 from solpi_doctor.examine.edited_files import edited_files, holds_credentials
 from solpi_doctor.examine.install_files import read_install
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import FileEdit
-from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.pi.target import Target
 from solpi_doctor.planning.cheapest_cure import Choice
@@ -46,7 +45,7 @@ def fix_plan(
     files = read_install(read(replace(target, with_solpi=False) if without_solpi else target))
     require_known(files.facts, keep)
     starts = Budget(budget, progress)
-    goal = Goal(diagnose, counts, keep)
+    goal = Goal(run_checks, counts, keep)
     search = PlanSearch(files, goal, starts)
     with shared_compile_cache(files.setup.locations):
         best = search.best()
@@ -56,18 +55,21 @@ def fix_plan(
     edited = list(edited_files(best.setup))
     patched = [file.rewrite for file in edited if not file.places]
     has_error = any(finding.severity == "error" for finding in remaining)
-    untried = _untried_mechanisms(best.facts)
+    untried = untried_mechanisms(best.facts)
+    steps = [_step(choice, best, search) for choice in best.choices]
+    has_held = is_verified(best.facts) and all(step.tried for step in steps)
     choices = [
         *(other_way(choice, search.limits) for choice in best.choices),
         *(dilemma(finding, search.limits) for finding in remaining),
     ]
     return FixPlanReport(
         findings=tuple(findings),
-        proved=not has_error and is_verified(best.facts) and not untried,
+        proved=not has_error and has_held and not untried,
         verified=is_verified(best.facts),
         untried=untried,
+        not_tried=best.diagnosis.not_tried,
         side_effects=tuple(best.side_effects),
-        steps=(*(_step(choice, best, search) for choice in best.choices), *_untried(remaining)),
+        steps=(*steps, *_untried(remaining)),
         remaining=tuple(remaining),
         choices=tuple(filter(None, choices)),
         edits=tuple(
@@ -86,11 +88,6 @@ def fix_plan(
     )
 
 
-def _untried_mechanisms(facts: InstallFacts) -> tuple[str, ...]:
-    on = facts.mechanisms_on if facts.solpi else ()
-    return tuple(key for key in on if trials_passed(facts, key) is None)
-
-
 def _written(path: str, rewrites: Sequence[Rewrite]) -> str:
     try:
         write_private(path, patch_of(rewrites))
@@ -100,10 +97,7 @@ def _written(path: str, rewrites: Sequence[Rewrite]) -> str:
 
 
 def _step(choice: Choice, attempt: Attempt, search: PlanSearch) -> PlanStep:
-    # A trial that failed before, and does not run now, has not been cured.
-    unsettled = search.failed_trials.intersection(_untried_mechanisms(attempt.facts))
-    is_tried = attempt.has_started and unsettled.isdisjoint(old.subject for old in choice.clears)
-    taken = choice.remedy.but(tried=True if is_tried else None)
+    taken = choice.remedy.but(tried=True if search.has_tried(choice, attempt) else None)
     clears = []
     for finding in choice.clears:
         remedies = _with_dead_ends(finding, search).remedies

@@ -8,7 +8,7 @@ from solpi_doctor.bundle.reading import NoBundleError, read_bundle
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.archive import BUNDLE_UNREADABLE
 from solpi_doctor.checks.common.portable_names import owner_version
-from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.diagnosis import run_checks
 from solpi_doctor.comparing.shared_causes import Sighting, shared_causes, sighting
 from solpi_doctor.report.many_bundles import BundleEntry, ManyBundlesReport
 from solpi_doctor.system.errors import UsageError
@@ -29,9 +29,9 @@ def many_bundles(paths: Sequence[str], *, with_solpi: bool | None = None) -> Man
             entries.append(BundleEntry(name=name, path=path, problem=str(error)))
             unread.append(_unreadable(name, error, was_named=path in paths))
             continue
-        entries.append(_entry(name, path, bundle))
-        findings = diagnose(bundle.install)
-        sightings += (sighting(name, bundle.install, finding) for finding in findings)
+        diagnosis = run_checks(bundle.install)
+        entries.append(_entry(name, path, bundle).but(not_tried=diagnosis.not_tried))
+        sightings += (sighting(name, bundle.install, finding) for finding in diagnosis.findings)
     if len(unread) == len(entries):
         why = unread[0].message if unread else f"There is no file in {', '.join(paths)}."
         raise UsageError(f"No bundle could be read. {why}")

@@ -9,7 +9,7 @@ from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import gates, toolchain
 from solpi_doctor.checks.common.naming import culprit_of
 from solpi_doctor.checks.common.needs import trials_passed
-from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.diagnosis import diagnose, run_checks
 from solpi_doctor.checks.extensions.package_fit import imports_fit, unmet_ranges
 from solpi_doctor.checks.gates.policies import for_compat, threw_at_start
 from solpi_doctor.checks.host.fidelity import is_verified
@@ -87,7 +87,8 @@ def column_of(
 ) -> Column:
     first, last = starts[0].facts, starts[-1].facts
     stops = [finding for start in starts for finding in start.stops]
-    findings = diagnose(last, candidate, *stops, policy=for_compat(last))
+    diagnosis = run_checks(last, candidate, *stops, policy=for_compat(last))
+    findings = diagnosis.findings
     packages = [_on_host(row, starts, findings, candidate) for row in _rows(first)]
     gaps = _gaps(last, packages, candidate, findings)
     pi, version = first.toolchain.pi, first.toolchain.pi_version
@@ -101,6 +102,7 @@ def column_of(
         path=pi.path if pi and not is_fetched else None,
         starts=_starts(last),
         complete=not gaps,
+        not_tried=diagnosis.not_tried,
         packages=tuple(packages),
         switch=tuple(step.line(last.command_target) for step in switch if names_version),
     )

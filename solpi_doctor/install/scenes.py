@@ -24,6 +24,9 @@ SceneName = Literal[
 # the last that hooks made of it, and the `context` is what Pi hands to the provider's code.
 Extent = Literal["body", "payload", "context"]
 
+# Why a scene is skipped that could not happen for real either.
+NO_SESSION_YET = "no session yet"
+
 WHEN: dict[SceneName, str] = {
     "start": "at its start",
     "first-prompt": "on the first prompt",
@@ -68,3 +71,12 @@ class Day(Frozen):
     @property
     def played(self) -> list[SceneName]:
         return [scene.name for scene in self.scenes if scene.result == "played"]
+
+    @property
+    def missed(self) -> list[SceneName]:
+        scenes = (scene for scene in self.scenes if scene.why != NO_SESSION_YET)
+        return [scene.name for scene in scenes if scene.result != "played"]
+
+    @property
+    def is_a_glance(self) -> bool:
+        return all(scene.name != "second-prompt" for scene in self.scenes)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
+from solpi_doctor.checks.diagnosis import Diagnosis
 from solpi_doctor.examine.budget import Budget, BudgetSpentError
 from solpi_doctor.examine.culprit import with_culprits
 from solpi_doctor.examine.examine import examine_files
@@ -27,7 +28,7 @@ from solpi_doctor.planning.protections import protections_in
 
 @dataclass(frozen=True)
 class Goal:
-    diagnose: Callable[[InstallFacts], Sequence[Finding]]
+    diagnose: Callable[[InstallFacts], Diagnosis]
     # Whether a finding has to go.
     counts: Callable[[Finding], bool]
     keep: Sequence[str]
@@ -38,6 +39,8 @@ class Attempt:
     choices: Sequence[Choice]
     setup: Setup
     facts: InstallFacts
+    diagnosis: Diagnosis
+    # Those of the diagnosis, with the culprits that were searched for.
     findings: Sequence[Finding]
     was_searched: bool = False
     # What differs from the first sound start, and is no step's named loss.
@@ -58,7 +61,7 @@ class PlanSearch:
         self.limits = Limits()
         self.dead_ends: set[DeadEnd] = set()
         self._files, self._setup, self._goal, self._budget = files, files.setup, goal, budget
-        self.failed_trials: set[str] = set()
+        self._seen_in: dict[str, Diagnosis] = {}
         self._faults: dict[Hashable, Finding] = {}
         self._protections: dict[str, str] = {}
         self._first_start: InstallFacts | None = None
@@ -84,6 +87,12 @@ class PlanSearch:
                     attempt = self._with_culprits(attempt)
         return best
 
+    def has_tried(self, choice: Choice, attempt: Attempt) -> bool:
+        """Whether the faults that the step is for would have shown again."""
+        return attempt.has_started and all(
+            attempt.diagnosis.has_tried(fault, self._seen_in[fault.id]) for fault in choice.clears
+        )
+
     def _files_of(self, setup: Setup) -> InstallFiles:
         is_same_pi = setup.target.pi == self._files.setup.target.pi
         toolchain = self._files.facts.toolchain if is_same_pi else None
@@ -96,7 +105,8 @@ class PlanSearch:
 
     def _attempt(self, choices: Sequence[Choice], setup: Setup) -> Attempt:
         facts = self._examine(setup)
-        attempt = Attempt(choices, setup, facts, self._goal.diagnose(facts))
+        diagnosis = self._goal.diagnose(facts)
+        attempt = Attempt(choices, setup, facts, diagnosis, diagnosis.findings)
         if not can_be_compared(facts):
             return attempt
         self._first_start = self._first_start or facts
@@ -110,7 +120,7 @@ class PlanSearch:
 
     def _with_culprits(self, attempt: Attempt) -> Attempt:
         def judge(setup: Setup) -> Sequence[Finding]:
-            return self._goal.diagnose(self._examine(setup))
+            return self._goal.diagnose(self._examine(setup)).findings
 
         counted = list(filter(self._goal.counts, attempt.findings))
         others = [finding for finding in attempt.findings if finding not in counted]
@@ -121,13 +131,13 @@ class PlanSearch:
         """Whether each step did its part. One whose remedy is still called for did not."""
         self.limits = limits_in(attempt.facts, self._goal.keep, self.limits)
         facts = attempt.facts
-        self.failed_trials |= {done.mechanism for done in facts.trials if done.result == "failed"}
         for path, protection in protections_in(facts, attempt.findings).items():
             # What the stage saw of an extension outweighs an earlier guess from its source.
             if facts.probe.has_started or path not in self._protections:
                 self._protections[path] = protection
         has_held = not any(self._is_ruled_out(choice) for choice in attempt.choices)
         for finding in filter(self._goal.counts, attempt.findings):
+            self._seen_in[finding.id] = attempt.diagnosis
             # A finding that is back with other remedies has another cause, such as the next rival.
             self._faults[finding.id, tuple(remedy.changes for remedy in finding.remedies)] = finding
             if self._give_up(finding, _changes_of(attempt.choices)):

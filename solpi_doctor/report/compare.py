@@ -20,6 +20,8 @@ class ComparedSide(Frozen):
     session: str | None
     format_version: int
     verified: bool
+    # What this side's run did not try.
+    not_tried: tuple[str, ...] = ()
 
 
 class InstallDifference(Frozen):

@@ -41,6 +41,8 @@ class CompatHost(Frozen):
     starts: bool | None = None
     # Every package got an answer.
     complete: bool = False
+    # What the last start on this Pi did not try.
+    not_tried: tuple[str, ...] = ()
     packages: tuple[PackageOnHost, ...] = ()
     finding_ids: tuple[str, ...] = ()
     # For a Pi other than the user's own: the commands that move to it, if any can.

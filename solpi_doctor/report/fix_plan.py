@@ -31,12 +31,14 @@ class FixPlanReport(Report):
 
     command: Literal["fix-plan"] = "fix-plan"
     # The stage ran the install with these edits, verified its tools, tried each mechanism that is
-    # on, and found no error.
+    # on and what each step is to cure, and found no error.
     proved: bool
     # The stage started the install with these edits, and verified its tools.
     verified: bool
     # The mechanisms that are on, and whose trials did not all run.
     untried: tuple[str, ...]
+    # All that the last start did not try, in words.
+    not_tried: tuple[str, ...] = ()
     # What else the stage saw change, besides the faults and each step's own loss.
     side_effects: tuple[str, ...]
     steps: tuple[PlanStep, ...]

@@ -26,6 +26,8 @@ class BundleEntry(Frozen):
     created: str | None = None
     pi_version: str | None = None
     solpi_version: str | None = None
+    # What the bundle's run did not try. With any, a lack of faults does not mean sound.
+    not_tried: tuple[str, ...] = ()
 
 
 class ManyBundlesReport(Report):

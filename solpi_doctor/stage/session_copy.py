@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from solpi_doctor.install.scenes import NO_SESSION_YET
 from solpi_doctor.pi.sessions.log import parse_entry
 from solpi_doctor.pi.sessions.store import find_sessions
 from solpi_doctor.stage.folder import Stage
@@ -27,7 +28,7 @@ def copy_of_latest_session(stage: Stage) -> SessionCopy:
     """The same bytes, but that its header names the stage's project."""
     latest = next(iter(find_sessions(stage.real)), None)
     if latest is None:
-        raise NoCopyError("no session yet")
+        raise NoCopyError(NO_SESSION_YET)
     try:
         first_line, newline, rest = read_small(latest.path, LARGEST_RESUMED).partition(b"\n")
         header = parse_entry(first_line)

@@ -9,6 +9,7 @@ from solpi_doctor.render.view import shown
 from solpi_doctor.render.views.many_bundles import view
 from tests.support.bundles import FORMAT_1, bundled, elsewhere, with_versions
 from tests.support.facts import an_install, codes, packaged
+from tests.support.recorded import recorded
 
 SHADOWED = "FUSION_TOOL_SHADOWED"
 
@@ -23,7 +24,7 @@ def team(tmp_path):
         "al": with_rival("1.0.0", "edit"),
         "bo": with_rival("2.0.0", "edit"),
         "cy": elsewhere(with_rival("2.0.0", "edit", "write")),
-        "di": an_install(),
+        "di": recorded(),
     }
     for name, install in installs.items():
         bundled(tmp_path / "team" / name, install)

@@ -138,6 +138,17 @@ def test_what_did_not_run_is_not_proved(one_install):
     assert "did not all run" in " ".join(said.split())
 
 
+def test_a_step_that_only_keeps_a_failed_trial_from_running_is_no_cure(one_install):
+    lose = 'pi.on("tool_call", (event) => { delete event.input.then_run; });'
+    one_install.loose("loser.ts", f"globalThis.isOpen = true; {lose}")
+    one_install.loose("guard.ts", 'pi.on("tool_call", () => ({ block: !globalThis.isOpen }));')
+    one_install.config(observationPack=False, onlineContextCompact=False)
+    result = one_install.json("fix-plan", "--keep", "actionFusion")
+    (step,) = result.report["steps"]
+    assert (result.status, result.report["proved"], step["tried"]) == (1, False, None)
+    assert result.report["not_tried"] == ["the trials of actionFusion"]
+
+
 def test_a_pi_with_no_solpi(one_install):
     one_install.settings(packages=[])
     FAULTS["syntax_error"].seed(one_install)

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.checks.diagnosis import run_checks
 from solpi_doctor.examine.budget import Budget
 from solpi_doctor.examine.install_files import read_install
 from solpi_doctor.examine.reading import read
@@ -106,7 +106,7 @@ def plan(install, settings=(), config=CONFIG, keep=(), flags=()):
     write(install.agent / "settings.json", {"packages": [str(install.solpi)], **dict(settings)})
     write(install.agent / "sol-pi.json", config)
     files = read_install(read(replace(install.target, pi_flags=flags)), install.toolchain)
-    return Plan(PlanSearch(files, Goal(diagnose, counts, keep), Budget(30, None)))
+    return Plan(PlanSearch(files, Goal(run_checks, counts, keep), Budget(30, None)))
 
 
 def leaves(value, keys=()):

@@ -6,7 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, Sever
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
-from solpi_doctor.checks.common.needs import REQUEST
+from solpi_doctor.checks.common.needs import WHOLE_RUN
 from solpi_doctor.checks.common.remedies import find_culprit, turn_off
 from solpi_doctor.checks.extensions.sources import is_told_here
 from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
@@ -17,7 +17,7 @@ from solpi_doctor.install.scenes import WHEN
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 
 
-@check("startup", observes=(REQUEST,))
+@check("startup", observes=(WHOLE_RUN,))
 def check_end(facts: InstallFacts) -> Iterator[Finding]:
     return _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
 
@@ -90,7 +90,7 @@ def _ended_badly_after_start(facts: InstallFacts) -> bool:
     )
 
 
-@check("startup", observes=(REQUEST,))
+@check("startup", observes=(WHOLE_RUN,))
 def check_runtime_errors(facts: InstallFacts) -> Iterator[Finding]:
     for error in facts.probe.own_errors:
         path, event = error.handler.path, error.handler.event

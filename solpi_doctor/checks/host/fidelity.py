@@ -7,8 +7,9 @@ from solpi_doctor.catalogue.finding import Finding, Fix, run_this
 from solpi_doctor.catalogue.reasons.install import PI_FLAGS_NOT_APPLIED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.naming import name_of
+from solpi_doctor.checks.common.needs import REQUEST
 from solpi_doctor.checks.host.missing_packages import doubt_about_packages
-from solpi_doctor.checks.registry import check
+from solpi_doctor.checks.registry import Need, check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import McpServer
 from solpi_doctor.install.trial import PREFIX_FAILS
@@ -26,7 +27,10 @@ class _Gap(NamedTuple):
     fix: Fix
 
 
-@check("startup")
+_VERIFIED = Need("the tools of a real start", lambda facts: is_verified(facts), rests_on=REQUEST)
+
+
+@check("startup", observes=(_VERIFIED,))
 def check_fidelity(facts: InstallFacts) -> list[Finding]:
     if facts.probe.outcome == "handed-over":
         fix = run_this("To try the mechanisms, run:", RunDoctor("doctor"))

@@ -6,7 +6,7 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons.machine import SHELL_UNAVAILABLE
 from solpi_doctor.catalogue.reasons.stage import BASH_IGNORES_SHELL_SETTINGS
 from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
-from solpi_doctor.checks.common.needs import BASH_CALL
+from solpi_doctor.checks.common.needs import BASH_CALL, START
 from solpi_doctor.checks.common.remedies import give_up
 from solpi_doctor.checks.common.tool_surface import surface_of
 from solpi_doctor.checks.registry import check
@@ -52,7 +52,7 @@ def check_shell(facts: InstallFacts) -> Iterator[Finding]:
         )
 
 
-@check("machine", observes=(BASH_CALL,))
+@check("machine", observes=(START, BASH_CALL))
 def check_bash_wrapper(facts: InstallFacts) -> Iterator[Finding]:
     bash, settings = facts.probe.tool("bash"), shell_settings(facts)
     if bash and bash.owner and facts.probe.shells.get("bash") == "drops-settings":

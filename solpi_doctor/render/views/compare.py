@@ -27,7 +27,7 @@ def view(report: CompareReport) -> View:
             _differences("Differences that go with what broke", behind),
             _differences("Other differences" if behind else "Differences", others),
             _findings("Gone", report.gone),
-            _findings("Not seen after, where it could not be checked", report.unconfirmed),
+            _findings("Not tried again, so not known to be gone", report.unconfirmed),
             _findings("On both sides", report.unchanged),
             Section("", _sides(report)),
             Section("Unknown, so not compared", list(_unknown(report.unknown))),
@@ -36,10 +36,10 @@ def view(report: CompareReport) -> View:
 
 
 def _headline(report: CompareReport) -> str:
-    new, gone, old = (
-        len(_faults(part)) for part in (report.findings, report.gone, report.unchanged)
-    )
-    parts = [counted(new, "new fault") if new else "No new fault"]
+    groups = (report.findings, report.gone, report.unconfirmed, report.unchanged)
+    new, gone, untried, old = (len(_faults(group)) for group in groups)
+    none = "No new fault in what was tried" if report.after.not_tried else "No new fault"
+    parts = [counted(new, "new fault") if new else none]
     broken = [
         _name(row) for row in report.differences if row.explains and row.before == "reachable"
     ]
@@ -47,6 +47,8 @@ def _headline(report: CompareReport) -> str:
         parts[0] = f"{' and '.join(broken)} broke: {parts[0]}"
     if gone:
         parts.append(f"{gone} gone")
+    if untried:
+        parts.append(f"{untried} not tried again")
     if old:
         parts.append(f"{old} on both sides")
     count = len(report.differences)
@@ -92,6 +94,8 @@ def _side(side: ComparedSide, *, with_project: bool) -> str:
         words.append("format 1, with fewer facts to check")
     if not side.verified:
         words.append("not verified by a running Pi")
+    elif side.not_tried:
+        words.append(f"not tried: {'; '.join(side.not_tried)}")
     return "; ".join(words)
 
 
@@ -100,6 +104,6 @@ def _unknown(rows: Sequence[InstallDifference]) -> Iterator[tuple[str, str]]:
     for row in rows:
         side = "after" if row.before else "before" if row.after else "both"
         names[side, row.topic].append(_name(row))
-    for (side, topic), listed in sorted(names.items()):
+    for (side, topic), named in sorted(names.items()):
         whole = _UNKNOWN_AS_A_WHOLE.get(topic)
-        yield side, whole or f"{_UNKNOWN_TOPICS.get(topic, topic)} {', '.join(listed)}"
+        yield side, whole or f"{_UNKNOWN_TOPICS.get(topic, topic)} {', '.join(named)}"

@@ -18,12 +18,14 @@ def view(report: CompatReport) -> View:
 def _headline(report: CompatReport) -> str:
     if report.newest_ok is None:
         return "No Pi was seen on which everything works"
+    is_partial = any(host.ok and host.not_tried for host in report.hosts)
+    works = "all that was tried works" if is_partial else "everything works"
     if len(report.hosts) == 1:
-        return unless_failing(report, f"Everything works on Pi {report.newest_ok}")
+        return unless_failing(report, f"{works.capitalize()} on Pi {report.newest_ok}")
     if all(host.ok for host in report.hosts):
-        good_news = f"Everything works on each of these Pis, up to {report.newest_ok}"
+        good_news = f"{works.capitalize()} on each of these Pis, up to {report.newest_ok}"
         return unless_failing(report, good_news)
-    return f"Pi {report.newest_ok} is the newest on which everything works"
+    return f"Pi {report.newest_ok} is the newest on which {works}"
 
 
 def _table(report: CompatReport) -> Iterator[tuple[str, ...]]:
@@ -40,6 +42,8 @@ def _table(report: CompatReport) -> Iterator[tuple[str, ...]]:
 
 
 def _verdict(host: CompatHost) -> str:
+    if host.ok and host.not_tried:
+        return "as far as tried"
     is_known = host.complete or host.starts is False
     has_failure = any(package.ok is False for package in host.packages)
     return ANSWERS[host.ok if is_known or has_failure else None]
@@ -68,6 +72,9 @@ def _notes(report: CompatReport) -> Iterator[tuple[str, str]]:
     if any(_cell(package) == "ok" for host in report.hosts for package in host.packages):
         yield "ok", _KEY
     started = [host for host in report.hosts if host.starts]
+    for host in started:
+        if host.not_tried:
+            yield "Not tried", f"On Pi {host.label}: {'; '.join(host.not_tried)}."
     if started and not any(host.packages for host in started):
         yield "Note", "No extension is installed, so only Pi itself was tried."
 

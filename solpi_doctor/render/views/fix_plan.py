@@ -20,6 +20,7 @@ def view(report: FixPlanReport) -> View:
         *_commands(commands),
         *_cheaper(changes),
         Section("Tried, and no cure", list(_dead_ends(report))),
+        Section("Not tried", [(part,) for part in report.not_tried]),
         Section("The choice", [(choice,) for choice in report.choices]),
         *_next(report),
     ]
@@ -33,10 +34,13 @@ def view(report: FixPlanReport) -> View:
 def _headline(report: FixPlanReport, changes: Sequence[PlanStep]) -> str:
     steps, starts = counted(len(changes), "step"), counted(report.starts, "start")
     gap = "the stage could not verify this install"
-    if report.verified:
+    if report.verified and report.untried:
         gap = f"the trials of {listed(report.untried)} did not all run"
+    elif report.verified:
+        gap = "not everything was tried"
     if not report.steps and not report.remaining:
-        return "Nothing needs doing" if report.proved else f"No error was found, but {gap}"
+        is_sound = report.proved and not report.not_tried
+        return "Nothing needs doing" if is_sound else f"No error was found, but {gap}"
     if report.proved and changes:
         return f"Proved in {starts} of Pi: no error is left after {steps}"
     if report.budget_spent:
