@@ -7,6 +7,7 @@ from typing import Literal, Self, get_args
 from pydantic import Field, InstanceOf, computed_field
 from pydantic.json_schema import SkipJsonSchema
 
+from solpi_doctor.catalogue.culprit import Culprit
 from solpi_doctor.install.changes import Change
 from solpi_doctor.pi.actions import Action, CommandTarget
 from solpi_doctor.system.model import Frozen
@@ -74,14 +75,6 @@ class Remedy(Frozen):
         return self if self.commands else self.but(commands=tuple(lines))
 
 
-class Culprit(Frozen):
-    """An extension that a finding blames. `name` is its package's, or else its file's."""
-
-    name: str
-    path: str
-    version: str | None = None
-
-
 class Finding(Frozen):
     """One cause and its remedies, the cheapest first."""
 
@@ -91,6 +84,8 @@ class Finding(Frozen):
     severity: Severity
     basis: Basis
     subject: str
+    # What the id holds between the code and the culprits.
+    about: SkipJsonSchema[str] = Field(default="", exclude=True)
     message: str
     remedies: tuple[Remedy, ...]
     culprits: tuple[Culprit, ...] = ()
@@ -111,6 +106,11 @@ class Finding(Frozen):
     def rank(self) -> int:
         """0 for the worst severity."""
         return WORST_FIRST.index(self.severity)
+
+    def blaming(self, culprits: Iterable[Culprit]) -> Self:
+        culprits = tuple(culprits)
+        labels = sorted({culprit.label for culprit in culprits})
+        return self.but(id="@".join([f"{self.code}:{self.about}", *labels]), culprits=culprits)
 
     def rendered(self, target: CommandTarget) -> Self:
         return self.but(remedies=tuple(remedy.rendered(target) for remedy in self.remedies))
@@ -169,17 +169,16 @@ class Reason:
         if isinstance(fix, str):
             fix = Remedy(text=fix)
         remedies = [fix] if isinstance(fix, Remedy) else fix
-        culprits = tuple(culprits)
-        blamed = (f"@{name}" for name in sorted({culprit.name for culprit in culprits}))
+        about = subject if about is None else about
         return Finding(
-            id=f"{self.code}:{subject if about is None else about}{''.join(blamed)}",
+            id=f"{self.code}:{about}",
             code=self.code,
             severity=severity,
             basis=basis,
             subject=subject,
+            about=about,
             message=message,
             remedies=cheapest_first(remedies),
-            culprits=culprits,
             location=location,
             evidence=tuple(evidence),
-        )
+        ).blaming(culprits)

@@ -4,7 +4,7 @@ import errno
 import inspect
 import os
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
@@ -16,6 +16,7 @@ from solpi_doctor.render.view import Shown
 from solpi_doctor.system.errors import UsageError
 
 if TYPE_CHECKING:
+    from solpi_doctor.catalogue.culprit import Culprit
     from solpi_doctor.catalogue.finding import Finding
 
 IGNORE_VARIABLE = "SOLPI_DOCTOR_IGNORE"
@@ -59,6 +60,14 @@ class Output:
     # Each is CODE, or CODE:NAME for one extension.
     ignored: Collection[str]
     verbose: bool = False
+    # Each NAME that was typed. The variable's are for any install, so none of them is a typo.
+    typed_names: Collection[str] = ()
+
+    def refuse_typos(self, examined: Sequence["Culprit"]) -> None:
+        from solpi_doctor.catalogue.culprit import refuse_typo
+
+        for name in self.typed_names:
+            refuse_typo("--ignore", name, examined)
 
     def counts(self, finding: "Finding") -> bool:
         """Whether this finding makes the command fail."""
@@ -100,11 +109,14 @@ def _with_output(
             raise UsageError(f"--json contradicts --format {output_format}.")
         if output_format is Format.MERMAID and not has_diagram:
             raise UsageError("Only graph and trace have --format mermaid.")
-        ignored = _to_ignore(ignore or ())
-        output = Output(Format.JSON if as_json else output_format, strict, ignored, verbose)
+        typed = [entry.strip() for words in ignore or () for entry in words.split(",")]
+        ignored = _to_ignore(typed)
+        names = [name for entry in typed if (name := entry.partition(":")[2])]
+        output = Output(Format.JSON if as_json else output_format, strict, ignored, verbose, names)
         result = command(**own, output=output) if wants_output else command(**own)
         if not isinstance(result, Shown):
             raise typer.Exit(result(output))
+        output.refuse_typos(result.report.examined)
         report = result.report.judged(strict=strict, ignore=ignored)
         write(render(result.of(report), output.format, verbose=verbose))
         raise typer.Exit(report.exit_status)
@@ -114,8 +126,7 @@ def _with_output(
 
 
 def _to_ignore(typed: Collection[str]) -> set[str]:
-    entries = [entry for words in typed for entry in words.split(",")]
-    entries += filter(str.strip, os.environ.get(IGNORE_VARIABLE, "").split(","))
+    entries = [*typed, *filter(str.strip, os.environ.get(IGNORE_VARIABLE, "").split(","))]
     if not entries:
         return set()
     from solpi_doctor.catalogue.codes import look_up

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.commands.selftest import with_all_mechanisms
 from solpi_doctor.examine.candidate import candidate_at
 from solpi_doctor.examine.compat_table import (
@@ -55,7 +56,8 @@ def compat(
         matrix = _Matrix(files, directory, depth, fetcher)
         columns = [matrix.column(asked) for asked in dict.fromkeys(pis)]
     hosts, findings = hosts_and_findings(columns)
-    return CompatReport(hosts=hosts, findings=findings, candidate=directory).judged()
+    report = CompatReport(hosts=hosts, findings=findings, candidate=directory)
+    return report.but(examined=references_in(files.facts)).judged()
 
 
 def _is_unconfigured_solpi(directory: str | None, facts: InstallFacts) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.checks.common.tool_surface import WATCHED_TOOLS
 from solpi_doctor.checks.common.trust import trust_reason
 from solpi_doctor.checks.config.config_choice import summarise_config
@@ -53,6 +54,7 @@ def _report(facts: InstallFacts) -> DoctorReport:
     return DoctorReport(
         **dict(summarise_config(facts.configs, trust, facts.dialect)),
         findings=tuple(diagnose(facts)),
+        examined=references_in(facts),
         mechanisms=mechanisms_of(facts),
         project=facts.locations.project,
         agent_dir=facts.locations.agent_dir,

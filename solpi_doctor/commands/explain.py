@@ -5,9 +5,10 @@ import re
 from typing import BinaryIO
 
 from solpi_doctor.catalogue.codes import CATALOGUE, look_up, nearest_code
-from solpi_doctor.catalogue.finding import Remedy
+from solpi_doctor.catalogue.finding import run_this
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.complaints.triage import triage
+from solpi_doctor.pi.actions import CommandTarget, InShell
 from solpi_doctor.report.explain import Advice, CodeMatch, ExplainReport, page
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import read_limited
@@ -21,9 +22,6 @@ MOST_CODES = 3
 
 def list_codes() -> ExplainReport:
     return ExplainReport(asked="list", pages=tuple(map(page, CATALOGUE)))
-
-
-_TAIL = "tail -c 16000000 FILE | solpi-doctor explain -"
 
 
 def explain(text: str, most: int | None = MOST_CODES) -> ExplainReport:
@@ -71,9 +69,9 @@ def explain_stream(stream: BinaryIO, most: int | None = MOST_CODES) -> ExplainRe
     try:
         data = read_limited(stream, PASTED_BYTES)
     except TooLargeError as error:
-        fix = Remedy(text="Pass the end of the log:", commands=(_TAIL,))
+        fix = run_this("Pass the end of the log:", InShell("explain_end", ("FILE",)))
         finding = INPUT_TOO_LARGE.finding("standard input", f"The text is {error}.", fix)
-        return ExplainReport(asked="text", findings=(finding,))
+        return ExplainReport(asked="text", findings=(finding.rendered(CommandTarget()),))
     text = data.decode(json.detect_encoding(data), "replace")
     if not text.strip():
         raise UsageError("Standard input was empty. To pipe in a program's errors, add 2>&1.")

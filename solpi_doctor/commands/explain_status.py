@@ -15,4 +15,6 @@ def explain_status(
 def explanation_of(report: StatusReport) -> ExplainReport:
     """Normal skips and resolved failures stay in the report, as info, but get no page."""
     unresolved = (found for found in report.findings if found.severity != "info")
-    return ExplainReport(findings=report.findings, pages=pages_for(unresolved))
+    return ExplainReport(
+        findings=report.findings, examined=report.examined, pages=pages_for(unresolved)
+    )

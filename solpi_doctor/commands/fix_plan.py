@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from solpi_doctor.catalogue.culprit import Culprit
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.checks.common.needs import untried_mechanisms
+from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.checks.diagnosis import run_checks
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.examine.budget import DEFAULT_STARTS, Budget
@@ -34,6 +36,7 @@ def fix_plan(
     without_solpi: bool = False,
     budget: int = DEFAULT_STARTS,
     counts: Callable[[Finding], bool] = lambda finding: finding.severity == "error",
+    check_names: Callable[[Sequence[Culprit]], None] = lambda extensions: None,
     progress: Callable[[int, int], None] | None = None,
 ) -> FixPlanReport:
     """Starts Pi on a stage up to `budget` times, and writes only `out`, which must not exist."""
@@ -44,6 +47,7 @@ def fix_plan(
     path = None if out is None else new_file(out)
     files = read_install(read(replace(target, with_solpi=False) if without_solpi else target))
     require_known(files.facts, keep)
+    check_names(references_in(files.facts))
     starts = Budget(budget, progress)
     goal = Goal(run_checks, counts, keep)
     search = PlanSearch(files, goal, starts)

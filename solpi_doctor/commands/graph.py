@@ -1,5 +1,6 @@
 """`graph`: the extensions in load order, and who wins each tool."""
 
+from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.extensions.claims import claims_of, contests
 from solpi_doctor.checks.policies import for_graph
@@ -39,6 +40,7 @@ def graph_report(facts: InstallFacts) -> GraphReport:
         )
     return GraphReport(
         findings=tuple(diagnose(facts, policy=for_graph(facts))),
+        examined=references_in(facts),
         basis="inferred" if facts.probe.extensions is None else "observed",
         extensions=tuple(extensions),
         tools=tuple(contests(facts)),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.extensions.claims import loaded_files, lost_by, taken_by
 from solpi_doctor.checks.gates.policies import BEFORE_SOLPI, LONG_FORM, for_candidate, is_complete
@@ -138,6 +139,7 @@ def _report(facts: InstallFacts, findings: Sequence[Finding]) -> PreflightReport
     return PreflightReport(
         without_solpi=not facts.expects_solpi,
         findings=tuple(findings),
+        examined=references_in(facts),
         complete=is_complete(findings),
         static=facts.probe.outcome == "static",
         pi_version=facts.toolchain.pi_version,

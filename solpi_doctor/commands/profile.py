@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from solpi_doctor.checks.common.naming import culprit_of, package_at
+from solpi_doctor.checks.common.naming import package_at
+from solpi_doctor.checks.common.references import culprit_of, references_in
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import PROFILE
 from solpi_doctor.examine.profile import timed
@@ -32,7 +33,9 @@ def profile_report(facts: InstallFacts, cold: Costs | None = None) -> ProfileRep
     """`cold` holds the figures of an earlier start that had to compile."""
     costs = facts.costs
     findings = tuple(diagnose(facts, policy=PROFILE))
-    report = ProfileReport(findings=findings, pi_version=facts.toolchain.pi_version)
+    report = ProfileReport(
+        findings=findings, examined=references_in(facts), pi_version=facts.toolchain.pi_version
+    )
     if costs.start is None or costs.extensions is None:
         return report
     cold_ms = {cost.path: cost.ms_in("start") for cost in (cold and cold.extensions) or ()}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.needs import trials_passed
+from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.gates.policies import for_selftest, is_complete
 from solpi_doctor.checks.host.fidelity import is_verified
@@ -73,6 +74,7 @@ def selftest_report(facts: InstallFacts, findings: Sequence[Finding]) -> Selftes
     return SelftestReport(
         without_solpi=not facts.expects_solpi,
         findings=tuple(findings),
+        examined=references_in(facts),
         complete=is_complete(findings) and is_verified(facts),
         pi_version=facts.toolchain.pi_version,
         mechanisms={

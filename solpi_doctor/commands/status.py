@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import OBJECTS, SESSION, for_glance, for_status
 from solpi_doctor.checks.sessions.activity import Enabled
@@ -104,7 +105,9 @@ def status_report(
         policy=for_status(install) + OBJECTS + SESSION,
     )
     return report_of(facts, _states(install), findings).but(
-        archive_checked=is_at_hand, without_solpi=not install.expects_solpi
+        archive_checked=is_at_hand,
+        without_solpi=not install.expects_solpi,
+        examined=references_in(install),
     )
 
 

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from solpi_doctor.catalogue.finding import Culprit, Finding
+from solpi_doctor.catalogue.culprit import Culprit
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.portable_names import owner_name, owner_version
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.install.facts import InstallFacts
 
 
@@ -28,15 +30,13 @@ def culprits_of(facts: InstallFacts, finding: Finding) -> tuple[Culprit, ...]:
         paths = [finding.subject]
     by_name = {owner_name(facts, path): path for path in paths}
     return tuple(
-        Culprit(name=name, path=path, version=owner_version(facts, path))
+        culprit_of(facts, path).but(name=name, entry=None, version=owner_version(facts, path))
         for name, path in sorted(by_name.items())
     )
 
 
 def _about(facts: InstallFacts, finding: Finding) -> list[str]:
-    about = finding.id.removeprefix(f"{finding.code}:")
-    for name in sorted({culprit.name for culprit in finding.culprits}, reverse=True):
-        about = about.removesuffix(f"@{name}")
+    about = finding.about
     return [about] if about in _extensions_and_packages(facts) else about.split(", ")
 
 

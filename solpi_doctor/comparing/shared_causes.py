@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from solpi_doctor.catalogue.finding import Culprit, Finding
+from solpi_doctor.catalogue.culprit import Culprit
+from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.comparing.causes import causes_of, culprits_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.report.many_bundles import SharedCause

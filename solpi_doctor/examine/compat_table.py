@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import gates, toolchain
-from solpi_doctor.checks.common.naming import culprit_of
 from solpi_doctor.checks.common.needs import trials_passed
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.diagnosis import diagnose, run_checks
 from solpi_doctor.checks.extensions.package_fit import imports_fit, unmet_ranges
 from solpi_doctor.checks.gates.policies import for_compat, threw_at_start

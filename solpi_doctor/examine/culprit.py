@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from solpi_doctor.catalogue.finding import Culprit, Finding, Remedy, cheapest_first, run_this
-from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.catalogue.culprit import Culprit
+from solpi_doctor.catalogue.finding import Finding, Remedy, cheapest_first, run_this
+from solpi_doctor.checks.common.naming import name_of
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import in_words, turn_off, update_solpi
 from solpi_doctor.checks.host.toolchain import upgrade_pi
 from solpi_doctor.examine.experiments import once_each, with_trust_kept
@@ -180,11 +182,9 @@ def _with_cause(
     """Remedies for the cause take the place of the advice on how to look for it."""
     others = (remedy for remedy in symptom.remedies if not remedy.does(FindCulprit))
     return symptom.but(
-        id=symptom.id + "".join(f"@{culprit.name}" for culprit in culprits),
         message=f"{symptom.message} {cause}",
         remedies=cheapest_first([*remedies, *others]),
-        culprits=tuple(culprits),
-    )
+    ).blaming(culprits)
 
 
 def _comes_and_goes(symptom: Finding) -> Finding:

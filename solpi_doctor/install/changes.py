@@ -19,7 +19,7 @@ from solpi_doctor.system.json import edit as json_edit
 from solpi_doctor.system.json.repair import repaired
 from solpi_doctor.system.json.text import parse_json
 from solpi_doctor.system.model import Frozen
-from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.secrets import shown_source
 
 
 class FileEdit(Frozen):
@@ -207,6 +207,22 @@ class Unfilter(FileEdit):
         return f'delete the "extensions" filter of {self.package}'
 
 
+class SetSource(FileEdit):
+    """The entry keeps its place and its filters."""
+
+    kind: Literal["set-source"] = "set-source"
+    package: str
+    source: str
+
+    def edited(self, text: str) -> str:
+        index, listed = _package_entry(text, self.package)
+        inside = ["source"] if isinstance(listed, dict) else []
+        return json_edit.with_value(text, ["packages", index, *inside], self.source)
+
+    def words(self) -> str:
+        return f"list {self.source} in place of {self.package}"
+
+
 class MovePackage(FileEdit):
     kind: Literal["move-package"] = "move-package"
     package: str
@@ -312,6 +328,7 @@ Change = Annotated[
     | CopyFile
     | DisableExtension
     | Unfilter
+    | SetSource
     | MovePackage
     | RemovePackage
     | InstallCheckout
@@ -349,8 +366,11 @@ def _source(entry: object) -> str:
 
 
 def _package_entry(text: str, package: str) -> tuple[int, object]:
-    """Facts name a package by its scrubbed source, so that is what is compared."""
-    for index, entry in enumerate(_packages(text)):
-        if scrub(_source(entry)) == package:
-            return index, entry
-    raise LookupError(f"{package} is not listed")
+    """Its first entry. Facts name a package by its shown source, so that is what is compared."""
+    entries = enumerate(_packages(text))
+    found = [(index, entry) for index, entry in entries if shown_source(_source(entry)) == package]
+    if len({parse_source(_source(entry), "").identity for _, entry in found}) > 1:
+        raise LookupError(f"{package} may be any of several packages")
+    if not found:
+        raise LookupError(f"{package} is not listed")
+    return found[0]

@@ -26,9 +26,15 @@ class Key(Frozen):
     """A key that some extension claims."""
 
     key: str
+    # As the first extension that claims it spells it.
+    written: str | None = None
     # None when Pi keeps the key for itself.
     winner: str | None = None
     bindings: tuple[Binding, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.written or self.key
 
 
 class ProviderOverride(Frozen):

@@ -54,6 +54,7 @@ class InShell(Action):
         "copy_to_new",
         "create_file",
         "describe",
+        "explain_end",
         "make_folder",
         "make_readable",
         "move_to_new",

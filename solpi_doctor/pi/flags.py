@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.model import Frozen
-from solpi_doctor.system.secrets import REDACTED, scrub
+from solpi_doctor.system.secrets import REDACTED, scrub, shown_source
 
 _SHORT = {
     "-a": "--approve",
@@ -139,7 +139,7 @@ def without_flag(arguments: Sequence[str], flag: str, value: str | None = None) 
             kept.append(word)
         elif flag in _WITH_VALUE and words:
             given = words.popleft()
-            if value not in (None, scrub(given)):
+            if value not in (None, shown_source(given)):
                 kept += [word, given]
     return kept
 

@@ -17,7 +17,7 @@ from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
 from solpi_doctor.system.files import upwards
 from solpi_doctor.system.git_checkout import commit_of
 from solpi_doctor.system.model import Frozen
-from solpi_doctor.system.secrets import scrub
+from solpi_doctor.system.secrets import scrub, shown_source
 
 Origin = Literal["flag", "setting", "folder", "package"]
 
@@ -158,13 +158,13 @@ def _of_package(package: ListedPackage) -> Iterator[Extension]:
             scope=package.scope,
             origin="flag" if is_flag else "package",
             enabled=enabled,
-            package=None if is_flag else scrub(package.spelled),
+            package=None if is_flag else shown_source(package.spelled),
             listed_at=package.place,
         )
 
 
 def _fact_of(package: ListedPackage) -> Package:
-    source = scrub(package.spelled)
+    source = shown_source(package.spelled)
     # From a URL that it cannot parse Pi makes a path, password and all.
     is_safe = source == package.spelled or package.source.identity in source
     manifest = read_manifest(package.folder)

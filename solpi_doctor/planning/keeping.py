@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
-from pathlib import PurePath
 
+from solpi_doctor.catalogue.culprit import named_by, refuse_typo
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.checks.common.naming import culprit_of
+from solpi_doctor.checks.common.references import culprit_of, references_in
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.planning.cheapest_cure import Choice, Limits, takeable
 from solpi_doctor.solpi.config.file import MECHANISMS
 from solpi_doctor.system.errors import UsageError
@@ -16,8 +14,7 @@ from solpi_doctor.system.errors import UsageError
 
 def limits_in(facts: InstallFacts, keep: Sequence[str], so_far: Limits) -> Limits:
     """Limits only grow, since a broken file can hide a package or a mechanism at first."""
-    names = _names_in(facts)
-    kept = {protected for name in keep for protected in names.get(name.casefold(), ())}
+    kept = {protected for name in keep for protected in _named(facts, name)}
     wanted = set(facts.mechanisms_on)
     if len(facts.loading_copies) == 1:
         wanted.add(facts.loading_copies[0].extension.path)
@@ -28,14 +25,20 @@ def limits_in(facts: InstallFacts, keep: Sequence[str], so_far: Limits) -> Limit
 
 def require_known(facts: InstallFacts, keep: Sequence[str]) -> None:
     """Settings that cannot be read may list any name."""
-    names = _names_in(facts)
     for name in keep:
-        if name.casefold() not in names and not facts.settings.broken:
+        if not _named(facts, name) and not facts.settings.broken:
+            refuse_typo("--keep", name, references_in(facts), tuple(MECHANISMS))
             paths = (extension.path for extension in facts.inventory.loading)
             shown = dict.fromkeys([*MECHANISMS, *(culprit_of(facts, path).name for path in paths)])
-            nearest = get_close_matches(name, shown, n=1)
-            hint = f"Did you mean {nearest[0]}?" if nearest else f"Known: {', '.join(shown)}."
-            raise UsageError(f"--keep {name!r} names no extension and no mechanism. {hint}")
+            raise UsageError(
+                f"--keep {name!r} names no extension and no mechanism. Known: {', '.join(shown)}."
+            )
+
+
+def _named(facts: InstallFacts, name: str) -> list[str]:
+    """The config keys of mechanisms, and the paths of extensions."""
+    keys = [key for key in MECHANISMS if key.casefold() == name.casefold()]
+    return keys + [extension.path for extension in named_by(name, references_in(facts))]
 
 
 def dilemma(finding: Finding, limits: Limits) -> str | None:
@@ -63,16 +66,3 @@ def other_way(choice: Choice, limits: Limits) -> str | None:
         return None
     key = choice.remedy.takes_from[0]
     return f"With --keep {key}, that stays on, and instead {'; '.join(risks)}."
-
-
-def _names_in(facts: InstallFacts) -> dict[str, set[str]]:
-    """Each way to name a mechanism, a package or a file, and what it stands for."""
-    names = {key.casefold(): {key} for key in MECHANISMS}
-    for extension in facts.inventory.extensions:
-        path = extension.path
-        spellings = [culprit_of(facts, path).name, path, PurePath(path).name, PurePath(path).stem]
-        if package := package_of(extension, facts.inventory):
-            spellings += [package.source, package.path, package.name or package.source]
-        for spelling in spellings:
-            names.setdefault(spelling.casefold(), set()).add(path)
-    return names

@@ -1,13 +1,13 @@
 """What every command's report has."""
 
-import re
 from collections.abc import Collection
-from pathlib import PurePath
 from typing import Literal, Self
 
-from pydantic import computed_field, field_validator
+from pydantic import Field, computed_field, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
-from solpi_doctor.catalogue.finding import Culprit, Finding, worst_first
+from solpi_doctor.catalogue.culprit import Culprit, named_by
+from solpi_doctor.catalogue.finding import Finding, worst_first
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
 from solpi_doctor.system.model import Frozen
 
@@ -22,6 +22,8 @@ class Report(Frozen):
     command: str
     strict: bool = False
     findings: tuple[Finding, ...] = ()
+    # The extensions that were examined, which tell a typo after `--ignore` from a name.
+    examined: SkipJsonSchema[tuple[Culprit, ...]] = Field(default=(), exclude=True)
 
     @field_validator("findings")
     @classmethod
@@ -77,12 +79,8 @@ class FailureReport(Report):
 
 def _is_ignored(finding: Finding, ignore: Collection[str]) -> bool:
     """An entry is CODE, or CODE:NAME for the findings that blame this package or extension."""
-    names = {name for culprit in finding.culprits for name in _names_of(culprit)}
-    return finding.code in ignore or any(f"{finding.code}:{name}" in ignore for name in names)
-
-
-def _names_of(culprit: Culprit) -> set[str]:
-    """As reports spell it, and as people do: with no `npm:`, version, owner or file ending."""
-    bare = re.sub(r"(?<=[^/:])@[^/]*$", "", culprit.name.removeprefix("npm:"))
-    last = PurePath(bare)
-    return {culprit.name, culprit.path, bare, f"npm:{bare}", last.name, last.stem}
+    entries = (entry.partition(":") for entry in ignore)
+    return any(
+        code == finding.code and (not colon or named_by(name, finding.culprits))
+        for code, colon, name in entries
+    )

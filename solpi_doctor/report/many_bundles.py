@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from solpi_doctor.catalogue.finding import Culprit
+from solpi_doctor.catalogue.culprit import Culprit
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.model import Frozen
 

@@ -76,6 +76,9 @@ class PosixShell:
     def describe(self, path: str) -> str:
         return self.run("ls", "-ld", path)
 
+    def explain_end(self, log: str) -> str:
+        return self.run("tail", "-c", "16000000", log) + " | solpi-doctor explain -"
+
     def show_room(self, path: str) -> str:
         return self.run("df", "-h", path)
 
@@ -125,6 +128,10 @@ class PowerShell:
 
     def describe(self, path: str) -> str:
         return self.run("Get-Item", "-Force", "-LiteralPath", path) + " | Format-List"
+
+    def explain_end(self, log: str) -> str:
+        end = self.run("Get-Content", "-Tail", "10000", "-LiteralPath", log)
+        return f"{end} | solpi-doctor explain -"
 
     def show_room(self, path: str) -> str:
         return f"({self.run('Get-Item', '-Force', '-LiteralPath', path)}).PSDrive"

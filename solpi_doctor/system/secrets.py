@@ -3,6 +3,7 @@
 A name has to be shown, so it cannot pass an allow-list as other programs' words do.
 """
 
+import hashlib
 import os
 import re
 from functools import cache
@@ -68,6 +69,24 @@ def scrub(text: str) -> str:
     for pattern in _PATTERNS:
         text = re.sub(pattern, rf"\1{REDACTED}", text)
     return _LONG_TOKEN.sub(shown, text)
+
+
+def shown_source(spelled: str) -> str:
+    """A package's source with no secret, yet unlike any other package's.
+
+    Where its path is hidden, a short digest stands for that. The login and the query are left
+    out of it, since a digest would help to guess a weak password.
+    """
+    shown = scrub(spelled)
+    if shown == spelled:
+        return shown
+    login = spelled.rfind("@", 0, max(spelled.rfind("/"), 0))
+    path = re.search(r"(?<=[^/:@])/[^:@?]+", spelled[login + 1 :].partition("?")[0])
+    if not path or path[0] in shown:
+        return shown
+    digest = hashlib.sha256(path[0].encode(errors="replace")).hexdigest()[:4]
+    before, redacted, after = shown.rpartition(REDACTED)
+    return f"{before}{redacted}-{digest}{after}"
 
 
 @cache

@@ -23,6 +23,10 @@ def installed_in(folder, **fields):
     return toolchain.but(pi=toolchain.pi.but(package_dir=package_dir, **fields))
 
 
+def upgrade_lines(toolchain):
+    return [step.line(CommandTarget()) for step in upgrade_pi(toolchain, "1.2.3")]
+
+
 @pytest.mark.parametrize(
     ("folder", "commands"),
     [
@@ -38,11 +42,11 @@ def installed_in(folder, **fields):
     ],
 )
 def test_pi_is_upgraded_the_way_that_it_was_installed(folder, commands):
-    assert list(upgrade_pi(installed_in(folder), "1.2.3")) == commands
+    assert upgrade_lines(installed_in(folder)) == commands
 
 
 def test_a_projects_own_pi_is_upgraded_in_that_project():
-    (command,) = upgrade_pi(installed_in("my app", is_dependency=True), "1.2.3")
+    (command,) = upgrade_lines(installed_in("my app", is_dependency=True))
     assert command == f"npm install --prefix '/home/user/my app' {SPEC}"
 
 

@@ -31,6 +31,7 @@ def test_the_sound_install_has_no_finding():
 def test_a_fault_gets_its_code_in_every_format(name):
     fault, report = FAULTS[name], json.loads(drawn(name, Format.JSON))
     report_validator("doctor", False).validate(report)
+    assert len({finding["id"] for finding in report["findings"]}) == len(report["findings"])
     result = Result(int(not report["ok"]), "", "", b"", report)
     has_false_success = release_of(fault.own_pi) >= (0, 99)
     fault.assert_earned(result, {"THEN_RUN_FALSE_SUCCESS"} if has_false_success else set())

@@ -43,7 +43,7 @@ def test_all_who_stand_before_solpi_are_in_one_finding():
 def test_one_package_that_takes_two_tools_in_two_files_is_one_finding():
     files = [packaged("box", "edit", entry="a.ts"), packaged("box", "write", entry="b.ts")]
     (finding,) = check_tools(an_install(*files))
-    assert finding.id == "FUSION_TOOL_SHADOWED:edit, write@box"
+    assert finding.id == "FUSION_TOOL_SHADOWED:edit, write@box/a.ts@box/b.ts"
     assert [change.entry for change in finding.remedies[0].changes] == ["a.ts", "b.ts"]
 
 

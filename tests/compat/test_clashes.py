@@ -55,7 +55,7 @@ def test_keys_and_commands_go_where_the_terminal_ui_sends_them(install):
     result = install.untouched("doctor", "--no-trials")
     keys = messages(result, "SHORTCUT_CONFLICT")
     assert f"{second} gets it" in keys["alt+j"]
-    assert f"{first} gets it" in keys["alt+ctrl+k"]
+    assert f"register ctrl+alt+k. {first} gets it" in keys["ctrl+alt+k"]
     assert "Pi keeps alt+y for app.tools.expand" in keys["alt+y"]
     assert "Pi keeps ctrl+g for app.editor.external" in keys["ctrl+g"]
     assert "the extension gets it" in keys["ctrl+o"]

@@ -9,10 +9,12 @@ from solpi_doctor.catalogue.finding import Remedy
 from solpi_doctor.checks.common.naming import spelled
 from solpi_doctor.install.changes import (
     DisableExtension,
+    FileEdit,
     InstallCheckout,
     RemovePackage,
     SetFlags,
     SetKey,
+    SetSource,
     WriteFile,
 )
 from solpi_doctor.install.facts import InstallFacts
@@ -73,7 +75,16 @@ def by_filtering(lead: str, change: DisableExtension, package: Package | None) -
         snippet = {"extensions": change.patterns()}
     else:
         text = f"{lead}, give its entry at {where} this filter:"
-        (snippet,) = json.loads(change.edited(f'{{"packages": [{package.entry}]}}'))["packages"]
+        snippet = _entry_after(change, package)
+    return Remedy(text=text, snippet=(_line(snippet),), changes=(change,))
+
+
+def by_changing_source(change: SetSource, package: Package) -> Remedy:
+    where = spelled(package.listed_at or Place(path=change.file))
+    if package.entry is None:
+        text, snippet = f"Change the source of the entry at {where} to:", change.source
+    else:
+        text, snippet = f"Change the entry at {where} to:", _entry_after(change, package)
     return Remedy(text=text, snippet=(_line(snippet),), changes=(change,))
 
 
@@ -88,6 +99,11 @@ def package_command(facts: InstallFacts, verb: str, source: str, scope: str) -> 
     if scope == "project" and facts.flags.approve:
         words.append("--approve")
     return RunPi(tuple(words), in_project=scope == "project")
+
+
+def _entry_after(change: FileEdit, package: Package) -> Any:
+    (entry,) = json.loads(change.edited(f'{{"packages": [{package.entry}]}}'))["packages"]
+    return entry
 
 
 def _line(value: Any) -> str:

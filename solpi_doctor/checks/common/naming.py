@@ -1,13 +1,11 @@
 """How findings name an extension, and the place that makes it load."""
 
-from pathlib import PurePath
-
-from solpi_doctor.catalogue.finding import Culprit, Location
+from solpi_doctor.catalogue.finding import Location
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.install.changes import InstallCheckout
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.turning_off import entry_in, package_of
+from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.inventory import Extension, Package
-from solpi_doctor.pi.package_spec import parse_source
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.system.text import printable
 
@@ -22,27 +20,10 @@ def spelled(place: Place) -> str:
 
 def name_of(facts: InstallFacts, path: str) -> str:
     """A package by its name, with the file if it has several. A loose file by its path."""
-    package = package_at(facts, path)
-    if package is None:
+    if package_at(facts, path) is None:
         return printable(path)
-    name = package_name(facts, package)
-    if len(extensions_of(facts, package)) > 1:
-        return printable(f"{name} ({entry_in(package.path, path)})")
-    return printable(name)
-
-
-def package_name(facts: InstallFacts, package: Package) -> str:
-    """The short name, unless another package has it too."""
-    name = bare_name(package)
-    others = (other for other in facts.inventory.packages if other.path != package.path)
-    return package.source if name in map(bare_name, others) else name
-
-
-def culprit_of(facts: InstallFacts, path: str) -> Culprit:
-    package = package_at(facts, path)
-    if package is None:
-        return Culprit(name=loose_name(path), path=path)
-    return Culprit(name=package_name(facts, package), path=path, version=package.release)
+    named = culprit_of(facts, path)
+    return printable(f"{named.name} ({named.entry})" if named.entry else named.name)
 
 
 def source_of(facts: InstallFacts, path: str) -> Location:
@@ -76,17 +57,3 @@ def candidate_folders(facts: InstallFacts) -> set[str]:
 def extensions_of(facts: InstallFacts, package: Package) -> list[Extension]:
     inventory = facts.inventory
     return [found for found in inventory.extensions if package_of(found, inventory) == package]
-
-
-def bare_name(package: Package) -> str:
-    if package.kind == "npm":
-        return parse_source(package.source, "").identity
-    return loose_name(package.path) if package.kind == "local" else PurePath(package.path).name
-
-
-def loose_name(path: str) -> str:
-    file = PurePath(path)
-    if file.stem not in ("index", "main"):
-        return file.name
-    folders = (folder.name for folder in file.parents if folder.name not in ("src", "dist"))
-    return next(folders) or file.name

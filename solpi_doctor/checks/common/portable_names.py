@@ -1,7 +1,6 @@
 """Names for packages and extensions that are the same on any machine, and in any version."""
 
-from pathlib import PureWindowsPath
-
+from solpi_doctor.checks.common.references import loose_name
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.inventory import Package, release_label
@@ -15,7 +14,7 @@ def portable_name(facts: InstallFacts, package: Package) -> str:
     if _solpi_in(facts, package):
         return SOLPI
     if package.kind == "local":
-        return _own_name(package.path)
+        return loose_name(package.path)
     return parse_source(package.source, "/").identity
 
 
@@ -31,7 +30,7 @@ def owner_name(facts: InstallFacts, path: str) -> str:
     if facts.is_solpi(path):
         return SOLPI
     package = _package_at(facts, path)
-    return portable_name(facts, package) if package else _own_name(path)
+    return portable_name(facts, package) if package else loose_name(path)
 
 
 def owner_version(facts: InstallFacts, path: str) -> str | None:
@@ -54,12 +53,3 @@ def _solpi_in(facts: InstallFacts, package: Package) -> SolPiCopy | None:
         if package_of(copy.extension, facts.inventory) == package:
             return copy
     return None
-
-
-def _own_name(path: str) -> str:
-    # It takes either slash, and a bundle can come from any system.
-    file = PureWindowsPath(path)
-    if not file.suffix or file.stem not in ("index", "main"):
-        return file.name
-    folders = (folder.name for folder in file.parents if folder.name not in ("src", "dist"))
-    return next(folders, "") or file.name

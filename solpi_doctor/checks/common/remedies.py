@@ -11,15 +11,13 @@ from solpi_doctor.checks.common.from_changes import (
     package_command,
 )
 from solpi_doctor.checks.common.naming import (
-    bare_name,
     candidate_folders,
     extensions_of,
-    loose_name,
     name_of,
     package_at,
-    package_name,
     spelled,
 )
+from solpi_doctor.checks.common.references import bare_name, culprit_of, loose_name
 from solpi_doctor.install.changes import (
     Change,
     DisableExtension,
@@ -66,7 +64,7 @@ def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> lis
         return []
     removal = by_removing(facts, lead, package).but(
         cost="uninstall",
-        loses=f"{printable(package_name(facts, package))} is uninstalled",
+        loses=f"{printable(culprit_of(facts, path).name)} is uninstalled",
         takes_from=tuple(extension.path for extension in extensions_of(facts, package)),
     )
     return [removal]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.catalogue.reasons.clashes import EXTENSION_KEEPS_PI_ALIVE, EXTENSION_SLOW
-from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import COSTS
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import turn_off
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.costs import LOAD, ExtensionCost, Leftover, Span

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons.clashes import PACKAGE_DUPLICATE
-from solpi_doctor.checks.common.naming import culprit_of, source_of
+from solpi_doctor.checks.common.naming import source_of
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import at_once, turn_off
 from solpi_doctor.install.claims import Provenance
 from solpi_doctor.install.facts import InstallFacts

@@ -13,8 +13,9 @@ from solpi_doctor.catalogue.reasons.install import (
     PI_START_TIMEOUT,
 )
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
-from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
+from solpi_doctor.checks.common.naming import located, name_of, source_of
 from solpi_doctor.checks.common.needs import LOADING
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.extensions import package_remedies as remedies
 from solpi_doctor.checks.extensions.overlooked import wrong_path
 from solpi_doctor.checks.extensions.package_causes import (

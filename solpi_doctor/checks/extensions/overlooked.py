@@ -1,23 +1,25 @@
 """Extensions that Pi passes by: under a path that is a level off, or where it does not look."""
 
-import json
 import re
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Culprit, Finding, Location, Remedy
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons import candidate as reasons
-from solpi_doctor.checks.common.from_changes import by_installing
-from solpi_doctor.checks.common.naming import located, package_name, spelled
+from solpi_doctor.checks.common.from_changes import (
+    by_changing_source,
+    by_installing,
+    by_starting_pi,
+)
+from solpi_doctor.checks.common.naming import located
+from solpi_doctor.checks.common.references import package_culprit
 from solpi_doctor.checks.registry import check
-from solpi_doctor.install.changes import InstallCheckout, MovePackage, RemovePackage, SetFlags
+from solpi_doctor.install.changes import SetFlags, SetSource
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.inventory import Package
 from solpi_doctor.pi.misplaced import Misplaced, PackageRoot
 from solpi_doctor.pi.packages import Scope
-from solpi_doctor.pi.settings import Place
 from solpi_doctor.pi.strays import Stray, StrayCause
 from solpi_doctor.system.files import is_within
-from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.text import printable
 
 _MOST_OFFERED = 3
@@ -48,7 +50,7 @@ def wrong_path(facts: InstallFacts, wrong: Misplaced, *, has_failed: bool) -> Fi
         [_correction(facts, package, root, is_sure=len(wrong.roots) == 1) for root in roots],
         severity="error" if stops_pi or _hides_solpi(facts, wrong) else "warning",
         location=located(package.listed_at),
-        culprits=[Culprit(name=package_name(facts, package), path=wrong.path)],
+        culprits=[package_culprit(facts, package, wrong.path)],
     )
 
 
@@ -89,19 +91,10 @@ def _correction(
 ) -> Remedy:
     is_sure = is_sure or _is_solpi(root)
     if package.scope == "temporary":
-        return Remedy(
-            text=f"Start Pi with `-e {shell_word(root.path)}` in its place.",
-            changes=(SetFlags(add=("-e", root.path), drop=(("-e", package.source),)),),
-            needs_consent=not is_sure,
-        )
-    settings = facts.locations.settings_path(package.scope)
-    return Remedy(
-        text=f"Change the entry at {spelled(package.listed_at or Place(path=settings))} to:",
-        snippet=(json.dumps(root.path, ensure_ascii=False),),
-        changes=(
-            InstallCheckout(file=settings, folder=root.path),
-            MovePackage(file=settings, package=root.path, before=package.source),
-            RemovePackage(file=settings, package=package.source),
-        ),
-        needs_consent=not is_sure,
-    )
+        flags = SetFlags(add=("-e", root.path), drop=(("-e", package.source),))
+        remedy = by_starting_pi("Give Pi this -e in its place:", flags)
+    else:
+        settings = facts.locations.settings_path(package.scope)
+        change = SetSource(file=settings, package=package.source, source=root.path)
+        remedy = by_changing_source(change, package)
+    return remedy.but(needs_consent=not is_sure)

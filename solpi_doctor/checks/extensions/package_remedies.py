@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
-from solpi_doctor.catalogue.finding import Culprit, Remedy, run_this
+from solpi_doctor.catalogue.culprit import Culprit
+from solpi_doctor.catalogue.finding import Remedy, run_this
 from solpi_doctor.checks.common.from_changes import package_command
-from solpi_doctor.checks.common.naming import culprit_of, package_name
+from solpi_doctor.checks.common.references import culprit_of, package_culprit
 from solpi_doctor.checks.common.remedies import at_once, turn_off, update_package
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.actions import Run
@@ -46,8 +47,7 @@ class Installed:
         path = self.extensions[0].path if self.extensions else self.code.directory
         if self.package is None:
             return culprit_of(self.facts, path)
-        name = package_name(self.facts, self.package)
-        return Culprit(name=name, path=path, version=self.package.release)
+        return package_culprit(self.facts, self.package, path)
 
     @property
     def name(self) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from solpi_doctor.catalogue.finding import Finding, Reason, Remedy, Severity
-from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.naming import name_of, source_of
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import at_once, for_them_all, give_up, turn_off
 from solpi_doctor.checks.extensions.duplicates import duplicates_in
 from solpi_doctor.install.facts import InstallFacts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from solpi_doctor.catalogue.finding import Finding, Remedy
+from solpi_doctor.catalogue.finding import Finding, Remedy, Severity
 from solpi_doctor.catalogue.reasons import clashes as reasons
 from solpi_doctor.checks.common.from_changes import by_merging
 from solpi_doctor.checks.common.needs import START
@@ -41,23 +41,21 @@ def check_shortcuts(facts: InstallFacts) -> Iterator[Finding]:
             yield _key_kept_by_pi(facts, key, rivals)
         elif len(rivals) > 1 and not is_one_package(facts, rivals):
             why = "it loads last" if key.winner == rivals[-1] else "Pi tries its spelling first"
-            yield clash_finding(
+            yield _conflict(
                 facts,
-                reasons.SHORTCUT_CONFLICT,
-                [key.key],
+                key,
                 rivals,
-                f"{all_of(facts, rivals)} register {key.key}. {rival_name(facts, key.winner)} gets "
-                f"it: {why}.",
+                f"{all_of(facts, rivals)} register {key.name}. "
+                f"{rival_name(facts, key.winner)} gets it: {why}.",
                 keep_any_one(facts, rivals),
             )
         elif key.bindings:
             actions = listed([binding.action for binding in key.bindings])
-            yield clash_finding(
+            yield _conflict(
                 facts,
-                reasons.SHORTCUT_CONFLICT,
-                [key.key],
+                key,
                 rivals,
-                f"{rival_name(facts, key.winner)} registers {key.key}, which is also Pi's key for "
+                f"{rival_name(facts, key.winner)} registers {key.name}, which is also Pi's key for "
                 f"{actions}. In the editor, the extension gets it.",
                 [_rebind(facts, key, key.bindings)],
                 severity="info",
@@ -67,15 +65,28 @@ def check_shortcuts(facts: InstallFacts) -> Iterator[Finding]:
 def _key_kept_by_pi(facts: InstallFacts, key: Key, rivals: Rivals) -> Finding:
     reserved = [binding for binding in key.bindings if binding.reserved]
     actions = listed([binding.action for binding in reserved])
-    return clash_finding(
+    return _conflict(
         facts,
-        reasons.SHORTCUT_CONFLICT,
-        [key.key],
+        key,
         rivals,
-        f"Pi keeps {key.key} for {actions}, and skips the shortcut of "
+        f"Pi keeps {key.name} for {actions}, and skips the shortcut of "
         f"{rival_names(facts, rivals)}.",
         [_rebind(facts, key, reserved), turn_all_off(facts, rivals)],
     )
+
+
+def _conflict(
+    facts: InstallFacts,
+    key: Key,
+    rivals: Rivals,
+    message: str,
+    remedies: Sequence[Remedy],
+    severity: Severity | None = None,
+) -> Finding:
+    """The id is the same however the key is spelled."""
+    reason = reasons.SHORTCUT_CONFLICT
+    found = clash_finding(facts, reason, [key.key], rivals, message, remedies, severity)
+    return found.but(subject=key.name)
 
 
 def _rebind(facts: InstallFacts, key: Key, bindings: Sequence[Binding]) -> Remedy:
@@ -86,7 +97,7 @@ def _rebind(facts: InstallFacts, key: Key, bindings: Sequence[Binding]) -> Remed
         return Remedy(text=printable(f"Give {actions} another key in {file}."))
     keys = {binding.action: binding.other_keys for binding in bindings}
     changes = [SetKey(file=file, keys=(action,), value=left) for action, left in keys.items()]
-    return by_merging(printable(f"To free {key.key}, merge this into {file}:"), changes).but(
+    return by_merging(printable(f"To free {key.name}, merge this into {file}:"), changes).but(
         cost="own-switch",
-        loses=printable(f"{key.key} no longer does {listed(list(keys))}"),
+        loses=printable(f"{key.name} no longer does {listed(list(keys))}"),
     )

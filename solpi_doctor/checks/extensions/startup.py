@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, Severity
+from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, Severity, worst_first
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
-from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import WHOLE_RUN
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, turn_off
 from solpi_doctor.checks.extensions.sources import is_told_here
 from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
@@ -92,6 +93,8 @@ def _ended_badly_after_start(facts: InstallFacts) -> bool:
 
 @check("startup", observes=(WHOLE_RUN,))
 def check_runtime_errors(facts: InstallFacts) -> Iterator[Finding]:
+    """One finding for each file and event, however many different errors it threw there."""
+    alike: dict[tuple[str, str], list[Finding]] = {}
     for error in facts.probe.own_errors:
         path, event = error.handler.path, error.handler.event
         is_solpi = facts.is_solpi(path)
@@ -99,7 +102,9 @@ def check_runtime_errors(facts: InstallFacts) -> Iterator[Finding]:
             facts.flags.no_session and NO_SESSION_ERROR in error.message
         )
         if event and not (is_solpi and is_explained) and not is_told_here(facts, error):
-            yield _runtime_error(facts, error, event)
+            alike.setdefault((path, event), []).append(_runtime_error(facts, error, event))
+    for worst, *others in map(worst_first, alike.values()):
+        yield worst.but(evidence=tuple(other.message for other in others))
 
 
 def _runtime_error(facts: InstallFacts, error: ExtensionError, event: str) -> Finding:

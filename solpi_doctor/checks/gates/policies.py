@@ -79,4 +79,4 @@ def _as_verdict(_: Subject, finding: Finding) -> Severity:
 
 
 def threw_at_start(finding: Finding) -> bool:
-    return finding.id.startswith(f"{install.EXTENSION_RUNTIME_ERROR.code}:session_start")
+    return (finding.code, finding.about) == (install.EXTENSION_RUNTIME_ERROR.code, "session_start")

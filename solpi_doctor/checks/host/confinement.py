@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_CONFINED, STAGE_WITHHELD_FILE
-from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.common.needs import START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Denial

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Remedy, Severity, run_this
 from solpi_doctor.catalogue.reasons.machine import MODEL_UNAVAILABLE
-from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
+from solpi_doctor.checks.common.naming import located, name_of, spelled
 from solpi_doctor.checks.common.needs import START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.host.missing_packages import awaited_packages
 from solpi_doctor.checks.host.model_files import broken_file_explains
 from solpi_doctor.checks.registry import check
@@ -174,7 +175,7 @@ def _cause_and_cure(facts: InstallFacts, choice: ModelChoice, wanted: str) -> tu
         cause = "Pi ignores defaultModel without defaultProvider."
         if choice.provider and (place := machine.default_model_at):
             change = SetKey(file=place.path, keys=("defaultProvider",), value=choice.provider)
-            text = f'Add "defaultProvider": "{choice.provider}" at {spelled(place)}.'
+            text = f"Add {change.member()} at {spelled(place)}."
             return cause, Remedy(text=text, changes=(change,))
     else:
         cause = f"Pi knows no model {wanted}."

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
-from solpi_doctor.checks.common.naming import culprit_of, name_of
+from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.common.needs import START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.host.model import check_model, providers_may_be_missing
 from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.registry import check

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons.machine import SHELL_UNAVAILABLE
 from solpi_doctor.catalogue.reasons.stage import BASH_IGNORES_SHELL_SETTINGS
-from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
+from solpi_doctor.checks.common.naming import located, name_of, spelled
 from solpi_doctor.checks.common.needs import BASH_CALL, START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import give_up
 from solpi_doctor.checks.common.tool_surface import surface_of
 from solpi_doctor.checks.registry import check

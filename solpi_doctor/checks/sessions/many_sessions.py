@@ -64,7 +64,7 @@ def check_logs_read(period: Period) -> list[Finding]:
     for (code, subject), alike in by_kind.items():
         latest_first = [finding for _, finding in reversed(alike)]
         worst = min(latest_first, key=lambda finding: finding.rank)
-        renamed = worst.but(id=f"{code}:{subject}")
+        renamed = worst.but(id=f"{code}:{subject}", about=subject)
         merged.append(_with_sessions(renamed, [session for session, _ in alike]))
     return merged
 

@@ -6,8 +6,9 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import reducer as reasons
 from solpi_doctor.catalogue.reasons.compaction import CONTEXT_MANAGER_CONFLICT
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
-from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import SOLPI_START, START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import set_false, turn_off
 from solpi_doctor.checks.host.model import providers_may_be_missing
 from solpi_doctor.checks.host.model_files import route_fault_is_explained

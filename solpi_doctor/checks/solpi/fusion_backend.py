@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_FALSE_SUCCESS
-from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
+from solpi_doctor.checks.common.naming import located, name_of, source_of
 from solpi_doctor.checks.common.needs import NO_FAILED_START, REQUEST, SOLPI_START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import for_them_all, give_up, set_false, update_solpi
 from solpi_doctor.checks.common.tool_surface import Surface, surface_of
 from solpi_doctor.checks.host.shell import shell_settings

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Fix, Remedy, run_this
 from solpi_doctor.catalogue.reasons import install as reasons
-from solpi_doctor.checks.common.naming import culprit_of, located, name_of, spelled
+from solpi_doctor.checks.common.naming import located, name_of, spelled
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import turn_off, uninstall, update_solpi
 from solpi_doctor.checks.common.trust import trust_fix
 from solpi_doctor.checks.extensions.overlooked import solpi_is_misplaced

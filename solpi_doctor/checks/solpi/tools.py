@@ -7,8 +7,9 @@ from solpi_doctor.catalogue.finding import Finding, Location, Reason, Remedy
 from solpi_doctor.catalogue.reasons import tools as reasons
 from solpi_doctor.catalogue.reasons.archive import RECALL_UNAVAILABLE
 from solpi_doctor.catalogue.reasons.fusion import THEN_RUN_ARGUMENT_LOST
-from solpi_doctor.checks.common.naming import culprit_of, located, name_of, source_of
+from solpi_doctor.checks.common.naming import located, name_of, source_of
 from solpi_doctor.checks.common.needs import NO_FAILED_START, REQUEST, SOLPI_START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import at_once, give_up, set_false
 from solpi_doctor.checks.common.tool_surface import (
     MECHANISM_TOOLS,

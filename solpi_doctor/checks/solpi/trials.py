@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from solpi_doctor.catalogue.finding import Finding, Reason, Remedy
 from solpi_doctor.catalogue.reasons import archive, compaction, fusion, gates
-from solpi_doctor.checks.common.naming import culprit_of, name_of, source_of
+from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import SOLPI_START, TRIALS
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, set_false, turn_off, update_solpi
 from solpi_doctor.checks.extensions.sources import solpi_is_damaged
 from solpi_doctor.checks.registry import check

@@ -1,9 +1,9 @@
 """What `evidence` shows besides its findings."""
 
+from solpi_doctor.pi.actions import CommandTarget, RunDoctor
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.recall_verify import MOST_ROWS, short_id, tally
 from solpi_doctor.report.archive import ArchivedObject, EvidenceReport, Export
-from solpi_doctor.system.pasting import shell_word
 from solpi_doctor.system.text import counted
 
 
@@ -34,5 +34,6 @@ def _export(export: Export) -> Section:
     title = f"Exported {counted(export.objects, 'object')} with sidecars"
     if export.left_out:
         title += f", leaving out {len(export.left_out):,} that did not verify"
-    command = f"solpi-doctor recall-verify --all --require-sidecar --root {shell_word(export.path)}"
+    verify = RunDoctor("recall-verify", ("--all", "--require-sidecar", "--root", export.path))
+    command = verify.line(CommandTarget())
     return Section(f"{title}. To check them anywhere:", [(command,)], verbatim=True)

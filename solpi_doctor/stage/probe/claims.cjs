@@ -62,8 +62,12 @@ function recordKeys() {
     if (!reserved && !piWarns) return [];
     return [{ action, reserved, other_keys: all.filter((key) => chordOf(key) !== chord) }];
   });
-  return [...new Set(keys.map(chordOf))].map((key) =>
-    ({ key, winner: kept.find(([held]) => chordOf(held) === key)?.[1].extensionPath, bindings: bindingsOf(key) }));
+  return [...new Set(keys.map(chordOf))].map((key) => ({
+    key,
+    written: keys.find((spelling) => chordOf(spelling) === key),
+    winner: kept.find(([held]) => chordOf(held) === key)?.[1].extensionPath,
+    bindings: bindingsOf(key),
+  }));
 }
 
 // Pi lays each field over that of an earlier registration. A native provider replaces them all.
