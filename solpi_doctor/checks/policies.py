@@ -50,7 +50,7 @@ def only_errors(*subjects: Subject, shown_as: Severity = "error") -> Rule:
 
 OF_PI: tuple[Subject, ...] = (
     *("toolchain", "startup", "confinement", "settings", "machine"),
-    *("packages", "clashes", "speed", "exit"),
+    *("packages", "clashes", "requests", "speed", "exit"),
 )
 OF_MECHANISMS: tuple[Subject, ...] = ("tools", "mechanisms", "trials")
 

@@ -30,6 +30,8 @@ Subject = Literal[
     "machine",
     "packages",
     "clashes",
+    # Whether the provider would take the requests, and could cache them.
+    "requests",
     "speed",
     "exit",
     # Whether SoL-Pi's tools reach the model, and what else its mechanisms need.

@@ -69,7 +69,7 @@ def preflight(
     candidate = candidate_at(directory, files)
     files = with_candidate(without_solpi(files) if replace_installed else files, candidate, scope)
     if is_solpi_checkout(candidate, files.facts) and files.facts.expects_solpi:
-        depth = Depth(allow_foreign_tools=allow_foreign_tools)
+        depth = Depth(has_long_day=True, allow_foreign_tools=allow_foreign_tools)
         if selftest:
             depth = long_form(target, allow_foreign_tools)
         return _of_solpi(files, candidate, wishes, depth).but(install_scope=scope)

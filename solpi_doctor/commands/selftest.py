@@ -59,7 +59,12 @@ def selftest(
 def long_form(target: Target, allow_foreign_tools: bool) -> Depth:
     if target.static:
         raise UsageError("A selftest has to start Pi, so it cannot be static.")
-    return Depth(is_long=True, also_without_session=True, allow_foreign_tools=allow_foreign_tools)
+    return Depth(
+        is_long=True,
+        has_long_day=True,
+        also_without_session=True,
+        allow_foreign_tools=allow_foreign_tools,
+    )
 
 
 def with_all_mechanisms(files: InstallFiles) -> tuple[InstallFiles, ConfigFacts | None]:

@@ -23,8 +23,7 @@ def claims_seen(facts: InstallFacts, run: Run) -> Claims:
     if run.record is None:
         return Claims()
     raw: dict[str, Any] = run.record.answer.get("claims", {})
-    on_screen = run.record.answer.get("warnings") or ()
-    said = [*_WARNING.findall(run.record.stderr), *on_screen, raw.get("keybindingsError")]
+    said = [*_WARNING.findall(run.record.stderr), raw.get("keybindingsError")]
     claims = Claims(
         pis_commands=raw.get("pisCommands"),
         pis_flags=raw.get("pisFlags"),

@@ -5,7 +5,9 @@ from dataclasses import replace
 from solpi_doctor.examine.claims import claims_seen
 from solpi_doctor.examine.costs import costs_seen
 from solpi_doctor.examine.install_files import InstallFiles, facts_from_files, with_suspicions
+from solpi_doctor.examine.losses import losses_seen
 from solpi_doctor.examine.machine import machine_as_seen
+from solpi_doctor.examine.requests import requests_seen
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe
 from solpi_doctor.pi.entry_points import real_file
@@ -24,7 +26,12 @@ def facts_of_run(files: InstallFiles, run: Run) -> InstallFacts:
         refused = tuple(refusals(files.host.flags, run.record.stderr, run.safe))
         run = replace(run, probe=run.probe.but(refused_flags=refused))
     facts = corrected(files, run)
-    return facts.but(claims=claims_seen(facts, run), costs=costs_seen(facts, run))
+    return facts.but(
+        claims=claims_seen(facts, run),
+        costs=costs_seen(facts, run),
+        requests=requests_seen(run),
+        losses=losses_seen(facts.probe, run, files.host),
+    )
 
 
 def corrected(files: InstallFiles, run: Run) -> InstallFacts:

@@ -9,5 +9,7 @@ class Depth:
 
     # Also a timeout, and the stored object.
     is_long: bool = False
+    # More scenes, and a second try at those that a crash cut off.
+    has_long_day: bool = False
     also_without_session: bool = False
     allow_foreign_tools: bool = False

@@ -26,7 +26,15 @@ def examine_files(files: InstallFiles, depth: Depth | None = None) -> InstallFac
         return read_more_files(files)(as_handed_over(files, hand_over))
     if files.setup.target.static or facts.toolchain.reason_not_to_run:
         return read_more_files(files)(with_suspicions(facts))
-    return _past_refused_flags(files, depth or Depth())
+    facts = _past_refused_flags(files, depth or Depth())
+    if not depth or not depth.has_long_day:
+        return facts
+    from solpi_doctor.examine.past_crashes import past_crashes
+
+    again = Depth(has_long_day=True, allow_foreign_tools=depth.allow_foreign_tools)
+    return past_crashes(
+        files.setup, facts, lambda setup: _past_refused_flags(read_install(setup), again)
+    )
 
 
 def _past_refused_flags(files: InstallFiles, depth: Depth) -> InstallFacts:

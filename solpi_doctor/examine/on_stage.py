@@ -81,7 +81,7 @@ def _play(
         if not target.trials:
             return DayPlan("glance")
         played.append(scenario.Scenario(context))
-        length: Length = "glance" if is_repeat else "long" if depth.is_long else "short"
+        length: Length = "glance" if is_repeat else "long" if depth.has_long_day else "short"
         return DayPlan(length, played[0], OwnTools(stage, lambda: trial_plan(so_far())))
 
     plan = Plan(

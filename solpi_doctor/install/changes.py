@@ -193,6 +193,22 @@ class DisableExtension(FileEdit):
         return f"turn off {self.entry if self.patterns() else 'the extension'} of {self.package}"
 
 
+class ExcludeResource(FileEdit):
+    kind: Literal["exclude-resource"] = "exclude-resource"
+    # The setting that lists skills, prompts or themes.
+    key: str
+    path: str
+
+    def edited(self, text: str) -> str:
+        return json_edit.with_item(_document(text), [self.key], f"-{self.path}")
+
+    def entry(self) -> str:
+        return json.dumps(f"-{self.path}", ensure_ascii=False)
+
+    def words(self) -> str:
+        return f"leave out {self.path}"
+
+
 class Unfilter(FileEdit):
     kind: Literal["unfilter"] = "unfilter"
     package: str
@@ -327,6 +343,7 @@ Change = Annotated[
     | WriteFile
     | CopyFile
     | DisableExtension
+    | ExcludeResource
     | Unfilter
     | SetSource
     | MovePackage

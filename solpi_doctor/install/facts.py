@@ -8,8 +8,10 @@ from solpi_doctor.install.changes import Change, SetKey
 from solpi_doctor.install.claims import Claims
 from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.costs import Costs
+from solpi_doctor.install.losses import Losses
 from solpi_doctor.install.machine import Machine
 from solpi_doctor.install.probe import Loaded, Probe
+from solpi_doctor.install.requests import Requests
 from solpi_doctor.install.sources import Sources
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.actions import CommandTarget
@@ -36,6 +38,8 @@ class InstallFacts(ConfigFacts):
     sources: Sources = Field(default_factory=Sources)
     probe: Probe
     claims: Claims = Field(default_factory=Claims)
+    requests: Requests = Field(default_factory=Requests)
+    losses: Losses = Field(default_factory=Losses)
     costs: Costs = Field(default_factory=Costs)
     trials: tuple[Trial, ...] = ()
     # The long form plays them again under --no-session.

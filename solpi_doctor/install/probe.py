@@ -177,6 +177,8 @@ class Probe(Frozen):
     # How the process that a tool started compares with what Pi's own bash would start.
     shells: dict[str, ShellMatch] = Field(default_factory=dict)
     unfinished: Unfinished | None = None
+    # How the day ended again, each time that the culprit was set aside.
+    later_ends: tuple[Unfinished, ...] = ()
     # Pi exits on these. The rest of the answer is from a start without them.
     refused_flags: tuple[FlagRefusal, ...] = ()
     day: Day | None = None

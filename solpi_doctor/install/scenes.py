@@ -67,6 +67,8 @@ class Day(Frozen):
     # Else over RPC, as for a Pi that is no Node script.
     in_terminal: bool
     model: UsedModel | None = None
+    # The scenes are those of a day without these extensions, each of which had ended Pi.
+    set_aside: tuple[str, ...] = ()
 
     @property
     def played(self) -> list[SceneName]:

@@ -27,6 +27,13 @@ PROVIDER_FLAG_NEEDS_MODEL = "1.0.0"
 
 BUILTIN_TOOLS = ("read", "bash", "edit", "write", "grep", "find", "ls")
 
+# Events that Pi no longer raises, with what took their place, and those that its floor lacks.
+REPLACED_EVENTS = {"session_switch": "session_start", "session_fork": "session_start"}
+LATER_EVENTS = (
+    *("agent_before_settle", "cache_warming_decision", "context_with_system", "ui_prompt_end"),
+    *("mcp_servers_change", "provider_stream_event", "session_compact_failed", "ui_prompt_start"),
+)
+
 # Providers whose models, or whose credentials, an offline Pi in a scratch home cannot see.
 ONLINE_CATALOGUES = ("radius", "llama.cpp")
 CLOUD_CREDENTIALS = ("amazon-bedrock", "google-vertex")

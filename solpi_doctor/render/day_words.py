@@ -42,6 +42,8 @@ def _scenes(day: Day) -> str:
     played = [counted(prompts, "prompt") if prompts else "the start"]
     played += (_NAMES[name] for name in day.played if name in _NAMES)
     words = f"{', '.join(played)}, {'in the terminal UI' if day.in_terminal else 'over RPC'}"
+    if day.set_aside:
+        words += f"; after a crash, without {counted(len(day.set_aside), 'extension')}"
     for scene in day.scenes:
         if scene.result == "skipped":
             words += f"; not {_NAMES.get(scene.name, f'the {scene.name}')}: {scene.why}"

@@ -58,6 +58,10 @@ def play(talk: Conversation, plan: DayPlan) -> None:
             record.scenes[scene] = str(skipped)
         if "request" not in record.times:
             return
+        if scene == _PROMPTS[-1]:
+            talk.order(scene, "settled")
+    if plan.length == "glance":
+        talk.order(_PROMPTS[0], "settled")
 
 
 class _User:

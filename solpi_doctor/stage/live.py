@@ -44,7 +44,7 @@ class Run:
     stage: Stage | None = None
     record: RunRecord | None = None
     # Makes a text of the run fit for a report: real paths, no secret, one short line.
-    safe: Callable[[str], str] = str
+    safe: Callable[..., str] = str
 
 
 @dataclass(frozen=True)

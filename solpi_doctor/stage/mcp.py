@@ -1,5 +1,6 @@
 """The stage's mcp.json. A server that may not run keeps its entry, which shapes Pi's request."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from solpi_doctor.pi.manifest import value_at
 from solpi_doctor.pi.model_files import MCP
 from solpi_doctor.pi.packages import Scope
 from solpi_doctor.stage.credentials import DUMMY, blank, without_secrets
-from solpi_doctor.system.secrets import is_secret_name, scrub
+from solpi_doctor.system.secrets import REDACTED, is_secret_name, scrub
 
 # Pi gives up on an entry that names an unset variable, before it connects or starts anything.
 _UNRESOLVED = {"X-Not-Measured": "$SOLPI_DOCTOR_NOT_MEASURED"}
@@ -38,12 +39,19 @@ def mcp_servers(host: Host, enforced: Confinement) -> Iterator[McpServer]:
         for name, entry in _entries(_document(host, scope)).items():
             if "command" in entry or "url" in entry:
                 merged[name] = (scope, entry)
-            elif name in merged:
-                merged[name] = (merged[name][0], merged[name][1] | entry)
+            else:
+                earlier_scope, earlier = merged.get(name, (scope, {}))
+                merged[name] = (earlier_scope, earlier | entry)
     for name, (scope, entry) in merged.items():
         if entry.get("enabled") is not False:
             path = os.path.join(host.locations.base(scope), MCP)
             yield McpServer(name=scrub(name), path=path, not_started=_why_not(entry, enforced))
+
+
+def is_given_dummies(entry: dict[str, Any], real: Locations) -> bool:
+    """Whether a local server's entry has what may be a key, or refers to a variable."""
+    launch = json.dumps(_launch(entry, real))
+    return DUMMY in launch or REDACTED in launch or "$" in launch
 
 
 def _document(host: Host, scope: Scope) -> dict[str, Any]:
@@ -61,7 +69,9 @@ def _entries(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
 def _why_not(entry: dict[str, Any], enforced: Confinement) -> str | None:
     if "url" in entry:
         return "it is remote"
-    return None if enforced.confines_well else "no sandbox would confine it"
+    return (
+        None if enforced.confines_well or "command" not in entry else "no sandbox would confine it"
+    )
 
 
 def _staged(entry: dict[str, Any], real: Locations, enforced: Confinement) -> dict[str, Any]:

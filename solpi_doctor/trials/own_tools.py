@@ -17,7 +17,9 @@ class OwnTools(Script):
     """A tool that another extension owns is not called."""
 
     def __init__(self, stage: Stage, plan: Callable[[], TrialPlan]) -> None:
-        self._stage, self._plan = stage, plan
+        # Now, so that a prompt that lists the project's files does not change for it.
+        (stage.project / _FILE).write_text("# Notes\n\nThe database has tests.\n")
+        self._plan = plan
         self._has_called = False
 
     def reply(self, request: Request) -> Reply:
@@ -26,5 +28,4 @@ class OwnTools(Script):
         self._has_called = True
         barred = self._plan().barred
         calls = tuple(call for call in _CALLS if call.name not in barred)
-        (self._stage.project / _FILE).write_text("# Notes\n\nThe database has tests.\n")
         return Reply("I will look.", calls) if calls else super().reply(request)

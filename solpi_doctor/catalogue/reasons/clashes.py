@@ -90,10 +90,11 @@ CLASHES_UNVERIFIED = Reason(
 PI_WARNING = Reason(
     code="PI_WARNING",
     severity="info",
-    title="Pi warns as it starts",
-    meaning="Pi printed a warning that no other finding explains. It is given in Pi's own words.",
-    impact="Pi starts. The warning says what it goes without.",
-    detection="Lines of the staged Pi's stderr that start with `Warning:`.",
+    title="Pi or an extension shows a warning",
+    meaning="No other finding explains it, so it is given in its own words. An extension's error "
+    "message is a warning, unless the stage kept something from that extension.",
+    impact="Pi runs. The message says what it goes without.",
+    detection="The warnings and errors that the staged Pi prints, or puts on its screen.",
     steps=("Do as the warning says, or leave it if that is what you meant.",),
     confirm=_DOCTOR,
 )

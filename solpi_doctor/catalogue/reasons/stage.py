@@ -19,10 +19,12 @@ EXTENSION_HANGS = Reason(
 PI_CRASHED = Reason(
     code="PI_CRASHED",
     severity="error",
-    title="Pi exited in the middle of a turn",
-    meaning="Pi started and made a request, and then its process ended.",
-    impact="The same prompt ends a real session.",
-    detection="The staged Pi exited before the doctor asked it to.",
+    title="Pi exits in the middle of a session",
+    meaning="Pi started, and its process ended in the scene that the finding names: on a prompt, "
+    "or on `/compact`, `/new`, `/reload` or the like.",
+    impact="The same step ends a real session.",
+    detection="The staged Pi exited before the doctor asked it to. The culprit is the extension in "
+    "the stack, or else the one whose handler began that timer or child process.",
     steps=("To find the extension that does it, run `solpi-doctor fix-plan`.",),
     confirm="solpi-doctor doctor",
 )

@@ -13,14 +13,19 @@ from solpi_doctor.checks.extensions.sources import is_told_here
 from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.probe import ExtensionError, Handler
+from solpi_doctor.install.probe import ExtensionError, Handler, Unfinished
 from solpi_doctor.install.scenes import WHEN
 from solpi_doctor.solpi.known_bugs import HARMLESS_ERROR, NO_SESSION_ERROR
 
 
 @check("startup", observes=(WHOLE_RUN,))
 def check_end(facts: InstallFacts) -> Iterator[Finding]:
-    return _no_end(facts) if _ended_badly_after_start(facts) else _no_start(facts)
+    if not _ended_badly_after_start(facts):
+        yield from _no_start(facts)
+    elif facts.probe.unfinished:
+        yield from _no_end(facts, facts.probe.unfinished)
+    for end in facts.probe.later_ends:
+        yield from _no_end(facts, end)
 
 
 def _no_start(facts: InstallFacts) -> Iterator[Finding]:
@@ -52,10 +57,9 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
     )
 
 
-def _no_end(facts: InstallFacts) -> Iterator[Finding]:
+def _no_end(facts: InstallFacts, unfinished: Unfinished) -> Iterator[Finding]:
     """Pi started, and then a turn or its shutdown did not come to an end."""
-    unfinished = facts.probe.unfinished
-    if not unfinished or unfinished.stage_lacks:
+    if unfinished.stage_lacks or unfinished.how not in ("exited", "stalled"):
         return
     handler = unfinished.handler
     path = handler.path if handler else None

@@ -1,17 +1,18 @@
-"""Pi's own warnings at start-up, passed on."""
+"""What Pi and its extensions warn of, passed on."""
 
 import re
 from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
-from solpi_doctor.checks.common.naming import name_of
+from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.host.model import check_model, providers_may_be_missing
 from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.scenes import WHEN
 from solpi_doctor.install.turning_off import package_of
 
 _ABOUT_A_MODEL = re.compile(r'(?:No models match pattern|Model) "(.+?)"')
@@ -19,7 +20,8 @@ _ABOUT_A_MODEL = re.compile(r'(?:No models match pattern|Model) "(.+?)"')
 
 @check("clashes", observes=(START,))
 def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
-    for warning in facts.claims.warnings:
+    on_screen = (said.text for said in facts.losses.complaints if said.path is None)
+    for warning in dict.fromkeys((*facts.claims.warnings, *on_screen)):
         if _is_explained(facts, warning):
             continue
         message, blamed = _with_names(facts, warning)
@@ -31,6 +33,25 @@ def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
             culprits=[culprit_of(facts, path) for path in blamed],
             evidence=blamed,
             about=message.replace(",", ""),
+        )
+
+
+@check("clashes", observes=(START,))
+def check_extensions_complaints(facts: InstallFacts) -> Iterator[Finding]:
+    """An error is a warning, unless the stage kept something from that extension."""
+    wanting = {denial.handler.path for denial in facts.probe.shortfalls}
+    worst_first = sorted(facts.losses.complaints, key=lambda said: said.level != "error")
+    for path in dict.fromkeys(said.path for said in worst_first if said.path):
+        said = next(said for said in worst_first if said.path == path)
+        is_grave = said.level == "error" and path not in wanting
+        yield PI_WARNING.finding(
+            path,
+            f"{name_of(facts, path)} shows this {said.level} {WHEN[said.scene]}: {said.text}",
+            severity="warning" if is_grave else None,
+            basis="inferred",
+            location=source_of(facts, path),
+            culprits=[culprit_of(facts, path)],
+            about="notice",
         )
 
 

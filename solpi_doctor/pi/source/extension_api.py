@@ -34,6 +34,12 @@ _REMOVAL = re.compile(r"(?i)\b(?:removed|replaced|renamed|deprecated|no longer)\
 _MEMBER = re.compile(r"\n    (?:(?:private|protected|readonly|static|get|set) )*([\w$]+)")
 
 
+def events_of(pi_package_dir: str) -> tuple[str, ...] | None:
+    """The events that this Pi raises. None when its files do not tell."""
+    types = text_or_empty(os.path.join(pi_package_dir, "dist/core/extensions/types.d.ts"))
+    return tuple(re.findall(r'\n    on\(event: "(\w+)"', types)) or None
+
+
 class ExtensionApi:
     def __init__(self, pi_package_dir: str | None) -> None:
         self._root = pi_package_dir and os.path.realpath(pi_package_dir)

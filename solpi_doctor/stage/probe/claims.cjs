@@ -48,6 +48,8 @@ function recordKeys() {
   if (!keys.length && !existsSync(join(probe.host.getAgentDir(), "keybindings.json"))) return [];
   const manager = keybindings();
   claims.keybindingsError = manager.getLoadError?.();
+  claims.actions = Object.keys(manager.definitions ?? {});
+  claims.boundActions = Object.keys(manager.getUserBindings?.() ?? {});
   const bindings = manager.getEffectiveConfig();
   // The editor runs the first of these that matches a key press, ahead of Pi's own actions.
   const kept = [...resolveShortcuts(theExtensions(), bindings)];

@@ -133,10 +133,12 @@ const listOf = (value) => Array.isArray(value) ? value : [];
 function described(declared) {
   const tool = declared?.function ?? declared?.toolSpec ?? declared?.custom ?? declared ?? {};
   const schema = tool.parameters ?? tool.input_schema ?? tool.parametersJsonSchema ?? tool.inputSchema?.json;
-  return { name: tool.name, schema, declared };
+  // A provider's own tools, such as its web search, have a type of their own and no schema.
+  const isFunction = [undefined, "function"].includes(declared?.type);
+  return { name: tool.name, description: tool.description, schema, isFunction, declared };
 }
 
-// Of a payload as hooks get it, or of a request's body. Each has `name`, `schema` and `declared`.
+// Of a payload as hooks get it, or of a request's body. `declared` is a tool as it stands there.
 function declaredTools(payload) {
   const items = [...listOf(payload?.input), ...listOf(payload?.messages)];
   let tools = [payload, payload?.config, payload?.toolConfig, ...items]

@@ -8,6 +8,7 @@
 //   loaded()           as eachLoad
 //   sessionStart(ctx)  ahead of every other extension's session_start
 //   ready(ctx)         after all of them, when the doctor gives its command
+//   settled()          after the first prompts
 const channel = require("./channel.cjs");
 const { carryOut } = require("./orders.cjs");
 const { follow } = require("./session.cjs");
@@ -29,6 +30,11 @@ const MODULES = [
   require("./screen.cjs"),
   require("./crashes.cjs"),
   require("./transport.cjs"),
+  require("./outlines.cjs"),
+  require("./prefix.cjs"),
+  require("./clock.cjs"),
+  require("./overwrites.cjs"),
+  require("./complaints.cjs"),
   // Last, since it may lend a login and set a model.
   require("./model.cjs"),
 ];
@@ -63,6 +69,8 @@ function canBeDriven({ AgentSession, InteractiveMode, ModelRuntime }) {
   return Boolean(AgentSession?.prototype.bindExtensions && InteractiveMode?.prototype.init
     && ModelRuntime?.prototype.prepareRequest);
 }
+
+probe.tellSettled = () => tellInTurn("settled");
 
 function onBound(bindings) {
   channel.listen(carryOut);

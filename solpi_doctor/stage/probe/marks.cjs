@@ -3,8 +3,8 @@
 const probe = require("./state.cjs");
 
 const { callId, textOf } = probe;
-// Each is called as a handler is entered, with the mark, the event and the context. It may return
-// a function, which is called with the handler's result.
+// Each is called as a handler is entered, with the mark, the event, the context and the handler. It
+// may return a function, which is called with the handler's result.
 const observers = [];
 const watchedMaps = new WeakSet();
 const ERROR = "error: ";
@@ -46,10 +46,19 @@ observers.push((mark, event) => {
   };
 });
 
+// An extension can put anything into an event. What an observer cannot read is Pi's to judge.
+function unlessUnreadable(observe, ...given) {
+  try {
+    return observe(...given);
+  } catch {
+    return undefined;
+  }
+}
+
 function marked(path, name, handler) {
   async function withMarks(event, ctx) {
     const mark = { id: ++marks, path, event: name, phase: probe.phase, scene: probe.scene };
-    const afterwards = observers.map((observe) => observe(mark, event, ctx));
+    const afterwards = observers.map((observe) => unlessUnreadable(observe, mark, event, ctx, handler));
     probe.running.push(mark);
     probe.note("enter", mark);
     const start = performance.now();
@@ -66,7 +75,7 @@ function marked(path, name, handler) {
       throw thrown;
     } finally {
       const ms = performance.now() - start;
-      afterwards.forEach((finish) => finish?.(result));
+      afterwards.forEach((finish) => finish && unlessUnreadable(finish, result));
       probe.running.splice(probe.running.indexOf(mark), 1);
       probe.note("leave", { ...mark, ms, error });
     }

@@ -69,6 +69,7 @@ const ORDERS = {
     await probe.session.prompt(`/${probe.NAME}`);
     await draw();
   },
+  settled: () => probe.tellSettled(),
   prompt: ({ text }) => run(() => probe.session.prompt(text)),
   customMessage: ({ text }) => run(() =>
     probe.session.sendCustomMessage({ customType: probe.NAME, content: text, display: true }, { triggerTurn: true })),

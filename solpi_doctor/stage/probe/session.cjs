@@ -13,7 +13,9 @@ function watchRuns(session) {
     session.agent[name] = (...given) => probe.began.exit(() => begin(...given));
   }
   session.subscribe(({ type, reason, result }) => {
-    if (type === "compaction_end") probe.note("compaction", { reason, result: Boolean(result), scene: probe.scene });
+    if (type !== "compaction_end") return;
+    probe.compactions++;
+    probe.note("compaction", { reason, result: Boolean(result), scene: probe.scene });
   });
 }
 
@@ -43,9 +45,6 @@ function watchTerminal(onStarted) {
   prototype.init = async function () {
     probe.terminal = this;
     process.emit("solpi-doctor:started");
-    // These go to the screen. Without one, Pi prints them.
-    probe.answer.warnings = this.options.startupDiagnostics?.filter(({ type }) => type === "warning")
-      .map(({ message }) => message);
     await init.call(this);
     onStarted();
   };

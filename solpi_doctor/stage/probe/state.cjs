@@ -24,6 +24,7 @@ const probe = {
   session: undefined,
   bindings: undefined,
   terminal: undefined,
+  compactions: 0,
   // Set by machine.cjs: the model that the user's flags pick, and the one that is named but not picked.
   usersModel: undefined,
   wantedModel: undefined,

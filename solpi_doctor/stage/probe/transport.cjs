@@ -4,6 +4,7 @@ const { AsyncLocalStorage } = require("node:async_hooks");
 const { Socket } = require("node:net");
 const channel = require("./channel.cjs");
 const { ANSWERED_APIS, readModelRequest } = require("./formats.cjs");
+const { stringsIn } = require("./request_parts.cjs");
 const probe = require("./state.cjs");
 
 // Pi's own code for these builds a payload, but sends it in a way that cannot be answered here.
@@ -13,11 +14,6 @@ const REFUSAL = `${probe.NAME} lets no request reach a real model`;
 const current = new AsyncLocalStorage();
 // Each is called with a request of the session's own, as its model would get it.
 const requestObservers = [];
-
-function stringsIn(value) {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value ? Object.values(value).flatMap(stringsIn) : [];
-}
 
 function messagesOf({ context, body }) {
   if (!context) return [{ role: "user", text: stringsIn(body).join("\n") }];
@@ -121,7 +117,7 @@ async function* eventsOf(request, send) {
       const hasFailed = event.type === "error" && !request.isAnswered && !options.signal?.aborted;
       if (hasFailed && request.isCutOff) break;
       if (hasFailed && isMain) {
-        probe.note("request-failed", { scene: probe.scene, error: event.error.errorMessage, body: request.body });
+        probe.note("request-failed", { scene: probe.scene, error: event.error.errorMessage });
       }
       yield event;
     }

@@ -1,0 +1,42 @@
+"""What one extension set, and another discarded."""
+
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons.day import EXTENSION_OVERWRITTEN
+from solpi_doctor.checks.common.naming import name_of, package_at, source_of
+from solpi_doctor.checks.common.needs import WHOLE_RUN
+from solpi_doctor.checks.common.references import culprit_of
+from solpi_doctor.checks.common.remedies import turn_off
+from solpi_doctor.checks.registry import check
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.losses import Overwrite
+
+
+@check("clashes", observes=(WHOLE_RUN,))
+def check_overwrites(facts: InstallFacts) -> Iterator[Finding]:
+    for overwrite in facts.losses.overwrites or ():
+        paths = (overwrite.winner.path, overwrite.loser)
+        package = package_at(facts, overwrite.loser)
+        # Within one package, that is its author's design.
+        if package and package == package_at(facts, overwrite.winner.path):
+            continue
+        yield EXTENSION_OVERWRITTEN.finding(
+            overwrite.what,
+            _what_happened(facts, overwrite),
+            [turn_off(facts, path, f"To turn {name_of(facts, path)} off") for path in paths],
+            location=source_of(facts, overwrite.winner.path),
+            culprits=[culprit_of(facts, overwrite.winner.path)],
+            evidence=paths,
+            about=f"{overwrite.what} of {culprit_of(facts, overwrite.loser).name}",
+        )
+
+
+def _what_happened(facts: InstallFacts, overwrite: Overwrite) -> str:
+    winner, loser = name_of(facts, overwrite.winner.path), name_of(facts, overwrite.loser)
+    handler = f"The {overwrite.winner.event} handler of {winner}"
+    if overwrite.what == "summary":
+        return f"{handler} returns a result of its own, so Pi discards the summary of {loser}."
+    if overwrite.what == "system prompt":
+        return f"{handler} returns a system prompt without what {loser} added to it."
+    return f"{winner} sets the {overwrite.what} after {loser}, whose own is then gone."

@@ -1,0 +1,60 @@
+"""MCP servers that do not start."""
+
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding, Remedy
+from solpi_doctor.catalogue.reasons.day import MCP_SERVER_FAILED
+from solpi_doctor.checks.common.from_changes import by_merging
+from solpi_doctor.checks.common.naming import located, spelled
+from solpi_doctor.checks.common.needs import REQUEST
+from solpi_doctor.checks.registry import check
+from solpi_doctor.install.changes import RenameKey, SetKey
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.losses import McpFailure
+from solpi_doctor.system.text import printable
+
+_CAUSES = {
+    "entry": "Pi refuses the entry of the MCP server {name}: {why}.",
+    "program": "The MCP server {name} cannot start: {why}.",
+    "handshake": "The MCP server {name} failed its handshake on the stage: {why}.",
+}
+
+
+@check("packages", observes=(REQUEST,))
+def check_mcp_servers(facts: InstallFacts) -> Iterator[Finding]:
+    for failure in facts.losses.mcp_failures:
+        message = _CAUSES[failure.cause].format(name=printable(failure.name), why=failure.why)
+        if failure.may_lack:
+            message += " It had no network and no real key there, which may be why."
+        yield MCP_SERVER_FAILED.finding(
+            failure.name,
+            message,
+            list(_remedies(failure)),
+            # What the sandbox refused to a program cannot be seen.
+            basis="inferred" if failure.cause == "handshake" else "observed",
+            severity="info" if failure.may_lack else None,
+            location=located(failure.place),
+        )
+
+
+def _remedies(failure: McpFailure) -> Iterator[Remedy]:
+    file, keys, where = failure.place.path, ("mcpServers", failure.name), spelled(failure.place)
+    if failure.misspelt:
+        written, meant = failure.misspelt
+        yield Remedy(
+            text=f'Rename "{printable(written)}" to "{meant}" in the entry at {where}.',
+            changes=(RenameKey(file=file, keys=(*keys, written), name=meant),),
+            # Pi would then send data to that address.
+            needs_consent=meant == "url",
+        )
+    elif failure.cause == "entry":
+        yield Remedy(text=f"Correct or delete the entry at {where}.")
+    elif failure.cause == "handshake":
+        yield Remedy(text="To see its own words, run `pi mcp list`, or type /mcp in Pi.")
+    else:
+        off = SetKey(file=file, keys=(*keys, "enabled"), value=False)
+        yield by_merging(
+            f'Install the program, or give its whole path as "command" and the rest as "args" at '
+            f"{where}. To do without the server, merge this into that file:",
+            [off],
+        ).but(cost="own-switch", loses=f"the MCP server {printable(failure.name)} is off")

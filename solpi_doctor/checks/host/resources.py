@@ -1,0 +1,94 @@
+"""Skills, prompts, themes, key bindings and listed paths that Pi does not use."""
+
+import os
+from collections.abc import Iterator
+
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy
+from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
+from solpi_doctor.catalogue.reasons.day import RESOURCE_NOT_LOADED
+from solpi_doctor.checks.common.naming import located, spelled
+from solpi_doctor.checks.common.needs import START
+from solpi_doctor.checks.registry import check
+from solpi_doctor.install.changes import ExcludeResource, RemoveKey, RenameKey
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.losses import Unused
+from solpi_doctor.system.files import is_within
+from solpi_doctor.system.text import counted, printable
+
+
+@check("packages", observes=(START,))
+def check_resources(facts: InstallFacts) -> Iterator[Finding]:
+    alike: dict[tuple[object, ...], list[Unused]] = {}
+    for unused in facts.losses.unused:
+        entry = unused.keys and unused.name
+        cause = (unused.kind, unused.cause, unused.why, entry, _is_override(facts, unused))
+        alike.setdefault(cause, []).append(unused)
+    for group in alike.values():
+        first = group[0]
+        others = counted(len(group) - 1, f"more {first.kind}")
+        more = f" The same goes for {others}." if group[1:] else ""
+        reason = PI_WARNING if first.cause == "complaint" else RESOURCE_NOT_LOADED
+        yield reason.finding(
+            first.name,
+            _what_is_wrong(first) + more,
+            _remedy(facts, group),
+            severity="info" if _is_override(facts, first) else None,
+            location=located(first.listed_at) or Location(path=first.name),
+            evidence=[unused.name for unused in group],
+        )
+
+
+def _is_override(facts: InstallFacts, unused: Unused) -> bool:
+    """A project's own resource is meant to take the place of the user's."""
+    project = facts.locations.project
+    if unused.winner is None or is_within(facts.locations.agent_dir, project):
+        return False
+    return is_within(unused.winner, project) and not is_within(unused.name, project)
+
+
+def _what_is_wrong(unused: Unused) -> str:
+    what = f"{unused.kind} {printable(unused.name)}"
+    if unused.cause == "absent":
+        return f"The listed {what} does not exist, and Pi skips it without a word."
+    if unused.cause == "collision":
+        return f"Pi skips the {what}, since {printable(unused.winner or '')} has the same name."
+    if unused.cause == "complaint":
+        return f"Pi loads the {what}, and warns: {unused.why}."
+    return f"Pi does not use the {what}: {unused.why}."
+
+
+def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
+    first = group[0]
+    if first.cause == "collision":
+        return _without_the_losers(facts, group)
+    if first.listed_at is None:
+        return Remedy(text="Correct that file, or delete it.")
+    file, where = first.listed_at.path, spelled(first.listed_at)
+    if first.meant:
+        change = RenameKey(file=file, keys=(first.name,), name=first.meant)
+        return Remedy(text=f'Rename it to "{first.meant}" at {where}.', changes=(change,))
+    base = f" A relative path counts from {printable(os.path.dirname(file))}."
+    return Remedy(
+        text=f"Correct or delete its entry at {where}.{base if first.cause == 'absent' else ''}",
+        changes=(RemoveKey(file=file, keys=first.keys),),
+        loses=f"the entry for the {first.kind} {printable(first.name)} is deleted",
+        # The folder may only be unmounted or misspelt.
+        needs_consent=first.cause == "absent",
+    )
+
+
+def _without_the_losers(facts: InstallFacts, group: list[Unused]) -> Remedy:
+    text, key = "Delete or rename one of the two.", f"{group[0].kind}s"
+    folders = [package.path for package in facts.inventory.packages]
+    if any(is_within(unused.name, folder) for unused in group for folder in folders):
+        return Remedy(text=f"{text} `pi config` turns off one that a package brings.")
+    locations = facts.locations
+    has_own_folder = not is_within(locations.agent_dir, locations.project)
+    is_projects = has_own_folder and is_within(group[0].name, locations.project)
+    file = locations.settings_path("project" if is_projects else "user")
+    changes = tuple(ExcludeResource(file=file, key=key, path=unused.name) for unused in group)
+    return Remedy(
+        text=f'{text} Or add this to the "{key}" list in {printable(file)}:',
+        snippet=(", ".join(change.entry() for change in changes),),
+        changes=changes,
+    )

@@ -1,0 +1,146 @@
+"""What is listed or on disk, held against what Pi loaded."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Any
+
+from solpi_doctor.install.losses import ResourceKind, Unused
+from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
+from solpi_doctor.pi.locations import pi_path
+from solpi_doctor.pi.manifest import texts_at
+from solpi_doctor.pi.patterns import is_glob, is_override
+from solpi_doctor.pi.settings import Place, SettingsFile, read_pi_file
+from solpi_doctor.pi.shipped_schemas import schema_violations
+from solpi_doctor.stage.live import Run
+from solpi_doctor.system.secrets import scrub
+
+THEME_FAILED = re.compile(r'Failed to load theme "(.*?)": (.*)')
+_LISTS: dict[str, ResourceKind] = {
+    "extensions": "extension",
+    "skills": "skill",
+    "prompts": "prompt",
+    "themes": "theme",
+}
+_SKILL_FILE = "SKILL.md"
+_MOST_ENTRIES = 200
+
+
+def unused_resources(host: Host, run: Run) -> Iterator[Unused]:
+    assert run.record
+    answer = run.record.answer
+    yield from _absent_paths(host)
+    for kind, seen in answer.get("resources", {}).items():
+        for diagnostic in seen["diagnostics"][:_MOST_ENTRIES]:
+            yield _diagnosed(kind, diagnostic, seen["loaded"], run)
+    if skills := answer.get("resources", {}).get("skill"):
+        told = [diagnostic.get("path") for diagnostic in skills["diagnostics"]]
+        yield from _overlooked_skills(host, {*skills["loaded"], *told})
+    for complaint in run.record.journal.of_type("complaint"):
+        if complaint["scene"] == "start" and (failed := THEME_FAILED.match(complaint["text"])):
+            yield _failed_theme(host, scrub(failed[1]), run.safe(failed[2]))
+    yield from _unused_keys(host, answer.get("claims", {}))
+
+
+def _settings(host: Host) -> list[SettingsFile]:
+    return [host.files[scope] for scope in host.scopes(host.trust.headless)]
+
+
+def _absent_paths(host: Host) -> Iterator[Unused]:
+    for file in _settings(host):
+        for key, kind in _LISTS.items():
+            for index, entry in enumerate((texts_at(file.values, key) or [])[:_MOST_ENTRIES]):
+                is_path = not (is_override(entry) or is_glob(entry) or BUILTIN_PREFIX in entry)
+                if is_path and not os.path.exists(pi_path(entry, os.path.dirname(file.path))):
+                    yield Unused(
+                        kind=kind,
+                        cause="absent",
+                        name=scrub(entry),
+                        listed_at=file.place(key, index),
+                        keys=(key, index),
+                    )
+
+
+def _diagnosed(
+    kind: ResourceKind, diagnostic: dict[str, Any], loaded: Collection[str], run: Run
+) -> Unused:
+    if collision := diagnostic.get("collision"):
+        loser, winner = collision["loserPath"], collision["winnerPath"]
+        return Unused(kind=kind, cause="collision", name=loser, winner=winner)
+    path = diagnostic.get("path") or ""
+    why = run.safe(diagnostic["message"])
+    return Unused(kind=kind, cause="complaint" if path in loaded else "refused", name=path, why=why)
+
+
+def _overlooked_skills(host: Host, known: Collection[str]) -> Iterator[Unused]:
+    """Pi has no word for a dead link, or for a skill's file that is spelt in another case."""
+    if "--no-skills" in host.flags.forwarded():
+        return
+    locations = host.locations
+    bases = [locations.base(scope) for scope in host.scopes(host.trust.headless)]
+    for base in (*bases, os.path.join(locations.home, ".agents")):
+        for name in _names_in(os.path.join(base, "skills")):
+            path = os.path.join(base, "skills", name)
+            files = _names_in(path)
+            misspelt = [file for file in files if file.lower() == _SKILL_FILE.lower()]
+            if not os.path.exists(path):
+                yield Unused(kind="skill", cause="overlooked", name=path, why="its link is dead")
+            elif misspelt and _SKILL_FILE not in files:
+                file, why = os.path.join(path, misspelt[0]), f"Pi looks only for {_SKILL_FILE}"
+                if file not in known:
+                    yield Unused(kind="skill", cause="overlooked", name=file, why=why)
+
+
+def _names_in(folder: str) -> list[str]:
+    with suppress(OSError):
+        return sorted(name for name in os.listdir(folder) if name[0] != ".")[:_MOST_ENTRIES]
+    return []
+
+
+def _failed_theme(host: Host, name: str, why: str) -> Unused:
+    places = (file.place("theme") for file in _settings(host) if "theme" in file.values)
+    place = next(places, None)
+    return Unused(
+        kind="theme", cause="refused", name=name, why=why, listed_at=place, keys=("theme",)
+    )
+
+
+def _unused_keys(host: Host, claims: dict[str, Any]) -> Iterator[Unused]:
+    path = os.path.join(host.locations.agent_dir, "keybindings.json")
+    file = read_pi_file(path, host.pi.version if host.pi else None, host.drafts)
+    if not isinstance(file.value, dict):
+        return
+
+    def unused(action: str, why: str, meant: str | None = None) -> Unused:
+        line, column = file.position(action) or (None, None)
+        return Unused(
+            kind="key binding",
+            cause="refused",
+            name=scrub(action),
+            why=why,
+            listed_at=Place(path=path, line=line, column=column),
+            keys=(scrub(action),),
+            meant=meant,
+        )
+
+    actions = claims.get("actions") or ()
+    # An extension may read actions of its own from this file, so only Pi's prefixes are judged.
+    prefixes = tuple({action.partition(".")[0] + "." for action in actions})
+    for action in claims.get("boundActions", ())[:_MOST_ENTRIES]:
+        if action not in actions and action.startswith(prefixes):
+            meant = next(iter(get_close_matches(action, actions, n=1, cutoff=0.9)), None)
+            yield unused(action, "this Pi has no such action", meant)
+    # Pi reads keys in any case, though its schema does not say so.
+    bindings = {action: _in_lower_case(keys) for action, keys in file.value.items()}
+    for keys in schema_violations(host.pi, "keybindings", bindings):
+        yield unused(str(keys[0]), "Pi knows no such key")
+
+
+def _in_lower_case(keys: object) -> object:
+    if isinstance(keys, list):
+        return list(map(_in_lower_case, keys))
+    if not isinstance(keys, str):
+        return keys
+    return keys.lower().replace("pageup", "pageUp").replace("pagedown", "pageDown")

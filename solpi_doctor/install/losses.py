@@ -1,0 +1,67 @@
+"""What was set, listed or on disk and went unused, and what Pi complained of."""
+
+from typing import Literal
+
+from solpi_doctor.install.probe import Handler
+from solpi_doctor.install.scenes import SceneName
+from solpi_doctor.pi.settings import Place
+from solpi_doctor.system.model import Frozen
+
+ResourceKind = Literal["extension", "skill", "prompt", "theme", "key binding"]
+
+
+class Overwrite(Frozen):
+    what: Literal["editor", "footer", "header", "summary", "system prompt"]
+    loser: str
+    winner: Handler
+
+
+class Unused(Frozen):
+    """A resource that Pi did not load, or loaded with a complaint."""
+
+    kind: ResourceKind
+    # "complaint" is one that Pi loaded all the same.
+    cause: Literal["refused", "collision", "absent", "overlooked", "complaint"]
+    # Its file, or its name if it has none.
+    name: str
+    # A clause.
+    why: str = ""
+    # For a collision: the file that Pi uses.
+    winner: str | None = None
+    # The entry that names it, and the keys that lead there.
+    listed_at: Place | None = None
+    keys: tuple[str | int, ...] = ()
+    # The name that was probably meant.
+    meant: str | None = None
+
+
+class McpFailure(Frozen):
+    name: str
+    cause: Literal["entry", "program", "handshake"]
+    why: str
+    place: Place
+    # A key that the entry cannot have, and the one that was probably meant.
+    misspelt: tuple[str, str] | None = None
+    # It would fetch itself, or was given dummies for its keys.
+    may_lack: bool = False
+
+
+class Complaint(Frozen):
+    """A warning or an error on Pi's screen."""
+
+    level: Literal["warning", "error"]
+    text: str
+    scene: SceneName
+    # The extension that said it. None for Pi's own.
+    path: str | None = None
+
+
+class Losses(Frozen):
+    """Each default means that the fact could not be had."""
+
+    overwrites: tuple[Overwrite, ...] | None = None
+    unused: tuple[Unused, ...] = ()
+    mcp_failures: tuple[McpFailure, ...] = ()
+    complaints: tuple[Complaint, ...] = ()
+    # The events that this Pi raises.
+    events: tuple[str, ...] | None = None
