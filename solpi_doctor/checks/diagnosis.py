@@ -9,6 +9,7 @@ from solpi_doctor.catalogue.finding import Finding, Reason
 from solpi_doctor.catalogue.reasons.doctor import DOCTOR_CHECK_FAILED
 from solpi_doctor.checks.policies import Policy, for_doctor
 from solpi_doctor.checks.registry import Check, Need, check, checks_of
+from solpi_doctor.checks.search_result import SearchResult, with_its_cause
 from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.system.errors import described
 
@@ -56,12 +57,13 @@ def run_checks(*facts: Any, policy: Policy | None = None) -> Diagnosis:
     Commands are rendered for the install among the facts, or for a `CommandTarget` among them.
     """
     policy = policy or for_doctor(facts[0])
+    searched = _of_type(SearchResult, facts)
     found: list[_Found] = []
     not_run = []
     observed: dict[Need, type] = {}
     for each in checks_of({"given", *policy.subjects}):
         runs = product(*(_of_type(kind, facts) for kind in each.takes))
-        outcomes = [_outcome(each, arguments, policy) for arguments in runs]
+        outcomes = [_outcome(each, arguments, policy, searched) for arguments in runs]
         findings = [finding for outcome in outcomes for finding in outcome or ()]
         found += (_Found(each, finding) for finding in findings)
         if not outcomes or None in outcomes or any(map(is_failed_check, findings)):
@@ -82,8 +84,8 @@ def is_failed_check(finding: Finding) -> bool:
 
 
 def _is_the_same(known: Finding, other: Finding) -> bool:
-    """The search for a culprit adds its name to the id."""
-    return f"{known.id}@".startswith(f"{other.id}@")
+    """The other may lack the culprit that a search found for the known one."""
+    return known.id == other.id or (not other.culprits and known.blaming(()).id == other.id)
 
 
 @check("given", explains=(_is_the_same,))
@@ -98,14 +100,17 @@ def _of_type(kind: type, facts: Sequence[Any]) -> list[Any]:
     return given or ([None] if isinstance(None, kind) else [])
 
 
-def _outcome(each: Check, arguments: Sequence[Any], policy: Policy) -> list[Finding] | None:
+def _outcome(
+    each: Check, arguments: Sequence[Any], policy: Policy, searched: Sequence[SearchResult]
+) -> list[Finding] | None:
     """None when a fact is missing. One that throws costs only its own findings."""
     try:
         if not all(need.is_met(arguments[0]) for need in each.needs):
             return None
+        findings = (with_its_cause(finding, searched) for finding in each.run(*arguments))
         rated = (
             finding if is_failed_check(finding) else policy.rate(each.subject, finding)
-            for finding in each.run(*arguments)
+            for finding in findings
         )
         return [finding for finding in rated if finding]
     except Exception as error:

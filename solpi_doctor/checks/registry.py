@@ -44,6 +44,7 @@ Subject = Literal[
     "candidate",
     "preflight",
     "selftest",
+    "compat",
     "archive",
     # Whether the logs and ledgers that vouch for objects could be read.
     "archive-logs",

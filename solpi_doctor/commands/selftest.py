@@ -9,11 +9,12 @@ from solpi_doctor.checks.common.references import references_in
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.gates.policies import for_selftest, is_complete
 from solpi_doctor.checks.host.fidelity import is_verified
+from solpi_doctor.checks.search_result import is_unexplained
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.checks.solpi.trials import (
     trials_asked_for,
 )
-from solpi_doctor.examine.culprit import is_unexplained, with_culprits
+from solpi_doctor.examine.culprit import search_culprits
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.install_files import InstallFiles, read_install
@@ -52,7 +53,8 @@ def selftest(
             return diagnose(fewer, policy=policy)
 
         with shared_compile_cache(facts.locations):
-            findings = with_culprits(files.setup, facts, findings, judge)
+            searched = search_culprits(files.setup, facts, findings, judge)
+        findings = diagnose(facts, set_aside, *searched, policy=policy)
     return selftest_report(facts, findings)
 
 

@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.catalogue.reasons import gates, toolchain
+from solpi_doctor.catalogue.reasons import toolchain
 from solpi_doctor.checks.common.needs import trials_passed
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.diagnosis import diagnose, run_checks
 from solpi_doctor.checks.extensions.package_fit import imports_fit, unmet_ranges
+from solpi_doctor.checks.gates.compat import TableGaps
 from solpi_doctor.checks.gates.policies import for_compat, threw_at_start
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.host.toolchain import upgrade_pi
 from solpi_doctor.checks.policies import STOPS
+from solpi_doctor.checks.search_result import SearchResult
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
@@ -51,8 +53,8 @@ class _Row(NamedTuple):
     entry_points: tuple[str, ...]
 
 
-def stops_of(facts: InstallFacts) -> list[Finding]:
-    return diagnose(facts, policy=STOPS)
+def stops_of(facts: InstallFacts, *searched: SearchResult) -> list[Finding]:
+    return diagnose(facts, *searched, policy=STOPS)
 
 
 def not_found(asked: str) -> Column:
@@ -106,11 +108,7 @@ def column_of(
         packages=tuple(packages),
         switch=tuple(step.line(last.command_target) for step in switch if names_version),
     )
-    if gaps and not any(finding.severity == "error" for finding in findings):
-        message = f"There is no full answer: {'; '.join(gaps)}."
-        fix = " ".join(gates.GATE_INCOMPLETE.steps)
-        findings.append(gates.GATE_INCOMPLETE.finding("compat", message, fix))
-    return Column(host, findings)
+    return Column(host, diagnose(*diagnosis.facts, TableGaps(gaps), policy=for_compat(last)))
 
 
 def _starts(facts: InstallFacts) -> bool | None:

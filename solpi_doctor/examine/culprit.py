@@ -1,23 +1,22 @@
 """When a start or a trial fails and nothing says why: take things away until the cause is left."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from solpi_doctor.catalogue.culprit import Culprit
-from solpi_doctor.catalogue.finding import Finding, Remedy, cheapest_first, run_this
+from solpi_doctor.catalogue.finding import Finding, Remedy, run_this
 from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import in_words, turn_off, update_solpi
 from solpi_doctor.checks.host.toolchain import upgrade_pi
+from solpi_doctor.checks.search_result import SearchResult, is_unexplained
 from solpi_doctor.examine.experiments import once_each, with_trust_kept
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
 from solpi_doctor.install.turning_off import turning_off
-from solpi_doctor.pi.actions import FindCulprit
 from solpi_doctor.pi.host import read_host
 from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import printable
@@ -32,18 +31,13 @@ _LOADING_SETTINGS = ("packages", "extensions", "defaultProjectTrust")
 _LOADING_FLAGS = ("--no-extensions", "--approve", "--no-approve")
 
 
-def with_culprits(
-    setup: Setup, facts: InstallFacts, findings: Sequence[Finding], judge: Judge
-) -> list[Finding]:
-    """The same findings, with a cause for those that had none. `judge` starts Pi, from threads."""
+def search_culprits(
+    setup: Setup, facts: InstallFacts, findings: Iterable[Finding], judge: Judge
+) -> list[SearchResult]:
+    """For each of the findings that names no cause. `judge` starts Pi, from threads."""
     search = _Search(with_trust_kept(setup, facts), facts, once_each(judge))
     with ThreadPoolExecutor() as side_by_side:
-        return list(side_by_side.map(search.explained, findings))
-
-
-def is_unexplained(finding: Finding) -> bool:
-    """A check that cannot name the cause sends the user to `fix-plan`."""
-    return not finding.culprits and any(remedy.does(FindCulprit) for remedy in finding.remedies)
+        return list(filter(None, side_by_side.map(search.run, filter(is_unexplained, findings))))
 
 
 def smallest_guilty_set(
@@ -79,15 +73,14 @@ class _Search:
     facts: InstallFacts
     judge: Judge
 
-    def explained(self, symptom: Finding) -> Finding:
+    def run(self, symptom: Finding) -> SearchResult | None:
         try:
-            found = self._among_extensions(symptom) if is_unexplained(symptom) else symptom
+            return self._among_extensions(symptom)
         except ChangeError:
             # The settings cannot be edited, which has a finding of its own.
-            return symptom
-        return found.rendered(self.facts.command_target)
+            return None
 
-    def _among_extensions(self, symptom: Finding) -> Finding:
+    def _among_extensions(self, symptom: Finding) -> SearchResult:
         facts = self.facts
         paths = [found.path for found in facts.inventory.loading if not facts.is_solpi(found.path)]
 
@@ -102,14 +95,14 @@ class _Search:
             return self._among_settings(symptom, self._without(paths))
         names = " and ".join(name_of(facts, path) for path in guilty)
         cause = f"The cause is {names}" + (" together." if len(guilty) > 1 else ".")
-        return _with_cause(
-            symptom,
+        return SearchResult(
+            symptom.id,
             f"{cause} That was found by starting Pi with fewer and fewer extensions.",
             [turn_off(facts, path, f"To turn {name_of(facts, path)} off") for path in guilty],
             [culprit_of(facts, path) for path in guilty],
         )
 
-    def _among_settings(self, symptom: Finding, bare: Setup) -> Finding:
+    def _among_settings(self, symptom: Finding, bare: Setup) -> SearchResult:
         removals = list(self._setting_removals())
 
         def fails_with(kept: Sequence[Change]) -> bool:
@@ -130,18 +123,18 @@ class _Search:
             )
             for removal in guilty
         ]
-        return _with_cause(symptom, f"The cause is {names}, and no extension.", remedies)
+        return SearchResult(symptom.id, f"The cause is {names}, and no extension.", remedies)
 
-    def _pi_or_solpi(self, symptom: Finding, bare: Setup) -> Finding:
+    def _pi_or_solpi(self, symptom: Finding, bare: Setup) -> SearchResult:
         facts = self.facts
         ours = [copy.extension.path for copy in facts.loading_copies]
         pi = f"Pi {facts.toolchain.pi_version}" if facts.toolchain.pi_version else "this Pi"
         if not ours or self._shows(symptom, self._without(ours, bare)):
             cause = f"The cause is {pi} itself: it does so with no extension and no setting."
             commands = upgrade_pi(facts.toolchain, facts.toolchain.pi_version or "latest")
-            return _with_cause(symptom, cause, [run_this("Install Pi afresh.", *commands)])
-        return _with_cause(
-            symptom,
+            return SearchResult(symptom.id, cause, [run_this("Install Pi afresh.", *commands)])
+        return SearchResult(
+            symptom.id,
             f"The cause is SoL-Pi on {pi}: it does so with no other extension and no setting.",
             [update_solpi(facts)],
             [culprit_of(facts, ours[0])],
@@ -176,19 +169,8 @@ def _setting_name(removal: Change) -> str:
     return printable(f'the setting "{removal.keys[0]}"')
 
 
-def _with_cause(
-    symptom: Finding, cause: str, remedies: Sequence[Remedy], culprits: Sequence[Culprit] = ()
-) -> Finding:
-    """Remedies for the cause take the place of the advice on how to look for it."""
-    others = (remedy for remedy in symptom.remedies if not remedy.does(FindCulprit))
-    return symptom.but(
-        message=f"{symptom.message} {cause}",
-        remedies=cheapest_first([*remedies, *others]),
-    ).blaming(culprits)
-
-
-def _comes_and_goes(symptom: Finding) -> Finding:
+def _comes_and_goes(symptom: Finding) -> SearchResult:
     again = Remedy(text="Run this again, when the machine is less busy.")
-    return _with_cause(
-        symptom, "It does not happen at every start, so no cause was found.", [again]
+    return SearchResult(
+        symptom.id, "It does not happen at every start, so no cause was found.", [again]
     )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.examine.candidate import is_solpi_checkout, with_candidate, without_solpi
 from solpi_doctor.examine.compat_table import Start, as_if_installed, stops_of
-from solpi_doctor.examine.culprit import with_culprits
+from solpi_doctor.examine.culprit import search_culprits
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.experiments import with_trust_kept
@@ -101,7 +101,8 @@ def _start(files: InstallFiles, depth: Depth, stands_in_for: Toolchain | None) -
     facts = examine_files(files, depth)
     if stands_in_for:
         facts = as_if_installed(facts, stands_in_for)
-    return Start(facts, with_culprits(files.setup, facts, stops_of(facts), judge))
+    searched = search_culprits(files.setup, facts, stops_of(facts), judge)
+    return Start(facts, stops_of(facts, *searched))
 
 
 def _without(

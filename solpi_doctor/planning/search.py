@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.checks.diagnosis import Diagnosis
 from solpi_doctor.examine.budget import Budget, BudgetSpentError
-from solpi_doctor.examine.culprit import with_culprits
+from solpi_doctor.examine.culprit import search_culprits
 from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.experiments import once_each
 from solpi_doctor.examine.install_files import InstallFiles, read_install
@@ -28,7 +28,8 @@ from solpi_doctor.planning.protections import protections_in
 
 @dataclass(frozen=True)
 class Goal:
-    diagnose: Callable[[InstallFacts], Diagnosis]
+    # From the facts of an install, and what a search for culprits found.
+    diagnose: Callable[..., Diagnosis]
     # Whether a finding has to go.
     counts: Callable[[Finding], bool]
     keep: Sequence[str]
@@ -40,11 +41,13 @@ class Attempt:
     setup: Setup
     facts: InstallFacts
     diagnosis: Diagnosis
-    # Those of the diagnosis, with the culprits that were searched for.
-    findings: Sequence[Finding]
     was_searched: bool = False
     # What differs from the first sound start, and is no step's named loss.
     side_effects: Sequence[str] = ()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.diagnosis.findings
 
     @property
     def has_started(self) -> bool:
@@ -105,8 +108,7 @@ class PlanSearch:
 
     def _attempt(self, choices: Sequence[Choice], setup: Setup) -> Attempt:
         facts = self._examine(setup)
-        diagnosis = self._goal.diagnose(facts)
-        attempt = Attempt(choices, setup, facts, diagnosis, diagnosis.findings)
+        attempt = Attempt(choices, setup, facts, self._goal.diagnose(facts))
         if not can_be_compared(facts):
             return attempt
         self._first_start = self._first_start or facts
@@ -122,10 +124,10 @@ class PlanSearch:
         def judge(setup: Setup) -> Sequence[Finding]:
             return self._goal.diagnose(self._examine(setup)).findings
 
-        counted = list(filter(self._goal.counts, attempt.findings))
-        others = [finding for finding in attempt.findings if finding not in counted]
-        counted = with_culprits(attempt.setup, attempt.facts, counted, judge)
-        return replace(attempt, findings=[*counted, *others], was_searched=True)
+        counted = filter(self._goal.counts, attempt.findings)
+        searched = search_culprits(attempt.setup, attempt.facts, counted, judge)
+        diagnosis = self._goal.diagnose(attempt.facts, *searched)
+        return replace(attempt, diagnosis=diagnosis, was_searched=True)
 
     def _learn(self, attempt: Attempt) -> bool:
         """Whether each step did its part. One whose remedy is still called for did not."""

@@ -8,19 +8,24 @@ from typing import get_args
 import pytest
 
 from solpi_doctor.bundle.facts import BundleFacts
-from solpi_doctor.catalogue.finding import Reason
+from solpi_doctor.catalogue.finding import Reason, run_this
 from solpi_doctor.checks import registry
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.diagnosis import diagnose, run_checks
+from solpi_doctor.checks.gates.compat import TableGaps
 from solpi_doctor.checks.gates.policies import BEFORE_SOLPI, for_candidate, for_compat, for_selftest
+from solpi_doctor.checks.policies import Policy
 from solpi_doctor.checks.registry import Subject, checks_of, folders_of
+from solpi_doctor.checks.search_result import SearchResult
 from solpi_doctor.commands.bundle import diagnosis_of
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.graph import graph_report
 from solpi_doctor.commands.profile import profile_report
 from solpi_doctor.commands.status import status_report
 from solpi_doctor.install.facts import InstallFacts
-from solpi_doctor.install.probe import ExtensionError, Handler, Probe
+from solpi_doctor.install.probe import ExtensionError, Handler, Probe, Unfinished
 from solpi_doctor.install.trial import Trial
+from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.solpi.activity.session_facts import SessionFacts
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
 from tests.support.facts import an_install, codes, loose
@@ -131,3 +136,24 @@ def test_a_last_resort_speaks_only_when_nothing_else_fails(own_registry):
 
     assert codes(diagnose(an_install())) == ["LAST"]
     assert codes(diagnose(an_install(loose("rival.ts", "edit")))) == ["FUSION_TOOL_SHADOWED"]
+
+
+def test_a_culprit_that_was_searched_for_is_rated_and_rendered_by_the_runner():
+    rival = loose("rival.ts")
+    facts = an_install(rival, probe={"unfinished": Unfinished(how="exited")})
+    (symptom,) = diagnose(facts)
+    culprit, remedy = culprit_of(facts, rival[0].path), run_this("See:", RunDoctor("graph"))
+    result = SearchResult(symptom.id, "The cause is rival.ts.", [remedy], [culprit])
+    only_blamed = Policy(("startup",), (lambda _, found: "warning" if found.culprits else None,))
+    (found,) = diagnose(facts, result, policy=only_blamed)
+    assert (found.id, found.severity) == ("PI_CRASHED:pi@rival.ts", "warning")
+    assert found.message.endswith(result.cause)
+    assert [remedy.commands for remedy in found.remedies] == [("solpi-doctor graph",)]
+    assert diagnose(facts, found) == [found]
+
+
+def test_a_gap_in_compats_table_is_told_only_where_no_error_is():
+    gaps = TableGaps(["kit was not tried in full"])
+    sound, failing = an_install(), an_install(loose("rival.ts", "edit"))
+    assert codes(diagnose(sound, gaps, policy=for_compat(sound))) == ["GATE_INCOMPLETE"]
+    assert codes(diagnose(failing, gaps, policy=for_compat(failing))) == ["FUSION_TOOL_SHADOWED"]

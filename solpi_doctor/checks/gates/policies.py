@@ -68,7 +68,9 @@ def for_compat(facts: InstallFacts) -> Policy:
         install.SOLPI_NOT_INSTALLED,
         *(() if facts.solpi else (config.CONFIG_NOT_FOUND,)),
     )
-    return for_doctor(facts) + Policy(("source", "candidate"), (beside_the_point, _as_verdict))
+    return for_doctor(facts) + Policy(
+        ("source", "candidate", "compat"), (beside_the_point, _as_verdict)
+    )
 
 
 def _as_verdict(_: Subject, finding: Finding) -> Severity:
