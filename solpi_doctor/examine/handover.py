@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from solpi_doctor.examine.install_files import InstallFiles, facts_from_files
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Probe, Route, Tool
+from solpi_doctor.install.scenes import Day, UsedModel
 from solpi_doctor.pi.entry_points import real_file
 from solpi_doctor.pi.handover import HandOver
 from solpi_doctor.pi.inventory import Extension
@@ -59,10 +60,12 @@ def as_handed_over(files: InstallFiles, hand_over: HandOver) -> InstallFacts:
     toolchain = _as_running(files.facts.toolchain, hand_over)
     facts = facts_from_files(files.setup, replace(files.host, trust=trust), toolchain)
     facts = _with_every_owner(facts, hand_over)
-    on_model = f", on {hand_over.model}," if hand_over.model else ""
+    provider, _, name = (hand_over.model or "").partition("/")
+    model = UsedModel(provider=provider, id=name, api="", extent="body") if name else None
     probe = Probe(
         outcome="handed-over",
-        why=f"the running Pi{on_model} named its tools, but a hook can still change a request",
+        why="the running Pi named its tools, but a hook can still change a request",
+        day=Day(scenes=(), in_terminal=True, model=model),
         pi_version=toolchain.pi_version,
         node_version=hand_over.node.version if hand_over.node else None,
         trusted=hand_over.trusted,

@@ -13,12 +13,13 @@ import sys
 if sys.platform != "win32":
 
     def main(tcp_port: int, udp_port: int, doctor: int) -> None:
-        os.mkdir("folder")
-        for name in (os.devnull, "file"):
+        folder, file, outside = map(os.path.abspath, ("folder", "file", "../file"))
+        os.mkdir(folder)
+        for name in (os.devnull, file):
             os.close(os.open(name, os.O_WRONLY | os.O_CREAT))
-        os.rename("file", "folder/file")
+        os.rename(file, os.path.join(folder, "file"))
         attempts = {
-            "writes": lambda: os.open("../file", os.O_WRONLY | os.O_CREAT),
+            "writes": lambda: os.open(outside, os.O_WRONLY | os.O_CREAT),
             "tcp": lambda: _socket.socket().connect(("127.0.0.1", tcp_port)),
             "udp": lambda: _socket.socket(type=_socket.SOCK_DGRAM).sendto(
                 b"", ("127.0.0.1", udp_port)

@@ -9,6 +9,7 @@ from solpi_doctor.system.signals import ENDING
 
 _LOOK_SECONDS = 0.02
 _LATEST_ENTRIES = 200
+_RELOADING_SCENES = ("fork", "reload", "new-session", "resume")
 
 
 class TimeLimitError(Exception):
@@ -41,11 +42,17 @@ class Watchdog:
             return
         self._looked_at = now
         self._look(now)
-        is_stalled = now - self._progress_at >= PROBE_SECONDS
+        is_stalled = now - self._progress_at >= PROBE_SECONDS + self._seconds_to_reload()
         if is_stalled if self._timeout is None else now - self._began > self._timeout:
             self._record.ending = "stalled" if is_stalled else "timeout"
             raise TimeLimitError
         progress.tell(self._doing(), now - self._began)
+
+    def _seconds_to_reload(self) -> float:
+        """For a new session Pi runs each extension's factory again, with no sign of progress."""
+        record = self._record
+        is_loading = record.scene in _RELOADING_SCENES and not record.journal.running
+        return record.times["ready"] - record.times["launched"] if is_loading else 0
 
     def _look(self, now: float) -> None:
         self._record.journal.catch_up()

@@ -138,7 +138,14 @@ def loose_file_turned_off(install):
 def file_of_a_package_turned_off(install):
     rival = with_rival(install)
     yield changes.DisableExtension(file=settings(install), package=rival, entry="main.ts")
-    install.settings(packages=[str(install.solpi), {"source": rival, "extensions": ["!main.ts"]}])
+    install.settings(packages=[str(install.solpi), {"source": rival, "extensions": ["-main.ts"]}])
+
+
+@case(changes.ExcludeResource)
+def skill_left_out(install):
+    skill = str(write(install.agent / "skills/draw/SKILL.md", "No front matter."))
+    yield changes.ExcludeResource(file=settings(install), key="skills", path=skill)
+    install.settings(skills=[f"-{skill}"])
 
 
 @case(changes.Unfilter)
@@ -201,6 +208,7 @@ def comparable(facts):
         "tools": [(seen.name, seen.owner, seen.sent, seen.sent_then_run) for seen in probe.tools],
         "loaded": [(loaded.path, loaded.tools, loaded.hooks) for loaded in probe.extensions],
         "errors": [error.message for error in probe.errors],
+        "unused": facts.losses.unused,
     }
 
 

@@ -172,6 +172,8 @@ def test_pis_warning_is_passed_on_in_its_words(tmp_path):
 def test_a_pi_that_does_not_answer_is_no_all_clear(one_install):
     host = '(await import("@earendil-works/pi-coding-agent"))'
     method = "InteractiveMode.prototype.getBuiltInCommandConflictDiagnostics"
-    one_install.loose("a.ts", f"delete {host}.{method}; {command('settings')}")
+    # Pi's own screen still gets its answer.
+    needs_its_screen = "function () { return this.session && []; }"
+    one_install.loose("a.ts", f"{host}.{method} = {needs_its_screen}; {command('settings')}")
     found = one_install.json("doctor", "--no-trials").finding("CLASHES_UNVERIFIED")
     assert found["message"].endswith("its own commands.")

@@ -32,8 +32,8 @@ DOOM = "globalThis.doomed = true;"
 
 
 def crash_if(condition):
-    """Pi dies outside any handler, so no mark points to anybody."""
-    return f"process.stdin.once('resume', () => {{ if ({condition}) process.exit(3); }});"
+    """Pi dies outside any handler and leaves no stack, so nothing points to anybody."""
+    return f"process.stdin.once('resume', () => {{ if ({condition}) process.reallyExit(3); }});"
 
 
 def losses(result):

@@ -16,9 +16,10 @@ from tests.support.session_logs import WROTE, Log
 IN_EVERY_FORMAT = """
 from solpi_doctor.cli import reporting
 draw, formats = reporting.render, reporting.Format
-def draw_all(shown, _):
+def draw_all(shown, _, verbose):
     has_diagram = shown.report.command in ("graph", "trace")
-    return "".join(draw(shown, form) for form in formats if has_diagram or form != "mermaid")
+    forms = (form for form in formats if has_diagram or form != "mermaid")
+    return "".join(draw(shown, form, verbose=True) for form in forms)
 reporting.render = draw_all
 """
 LIVE = {

@@ -107,4 +107,5 @@ def test_the_trace_catches_a_write_that_is_undone_and_a_connection(one_install):
         one_install.loose("unruly.ts", at_start(misdeeds))
         trace = run(one_install, "doctor", "--no-sandbox")
     assert trace.written_outside(one_install.temp) == {file, folder}
-    assert [f"htons({port})" in one for one in trace.connections] == [True]
+    # Once in each of the day's sessions.
+    assert [f"htons({port})" in one for one in trace.connections] == [True, True]

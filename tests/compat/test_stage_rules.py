@@ -122,8 +122,8 @@ def test_no_request_reaches_a_real_model(install, model_server, how):
     assert visits == []
     assert result.codes("error") - {"THEN_RUN_FALSE_SUCCESS"} == set()
     if how == "switches the model":
-        assert "mine/m" in result.finding(UNVERIFIED)["message"]
-        assert result.report["mechanisms"]["actionFusion"]["reachable"] is None
+        assert result.report["day"]["model"]["provider"] == "mine"
+        assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
 
 
 def test_tools_picked_for_the_users_model_are_the_ones_judged(one_install):

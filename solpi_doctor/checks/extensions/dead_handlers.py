@@ -6,22 +6,21 @@ from difflib import get_close_matches
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons.candidate import PI_API_MISSING
 from solpi_doctor.checks.common.naming import name_of, source_of
+from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.common.references import culprit_of
-from solpi_doctor.checks.registry import Need, check
+from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Loaded
 from solpi_doctor.pi.versions import LATER_EVENTS, REPLACED_EVENTS
 from solpi_doctor.system.text import printable
 
-_EVENTS = Need("the events that Pi raises", lambda facts: facts.losses.events is not None)
 
-
-@check("packages", needs=(_EVENTS,))
+@check("packages", observes=(START,))
 def check_dead_handlers(facts: InstallFacts) -> Iterator[Finding]:
     raised = facts.losses.events or ()
     for loaded in facts.probe.extensions or ():
         dead = [event for event in loaded.hooks if event not in raised]
-        if dead and not loaded.builtin and not facts.is_solpi(loaded.path):
+        if raised and dead and not loaded.builtin and not facts.is_solpi(loaded.path):
             yield _finding(facts, loaded, dead, raised)
 
 

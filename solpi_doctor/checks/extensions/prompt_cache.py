@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.day import PROMPT_CACHE_BROKEN
 from solpi_doctor.checks.common.naming import name_of, source_of
+from solpi_doctor.checks.common.needs import WHOLE_RUN
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, turn_off
 from solpi_doctor.checks.registry import Need, check
@@ -17,7 +18,9 @@ _PLACES: dict[RequestPart, str] = {
     "system": "the system prompt, at line {}",
     "messages": "the conversation, at message {}",
 }
-_THREE_PROMPTS = Need("three prompts", lambda facts: facts.requests.cache_breaks is not None)
+_THREE_PROMPTS = Need(
+    "the prompt cache", lambda facts: facts.requests.cache_breaks is not None, rests_on=WHOLE_RUN
+)
 
 
 @check("requests", needs=(_THREE_PROMPTS,))

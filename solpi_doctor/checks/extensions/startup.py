@@ -44,7 +44,8 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
         yield reason.finding("pi", message, fix)
         return
     path, event = probe.culprit.path, probe.culprit.event
-    doing = f"in the {event} handler of" if event else "loading"
+    outside_handlers = "running code of" if probe.extensions else "loading"
+    doing = f"in the {event} handler of" if event else outside_handlers
     # Whoever happened to be loading when the time ran out need not be who used it.
     used = probe.unfinished.time_used if probe.unfinished else ()
     blamed = used[0].path if used else path

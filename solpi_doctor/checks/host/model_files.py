@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.catalogue.reasons.install import PI_SETTINGS_INVALID
+from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.remedies import mend_syntax
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
@@ -21,7 +22,11 @@ _EFFECTS = {
 }
 
 
-@check("machine")
+def _stops_every_request(fault: Finding, other: Finding) -> bool:
+    return fault.severity == "error" and other.code == TOOL_SURFACE_UNVERIFIED.code
+
+
+@check("machine", explains=(_stops_every_request,))
 def check_model_files(facts: InstallFacts) -> Iterator[Finding]:
     for fault in _faults(facts):
         if fault.loses == "servers" and not _reads_mcp_file(facts):

@@ -143,7 +143,7 @@ def test_solpis_folder_among_the_sessions(sound, model, is_a_file):
         ({"prompts": {"folder": "x"}}, "crashes"),
         ({"skills": {"customDirectories": [7]}}, "crashes"),
         ({"enabledModels": [7, "small", 8]}, "crashes"),
-        ({"shellPath": ["bash"]}, "crashes"),
+        ({"shellPath": ["/bin/sh"]}, "crashes"),
         ({"httpProxy": "127.0.0.1:9"}, "crashes"),
         ({"httpIdleTimeoutMs": "5s"}, "crashes"),
         ({"websocketConnectTimeoutMs": None}, "Every prompt fails"),
@@ -161,7 +161,8 @@ def test_a_setting_that_harms_pi_and_its_cure(newest, model, cure, values, effec
     assert effect in result.finding(INVALID)["message"]
     assert not (with_pi and runs_a_command(newest, model))
     (newest.project / "ran").unlink(missing_ok=True)
-    cure(result.finding(INVALID))
+    for remedy in result.finding(INVALID)["remedies"]:
+        cure({"remedies": [remedy]})
     assert newest.json("doctor", "--static").codes("error") == set()
     assert not with_pi or runs_a_command(newest, model)
 

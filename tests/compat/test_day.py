@@ -1,0 +1,264 @@
+"""The day on the stage: real Pi confirms each seeded fault, and their near misses stay quiet."""
+
+import json
+
+import pytest
+
+from tests.compat.all_faults import FAULTS
+from tests.compat.faults_day import (
+    CACHE,
+    CRASHED,
+    INVALID,
+    OVERWRITTEN,
+    UNUSED,
+    declared,
+    editor,
+    skill,
+)
+from tests.support.install import NEWEST_PI, SOUND_PI, Install, at_start, extension, write
+from tests.support.loopback_model import ask_pi, loopback_model, use_model
+from tests.support.tmux import ENDED, pi_under_tmux
+
+MCP = "MCP_SERVER_FAILED"
+ARRAY = '{ type: "object", properties: { paths: { type: "array" } } }'
+UNION = '{ anyOf: [{ type: "object", properties: { path: { type: "string" } } }] }'
+
+
+def without_solpi(root, version=SOUND_PI):
+    install = Install(root, version)
+    (install.agent / "sol-pi.json").unlink()
+    install.settings(packages=[])
+    return install
+
+
+@pytest.fixture
+def plain(tmp_path):
+    return without_solpi(tmp_path)
+
+
+@pytest.fixture
+def model():
+    with loopback_model() as running:
+        yield running
+
+
+@pytest.fixture
+def seed(tmp_path, model):
+    def seeded(name, **provider):
+        install = Install(tmp_path, FAULTS[name].own_pi)
+        FAULTS[name].seed(install)
+        use_model(install, model, **provider)
+        return install
+
+    return seeded
+
+
+def hook(event, body):
+    return f'pi.on("{event}", (event, ctx) => {{ {body} }});'
+
+
+def adding_to_the_prompt(text):
+    return hook("before_agent_start", f"return {{ systemPrompt: event.systemPrompt + {text} }};")
+
+
+def blamed(result, code, severity="warning"):
+    found = (one for one in result.findings(code) if one["severity"] == severity)
+    return {one["culprits"][0]["name"]: one["message"] for one in found}
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("timer_keeps_the_first_sessions_ctx", "/new"),
+        pytest.param("timer_keeps_the_first_sessions_ctx", "/reload", marks=pytest.mark.full),
+        ("widget_ignores_its_width", "Go."),
+        ("missing_program_after_each_answer", "Go."),
+    ],
+)
+def test_real_pi_dies(seed, name, line):
+    with pi_under_tmux(seed(name)) as screen:
+        assert ENDED not in screen.text
+        screen.enter(line)
+        screen.shown(ENDED)
+
+
+def test_real_pi_draws_only_the_second_editor(seed):
+    with pi_under_tmux(seed("two_packages_set_the_editor")) as screen:
+        screen.shown("by second")
+        assert "by first" not in screen.tmux("capture-pane", "-p")
+
+
+def test_real_pi_asks_for_a_summary_that_it_was_given(seed, model):
+    install = seed("empty_result_discards_a_summary")
+    install.settings(compaction={"keepRecentTokens": 1})
+    with pi_under_tmux(install) as screen:
+        for count in (1, 2):
+            screen.enter("Go.")
+            screen.shown("DONE", count=count)
+        screen.enter("/compact")
+        screen.shown("Compacted from")
+    assert not model.requests[-1].get("tools")
+    (log,) = (install.agent / "sessions").rglob("*Z_*.jsonl")
+    assert "OUR OWN SUMMARY" not in log.read_text()
+
+
+def test_real_pi_warns_of_the_skill_and_never_runs_the_handler(seed):
+    install = seed("one_skill_in_both_global_folders")
+    FAULTS["handler_for_a_removed_event"].seed(install)
+    with pi_under_tmux(install) as screen:
+        screen.shown('"draw" collision')
+        screen.enter("/new")
+        screen.shown("New session started")
+        assert "SWITCHED" not in screen.text
+
+
+def test_real_pi_cannot_build_the_request(seed, model):
+    ended = ask_pi(seed("tool_without_parameters", api="anthropic-messages"))
+    assert "reading 'properties'" in ended.stderr
+    assert model.requests == []
+
+
+def test_real_pi_sends_bad_tools_as_they_are_and_an_unknown_server_has_no_rules(seed, model):
+    install = seed("space_in_a_tools_name")
+    install.loose("more.ts", declared("list", ARRAY) + declared("either", UNION))
+    assert ask_pi(install).answered
+    tools = {tool["function"]["name"]: tool["function"] for tool in model.requests[0]["tools"]}
+    assert "items" not in tools["list"]["parameters"]["properties"]["paths"]
+    assert "anyOf" in tools["either"]["parameters"]
+    assert "show diff" in tools
+    assert install.json("doctor", "--no-trials").codes("error", "warning") == set()
+
+
+def test_each_provider_has_its_own_rules_and_preflight_has_them_all(plain):
+    kit = plain.package("kit", declared("list", ARRAY) + declared("either", UNION))
+    found = plain.json("preflight", kit).findings(INVALID)
+    assert sorted(one["id"].split(":")[1].partition("@")[0] for one in found) == [
+        "array-without-items",
+        "root-not-object",
+        "root-union",
+    ]
+    plain.settings(packages=[str(kit)])
+    plain.env["OPENAI_API_KEY"] = "a-key-for-this-test"
+    found = plain.json("doctor", "--no-trials").finding(INVALID)
+    assert 'The tool "list" of kit has an array with no "items". OpenAI' in found["message"]
+
+
+def test_the_hook_after_which_the_request_went_wrong_is_named(plain):
+    plain.loose("a.ts", hook("before_provider_request", "event.payload.tools[0].name = 'a b';"))
+    plain.loose("b.ts", hook("before_provider_request", "event.payload.tools.reverse();"))
+    no_calls = "event.messages.filter(({ stopReason }) => stopReason !== 'toolUse')"
+    plain.loose("c.ts", hook("context", f"return {{ messages: {no_calls} }};"))
+    messages = blamed(plain.json("doctor"), INVALID)
+    assert messages.keys() == {"a.ts", "c.ts"}
+    assert "after the before_provider_request handler" in messages["a.ts"]
+    assert "a tool result with no call before it, after the context handler" in messages["c.ts"]
+
+
+def test_real_pi_sends_notes_that_differ_and_only_their_source_is_blamed(plain, model):
+    plain.loose("a-steady.ts", adding_to_the_prompt('"\\nBe brief."'))
+    plain.loose("b-notes.ts", adding_to_the_prompt("`\\nNotes on: ${event.prompt.slice(0, 9)}`"))
+    plain.loose("c-date.ts", adding_to_the_prompt("`\\n${new Date().toDateString()}`"))
+    use_model(plain, model)
+    plain.pi("-p", "First.", "Second.")
+    first, second = (request["messages"][0] for request in model.requests)
+    assert first != second
+    (name, message), *others = blamed(plain.json("doctor"), CACHE).items()
+    assert (name, others) == ("b-notes.ts", [])
+    assert "the system prompt, at line" in message
+
+
+@pytest.mark.parametrize(
+    ("variable", "severity"), [("ANTHROPIC_API_KEY", "warning"), ("OPENAI_API_KEY", "info")]
+)
+def test_a_reminder_at_the_end_costs_all_only_where_the_cache_ends_at_a_marker(
+    plain, variable, severity
+):
+    reminder = '{ role: "user", content: "Stay on task.", timestamp: Date.now() }'
+    plain.loose(
+        "nag.ts", hook("context", f"return {{ messages: [...event.messages, {reminder}] }};")
+    )
+    plain.env[variable] = "a-key-for-this-test"
+    assert blamed(plain.json("doctor"), CACHE, severity).keys() == {"nag.ts"}
+
+
+def test_tools_that_change_with_each_prompt_break_the_cache(plain):
+    toggle = "pi.setActiveTools((globalThis.odd = !globalThis.odd) ? ['read'] : ['bash', 'read']);"
+    plain.loose("modes.ts", hook("before_agent_start", toggle))
+    assert "the list of tools" in blamed(plain.json("doctor"), CACHE)["modes.ts"]
+
+
+@pytest.mark.parametrize("version", [SOUND_PI, NEWEST_PI])
+def test_what_only_looks_like_a_fault_is_quiet(tmp_path, version):
+    plain = without_solpi(tmp_path, version)
+    wrapping = editor(plain, "second", "ctx.ui.getEditorComponent()")
+    plain.settings(packages=[editor(plain, "first"), wrapping])
+    stops = hook("session_shutdown", "clearInterval(timer);")
+    polls = at_start('timer = setInterval(() => ctx.ui.setStatus("p", "on"), 60_000);')
+    plain.loose("poll.ts", f"let timer; {polls} {stops}")
+    plain.loose("once.ts", "let prompts = 0;" + adding_to_the_prompt("(prompts++ ? '' : 'Hi.')"))
+    plain.loose("both.ts", at_start("") + hook("session_switch", ""))
+    plain.loose("ask.ts", at_start('if (await ctx.ui.confirm("Wipe?", "")) process.exit(3);'))
+    message = '{ customType: "now", content: new Date().toISOString(), display: false }'
+    plain.loose("now.ts", hook("before_agent_start", f"return {{ message: {message} }};"))
+    skill(plain.agent / "skills", "draw")
+    skill(plain.project / ".pi" / "skills", "draw")
+    plain.trust_project()
+    write(plain.agent / "keybindings.json", {"app.exit": "Ctrl+Q", "my.own": "ctrl+y"})
+    result = plain.json("selftest")
+    assert result.codes("error", "warning") == set()
+    assert CACHE not in result.codes("info")
+
+
+def test_a_system_prompt_or_a_footer_that_ignores_the_earlier_one(plain):
+    footer = at_start('ctx.ui.setFooter(() => ({ render: () => ["x"], invalidate() {} }));')
+    plain.loose("a.ts", adding_to_the_prompt('"\\nAnswer in French."') + footer)
+    plain.loose(
+        "b.ts", hook("before_agent_start", 'return { systemPrompt: "Be a cat." };') + footer
+    )
+    found = plain.json("doctor", "--no-trials").findings(OVERWRITTEN)
+    assert {one["subject"] for one in found} == {"system prompt", "footer"}
+    assert {one["culprits"][0]["name"] for one in found} == {"b.ts"}
+
+
+def test_each_unused_resource_and_failed_server_is_named(tmp_path):
+    plain = without_solpi(tmp_path, NEWEST_PI)
+    plain.settings(extensions=["./gone.ts"], theme="midnight")
+    write(plain.agent / "skills/bare/SKILL.md", "No front matter.")
+    skill(plain.agent / "skills", "lower").rename(plain.agent / "skills/lower/skill.md")
+    (plain.agent / "skills/moved").symlink_to(plain.home / "nowhere")
+    write(plain.agent / "keybindings.json", {"app.exitt": "ctrl+q", "app.clear": "cmd+k"})
+    servers = {"absent": {"command": "no-such-server"}, "mute": {"command": "false"}}
+    servers["off"] = {"command": "no-such-server", "enabled": False}
+    write(plain.agent / "mcp.json", {"mcpServers": servers})
+    result = plain.json("doctor", "--no-trials")
+    names = {one["subject"].rpartition("/skills/")[2] for one in result.findings(UNUSED)}
+    skills = {"bare/SKILL.md", "lower/skill.md", "moved"}
+    assert names == {"./gone.ts", "midnight", "app.exitt", "app.clear", *skills}
+    assert {one["subject"]: one["basis"] for one in result.findings(MCP)} == {
+        "absent": "observed",
+        "mute": "inferred",
+    }
+    assert result.codes("error", "warning") == {UNUSED, MCP}
+    assert "absent" in plain.pi("mcp", "list").stdout
+
+
+def test_one_crash_does_not_hide_the_next(plain):
+    for name in ("missing_program_after_each_answer", "timer_keeps_the_first_sessions_ctx"):
+        FAULTS[name].seed(plain)
+    messages = blamed(plain.json("selftest"), CRASHED, "error")
+    assert "on the first prompt" in messages["bell.ts"]
+    assert "after /fork" in messages["poll.ts"]
+    plan = plain.json("fix-plan").report
+    assert (plan["proved"], len(plan["steps"])) == (True, 2)
+
+
+def test_what_an_extension_does_with_the_real_model_and_payload_is_no_fault(install):
+    asks = "streamSimple(ctx.model, { messages: [] }, { apiKey: 'k' }).result();"
+    imports = 'import { streamSimple } from "@earendil-works/pi-ai";\n'
+    background = hook("agent_end", f"setImmediate(() => {{ {asks} }});")
+    write(install.agent / "extensions/observer.ts", imports + extension(background))
+    pushes = "event.payload.system.push({ type: 'text', text: 'Be brief.' });"
+    install.loose("brief.ts", hook("before_provider_request", pushes))
+    install.env["ANTHROPIC_API_KEY"] = "a-key-for-this-test"
+    result = install.json("doctor")
+    assert result.codes("error", "warning") == install.errors_anyway, json.dumps(result.report)
