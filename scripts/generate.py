@@ -16,7 +16,7 @@ import solpi_doctor.report
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
 from solpi_doctor.catalogue.codes import CATALOGUE, SUBJECTS
-from solpi_doctor.catalogue.symptoms import CODE_WORDS, SYMPTOMS, CodeWords
+from solpi_doctor.catalogue.symptoms import CHINESE_TITLES, SYMPTOMS
 from solpi_doctor.cli.main import command_tree
 from solpi_doctor.cli.targeting import PI_FLAGS_HELP, STAGE_HELP, takes_pi_flags
 from solpi_doctor.render.markdown import fenced, grid, prose
@@ -90,10 +90,7 @@ def troubleshooting() -> Iterator[str]:
 
 def troubleshooting_in_chinese() -> Iterator[str]:
     yield (REPOSITORY / "scripts" / "troubleshooting_opening.zh.md").read_text("utf-8").strip()
-    titles = {
-        code: CODE_WORDS.get(code, CodeWords()).chinese or reason.title
-        for code, reason in CATALOGUE.items()
-    }
+    titles = {code: CHINESE_TITLES.get(code, reason.title) for code, reason in CATALOGUE.items()}
     for symptom in SYMPTOMS:
         yield f"## {prose(symptom.chinese)}"
         yield _advice(symptom.chinese_advice)

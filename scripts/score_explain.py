@@ -1,46 +1,41 @@
-"""Count the complaints for which `explain` leads with a right code."""
+"""Count the texts for which `explain` leads with a right code, a wrong one, or none."""
 
 import argparse
 import json
-from collections import defaultdict
+from collections import Counter
 from pathlib import Path
 
-from solpi_doctor.commands.explain import explain
-from solpi_doctor.system.errors import UsageError
+from solpi_doctor.commands.explain import explain_text
 
 
-def answer_to(text: str) -> list[str]:
-    try:
-        return [page.code for page in explain(text).pages]
-    except UsageError:
-        return []
+def verdict_on(labels: list[str], lead: str | None) -> str:
+    if lead:
+        return "right" if lead in labels else "wrong"
+    return "silent, though a code fits" if labels else "silent, and no code fits"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, help='a JSON list of {"text", "language", "codes"}')
+    parser.add_argument("file", type=Path, help='a JSON list of {"text", "codes", "package"?}')
     parser.add_argument("--misses", action="store_true", help="also print each miss")
     options = parser.parse_args()
-    by_language = defaultdict(list)
-    unrelated = []
-    for complaint in json.loads(options.file.read_bytes()):
-        right, answer = set(complaint["codes"]), answer_to(complaint["text"])
-        if right:
-            by_language[complaint["language"]].append((right, answer))
-        else:
-            unrelated.append(answer)
-        is_miss = right.isdisjoint(answer[:1]) if right else bool(answer)
-        if is_miss and options.misses:
-            print(f"miss: {complaint['text']} -> {' '.join(answer) or 'nothing'}")
-    for language, results in sorted(by_language.items()):
-        leading = sum(not right.isdisjoint(answer[:1]) for right, answer in results)
-        among = sum(not right.isdisjoint(answer) for right, answer in results)
-        silent = sum(not answer for _, answer in results)
-        print(
-            f"{language}: {leading} of {len(results)} lead with a right code "
-            f"({leading / len(results):.0%}); {among} have one among their codes; {silent} get none"
-        )
-    print(f"unrelated: {unrelated.count([])} of {len(unrelated)} match nothing")
+    texts = json.loads(options.file.read_bytes())
+    verdicts: Counter[str] = Counter()
+    for labelled in texts:
+        report = explain_text(labelled["text"])
+        lead = report.matches[0].code if report.matches else None
+        found = [verdict_on(labelled["codes"], lead)]
+        package = report.packages[0] if report.packages else None
+        if package:
+            found.append("right package" if package == labelled.get("package") else "wrong package")
+        elif labelled.get("package"):
+            found.append("silent, though a package is there")
+        verdicts.update(found)
+        if options.misses and any("wrong" in it or "though" in it for it in found):
+            print(f"{found}: {labelled['text'][:150]!r} -> {lead}, {package}")
+    print(f"{len(texts)} texts")
+    for verdict, count in sorted(verdicts.items()):
+        print(f"{count:4} {verdict}")
 
 
 if __name__ == "__main__":

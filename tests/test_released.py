@@ -7,6 +7,7 @@ from functools import cache
 
 import pytest
 
+from solpi_doctor.commands.explain import explain
 from tests.support.paths import REPOSITORY
 
 FIXTURES = REPOSITORY / "tests" / "fixtures"
@@ -91,3 +92,17 @@ def test_a_recorded_run_keeps_its_status_codes_and_keys(doctor, release, run):
     assert result.status == run["status"]
     assert result.codes() >= set(run["codes"])
     assert set(run["keys"]) - key_paths(result.report) == set()
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("my tests did not run", "THEN_RUN_ARGUMENT_LOST"),
+        ("then_run did not run", "THEN_RUN_ARGUMENT_LOST"),
+        ("since I added a plugin the tests no longer run after edits", "THEN_RUN_ARGUMENT_LOST"),
+        ("改完代码没有自动跑测试", "THEN_RUN_ARGUMENT_LOST"),
+        ("压缩完上下文就停了", "OCC_NOT_RESUMED"),
+    ],
+)
+def test_the_complaints_in_the_released_docs_still_lead_to_their_code(text, code):
+    assert explain(text).matches[0].code == code

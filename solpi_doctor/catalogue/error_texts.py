@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ErrorText:
-    """`pattern` is searched in lower-case text on one line. The likeliest code comes first."""
+    """`pattern` is searched in lower-case text on one line. The likeliest code comes first.
+
+    Words that Pi or any program says too count only `with_solpi`: in a text with a sign of it.
+    """
 
     pattern: str
     codes: str
     meaning: str
+    with_solpi: bool = False
 
 
 def _then_run(marker: str, ending: str) -> str:
@@ -59,7 +63,7 @@ ERROR_TEXTS = (
     ),
     ErrorText(
         r"failed to (?:load|parse) models\.json|invalid models\.json|errors loading models\.json"
-        r"|models\.json error:",
+        r'|models\.json error:|" is required when defining custom models',
         "PI_SETTINGS_INVALID",
         "Pi cannot use models.json, and drops every provider in it.",
     ),
@@ -147,16 +151,43 @@ ERROR_TEXTS = (
         "npm may not write its global folder, so Pi was not installed. Give npm a prefix of yours.",
     ),
     ErrorText(
+        r"\[(?:skill|prompt|theme) conflicts\]|failed to load theme \"|skill path does not exist",
+        "RESOURCE_NOT_LOADED",
+        "Pi turned a skill, a prompt or a theme down, or warns of it.",
+    ),
+    ErrorText(
+        r"mcp servers need attention|mcp server \"[^\"]+\" failed to connect"
+        r"|mcp:? failed to connect|mcp error -3200[01]",
+        "MCP_SERVER_FAILED",
+        "An MCP server did not start, or did not answer.",
+    ),
+    ErrorText(
+        r"invalid schema for (?:function|tool)|tool names must be unique|function_declarations\["
+        r"|\btools(?:\.\d+\.|\[\d+\]\.)(?:custom|function|name|input_schema|parameters)"
+        r"|tools\.function\.parameters|invalid 'tools': array too long",
+        "REQUEST_INVALID",
+        "The provider refused a tool's name or parameters.",
+    ),
+    ErrorText(
         r"then_run-not-on-active-tools",
         "FUSION_TOOL_SHADOWED FUSION_TOOL_INACTIVE",
         "SoL-Pi found no then_run on the active edit and write.",
     ),
     ErrorText(
-        r"bash-tool-absent|tool bash not found",
+        r"bash-tool-absent", "EXECUTION_BACKEND_UNSUPPORTED", "There is no active bash tool."
+    ),
+    ErrorText(
+        r"tool bash not found",
         "EXECUTION_BACKEND_UNSUPPORTED",
         "There is no active bash tool.",
+        with_solpi=True,
     ),
-    ErrorText(r"tool (?:edit|write) not found", "FUSION_TOOL_INACTIVE", "The tool is not active."),
+    ErrorText(
+        r"tool (?:edit|write) not found",
+        "FUSION_TOOL_INACTIVE",
+        "The tool is not active.",
+        with_solpi=True,
+    ),
     ErrorText(r"tool update_plan not found", "OCC_TOOL_UNAVAILABLE", "The tool is not active."),
     ErrorText(r"tool obs_recall not found", "RECALL_UNAVAILABLE", "The tool is not active."),
     ErrorText(
@@ -165,7 +196,7 @@ ERROR_TEXTS = (
         "SoL-Pi found an archived object changed.",
     ),
     ErrorText(
-        r"\beloop:|observation directory is not a regular directory",
+        r"\beloop:.{0,400}?(?:obs_|sol-pi)|observation directory is not a regular directory",
         "SYMLINK_NOT_ALLOWED",
         "A symbolic link was refused.",
     ),
@@ -212,21 +243,22 @@ ERROR_TEXTS = (
         r'validation failed for tool "(?:edit|write)"',
         "THEN_RUN_INVALID_ARGUMENTS",
         "Pi refused the arguments of an edit or write.",
+        with_solpi=True,
     ),
     ErrorText(r"\[then_run:failed\]", "VALIDATION_FAILED", "A then_run command failed."),
     ErrorText(
-        r"reducer-model-unavailable|provider is not configured|reducer model is unavailable",
+        r"reducer-model-unavailable|reducer model is unavailable",
         "REDUCER_ROUTE_UNAVAILABLE",
-        "A model is unknown to Pi, or its provider has no credentials.",
+        "The reducer's model is unknown to Pi, or its provider has no credentials.",
     ),
     ErrorText(
-        r"reducer\b[^.]{0,120}no api key",
+        r"(?:reducer|model-response-error)\b[^.]{0,120}(?:no api key|provider is not configured)",
         "REDUCER_ROUTE_UNAVAILABLE",
         "The reducer's provider has no credentials.",
     ),
     ErrorText(
-        r"no api key (?:found|for)\b",
-        "MODEL_UNAVAILABLE REDUCER_ROUTE_UNAVAILABLE",
+        r"no api key (?:found|for)\b|provider is not configured",
+        "MODEL_UNAVAILABLE",
         "A provider has no login: type /login in Pi, or set its key.",
     ),
     ErrorText(
@@ -241,9 +273,15 @@ ERROR_TEXTS = (
         "The reducer's call failed. A missing login looks the same.",
     ),
     ErrorText(
-        r"\b(?:invalid-json|schema-mismatch|unverifiable-quote|missing-failure-evidence)\b",
+        r"unverifiable-quote|missing-failure-evidence",
         "REDUCER_RECEIPT_REJECTED",
         "SoL-Pi turned the reducer's answer down.",
+    ),
+    ErrorText(
+        r"\b(?:invalid-json|schema-mismatch)\b",
+        "REDUCER_RECEIPT_REJECTED",
+        "SoL-Pi turned the reducer's answer down.",
+        with_solpi=True,
     ),
     ErrorText(r"receipt-not-smaller", "REDUCER_NO_SAVING", "The reducer saved nothing."),
     ErrorText(r"likely-secret", "REMOTE_REDUCTION_NOT_ALLOWED", "A log looked secret."),
@@ -254,6 +292,7 @@ ERROR_TEXTS = (
         r"nothing to compact \(session too small\)",
         "OCC_NOT_RESUMED OCC_SKIPPED",
         "Pi had nothing to compact. If OCC asked, it had already stopped the run.",
+        with_solpi=True,
     ),
     ErrorText(
         r"online context compact continuation did not start",
@@ -269,8 +308,10 @@ ERROR_TEXTS = (
     ),
     ErrorText(
         r"missing public pi api|_pi(?:codingagent|agentcore|ai|tui)\d*\.\w+\)? is not a"
+        r"|undefined is not an object \(evaluating '_pi(?:codingagent|agentcore|ai|tui)"
         r"|module '@earendil-works/pi-[\w/-]+' does not provide an export"
-        r"|cannot find module '@earendil-works/pi-(?:coding-agent|agent-core|ai|tui)/",
+        r"|cannot find module '@earendil-works/pi-(?:coding-agent|agent-core|ai|tui)/"
+        r"|cannot find module '[^']{0,400}?[/\\]pi-[a-z-]+[/\\]+dist[/\\]+\w+\.js[/\\]",
         "PI_API_MISSING PI_PACKAGES_MIXED",
         "Code uses something that this Pi does not export.",
     ),
@@ -294,28 +335,36 @@ ERROR_TEXTS = (
         r"err_module_not_found",
         "DEPENDENCY_MISSING",
         "Node found no such package. Upstream's check-pi-compat.mjs needs `npm install` first.",
+        with_solpi=True,
     ),
     ErrorText(r"no packages installed\.", "SOLPI_NOT_INSTALLED", "`pi list` shows no package."),
     ErrorText(
         r"this operation was aborted",
         "OCC_NOT_RESUMED",
         "OCC stops a run this way to compact. That is normal if the run went on.",
+        with_solpi=True,
     ),
     ErrorText(
-        r"request aborted", "REDUCER_CALL_FAILED", "In the reducer's journal, this is its timeout."
+        r"request aborted",
+        "REDUCER_CALL_FAILED",
+        "In the reducer's journal, this is its timeout.",
+        with_solpi=True,
     ),
     ErrorText(
         r"command timed out after \S+ seconds",
         "VALIDATION_TIMEOUT",
         "A command ran out of time: a then_run, or a plain bash call.",
+        with_solpi=True,
     ),
     ErrorText(
         r"command exited with code (?!0)|command aborted",
         "VALIDATION_FAILED",
         "A command failed: a then_run, or a plain bash call.",
+        with_solpi=True,
     ),
     ErrorText(
-        r'extension error \(|"extension_error"|extension "[^"]{1,400}" error:',
+        r'extension error \(|"extension_error"|extension "[^"]{1,400}" error:'
+        r"|this extension ctx is stale",
         "EXTENSION_RUNTIME_ERROR",
         "An extension threw after loading.",
     ),

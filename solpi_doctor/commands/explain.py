@@ -39,10 +39,15 @@ def explain(text: str, most: int | None = MOST_CODES) -> ExplainReport:
 
 
 def explain_text(text: str, most: int | None = MOST_CODES) -> ExplainReport:
-    matches, advice = triage(text)
-    matches = matches[:most]
+    """Without `most`, also the codes that the text makes possible and does not show."""
+    found = triage(text)
+    matches = found.matches[:most]
+    if most is None:
+        matches += tuple(guess for guess in found.guesses if guess not in found.matches)
     pages = tuple(page(match.code) for match in matches)
-    return ExplainReport(asked="text", matches=matches, advice=advice, pages=pages)
+    return ExplainReport(
+        asked="text", matches=matches, advice=found.advice, pages=pages, packages=found.packages
+    )
 
 
 def narrowed(found: ExplainReport, question: ExplainReport) -> ExplainReport:
@@ -62,6 +67,7 @@ def narrowed(found: ExplainReport, question: ExplainReport) -> ExplainReport:
         pages=tuple(map(page, codes)),
         matches=tuple(matches),
         advice=question.advice if matches else (no_answer, *question.advice),
+        packages=question.packages,
     )
 
 

@@ -39,13 +39,17 @@ class Advice(Frozen):
 
 
 class ExplainReport(Report):
-    """`asked` is what was explained. `matches` are ranked, and `pages` follow their order."""
+    """`asked` is what was explained. `matches` are ranked, and `pages` follow their order.
+
+    `packages` are those whose files stand in a pasted stack or error, from the top down.
+    """
 
     command: Literal["explain"] = "explain"
     asked: Literal["status", "code", "list", "text"] = "status"
     pages: tuple[ReasonPage, ...] = ()
     matches: tuple[CodeMatch, ...] = ()
     advice: tuple[Advice, ...] = ()
+    packages: tuple[str, ...] = ()
 
 
 def page(code: str) -> ReasonPage:

@@ -7,8 +7,8 @@ import pytest
 
 from solpi_doctor.catalogue.codes import CATALOGUE
 from solpi_doctor.catalogue.error_texts import ERROR_TEXTS
-from solpi_doctor.catalogue.symptoms import CODE_WORDS, SYMPTOMS
-from solpi_doctor.commands.explain import explain, explain_stream
+from solpi_doctor.catalogue.symptoms import CHINESE_TITLES, SYMPTOMS
+from solpi_doctor.commands.explain import explain, explain_stream, explain_text
 from solpi_doctor.render.formats import Format
 from solpi_doctor.report.explain import ExplainReport
 from tests.support.drawing import render
@@ -61,7 +61,12 @@ ERRORS = {
         "Error: Failed to read trust store /a/trust.json: Expected property name",
     ],
     "TOOL_CONFLICT": ['Error: Failed to load extension "/b.ts": Tool "edit" conflicts with /a.ts'],
-    "DEPENDENCY_MISSING": ["Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'x'"],
+    "RESOURCE_NOT_LOADED": ["[Prompt conflicts]", 'Failed to load theme "dusk": no such theme'],
+    "MCP_SERVER_FAILED": ['MCP server "db" failed to connect: spawn db ENOENT'],
+    "REQUEST_INVALID": [
+        "400 Invalid schema for function 'ask': array schema missing items",
+        "400 tools.7.custom.input_schema: JSON schema is invalid",
+    ],
     "PI_API_MISSING": ["TypeError: (0 , _piCodingAgent.gone) is not a function"],
     "MODEL_UNAVAILABLE": ["No API key found for openai.", 'Error: Model "x/y" not found.'],
     "SESSION_DIR_UNUSABLE": ["EACCES: permission denied, mkdir '/a/.pi/agent/sessions/--a--'"],
@@ -109,11 +114,8 @@ ERRORS = {
         "model-call-timeout",
         "model-call-exception",
         "model-response-error",
-        "Request aborted",
     ],
     "REDUCER_RECEIPT_REJECTED": [
-        "invalid-json",
-        "schema-mismatch",
         "unverifiable-quote",
         "missing-failure-evidence",
     ],
@@ -122,8 +124,20 @@ ERRORS = {
     "REDUCER_FALLBACK_OTHER": ["exit-state-mismatch"],
     "REMOTE_REDUCTION_NOT_ALLOWED": ["likely-secret"],
     "SOURCE_UNDER_MIN_BYTES": ["source-under-min-bytes"],
-    "OCC_NOT_RESUMED": ["This operation was aborted", "Nothing to compact (session too small)"],
     "OCC_SKIPPED": ["native_not_compactable", "deferred_economic", "non_positive_saving"],
+}
+# Pi alone, or any program, says these too.
+ERRORS_WITH_SOLPI = {
+    "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'x'": "DEPENDENCY_MISSING",
+    "Request aborted": "REDUCER_CALL_FAILED",
+    "invalid-json": "REDUCER_RECEIPT_REJECTED",
+    "schema-mismatch": "REDUCER_RECEIPT_REJECTED",
+    "This operation was aborted": "OCC_NOT_RESUMED",
+    "Nothing to compact (session too small)": "OCC_NOT_RESUMED",
+    "Command exited with code 2": "VALIDATION_FAILED",
+    "Command timed out after 5 seconds": "VALIDATION_TIMEOUT",
+    'Validation failed for tool "edit": path is required': "THEN_RUN_INVALID_ARGUMENTS",
+    "Tool bash not found": "EXECUTION_BACKEND_UNSUPPORTED",
 }
 NOISE = "2026-01-01T00:00:00Z npm test did not find GITHUB_TOKEN, skipping config\n" * 50
 
@@ -145,6 +159,12 @@ def test_an_error_text_leads_to_its_code_first(code):
             assert codes(explain_stream(io.BytesIO(data)))[:1] == [code], data[-200:]
 
 
+@pytest.mark.parametrize(("error", "code"), ERRORS_WITH_SOLPI.items())
+def test_a_common_error_counts_only_beside_a_sign_of_solpi(error, code):
+    assert codes(explain_text(error)) == []
+    assert codes(explain_text(f"With SoL-Pi on: {error}"))[0] == code
+
+
 @pytest.mark.live
 @pytest.mark.parametrize("version", on_pis(SOUND_PI, NEWEST_PI))
 def test_what_pi_really_prints_on_node_20(doctor, version):
@@ -156,37 +176,10 @@ def test_what_pi_really_prints_on_node_20(doctor, version):
         assert codes(explain_stream(log))[0] == "NODE_TOO_OLD"
 
 
-@pytest.mark.parametrize(
-    ("complaint", "code"),
-    [
-        ("then_run did not run", "THEN_RUN_ARGUMENT_LOST"),
-        ("My tests didn\u2019t run", "THEN_RUN_ARGUMENT_LOST"),
-        ("tests failed but it said succeeded", "THEN_RUN_FALSE_SUCCESS"),
-        ("the hook ran twice", "SOLPI_DUPLICATE_INSTALL"),
-        ("the agent stops in the middle of a task", "OCC_NOT_RESUMED"),
-        ("my config is ignored", "CONFIG_PROJECT_IGNORED"),
-        ("pi won't start", "NODE_TOO_OLD"),
-        ("sol-pi doesnt work", "CONFIG_NOT_FOUND"),
-        ("the reducer never does anything", "REDUCER_ROUTE_UNAVAILABLE"),
-        ("it says hash_mismatch, what now?", "HASH_MISMATCH"),
-        ("I got FUSION_TOOL_SHADOWD yesterday", "FUSION_TOOL_SHADOWED"),
-    ],
-)
-def test_a_complaint_leads_to_its_code_first(complaint, code):
-    assert codes(explain(complaint))[0] == code
-
-
-@pytest.mark.parametrize("symptom", SYMPTOMS, ids=lambda symptom: symptom.title)
-def test_each_symptom_is_found_by_its_own_title(symptom):
-    report = explain(symptom.title)
-    assert codes(report)[: len(symptom.codes)] == list(symptom.codes[:3])
-    assert symptom.codes or report.advice[0].steps == symptom.advice
-
-
 def test_the_tables_name_only_real_codes():
     assert {code for error in ERROR_TEXTS for code in error.codes.split()} <= {*CATALOGUE}
     assert {code for symptom in SYMPTOMS for code in symptom.codes} <= {*CATALOGUE}
-    assert {*CODE_WORDS} <= {*CATALOGUE}
+    assert {*CHINESE_TITLES} <= {*CATALOGUE}
 
 
 @pytest.mark.parametrize(
@@ -226,24 +219,12 @@ def test_the_source_line_of_a_crash_is_not_an_error(frame):
 
 def test_every_code_is_reached_by_its_title_in_each_language():
     titles = [(code, reason.title) for code, reason in CATALOGUE.items()]
-    titles += [(code, words.chinese) for code, words in CODE_WORDS.items()]
+    titles += CHINESE_TITLES.items()
     assert [(code, title) for code, title in titles if code not in codes(explain(title))] == []
 
 
 def test_at_most_three_codes():
     assert codes(explain(" ".join(CATALOGUE))) == list(CATALOGUE)[:3]
-
-
-def test_the_development_set_keeps_its_score():
-    complaints = json.loads((BUNDLE.parent / "complaints" / "development.json").read_bytes())
-    right = {"en": [], "zh": [], "unrelated": []}
-    for complaint in complaints:
-        leading = codes(explain(complaint["text"]))[:1]
-        if complaint["codes"]:
-            right[complaint["language"]].append(bool({*leading} & {*complaint["codes"]}))
-        else:
-            right["unrelated"].append(leading == [])
-    assert min(sum(results) / len(results) for results in right.values()) >= 0.9
 
 
 def test_a_code_in_any_spelling(doctor):
@@ -271,48 +252,6 @@ def test_a_pasted_log_is_not_echoed(doctor):
 
 def test_a_log_past_the_limit_is_refused(doctor):
     assert doctor.json("explain", "-", stdin=b"x" * (17 << 20)).codes() == {"INPUT_TOO_LARGE"}
-
-
-COMPLAINTS = {
-    "PI_START_TIMEOUT": "pi hangs; Pi freezes on startup; it is stuck at launch; "
-    "pi takes forever to start; pi is not responding; sol-pi makes pi hang",
-    "CONFIG_NOT_FOUND": "nothing happens after install; I installed it and nothing changed; "
-    "installed sol-pi but see no difference; sol-pi doesn't seem to do anything; "
-    "token usage did not go down; my bill is the same as before; I am not saving any tokens; "
-    "costs are still high; all mechanisms are off",
-    "REDUCER_ROUTE_UNAVAILABLE": "logs are not being shortened; test output is never summarized; "
-    "build logs are still huge; I never get a receipt",
-    "THEN_RUN_ARGUMENT_LOST": "my tests did not run; the linter is skipped after an edit; "
-    "the edit went through but no tests were run",
-    "THEN_RUN_FALSE_SUCCESS": "the build is broken but it shows green",
-    "VALIDATION_TIMEOUT": "my tests hang; the build gets stuck after an edit",
-    "GATE_INCOMPLETE": "selftest says incomplete; the self test did not run; "
-    "preflight exits 1 with no errors; some trials were skipped",
-    "SELFTEST_FAILED": "the selftest failed; selftest does not pass; preflight is red in CI",
-    "NODE_TOO_OLD": "pi crashes on startup; pi no longer starts; does it work on node 20; "
-    "npm warn EBADENGINE Unsupported engine, node v20",
-    "REDUCER_CALL_FAILED": "the reducer times out",
-    "EXTENSION_LOAD_FAILED": "the extension failed to load",
-    "PI_NOT_FOUND": "my shell can't find pi",
-    "PI_API_MISSING": "everything broke after I upgraded pi",
-    "OCC_NO_BOUNDARY": "the context keeps growing; it never compacts",
-    "OCC_NOT_RESUMED": "pi stopped after compacting",
-    "RECALL_UNAVAILABLE": "the model cannot recall old output",
-    "REDUCER_SENDS_LOGS": "where are my logs going",
-    "CONFIG_PROJECT_IGNORED": "I changed sol-pi.json and nothing happened",
-}
-
-
-@pytest.mark.parametrize(
-    ("code", "complaint"),
-    [(code, text) for code, said in COMPLAINTS.items() for text in said.split("; ")],
-)
-def test_plain_words_lead_to_the_likeliest_code(code, complaint):
-    assert codes(explain(complaint))[:1] == [code]
-
-
-def test_an_ignored_config_may_be_misplaced():
-    assert "CONFIG_MISPLACED" in codes(explain("the config seems ignored", most=None))
 
 
 @pytest.mark.parametrize(

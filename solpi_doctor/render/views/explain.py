@@ -36,9 +36,12 @@ def _unresolved(report: ExplainReport) -> View:
 
 
 def _advice(report: ExplainReport) -> list[Section]:
-    return [
+    sections = [
         Section(advice.symptom, [("-", step) for step in advice.steps]) for advice in report.advice
     ]
+    if report.packages:
+        sections.insert(0, Section("", [("The text points at", ", then ".join(report.packages))]))
+    return sections
 
 
 def _page_rows(page: ReasonPage) -> list[tuple[str, str]]:
@@ -63,16 +66,14 @@ def _list(report: ExplainReport) -> View:
 def _matches(report: ExplainReport) -> View:
     if report.findings:
         return View("The text was not read")
-    if not report.matches and not report.advice:
-        headline = "No match: the text has no reason code, known error or known symptom."
-        return View(headline, [Section("", _NO_MATCH)], listing=True)
     sections = _advice(report)
+    if not report.matches:
+        headline = "No sure match. `doctor` reads what Pi recorded, and tries the install."
+        return View(headline, [*sections, Section("", _NO_MATCH)], listing=True)
     for rank, (match, page) in enumerate(zip(report.matches, report.pages, strict=True), 1):
         why = [("Why", match.because)] if match.source != "symptom" else []
         title = f"{rank}. {page.code}: {page.title}"
         sections.append(Section(title, [*why, ("Confirm", match.confirm)]))
-    headline = ""
-    if report.matches:
-        likely = counted(len(report.matches), "likely code")
-        headline = f"{likely}. For a code's page: solpi-doctor explain CODE"
+    likely = counted(len(report.matches), "likely code")
+    headline = f"{likely}. For a code's page: solpi-doctor explain CODE"
     return View(headline, sections, listing=True)
