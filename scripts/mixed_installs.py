@@ -18,7 +18,7 @@ from tests.compat.all_faults import FAULTS
 from tests.compat.faults_trials import hook
 from tests.support.install import LATER_STAND_IN, PI_VERSIONS, SHORT_STALL, STAND_IN, Install, write
 from tests.support.loopback_model import loopback_model, use_model
-from tests.support.witness import FUSION, OCC, PACK, REDUCER, Seen, witness
+from tests.support.witness import FUSION, OCC, PACK, REDUCER, Day, Seen, live_the_day, witness
 
 SEEDED_FAULTS = """
     rival_as_a_loose_file rival_as_an_earlier_package rival_in_a_trusted_project
@@ -31,6 +31,8 @@ SEEDED_FAULTS = """
     syntax_error extension_that_ends_pi extension_that_ends_pi_in_a_turn filtered_package
     sessions_behind_a_dangling_link trailing_comma_among_the_logins prompts_as_an_object
     shell_path_that_names_no_file mistyped_project_config node_20
+    timer_keeps_the_first_sessions_ctx widget_ignores_its_width missing_program_after_each_answer
+    two_packages_set_the_editor one_skill_in_both_global_folders
 """.split()  # noqa: SIM905
 SEEDED_HARMLESS = """
     context_hooks_that_change_nothing hook_that_adds_to_each_result status_line_that_never_rests
@@ -38,6 +40,8 @@ SEEDED_HARMLESS = """
     rival_as_a_later_package
 """.split()  # noqa: SIM905
 EXAMPLES = ("todo.ts", "hello.ts", "pirate.ts", "protected-paths.ts", "status-line.ts", "tools.ts")
+CACHE = {"PROMPT_CACHE_BROKEN"}
+LOSSES = {"EXTENSION_OVERWRITTEN", "RESOURCE_NOT_LOADED"}
 
 
 def turn_that_never_ends(install: Install) -> None:
@@ -53,9 +57,19 @@ def preload_that_is_gone(install: Install) -> None:
     install.env["NODE_OPTIONS"] = "--require /gone.js"
 
 
+def notes_chosen_by_the_prompt(install: Install) -> None:
+    prompt = "`${event.systemPrompt}\\nNotes on: ${event.prompt}`"
+    install.loose("notes.ts", hook("before_agent_start", f"return {{ systemPrompt: {prompt} }};"))
+
+
 OWN_FAULTS = {
     seed.__name__: seed
-    for seed in (turn_that_never_ends, models_that_are_no_json, preload_that_is_gone)
+    for seed in (
+        turn_that_never_ends,
+        models_that_are_no_json,
+        preload_that_is_gone,
+        notes_chosen_by_the_prompt,
+    )
 }
 
 
@@ -71,13 +85,15 @@ class Mix:
 class Outcome:
     mix: Mix
     seen: Seen
+    day: Day
     codes: set[str]
     false_oks: list[str]
     false_errors: list[str]
 
     @property
     def is_sound(self) -> bool:
-        return self.seen.is_pi_sound and all(self.seen.works.values())
+        is_usable = self.seen.is_pi_sound and self.day.survives
+        return is_usable and all(self.seen.works.values())
 
 
 def mix_of(seed: int, solpis: list[Path]) -> Mix:
@@ -101,16 +117,21 @@ def try_mix(mix: Mix, root: Path) -> Outcome:
         result = install.json("doctor", "--", *flags, timeout=600)
         assert not model.requests
         seen = witness(install, model, mix.mechanisms, flags)
+        day = live_the_day(install, model, flags) if seen.is_pi_sound else Day()
     works = {key: result.report["mechanisms"][key]["works"] for key in mix.mechanisms}
-    errors, is_quiet = result.codes("error"), not result.codes("error", "warning")
-    false_oks = [] if seen.is_pi_sound or errors else ["Pi"]
-    false_errors = sorted(errors) if seen.is_pi_sound and all(seen.works.values()) else []
-    for key, worked in seen.works.items() if seen.is_pi_sound else ():
+    errors, codes = result.codes("error"), result.codes("error", "warning")
+    is_quiet = not codes
+    false_oks = [] if day.survives or errors else ["Pi"]
+    false_errors = sorted(errors) if day.survives and all(seen.works.values()) else []
+    for kinds, was_seen in ((CACHE, not day.keeps_cache), (LOSSES, day.loses_something)):
+        if day.survives and was_seen == kinds.isdisjoint(codes):
+            (false_oks if was_seen else false_errors).extend(kinds)
+    for key, worked in seen.works.items() if day.survives else ():
         if not worked and (works[key] or is_quiet):
             false_oks.append(key)
         elif worked and works[key] is False:
             false_errors.append(key)
-    return Outcome(mix, seen, result.codes("error", "warning"), false_oks, false_errors)
+    return Outcome(mix, seen, day, codes, false_oks, false_errors)
 
 
 def _add(name: str, install: Install) -> list[str] | None:

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from solpi_doctor.install.scenes import Extent, SceneName
 
-PROBE_NAME = "solpi-doctor"
 # In a command, with the name of a tool after it: the probe looks at the shell that gets it.
 SHELL_MARK = "solpi-doctor-shell"
 

@@ -104,7 +104,7 @@ def test_the_four_commands_are_about_this_session_and_start_no_second_pi(inside)
         assert own in status
         assert "1 edit or write: 1 " in status
         assert own in pi.command("/sol evidence")
-        assert "loopback/main" in pi.command("/sol explain")
+        assert "the running Pi named its tools" in pi.command("/sol explain --verbose")
         assert pi.command("/sol explain hash_mismatch").startswith("HASH_MISMATCH")
         assert "NO_SESSION" in pi.command("/sol explain --strict NO_SESSION")
         assert "/sol hud show" in pi.command("/sol --export x")

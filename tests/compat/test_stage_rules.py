@@ -122,7 +122,7 @@ def test_no_request_reaches_a_real_model(install, model_server, how):
     assert visits == []
     assert result.codes("error") - {"THEN_RUN_FALSE_SUCCESS"} == set()
     if how == "switches the model":
-        assert result.report["day"]["model"]["provider"] == "mine"
+        assert result.report["probe"]["day"]["model"]["provider"] == "mine"
         assert result.report["mechanisms"]["actionFusion"]["reachable"] is True
 
 

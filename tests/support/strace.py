@@ -16,6 +16,7 @@ _CALL = re.compile(r"\d+ +(\w+)\((.*)")
 _HEX = r"((?:\\x\w\w)*)"
 # A name, with the folder that it counts from; or a descriptor by itself.
 _PATH = re.compile(rf'(?:<{_HEX}>[^,"]*, )?"{_HEX}"|<{_HEX}>')
+_LOOPBACK = "".join(rf"\\x{byte:x}" for byte in b"127.0.0.1")
 _NO_FILES = ("/dev/null", "/dev/tty")
 
 
@@ -32,7 +33,9 @@ class Trace:
 
 
 def traced(command, log, cwd, env):
-    calls = ",".join(f"?{name}" for name in f"{_OPENING} {_CHANGING} {_REACHING}".split())
+    calls = ",".join(
+        f"?{name}" for name in f"{_OPENING} {_CHANGING} {_REACHING} getsockname".split()
+    )
     options = ["-f", "--seccomp-bpf", "-qq", "-y", "-xx", "-e", f"trace={calls}", "-o", log]
     # Neither may hide or add a write: io_uring bypasses strace, and bytecode is Python's own.
     env = env | {"UV_USE_IO_URING": "0", "PYTHONDONTWRITEBYTECODE": "1"}
@@ -40,9 +43,17 @@ def traced(command, log, cwd, env):
     ended = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True, timeout=300)
     assert "strace:" not in ended.stderr
     trace = Trace(ended.returncode, ended.stdout, set(), [])
-    for name, arguments in _CALL.findall(log.read_text()):
+    text = log.read_text()
+    # The canary aims at listeners of the doctor's own, which it opens before it starts anything.
+    doctor = text.split(maxsplit=1)[0]
+    own_ports = {"0", *re.findall(rf"(?m)^{doctor} .*getsockname.*?htons\((\d+)\)", text)}
+    for name, arguments in _CALL.findall(text):
+        if name == "getsockname":
+            continue
         if name in _REACHING.split():
-            trace.connections += re.findall(r"AF_INET.*", arguments)
+            own = re.search(rf"htons\((\d+)\), sin_addr=inet_addr\(\"{_LOOPBACK}\"", arguments)
+            if not own or own[1] not in own_ports:
+                trace.connections += re.findall(r"AF_INET.*", arguments)
         elif name not in _OPENING.split() or re.search(
             "O_WRONLY|O_RDWR|O_CREAT|O_TRUNC", arguments
         ):

@@ -27,14 +27,14 @@ class Screen:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
             screen = self.text
-            if found := [text for text in texts if screen.count(text) >= count]:
+            if found := [text for text in texts if screen.count(text) >= (text == ENDED or count)]:
                 return found[0]
             assert time.monotonic() < deadline, screen
             time.sleep(0.1)
 
     def enter(self, line):
         self.tmux("send-keys", "-l", line)
-        self.shown(line)
+        self.shown(line, ENDED)
         self.tmux("send-keys", "Enter")
 
 

@@ -9,15 +9,19 @@ import re
 import signal
 import subprocess
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from tests.support.install import write
 from tests.support.loopback_model import call
+from tests.support.tmux import ENDED, pi_under_tmux
 
 FUSION, PACK = "actionFusion", "observationPack"
 REDUCER, OCC = "evidencePreservingReducer", "onlineContextCompact"
 SILENT_SECONDS = 10
+_LONGEST_TIMER_SECONDS = 2
 OLDEST = "The oldest words of the session."
 
 
@@ -162,3 +166,36 @@ def _offers_then_run(request):
     tools = {tool["function"]["name"]: tool["function"] for tool in request.get("tools", ())}
     schemas = (tools.get(name, {}).get("parameters", {}) for name in ("edit", "write"))
     return not tools or all("then_run" in schema.get("properties", {}) for schema in schemas)
+
+
+@dataclass
+class Day:
+    survives: bool = False
+    keeps_cache: bool = True
+    # Whether the screen warned of a resource, or a package's editor was not drawn.
+    loses_something: bool = False
+
+
+def live_the_day(install, model, flags=()):
+    """Under tmux: three prompts, /compact, /new, a pause for old timers, and one more prompt."""
+    model.replies, model.requests = [], []
+    install.settings(compaction={"keepRecentTokens": 1})
+    day = Day()
+    with pi_under_tmux(install, *flags) as screen:
+
+        def does(line, *ends, count=1):
+            screen.enter(line)
+            return screen.shown(ENDED, *ends, count=count) != ENDED
+
+        drawn = screen.tmux("capture-pane", "-p")
+        lost_editor = "by second" in drawn and "by first" not in drawn
+        day.loses_something = lost_editor or "collision" in screen.text
+        if not all(does(f"Task {count}.", "DONE", count=count) for count in (1, 2, 3)):
+            return day
+        sent = [request["messages"] for request in model.requests]
+        day.keeps_cache = any(now[: len(then)] == then for then, now in pairwise(sent))
+        does("/compact", "Compacted from", "Compaction", "rror")
+        if does("/new", "New session started"):
+            time.sleep(_LONGEST_TIMER_SECONDS)
+            day.survives = does("Go on.", "DONE", count=screen.text.count("DONE") + 1)
+    return day
