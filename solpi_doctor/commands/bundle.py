@@ -71,7 +71,9 @@ def _contents(facts: BundleFacts) -> tuple[str, ...]:
     ]
     if facts.session.activity:
         objects = counted(facts.archive.total, "archived object")
-        contents.append(f"one session's counts, model and ids, and the verdicts on {objects}")
+        contents.append(
+            f"one session's counts, costs, model and ids, and the verdicts on {objects}"
+        )
     else:
         contents.append("no session")
     if facts.session.earlier:

@@ -18,6 +18,7 @@ from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
 from solpi_doctor.report.status import MechanismStatus, StatusReport
+from solpi_doctor.report.usage import usage_of
 from solpi_doctor.solpi.activity.installed_fix import InstalledFix
 from solpi_doctor.solpi.activity.session_facts import SessionFacts, gather_session
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
@@ -120,6 +121,7 @@ def report_of(
     return StatusReport(
         findings=tuple(findings),
         session=SessionSummary.of(activity) if activity else None,
+        usage=usage_of(facts.spending),
         mechanisms={
             key: MechanismStatus.of(state, ran.get(key), counts.get(key, {}))
             for key, state in states.items()

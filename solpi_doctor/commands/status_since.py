@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain
 from typing import Self
 
 from solpi_doctor.checks.diagnosis import diagnose
@@ -30,9 +31,11 @@ from solpi_doctor.report.outcomes import severity_of
 from solpi_doctor.report.period import DayTotals, PeriodTotals, mechanism_use
 from solpi_doctor.report.session_summary import count_errors, mechanism_counts, model_uses
 from solpi_doctor.report.status import MechanismStatus, StatusReport
+from solpi_doctor.report.usage import usage_of
 from solpi_doctor.solpi.activity.event import TOOL_EVENTS
-from solpi_doctor.solpi.activity.period import Family, families, read_days
+from solpi_doctor.solpi.activity.period import Family, families, read_period
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
+from solpi_doctor.solpi.savings.spending import Spending
 from solpi_doctor.system.moments import past_moment
 from solpi_doctor.system.parallel import in_processes
 
@@ -88,6 +91,10 @@ class _Totals:
         return None if (key, None) in self.ran or not self.ran else False
 
 
+# A session's totals by day, and what it cost.
+_Read = tuple[list[tuple[str, _Totals]], Spending]
+
+
 def status_since(
     target: Target, when: str, session: str | None = None, all_projects: bool = False
 ) -> StatusReport:
@@ -99,7 +106,8 @@ def status_since(
     recent = [log for log in reversed(logs) if (log.updated or since) >= since]
     work = partial(_read_family, install=install, since=since)
     with in_processes(work, families(recent)) as results:
-        whole, days = _added_up(results)
+        whole, days, spent = _added_up(results)
+    spending = Spending.of(spent, locations.agent_dir)
     absent = (
         NoRecentSession(when, len(logs)) if logs else NoSession(locations, session, all_projects)
     )
@@ -108,6 +116,7 @@ def status_since(
         findings=tuple(diagnose(found, install.command_target, *install.errors, policy=SESSION)),
         without_solpi=install.is_without_solpi(whole.shows_solpi),
         period=_period(since, all_projects, whole, days) if recent else None,
+        usage=usage_of(spending),
         mechanisms={
             key: MechanismStatus.of(state, whole.has_run(key), whole.counts[key])
             for key, state in install.states.items()
@@ -115,24 +124,30 @@ def status_since(
     )
 
 
-def _read_family(family: Family, install: InstallGlance, since: str) -> list[tuple[str, _Totals]]:
-    enabled = install.enabled.answers
-    days = read_days(family, install.locations.agent_dir, since)
-    return [(day, _Totals.of(install.fix.confirm(activity), enabled)) for day, activity in days]
+def _read_family(family: Family, install: InstallGlance, since: str) -> list[_Read]:
+    def totals(activity: SessionActivity) -> _Totals:
+        return _Totals.of(install.fix.confirm(activity), install.enabled.answers)
+
+    return [
+        ([(day, totals(activity)) for day, activity in days], spending)
+        for days, spending in read_period(family, install.locations.agent_dir, since)
+    ]
 
 
 def _added_up(
-    results: Iterable[Sequence[tuple[str, _Totals]]],
-) -> tuple[_Totals, dict[str, _Totals]]:
-    """The whole, and each day in order."""
+    results: Iterable[Sequence[_Read]],
+) -> tuple[_Totals, dict[str, _Totals], list[Spending]]:
+    """The whole, each day in order, and what each session cost."""
     days: defaultdict[str, _Totals] = defaultdict(_Totals)
-    for result in results:
-        for day, totals in result:
+    spent = []
+    for its_days, spending in chain.from_iterable(results):
+        spent.append(spending)
+        for day, totals in its_days:
             days[day].add(totals)
     in_order, whole = dict(sorted(days.items())), _Totals()
     for totals in in_order.values():
         whole.add(totals)
-    return whole, in_order
+    return whole, in_order, spent
 
 
 def _period(

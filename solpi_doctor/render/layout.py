@@ -15,7 +15,7 @@ _QUOTED_PATH = r"""'~?/[^']*'|"~?/[^"]*\""""
 # A folder's name may have spaces: a path runs on while a slash follows within three words.
 _SPACED_PATH = r"(?:~|[A-Z]:)?[/\\](?:[^ ]*[/\\])?(?:[^ /\\.,;:]+(?: [\w()&-]+){1,3}[/\\][^ ]*?)+"
 _WORD = re.compile(rf"( *)(\(?(?:{_SHORT_SPAN}|{_QUOTED_PATH}|{_SPACED_PATH}(?= |$))[^ ]*|[^ ]+)")
-_NUMBER = re.compile(r"[\d,.]*|-")
+_NUMBER = re.compile(r"[\d,.]*|-|[-+<]?\$?[\d,.]+[kMB%]?")
 
 
 def width_of(text: str) -> int:

@@ -7,6 +7,7 @@ from solpi_doctor.report.base import Report
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.period import PeriodTotals
 from solpi_doctor.report.session_summary import SessionSummary
+from solpi_doctor.report.usage import Usage
 
 
 class MechanismStatus(Mechanism):
@@ -30,6 +31,7 @@ class StatusReport(Report):
     without_solpi: bool = False
     session: SessionSummary | None = None
     period: PeriodTotals | None = None
+    usage: Usage | None = None
     news: tuple[str, ...] = ()
     archive_checked: bool = False
     mechanisms: dict[str, MechanismStatus]

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from solpi_doctor.pi.sessions.entry_fields import LONGEST_NAME, Fields, object_at
 from solpi_doctor.pi.sessions.log import LineReader, parse_entry
+from solpi_doctor.pi.sessions.usage import TOKEN_KEYS, TokenUsage, UsageCost
 
 Name = Annotated[str, Meta(max_length=LONGEST_NAME)]
 
@@ -21,10 +22,6 @@ class ContentBlock(Struct):
     id: Name = ""
     name: Name = ""
     arguments: dict[str, Any] = {}
-
-
-class TokenUsage(Struct, rename="camel"):
-    total_tokens: object = 0
 
 
 class LoggedMessage(Struct, rename="camel"):
@@ -77,6 +74,11 @@ class LogEntry(Struct, rename="camel"):
     data: object = None
     tokens_before: object = 0
     from_hook: bool = False
+    first_kept_entry_id: Name = ""
+    # Of a summary, and of a request that Pi makes in the background.
+    usage: TokenUsage | None = None
+    provider: Name = ""
+    model: Name = ""
 
 
 _decode = msgspec.json.Decoder(LogEntry).decode
@@ -97,8 +99,25 @@ def _entry_of(fields: Fields) -> LogEntry:
     message = dict(object_at(fields, "message"))
     if isinstance(blocks := message.get("content"), list):
         message["content"] = [_fitting(block, ContentBlock) for block in blocks]
-    entry = {**fields, "message": _fitting(message, LoggedMessage)}
+    entry = {**_with_fitting_usage(fields)}
+    entry["message"] = _fitting(_with_fitting_usage(message), LoggedMessage)
     return msgspec.convert(_fitting(entry, LogEntry), LogEntry)
+
+
+def usage_in(fields: Fields) -> TokenUsage | None:
+    """Of an entry that an extension wrote."""
+    try:
+        return msgspec.convert(fields["usage"], TokenUsage)
+    except (KeyError, ValueError):
+        return _entry_of({"usage": fields.get("usage")}).usage
+
+
+def _with_fitting_usage(fields: Fields) -> Fields:
+    if not isinstance(usage := fields.get("usage"), dict):
+        return fields
+    strays = (key for key in TOKEN_KEYS if not isinstance(usage.get(key), int | float | None))
+    mended = {"cost": _fitting(usage.get("cost"), UsageCost), "notANumber": next(strays, None)}
+    return {**fields, "usage": _fitting(usage | mended, TokenUsage)}
 
 
 def _fitting(fields: object, shape: type[Struct]) -> dict[str, object]:

@@ -3,8 +3,9 @@
 import math
 
 from solpi_doctor.render.install_words import MECHANISM_NAMES
-from solpi_doctor.render.session_words import local_time, model_section, size
+from solpi_doctor.render.session_words import local_time
 from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.views.bill import bill_sections
 from solpi_doctor.render.views.status import work_section
 from solpi_doctor.report.period import PeriodTotals
 from solpi_doctor.report.status import StatusReport
@@ -20,16 +21,12 @@ def view(report: StatusReport) -> View:
     if period is None:
         return View("No session to report on")
     scope = " of all projects" if period.all_projects else ""
-    of_solpi = [
-        _use(report, period),
-        work_section("In these sessions", report),
-        _kept_out(report, period),
-    ]
+    of_solpi = [_use(report, period), work_section("In these sessions", report)]
     return View(
         f"{counted(period.sessions, 'session')}{scope} since {local_time(period.since)}",
         [
             *(() if report.without_solpi else of_solpi),
-            model_section(period.models),
+            *bill_sections(report.usage, period.models),
             _chart(period, with_mechanisms=not report.without_solpi),
         ],
     )
@@ -45,18 +42,6 @@ def _use(report: StatusReport, period: PeriodTotals) -> Section:
         for key, use in period.use.items()
     ]
     return Section("", rows, ("Mechanism", "Eligible", "Fired", "Fell back", "Now"))
-
-
-def _kept_out(report: StatusReport, period: PeriodTotals) -> Section:
-    packed = report.mechanisms["observationPack"].counts["bytes_kept_out"]
-    reduced = report.mechanisms["evidencePreservingReducer"].counts["bytes_removed"]
-    recorded = f"{counted(period.tokens, 'token')} in {counted(period.requests, 'request')}"
-    rows = [
-        ("ObservationPack", f"{size(packed)}, summed over the requests"),
-        ("Reducer", f"{size(reduced)}, counted once for each output"),
-        ("The logs record", recorded),
-    ]
-    return Section("Kept out of requests", rows)
 
 
 def _chart(period: PeriodTotals, *, with_mechanisms: bool) -> Section:

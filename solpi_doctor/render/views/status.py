@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from solpi_doctor.catalogue.reasons.inputs import NO_SESSION
 from solpi_doctor.render.install_words import ANSWERS, MECHANISM_NAMES, mechanism_table
-from solpi_doctor.render.session_words import local_time, model_section, size
+from solpi_doctor.render.session_words import local_time, size
 from solpi_doctor.render.view import Section, View
+from solpi_doctor.render.views.bill import bill_sections
 from solpi_doctor.report.outcomes import MEANINGS
 from solpi_doctor.report.session_summary import SessionSummary
 from solpi_doctor.report.status import StatusReport
@@ -30,7 +31,7 @@ def view(report: StatusReport) -> View:
         [
             table,
             work_section("In this session", report),
-            model_section(session.models),
+            *bill_sections(report.usage, session.models),
             Section("Session", [*_facts(session), *([("Archive", archive)] if states else [])]),
         ],
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from solpi_doctor.pi.sessions.entries import LogEntries
 from solpi_doctor.pi.sessions.store import SessionFile
@@ -12,11 +13,20 @@ from solpi_doctor.solpi.activity.event import Event, Position
 from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.activity.summary import SessionActivity, summarise
 from solpi_doctor.solpi.activity.timeline import TimelineReader
+from solpi_doctor.solpi.savings.meter import Meter
+from solpi_doctor.solpi.savings.spending import Spending
 
 # Logs that may hold the same entries, each after those that it may have copied.
 Family = Sequence[SessionFile]
 
 _MINUTE = len("2026-01-01T00:00")
+
+
+class SessionInPeriod(NamedTuple):
+    """What it did on each local day, and what that cost."""
+
+    days: list[tuple[str, SessionActivity]]
+    spending: Spending
 
 
 def families(logs: Sequence[SessionFile]) -> list[Family]:
@@ -45,23 +55,28 @@ def _first_entry(log: SessionFile) -> object:
     return next(((entry.id, entry.timestamp) for entry in entries), log.path)
 
 
-def read_days(family: Family, agent_dir: str, since: str) -> Iterator[tuple[str, SessionActivity]]:
-    """What each session did on each local day from the time `since` on."""
+def read_period(family: Family, agent_dir: str, since: str) -> Iterator[SessionInPeriod]:
+    """Each session from the time `since` on."""
     counted: set[int] = set()
     ids: set[str] = set()
     ids_with_ledgers: set[str] = set()
     for log in family:
         is_copy = log.parent is not None or log.id in ids
         calendar = _Calendar(since, log, counted if is_copy else set(), len(family) > 1)
-        timeline = TimelineReader(log, agent_dir, calendar.day_of, sends_since=since).read()
+        meter = Meter(calendar.day_of)
+        reader = TimelineReader(log, agent_dir, calendar.day_of, sends_since=since, meter=meter)
+        timeline = reader.read()
         days: dict[str, list[Event]] = {}
         for event in timeline.events:
             if day := calendar.day_of(event.at):
                 days.setdefault(day, []).append(event)
             elif event.numbers.get("placeholders") and log.id not in ids_with_ledgers:
                 days.setdefault(calendar.last_day, []).append(_only_its_sends(event))
-        for day, events in sorted(days.items()) or [(calendar.last_day, [])]:
-            yield day, summarise(replace(timeline, events=events))
+        activities = [
+            (day, summarise(replace(timeline, events=events)))
+            for day, events in sorted(days.items()) or [(calendar.last_day, [])]
+        ]
+        yield SessionInPeriod(activities, meter.spending())
         counted |= calendar.entries
         ids.add(log.id)
         if timeline.has_archive:

@@ -10,6 +10,8 @@ from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.sessions.watch import state_of
 from solpi_doctor.solpi.activity.outcome import COMMAND_RAN, Outcome
 from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
+from solpi_doctor.solpi.savings.meter import Meter
+from solpi_doctor.solpi.savings.spending import Spending
 from solpi_doctor.system.limits import MIB
 from solpi_doctor.system.model import Frozen
 
@@ -33,6 +35,7 @@ class SessionFacts(Frozen):
     asked_for: str | None = None
     all_projects: bool = False
     activity: SessionActivity | None = None
+    spending: Spending | None = None
     earlier: tuple[SessionActivity, ...] = ()
 
     @property
@@ -44,11 +47,14 @@ def gather_session(
     locations: Locations, session: str | None = None, all_projects: bool = False
 ) -> SessionFacts:
     found = find_sessions(locations, session, all_projects=all_projects)
+    meter = Meter()
+    activity = read_activity(found[0], locations.agent_dir, meter) if found else None
     return SessionFacts(
         locations=locations,
         asked_for=session,
         all_projects=all_projects,
-        activity=read_activity(found[0], locations.agent_dir) if found else None,
+        activity=activity,
+        spending=Spending.of([meter.spending()], locations.agent_dir) if found else None,
         earlier=_earlier(_recent(found), locations.agent_dir) if found else (),
     )
 

@@ -27,6 +27,7 @@ from solpi_doctor.solpi.archive.sources import roots_of
 from solpi_doctor.solpi.ledger import Ledger
 from solpi_doctor.solpi.observation import SURELY_SMALL_CHARS
 from solpi_doctor.solpi.receipt import JOURNAL_TYPE
+from solpi_doctor.solpi.savings.meter import Meter
 from solpi_doctor.solpi.storage import StorePath
 from solpi_doctor.system.collector import collection_paused
 
@@ -47,15 +48,19 @@ class Timeline:
 
 
 def read_timeline(
-    session: SessionFile, agent_dir: str | None = None, folding: Folding | None = None
+    session: SessionFile,
+    agent_dir: str | None = None,
+    folding: Folding | None = None,
+    meter: Meter | None = None,
 ) -> Timeline:
-    return TimelineReader(session, agent_dir, folding).read()
+    return TimelineReader(session, agent_dir, folding, meter=meter).read()
 
 
 class TimelineReader:
     """With `is_growing`, each `read` goes on from the last whole line of the one before.
 
-    The ledger's rows from before the time `sends_since` are left out.
+    The ledger's rows from before the time `sends_since` are left out. A `meter` is shown every
+    entry that bears on the cost.
     """
 
     def __init__(
@@ -66,7 +71,9 @@ class TimelineReader:
         *,
         is_growing: bool = False,
         sends_since: str = "",
+        meter: Meter | None = None,
     ) -> None:
+        self._meter = meter
         self._session = session
         self._agent_dir = agent_dir
         self._open_ledger = partial(Ledger, is_growing=is_growing, since=sends_since)
@@ -169,6 +176,10 @@ class TimelineReader:
         else:
             request.outcome, request.error = Outcome.ERROR, error_kind(message)
         self._events.add_final(request)
+        if message.usage and message.usage.not_a_number:
+            self._entries.check_number(at.line, message.usage.not_a_number)
+        if self._meter and request.outcome is not Outcome.STOPPED_BY_OCC:
+            self._meter.see_reply(at, model, message)
         return turn
 
     def _result(
@@ -200,6 +211,8 @@ class TimelineReader:
             self._events.add_final(skip)
         if len(text) > SURELY_SMALL_CHARS:
             self._packing.see_long_result(at, call, result)
+        if self._meter:
+            self._meter.see_result(at, result)
 
     def _plan(self, at: Position, call: LoggedCall, details: Fields, turn: LoggedTurn) -> None:
         self._has_occ_state = True
@@ -215,6 +228,8 @@ class TimelineReader:
 
     def _other(self, entry: LogEntry, at: Position, turn: LoggedTurn) -> None:
         data = entry.data if isinstance(entry.data, dict) else {}
+        if self._meter:
+            self._meter.see_other(at, entry, data)
         if entry.type == "compaction":
             self._compaction(entry, at, turn)
         elif entry.custom_type == compaction.STATE_TYPE:
