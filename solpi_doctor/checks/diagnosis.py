@@ -71,7 +71,7 @@ def run_checks(*facts: Any, policy: Policy | None = None) -> Diagnosis:
         observed |= dict.fromkeys(each.observes, each.takes[0])
     target = _command_target(facts)
     made_by: dict[Finding, Check] = {}
-    for maker, finding in _one_for_each_cause(found):
+    for maker, finding in _joined(list(_one_for_each_cause(found))):
         made_by.setdefault(finding.rendered(target), maker)
     lacking = (
         need.lacking_in(fact) for need, kind in observed.items() for fact in _of_type(kind, facts)
@@ -128,6 +128,21 @@ def _one_for_each_cause(found: Sequence[_Found]) -> Iterator[_Found]:
         )
         if not is_needless or is_failed_check(one.finding):
             yield one
+
+
+def _joined(found: list[_Found]) -> list[_Found]:
+    for one in [one for one in found if one.check.joins and not is_failed_check(one.finding)]:
+        for index, other in enumerate(found):
+            is_other = other.check is not one.check and not other.check.joins
+            if (
+                is_other
+                and one.check.joins
+                and (both := one.check.joins(one.finding, other.finding))
+            ):
+                found[index] = _Found(other.check, both)
+                found.remove(one)
+                break
+    return found
 
 
 def _explains(cause: _Found, other: _Found) -> bool:

@@ -49,7 +49,7 @@ def only_errors(*subjects: Subject, shown_as: Severity = "error") -> Rule:
 
 
 OF_PI: tuple[Subject, ...] = (
-    *("toolchain", "startup", "confinement", "settings", "machine"),
+    *("toolchain", "startup", "confinement", "history", "settings", "machine"),
     *("packages", "clashes", "requests", "speed", "exit"),
 )
 OF_MECHANISMS: tuple[Subject, ...] = ("tools", "mechanisms", "trials")
@@ -78,9 +78,8 @@ def for_status(facts: "InstallFacts") -> Policy:
     """Of the install. A log can be read on a machine that has no Pi or no SoL-Pi."""
     if facts.toolchain.pi and (facts.solpi or not facts.expects_solpi):
         return for_doctor(facts) + Policy((), (only_errors("toolchain", shown_as="warning"),))
-    return Policy(
-        ("settings", "elsewhere", "config-file") if facts.expects_solpi else ("settings",)
-    )
+    of_solpi: tuple[Subject, ...] = ("elsewhere", "config-file") if facts.expects_solpi else ()
+    return Policy(("settings", "history", *of_solpi))
 
 
 def for_graph(facts: "InstallFacts") -> Policy:

@@ -25,6 +25,8 @@ Subject = Literal[
     # What stops Pi or an extension, and what the stage could not show.
     "startup",
     "confinement",
+    # What Pi's own records say went wrong lately.
+    "history",
     # Files of Pi's that it cannot read.
     "settings",
     "machine",
@@ -62,6 +64,7 @@ _FOLDERS: dict[Subject, tuple[str, ...]] = {
     "config": ("config",),
     "all-enabled": ("config",),
     "settings": ("host",),
+    "history": ("history",),
     "archive": ("archive",),
     "archive-logs": ("archive",),
     "log": ("sessions",),
@@ -70,6 +73,8 @@ _FOLDERS: dict[Subject, tuple[str, ...]] = {
 
 # Whether the first finding, of the check that declares this, makes the second one needless.
 Explains = Callable[[Finding, Finding], bool]
+# The one finding that the first, of the check that declares this, makes with the second, if any.
+Joins = Callable[[Finding, Finding], Finding | None]
 Function = TypeVar("Function", bound=Callable[..., Iterable[Finding]])
 
 
@@ -100,6 +105,7 @@ class Check:
     observes: tuple[Need, ...] = ()
     explains: tuple[Reason | Explains, ...] = ()
     last_resort: bool = False
+    joins: Joins | None = None
 
     @property
     def name(self) -> str:
@@ -116,6 +122,7 @@ def check(
     observes: tuple[Need, ...] = (),
     explains: tuple[Reason | Explains, ...] = (),
     last_resort: bool = False,
+    joins: Joins | None = None,
 ) -> Callable[[Function], Function]:
     """Register a check. It runs once for each given fact of its parameters' types.
 
@@ -123,11 +130,12 @@ def check(
     `observes`: without these it runs, but cannot tell that what it once observed is gone.
     `explains`: what other checks need not report once this one has found something.
     `last_resort`: it is reported only when no other subject has an error.
+    `joins`: how its finding becomes part of another check's, when both show one cause.
     """
 
     def register(run: Function) -> Function:
         takes = tuple(given.annotation for given in inspect.signature(run).parameters.values())
-        _CHECKS.append(Check(run, subject, takes, needs, observes, explains, last_resort))
+        _CHECKS.append(Check(run, subject, takes, needs, observes, explains, last_resort, joins))
         return run
 
     return register

@@ -14,7 +14,7 @@ from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi import versions
 from solpi_doctor.pi.actions import RunDoctor
-from solpi_doctor.pi.target import Target
+from solpi_doctor.pi.target import HistoryScope, Target
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.report.doctor import (
     DoctorReport,
@@ -32,6 +32,7 @@ __all__ = ["doctor"]
 
 def doctor(target: Target, *, without_solpi: bool = False) -> DoctorReport:
     """Runs the user's extensions on a stage, unless `target.static`."""
+    target = replace(target, history=HistoryScope())
     return doctor_report(
         examine(read(replace(target, with_solpi=False) if without_solpi else target))
     )

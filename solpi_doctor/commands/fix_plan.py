@@ -15,7 +15,7 @@ from solpi_doctor.examine.install_files import read_install
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.changes import FileEdit
 from solpi_doctor.pi.actions import RunDoctor
-from solpi_doctor.pi.target import Target
+from solpi_doctor.pi.target import HistoryScope, Target
 from solpi_doctor.planning.cheapest_cure import Choice
 from solpi_doctor.planning.keeping import dilemma, other_way, require_known
 from solpi_doctor.planning.search import Attempt, Goal, PlanSearch
@@ -45,6 +45,7 @@ def fix_plan(
     if budget < 1:
         raise UsageError("--budget needs a number of starts above 0.")
     path = None if out is None else new_file(out)
+    target = replace(target, history=HistoryScope())
     files = read_install(read(replace(target, with_solpi=False) if without_solpi else target))
     require_known(files.facts, keep)
     check_names(references_in(files.facts))

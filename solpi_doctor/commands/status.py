@@ -14,7 +14,7 @@ from solpi_doctor.examine.reading import read
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import Locations
-from solpi_doctor.pi.target import Target
+from solpi_doctor.pi.target import HistoryScope, Target
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
 from solpi_doctor.report.status import MechanismStatus, StatusReport
@@ -38,7 +38,8 @@ def status(target: Target, session: str | None = None, all_projects: bool = Fals
 def gather_status(
     target: Target, session: str | None, all_projects: bool, *, verify: bool
 ) -> tuple[SessionFacts, InstallFacts, ArchiveFacts | None]:
-    setup = read(target, needs_project=False)
+    scope = HistoryScope(session, all_projects, of_any_age=True)
+    setup = read(replace(target, history=scope), needs_project=False)
     locations = setup.locations
     found = gather_session(locations, session, all_projects)
     install = examine(setup)

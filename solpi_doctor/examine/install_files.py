@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from solpi_doctor.examine.machine import machine_from_files, read_schema_violations
 from solpi_doctor.examine.sources import read_sources
 from solpi_doctor.examine.toolchain import as_launched, toolchain_of
+from solpi_doctor.history.reading import read_history
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.install.setup import Setup
@@ -94,4 +95,8 @@ def read_more_files(files: InstallFiles) -> Callable[[InstallFacts], InstallFact
     """The slow reading, which can run while Pi starts. The result adds it to facts."""
     sources = read_sources(files.facts)
     violations = read_schema_violations(files.host, with_models=files.setup.target.static)
-    return lambda facts: facts.but(sources=sources, machine=facts.machine.but(misfits=violations))
+    scope = files.setup.target.history
+    history = read_history(files.host, files.facts.inventory, scope) if scope else None
+    return lambda facts: facts.but(
+        sources=sources, history=history, machine=facts.machine.but(misfits=violations)
+    )

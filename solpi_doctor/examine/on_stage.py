@@ -82,7 +82,8 @@ def _play(
             return DayPlan("glance")
         played.append(scenario.Scenario(context))
         length: Length = "glance" if is_repeat else "long" if depth.has_long_day else "short"
-        return DayPlan(length, played[0], OwnTools(stage, lambda: trial_plan(so_far())))
+        own_tools = OwnTools(stage, lambda: trial_plan(so_far()))
+        return DayPlan(length, played[0], own_tools, target.history)
 
     plan = Plan(
         target=target,

@@ -4,6 +4,7 @@ import re
 
 from pydantic import Field
 
+from solpi_doctor.history.facts import History
 from solpi_doctor.install.changes import Change, SetKey
 from solpi_doctor.install.claims import Claims
 from solpi_doctor.install.config_facts import ConfigFacts
@@ -46,6 +47,8 @@ class InstallFacts(ConfigFacts):
     trials_without_session: tuple[Trial, ...] = ()
     # With no live answer: the tools that each extension's source seems to claim.
     suspected: tuple[Loaded, ...] = ()
+    # None where it was not read, as in an old bundle.
+    history: History | None = None
     # What --with-solpi or --without-solpi said.
     with_solpi: bool | None = None
     # Whether a recent log or an unlisted copy shows that SoL-Pi was in use.

@@ -9,6 +9,16 @@ if TYPE_CHECKING:
     from solpi_doctor.pi.handover import HandOver
 
 
+@dataclass(frozen=True)
+class HistoryScope:
+    """The last seven days of the project, or else the one session that is named."""
+
+    session: str | None = None
+    all_projects: bool = False
+    # With no session in those days, the latest one.
+    of_any_age: bool = False
+
+
 @dataclass(frozen=True, kw_only=True)
 class Target:
     """Whatever is None is found as Pi would find it, from the current folder and environment."""
@@ -25,6 +35,8 @@ class Target:
     sandbox: bool = True
     # Whether SoL-Pi is expected. By default it is where there is a sign of it.
     with_solpi: bool | None = None
+    # None for a command that judges the install alone.
+    history: HistoryScope | None = None
     # Answers of Pi's: the flags that it exits on, and the packages that `npmCommand` holds.
     refused_flags: tuple[str, ...] = ()
     global_packages: tuple[tuple[str, str], ...] | None = None

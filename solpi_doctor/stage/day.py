@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from solpi_doctor.install.scenes import SceneName
+from solpi_doctor.pi.target import HistoryScope
 from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.script import Script
-from solpi_doctor.stage.session_copy import NoCopyError, copy_of_latest_session
+from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
 
 Length = Literal["glance", "short", "long"]
 
@@ -33,6 +34,8 @@ class DayPlan:
     # The model's part in the first prompt, which holds the trials, and in the second.
     first_script: Script = field(default_factory=Script)
     second_script: Script = field(default_factory=Script)
+    # Its latest session is the one that is resumed.
+    resumed: HistoryScope | None = None
 
     @property
     def scenes(self) -> tuple[SceneName, ...]:
@@ -103,7 +106,7 @@ class _User:
         self._order("resize", columns=_COLUMNS)
 
     def _resume(self) -> None:
-        copy = copy_of_latest_session(self._talk.stage)
+        copy = copy_of_session(self._talk.stage, self._plan.resumed or HistoryScope())
         self._talk.record.resumed = copy.original
         self._then_prompt("resume", path=str(copy.path))
 

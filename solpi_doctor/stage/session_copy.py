@@ -1,12 +1,15 @@
-"""A copy of the user's latest session, for Pi to resume on the stage."""
+"""A copy of the user's latest session, or of a named one, for Pi to resume on the stage."""
 
 import json
 from pathlib import Path
 from typing import NamedTuple
 
+from solpi_doctor.history.resuming import never_ends
+from solpi_doctor.history.steps import read_steps
 from solpi_doctor.install.scenes import NO_SESSION_YET
 from solpi_doctor.pi.sessions.log import parse_entry
 from solpi_doctor.pi.sessions.store import find_sessions
+from solpi_doctor.pi.target import HistoryScope
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.system.files import read_small
 from solpi_doctor.system.limits import MIB, TooLargeError
@@ -24,9 +27,10 @@ class SessionCopy(NamedTuple):
     path: Path
 
 
-def copy_of_latest_session(stage: Stage) -> SessionCopy:
+def copy_of_session(stage: Stage, scope: HistoryScope) -> SessionCopy:
     """The same bytes, but that its header names the stage's project."""
-    latest = next(iter(find_sessions(stage.real)), None)
+    found = find_sessions(stage.real, scope.session, all_projects=scope.all_projects)
+    latest = next(iter(found), None)
     if latest is None:
         raise NoCopyError(NO_SESSION_YET)
     try:
@@ -38,6 +42,8 @@ def copy_of_latest_session(stage: Stage) -> SessionCopy:
         header = {}
     if header.get("type") != "session":
         raise NoCopyError("the latest session has no header that can be read")
+    if never_ends(read_steps(latest)):
+        raise NoCopyError("the session's entries run in a circle")
     path = stage.sessions / Path(latest.path).name
     path.write_bytes(json.dumps(header | {"cwd": str(stage.project)}).encode() + newline + rest)
     return SessionCopy(latest.path, path)

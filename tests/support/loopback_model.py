@@ -30,6 +30,13 @@ class _Handler(BaseHTTPRequestHandler):
         model = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model.requests.append(request)
+        if refusal := model.judge(request, self.headers):
+            status, message = refusal
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"error": {"message": message}}).encode())
+            return
         if request.get("tools"):
             reply = model.replies.pop(0) if model.replies else {}
         else:
@@ -41,7 +48,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\ndata: [DONE]\n\n".encode())
+        chunk = {"choices": [choice], **model.usage(request)}
+        self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
 
     def log_message(self, *_):
         pass
@@ -49,9 +57,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def loopback_model(*replies):
-    """Gives `replies` in order, and then says DONE. `provider` is its entry for models.json."""
+    """Gives `replies` in order, and then says DONE. `provider` is its entry for models.json.
+
+    `judge` may give the status and the message with which to refuse a request.
+    """
     with HTTPServer(("127.0.0.1", 0), _Handler) as model:
         model.replies, model.requests = list(replies), []
+        model.judge, model.usage = lambda request, headers: None, lambda request: {}
         model.provider = {
             "baseUrl": f"http://127.0.0.1:{model.server_port}/v1",
             "api": "openai-completions",

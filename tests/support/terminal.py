@@ -5,7 +5,7 @@ import re
 import select
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_].*?(?:\x07|\x1b\\))")
 _PATIENCE_SECONDS = 90
@@ -17,6 +17,10 @@ class Terminal:
 
     def press(self, keys):
         os.write(self._descriptor, keys.encode())
+
+    def await_exit(self):
+        with suppress(OSError):
+            self.shown("(?!)")
 
     def shown(self, pattern):
         """Waits until Pi has drawn this, and gives the match."""
@@ -31,7 +35,7 @@ class Terminal:
 
 
 @contextmanager
-def pi_in_a_terminal(install):
+def pi_in_a_terminal(install, flags=("--no-session",)):
     import pty
     import termios
 
@@ -39,7 +43,7 @@ def pi_in_a_terminal(install):
     termios.tcsetwinsize(theirs, (80, 500))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     environment = install.warm_env() | {"TERM": "xterm-256color"}
-    command = ["pi", "--offline", "--no-session"]
+    command = ["pi", "--offline", *map(str, flags)]
     with subprocess.Popen(command, cwd=install.project, env=environment, **streams) as process:
         os.close(theirs)
         try:

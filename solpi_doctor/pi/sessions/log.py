@@ -65,12 +65,13 @@ class LineReader(ABC, Generic[Parsed]):
         wanted: Callable[[bytes], object] | None = None,
         opener: Callable[[str], BinaryIO] = open_regular,
         is_growing: bool = False,
+        skip_bytes: int = 0,
     ) -> None:
         self.path = path
         self._wanted = wanted
         self._opener = opener
         self._is_growing = is_growing
-        self._bytes_read = self._lines_read = 0
+        self._bytes_read, self._lines_read = skip_bytes, 0
         self._unreadable: str | None = None
         self._torn_line: int | None = None
         self._counts = {"malformed": 0, "too_long": 0, "too_deep": 0, "mistyped": 0}

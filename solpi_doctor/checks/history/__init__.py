@@ -1,0 +1,1 @@
+"""Checks of what Pi's own records say went wrong lately."""

@@ -1,0 +1,113 @@
+"""Crashes that Pi recorded, and that are not over."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
+from solpi_doctor.catalogue.reasons.history import PI_CRASHED_RECENTLY
+from solpi_doctor.catalogue.reasons.install import PI_START_FAILED
+from solpi_doctor.catalogue.reasons.stage import PI_CRASHED
+from solpi_doctor.checks.common.naming import located, name_of, spelled
+from solpi_doctor.checks.history.telling import (
+    HISTORY,
+    blamed,
+    confirmed,
+    entry_owner,
+    entry_words,
+    has_changed,
+    history_of,
+    moment,
+    of,
+    sentences,
+    span,
+    update_or_turn_off,
+    with_history,
+)
+from solpi_doctor.checks.registry import check
+from solpi_doctor.history.facts import Crash
+from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.pi.actions import RunPi
+
+_COMPARED_CHARS = 60
+
+
+def _on_stage(past: Finding, staged: Finding) -> Finding | None:
+    said = past.message.partition(". ")[2][:_COMPARED_CHARS].partition(". ")[0].rstrip(".")
+    is_alike = said and said in staged.message and staged.severity == "error"
+    if is_alike and (not past.culprits or past.culprits == staged.culprits):
+        return with_history(past, staged)
+    return confirmed(past, staged, (PI_CRASHED.code, PI_START_FAILED.code))
+
+
+@check("history", needs=(HISTORY,), joins=_on_stage)
+def check_crashes(facts: InstallFacts) -> Iterator[Finding]:
+    alike: defaultdict[str, list[Crash]] = defaultdict(list)
+    for crash in history_of(facts).crashes:
+        owner = _owner(facts, crash)
+        if (owner or crash.is_of_this_project) and not _is_over(facts, crash, owner):
+            alike[owner or (crash.frame.path if crash.frame else "")].append(crash)
+    return (_finding(facts, crashes) for crashes in alike.values())
+
+
+def _owner(facts: InstallFacts, crash: Crash) -> str | None:
+    return crash.owner or entry_owner(facts, crash.doing)
+
+
+def _is_over(facts: InstallFacts, crash: Crash, owner: str | None) -> bool:
+    if owner or crash.frame:
+        return has_changed(facts, crash.as_of, owner)
+    version = facts.toolchain.pi_version
+    if crash.pi_version and version:
+        return crash.pi_version != version
+    return has_changed(facts, crash.as_of, "pi")
+
+
+def _finding(facts: InstallFacts, crashes: Sequence[Crash]) -> Finding:
+    last = crashes[-1]
+    owner = _owner(facts, last)
+    is_sure = last.owner_by in ("stack", "dependency") or bool(last.frame)
+    when = f"at {moment(last.at)}"
+    if len(crashes) > 1:
+        when = f"{len(crashes)} times, {span(crashes[0].at, last.at)}"
+    path = owner or (last.frame.path if last.frame else None)
+    return PI_CRASHED_RECENTLY.finding(
+        path or "pi",
+        sentences(f"Pi crashed {when}", last.said, _whose(facts, last, owner)),
+        update_or_turn_off(facts, owner, is_sure=is_sure) if owner else _without_owner(last),
+        basis="inferred" if owner and not is_sure else "observed",
+        location=located(last.frame) or Location(path=last.record),
+        culprits=blamed(facts, path),
+        about="crash",
+    )
+
+
+def _whose(facts: InstallFacts, crash: Crash, owner: str | None) -> str:
+    if crash.owner:
+        return {
+            "stack": "The stack runs through {}",
+            "dependency": "The stack runs through a package that {} depends on",
+        }.get(crash.owner_by or "", "Only the source of {} holds what the record names").format(
+            name_of(facts, crash.owner)
+        )
+    if crash.frame:
+        return f"The stack runs through {spelled(crash.frame)}, which no setting loads"
+    lead, doing = "The record names no extension", crash.doing
+    if doing is None:
+        return lead
+    if doing.kind == "reply":
+        return f'{lead}, but the tool "{doing.name}"{of(facts, owner)} was running'
+    if doing.is_malformed:
+        return f"{lead}, but the session holds {entry_words(facts, doing)} with no valid content"
+    return f"{lead}, but the session had just got {entry_words(facts, doing)}"
+
+
+def _without_owner(crash: Crash) -> list[Remedy]:
+    if crash.frame:
+        return [Remedy(text="Correct that file, or stop loading it with `-e` or by an import.")]
+    return [
+        run_this("Update Pi:", RunPi(("update",))),
+        run_this(
+            "If it goes on, see whether Pi crashes without extensions too:",
+            RunPi(("--no-extensions",)),
+        ),
+    ]
