@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from solpi_doctor.history.facts import Crash, Entry, Unread
 from solpi_doctor.history.owners import Owners, shown
-from solpi_doctor.history.steps import Step, changed_at, seconds_between
+from solpi_doctor.history.steps import LogSteps, Step, changed_at, seconds_between
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.entry_fields import Fields, as_time, objects_in, string_at, time_of
 from solpi_doctor.pi.settings import Place
@@ -164,7 +164,17 @@ def _doing(steps: Sequence[Step], at: str, owners: Owners) -> Entry | None:
         tool = last.calls[0][1]
         return owners.entry(last).but(name=shown(tool), owner=owners.of_tool(tool))
     is_fresh = last.kind in ("result", "custom") and _is_just_before(last.at, at)
-    return owners.entry(last) if is_fresh else None
+    return owners.entry(last).but(is_malformed=last.is_empty) if is_fresh else None
+
+
+def unrecorded(logs: Sequence[LogSteps], steps: Sequence[Step], owners: Owners) -> Iterator[Crash]:
+    """For a Pi that records no crash: it dies of a result with no content, and logs that as []."""
+    latest_of = {step.name: step for step in steps if step.kind == "result"}
+    for last in (log.steps[-1] for log in reversed(logs) if log.steps):
+        if last.kind == "result" and last.is_empty and latest_of.get(last.name, last).is_empty:
+            path, as_of = last.log.session.path, max(last.at, last.log.copied_at)
+            doing = owners.entry(last).but(is_malformed=True)
+            yield Crash(at=last.at, as_of=as_of, record=path, said="", doing=doing, log=path)
 
 
 def _is_just_before(earlier: str, later: str) -> bool:
@@ -200,4 +210,5 @@ def _too_wide(
             said=f"A line of {width} columns exceeds the terminal width of {columns}.",
             owner=owner,
             owner_by="text" if owner else None,
+            suspects=owners.that_draw() if is_usable and not owner else (),
         )

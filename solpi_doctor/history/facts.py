@@ -62,6 +62,7 @@ class WayBack(Frozen):
 class Crash(Frozen):
     at: str
     as_of: str
+    # A session log, where Pi keeps no record of its crashes.
     record: str
     said: str
     pi_version: str | None = None
@@ -70,6 +71,8 @@ class Crash(Frozen):
     frame: Place | None = None
     owner: str | None = None
     owner_by: Literal["stack", "dependency", "text"] | None = None
+    # For a line that was too wide, and that no source holds.
+    suspects: tuple[str, ...] = ()
     # The session's last entry, or a call that had no result yet.
     doing: Entry | None = None
     log: str | None = None

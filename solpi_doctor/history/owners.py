@@ -20,6 +20,7 @@ from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import printable, shortened
 
 _SCRIPT = re.compile(r"(?<!\.d)(?<!\.test)(?<!\.spec)\.[cm]?[jt]sx?$")
+_DRAWS = re.compile(rb"\brender(?:\(|: *\()")
 _NOT_RUN = ("node_modules", "test", "tests", "__tests__", "examples", "docs")
 _MOST_FILES = 2000
 _MOST_BYTES_EACH = 8 * MIB
@@ -95,19 +96,24 @@ class Owners:
                 if len(phrase) > best[0] and end - start > 1:
                     best = len(phrase), self._only(found for found, _ in holders)
         # A few words of a long text are in any large package.
-        return best[1] if best[0] >= min(len(" ".join(words)) // 3, 30) else None
+        return best[1] if best[0] >= min(len(" ".join(words)) // 3, 20) else None
+
+    def that_draw(self) -> tuple[str, ...]:
+        """All that put lines of their own on the screen."""
+        return tuple(found.path for found, code in self._sources.items() if _DRAWS.search(code))
 
     def entry(self, step: Step) -> Entry:
         finders: dict[str, Callable[[str], str | None]]
         finders = {"result": self.of_tool, "custom": self.of_message}
         name = step.name if step.kind in finders else ""
+        owner = finders[step.kind](name) if name else None
         return Entry(
             id=shown(step.id),
             kind=step.kind,
             name=shown(name),
             line=step.line if step.log.has_start else None,
             at=step.at,
-            owner=finders[step.kind](name) if name else None,
+            owner=self.of_code("session_before_compact") if step.by_extension else owner,
             has_image=step.has_image,
             is_malformed=step.is_malformed,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from solpi_doctor.history.cache_hits import cache_misses
-from solpi_doctor.history.crashes import read_crashes
+from solpi_doctor.history.crashes import read_crashes, unrecorded
 from solpi_doctor.history.facts import Changed, History, Loop, Resume, Unread
 from solpi_doctor.history.loops import loops
 from solpi_doctor.history.owners import Owners
@@ -23,6 +23,7 @@ from solpi_doctor.pi.sessions.entry_fields import as_count, spelled
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions, session_at, sessions_folder
 from solpi_doctor.pi.sessions.watch import state_of
 from solpi_doctor.pi.target import HistoryScope
+from solpi_doctor.pi.versions import RECORDS_CRASHES, at_least
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.limits import MIB
 
@@ -48,6 +49,8 @@ def read_history(host: Host, inventory: Inventory, scope: HistoryScope) -> Histo
     owners = Owners(inventory if is_ours else Inventory(unread=()), pi_folder)
     steps = _in_order_of_time(logs, since)
     crashes, unread = ([], []) if scope.session else read_crashes(locations, week, owners, _end_of)
+    if is_ours and not at_least(host.pi.version if host.pi else None, RECORDS_CRASHES):
+        crashes += unrecorded(logs, steps, owners)
     history = History(
         since=since,
         sessions=len(logs),

@@ -176,6 +176,7 @@ def _read_result(step: Step, message: Fields, arguments: dict[str, Fields]) -> N
     step.name, step.target = name_at(message, "toolName"), name_at(message, "toolCallId")
     text = _read_content(step, message.get("content"))
     step.is_malformed |= not isinstance(message.get("content"), list)
+    step.is_empty = message.get("content") == []
     given = arguments.get(step.target, {})
     step.call_digest = hash(str(given))
     step.failed = message.get("isError") is True or (

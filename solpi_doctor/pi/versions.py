@@ -24,6 +24,7 @@ HAS_TOOL_PATTERNS = "1.0.4"
 HONOURS_SAVED_DISTRUST = "1.5.0"
 NORMALISES_TRUST_KEYS = "1.5.0"
 PROVIDER_FLAG_NEEDS_MODEL = "1.0.0"
+RECORDS_CRASHES = "0.86.0"
 
 BUILTIN_TOOLS = ("read", "bash", "edit", "write", "grep", "find", "ls")
 

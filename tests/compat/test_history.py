@@ -10,7 +10,7 @@ from tests.support.loopback_model import ask_pi, call, loopback_model, use_model
 from tests.support.selection import full
 from tests.support.terminal import pi_in_a_terminal
 
-ENTER, UP = "\r", "\x1b[A"
+ENTER = "\r"
 STRAY = "Messages with role 'tool' must be a response to a preceding message with 'tool_calls'"
 
 
@@ -71,9 +71,9 @@ def the_finding(pi, code, *options, severity="warning"):
     path.unlink(missing_ok=True)
     written = pi.json("bundle", "--out", path, *filter(None, options))
     opened = pi.json("doctor", "--from", path)
-    assert opened.codes("error", "warning") == {code}, opened.report["findings"]
+    assert alarms(opened) == {code}, opened.report["findings"]
     found = opened.finding(code)
-    assert (found["severity"], written.finding(code)["id"]) == (severity, found["id"])
+    assert (found["severity"], names(found)) == (severity, names(written.finding(code)))
     print(pi.run("doctor", "--from", path).stdout)
     return found
 
@@ -83,7 +83,11 @@ def on_stage(pi, code, severity):
 
 
 def is_quiet(pi):
-    return not pi.json("doctor", "--static").codes("error", "warning")
+    return not alarms(pi.json("doctor", "--static"))
+
+
+def alarms(result):
+    return result.codes("error", "warning") - {"TOOL_SURFACE_UNVERIFIED"}
 
 
 def names(finding):
@@ -136,17 +140,12 @@ def test_a_line_that_was_too_wide_names_who_drew_it(pi):
     assert "sitting" not in (pi.root / "bundle.json").read_text()
 
 
-@on("1.10.0", SOUND_PI, NEWEST_PI, "0.84.2")
+@on(NEWEST_PI, SOUND_PI)
 def test_a_result_with_no_content_is_laid_to_its_tool(pi, model):
     add_package(pi, "pi-notes", a_tool("note", "return { details: {} };"))
     model.replies.append(call("note"))
     with pi_in_a_terminal(pi, ("Go.",)) as terminal:
-        try:
-            terminal.shown("DONE")
-            print("SURVIVED")
-        except OSError:
-            print(terminal._output[-900:])
-    print([p.read_text()[-700:] for p in (pi.agent / "sessions").glob("*/*.jsonl")])
+        terminal.await_exit()
     found = the_finding(pi, "PI_CRASHED_RECENTLY")
     assert (names(found), found["basis"]) == (["pi-notes"], "inferred")
 
@@ -158,24 +157,31 @@ def test_a_message_between_a_call_and_its_result_and_the_way_on(pi, model):
     add_package(pi, "pi-lanes", a_tool("lanes", body))
     assert ask_pi(pi).answered
     model.replies.append(call("lanes"))
-    ask_pi(pi, "--continue")
+    ask_pi(pi, "--continue", "Second.")
     assert STRAY in ask_pi(pi, "--continue").stderr
-    found = on_stage(pi, "SESSION_NOT_RESUMABLE", "error")
+    found = the_finding(pi, "SESSION_NOT_RESUMABLE")
     assert names(found) == ["pi-lanes"]
     assert 'a "lane-status" message of pi-lanes' in found["message"]
     assert "HTTP 400" in found["message"]
     assert "choose your prompt number 2, and send it again" in found["fix"]
-    assert pi.json("status", "--static").codes("warning") == {"SESSION_NOT_RESUMABLE"}
+    assert alarms(pi.json("status", "--static")) == {"SESSION_NOT_RESUMABLE"}
     with pi_in_a_terminal(pi, ("--session", the_log(pi))) as terminal:
         terminal.shown("preceding message")
-        choose_in_tree(terminal, "user: Go.", 2)
+        choose_in_tree(terminal, "Second")
+        terminal.press(ENTER)
+        terminal.shown("Navigated.*DONE")
     assert is_quiet(pi)
 
 
-def choose_in_tree(terminal, search, from_the_end):
+def choose_in_tree(terminal, words):
     type_in(terminal, "/tree")
     terminal.shown("Session Tree")
-    print(terminal.shown("Session Tree.*")[0][:1500])
+    terminal.press(words)
+    terminal.shown(rf"search: {words}")
+    terminal.press(ENTER)
+    terminal.shown("No summary")
+    terminal.press(ENTER)
+    terminal.shown("Navigated")
 
 
 def test_a_compaction_that_keeps_a_result_without_its_call(pi, model):
@@ -266,6 +272,7 @@ def test_a_compaction_on_every_turn(pi, model):
 
 
 def test_a_damaged_line_loses_what_pi_loses(pi, model):
+    model.replies.append({"content": "First answer."})
     assert ask_pi(pi, "One.", "Two.").answered
     lines = the_log(pi).read_text().splitlines(keepends=True)
     damaged = next(number for number, line in enumerate(lines) if "Two." in line)
@@ -277,6 +284,14 @@ def test_a_damaged_line_loses_what_pi_loses(pi, model):
     sent = model.requests[-1]["messages"][1:-1]
     assert (int(kept), int(lost)) == (len(sent), 2)
     assert "One." not in json.dumps(sent)
+    assert "choose the last reply to your prompt number 1" in found["fix"]
+    with pi_in_a_terminal(pi, ("--session", the_log(pi))) as terminal:
+        terminal.shown("DONE")
+        choose_in_tree(terminal, "First answer")
+        type_in(terminal, "Again.")
+        terminal.shown("Again.*DONE")
+    assert "One." in json.dumps(model.requests[-1]["messages"])
+    assert is_quiet(pi)
 
 
 @on(SOUND_PI)

@@ -27,8 +27,10 @@ from solpi_doctor.checks.registry import check
 from solpi_doctor.history.facts import Crash
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.actions import RunPi
+from solpi_doctor.system.phrases import listed
 
 _COMPARED_CHARS = 60
+_MOST_SUSPECTS = 5
 
 
 def _on_stage(past: Finding, staged: Finding) -> Finding | None:
@@ -69,10 +71,11 @@ def _finding(facts: InstallFacts, crashes: Sequence[Crash]) -> Finding:
     when = f"at {moment(last.at)}"
     if len(crashes) > 1:
         when = f"{len(crashes)} times, {span(crashes[0].at, last.at)}"
+    verb = "seems to have crashed" if last.record == last.log else "crashed"
     path = owner or (last.frame.path if last.frame else None)
     return PI_CRASHED_RECENTLY.finding(
         path or "pi",
-        sentences(f"Pi crashed {when}", last.said, _whose(facts, last, owner)),
+        sentences(f"Pi {verb} {when}", last.said, _whose(facts, last, owner)),
         update_or_turn_off(facts, owner, is_sure=is_sure) if owner else _without_owner(last),
         basis="inferred" if owner and not is_sure else "observed",
         location=located(last.frame) or Location(path=last.record),
@@ -92,8 +95,11 @@ def _whose(facts: InstallFacts, crash: Crash, owner: str | None) -> str:
     if crash.frame:
         return f"The stack runs through {spelled(crash.frame)}, which no setting loads"
     lead, doing = "The record names no extension", crash.doing
+    if crash.record == crash.log:
+        lead = "This Pi keeps no record of it"
     if doing is None:
-        return lead
+        drawers = listed([name_of(facts, path) for path in crash.suspects[:_MOST_SUSPECTS]])
+        return f"{lead}. Lines of their own are drawn by {drawers}" if drawers else lead
     if doing.kind == "reply":
         return f'{lead}, but the tool "{doing.name}"{of(facts, owner)} was running'
     if doing.is_malformed:
@@ -104,6 +110,8 @@ def _whose(facts: InstallFacts, crash: Crash, owner: str | None) -> str:
 def _without_owner(crash: Crash) -> list[Remedy]:
     if crash.frame:
         return [Remedy(text="Correct that file, or stop loading it with `-e` or by an import.")]
+    if crash.suspects:
+        return [Remedy(text="Widen the terminal, and update those extensions or turn them off.")]
     return [
         run_this("Update Pi:", RunPi(("update",))),
         run_this(

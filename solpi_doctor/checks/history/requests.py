@@ -50,6 +50,7 @@ _FAULTS: dict[RequestFault, str] = {
 }
 # For these the request itself may be at fault, and so may whatever made it.
 _OF_THE_REQUEST = ("rejected", "code", "other", "server", "empty")
+_OF_THE_TOOL_LIST = ("extension", "settings.json", "mcp.json")
 _MOST_CHANGES = 4
 
 
@@ -177,9 +178,7 @@ def _of_compat(_: InstallFacts, failing: FailingRequests) -> _Cause | None:
 def _of_tool(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
     sent = [tool.name for tool in facts.probe.tools or () if tool.sent]
     name, index = failing.tool, failing.tool_index
-    is_as_then = failing.here and not has_changed(
-        facts, failing.streak.as_of, "extension", "settings.json", "mcp.json"
-    )
+    is_as_then = failing.here and not has_changed(facts, failing.streak.as_of, *_OF_THE_TOOL_LIST)
     if name is None and index is not None and index < len(sent) and is_as_then:
         name = sent[index]
     if name is None:
@@ -189,7 +188,7 @@ def _of_tool(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
     if owner:
         return _Cause(words, update_or_turn_off(facts, owner), owner)
     fix = run_this("Update what supplies it. To do without it:", RunPi(("--exclude-tools", name)))
-    return _Cause(words, [fix], cured_by=("pi", "mcp.json"))
+    return _Cause(words, [fix], cured_by=("pi", "mcp.json", "settings.json"))
 
 
 def _of_entry(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
@@ -268,6 +267,8 @@ def _of_provider(facts: InstallFacts, failing: FailingRequests) -> _Cause:
         words = sentences(words, _came_between(facts, failing))
         remedies.append(go_back(failing.streak.log, failing.way_back))
     suspects = (change.path for change in _changes_before(facts, failing))
+    if failing.tool_index is not None:
+        cured_by += _OF_THE_TOOL_LIST
     return _Cause(words, remedies, cured_by=(*cured_by, "pi", *suspects))
 
 

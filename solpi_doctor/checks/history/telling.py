@@ -19,7 +19,6 @@ _ENTRIES = {
     "prompt": "your prompt",
     "reply": "the model's reply",
     "shell": "a `!` command",
-    "compaction": "a compaction",
     "summary": "a branch's summary",
 }
 
@@ -38,9 +37,9 @@ def tool_owner(facts: InstallFacts, tool: str, by_source: str | None) -> str | N
 
 
 def entry_owner(facts: InstallFacts, entry: Entry | None) -> str | None:
-    if entry is None or not entry.name:
-        return None
-    return entry.owner if entry.kind == "custom" else tool_owner(facts, entry.name, entry.owner)
+    if entry and entry.name and entry.kind != "custom":
+        return tool_owner(facts, entry.name, entry.owner)
+    return entry.owner if entry else None
 
 
 def is_tool_gone(facts: InstallFacts, tool: str, by_source: str | None) -> bool:
@@ -95,6 +94,7 @@ def entry_words(facts: InstallFacts, entry: Entry) -> str:
     words = {
         "result": f'a result of the tool "{entry.name}"{owner}',
         "custom": f'a "{entry.name}" message{owner}',
+        "compaction": f"a compaction{owner}",
     }.get(entry.kind, _ENTRIES.get(entry.kind, "an entry"))
     return f"{words}, with an image" if entry.has_image else words
 
