@@ -87,10 +87,15 @@ def for_graph(facts: "InstallFacts") -> Policy:
     return for_status(facts) if has_all else STARTUP
 
 
+def _no_info(_: Subject, finding: Finding) -> Severity | None:
+    return None if finding.severity == "info" else finding.severity
+
+
 def for_glance(facts: "InstallFacts") -> Policy:
     """For the modes of `status` that are about logs alone."""
     policy = for_status(facts)
-    return policy + Policy((), (only_errors(*policy.subjects),))
+    of_the_install = (subject for subject in policy.subjects if subject != "history")
+    return policy + Policy((), (only_errors(*of_the_install), _no_info))
 
 
 def for_check_config(

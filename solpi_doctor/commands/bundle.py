@@ -68,6 +68,7 @@ def _contents(facts: BundleFacts) -> tuple[str, ...]:
         "the versions and paths of Node, npm and Pi, with your home folder as ~",
         f"{extensions}, with sources, versions, tools, hooks and scrubbed error messages",
         "the trust decision, SoL-Pi's config, and the config lines that are at fault",
+        "recent crashes and failures: times, models, tools' names and scrubbed error messages",
     ]
     if facts.session.activity:
         objects = counted(facts.archive.total, "archived object")

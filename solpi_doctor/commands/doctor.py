@@ -18,6 +18,7 @@ from solpi_doctor.pi.target import HistoryScope, Target
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.report.doctor import (
     DoctorReport,
+    HistoryEntry,
     ProbeEntry,
     ProgramEntry,
     SolPiEntry,
@@ -69,6 +70,7 @@ def _report(facts: InstallFacts) -> DoctorReport:
         tools={name: _tool(facts, name) for name in WATCHED_TOOLS if probe.has_started},
         probe=ProbeEntry.of(facts),
         trials=facts.trials,
+        history=HistoryEntry(**dict(facts.history)) if facts.history else None,
         notes=_platform_notes(facts.platform),
         fix_plan_command=RunDoctor("fix-plan").line(facts.command_target),
     )

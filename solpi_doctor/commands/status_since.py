@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
@@ -26,7 +26,7 @@ from solpi_doctor.checks.sessions.session_files import (
 from solpi_doctor.commands.status import InstallGlance, glance_at_install
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
-from solpi_doctor.pi.target import Target
+from solpi_doctor.pi.target import HistoryScope, Target
 from solpi_doctor.report.outcomes import severity_of
 from solpi_doctor.report.period import DayTotals, PeriodTotals, mechanism_use
 from solpi_doctor.report.session_summary import count_errors, mechanism_counts, model_uses
@@ -100,7 +100,8 @@ def status_since(
 ) -> StatusReport:
     """`when` is a date, a time, or an age such as `30d`. Starts no Pi, and verifies no archive."""
     since = spelled(past_moment(when, datetime.now(UTC)))
-    install = glance_at_install(target)
+    scope = HistoryScope(session, all_projects, since=since)
+    install = glance_at_install(replace(target, history=scope))
     locations = install.locations
     logs = find_sessions(locations, session, all_projects=all_projects)
     recent = [log for log in reversed(logs) if (log.updated or since) >= since]

@@ -39,8 +39,7 @@ _END_OF_A_CRASHED_LOG = MIB
 def read_history(host: Host, inventory: Inventory, scope: HistoryScope) -> History:
     locations = host.locations
     found = find_sessions(locations, scope.session, all_projects=scope.all_projects)
-    week = "" if scope.session else spelled(datetime.now(UTC) - RECENT)
-    since = week
+    week = since = scope.since or ("" if scope.session else spelled(datetime.now(UTC) - RECENT))
     if scope.of_any_age and found and (found[0].updated or "") < week:
         found, since = found[:1], ""
     logs, since = _read_logs([log for log in found if (log.updated or "") >= since], since)

@@ -17,6 +17,8 @@ class HistoryScope:
     all_projects: bool = False
     # With no session in those days, the latest one.
     of_any_age: bool = False
+    # In place of the seven days.
+    since: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

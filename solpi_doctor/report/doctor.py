@@ -82,6 +82,14 @@ class ProbeEntry(Frozen):
         )
 
 
+class HistoryEntry(Frozen):
+    """How much of the history was read."""
+
+    since: str
+    sessions: int
+    requests: int
+
+
 class DoctorReport(ConfigSummary, Report):
     command: Literal["doctor"] = "doctor"
     # With it, `mechanisms`, `solpi` and `trials` are empty.
@@ -98,6 +106,8 @@ class DoctorReport(ConfigSummary, Report):
     tools: dict[str, ToolEntry]
     probe: ProbeEntry
     trials: tuple[Trial, ...]
+    # Null for a bundle that has none.
+    history: HistoryEntry | None = None
     notes: tuple[str, ...] = ()
     # With the options that chose this install.
     fix_plan_command: str = "solpi-doctor fix-plan"

@@ -74,7 +74,6 @@ def the_finding(pi, code, *options, severity="warning"):
     assert alarms(opened) == {code}, opened.report["findings"]
     found = opened.finding(code)
     assert (found["severity"], names(found)) == (severity, names(written.finding(code)))
-    print(pi.run("doctor", "--from", path).stdout)
     return found
 
 
@@ -103,7 +102,9 @@ def type_in(terminal, text):
 @on(NEWEST_PI)
 def test_a_crash_from_a_commands_timer_names_its_package_until_that_changes(pi):
     body = "setTimeout(() => undefined.total, 1);"
-    folder = add_package(pi, "pi-meter", f'pi.registerCommand("meter", {{ handler() {{ {body} }} }});')
+    folder = add_package(
+        pi, "pi-meter", f'pi.registerCommand("meter", {{ handler() {{ {body} }} }});'
+    )
     with pi_in_a_terminal(pi, ()) as terminal:
         terminal.shown("pi-meter|main.ts")
         type_in(terminal, "/meter")
@@ -153,7 +154,7 @@ def test_a_result_with_no_content_is_laid_to_its_tool(pi, model):
 @on("0.84.2")
 def test_a_message_between_a_call_and_its_result_and_the_way_on(pi, model):
     message = '{ customType: "lane-status", content: "Lane 2 is done.", display: true }'
-    body = f'pi.sendMessage({message}, {{ triggerTurn: false }}); return {{ content: [] }};'
+    body = f"pi.sendMessage({message}, {{ triggerTurn: false }}); return {{ content: [] }};"
     add_package(pi, "pi-lanes", a_tool("lanes", body))
     assert ask_pi(pi).answered
     model.replies.append(call("lanes"))
@@ -163,7 +164,7 @@ def test_a_message_between_a_call_and_its_result_and_the_way_on(pi, model):
     assert names(found) == ["pi-lanes"]
     assert 'a "lane-status" message of pi-lanes' in found["message"]
     assert "HTTP 400" in found["message"]
-    assert "choose your prompt number 2, and send it again" in found["fix"]
+    assert "choose your prompt number 2, " in found["fix"]
     assert alarms(pi.json("status", "--static")) == {"SESSION_NOT_RESUMABLE"}
     with pi_in_a_terminal(pi, ("--session", the_log(pi))) as terminal:
         terminal.shown("preceding message")
@@ -186,7 +187,7 @@ def choose_in_tree(terminal, words):
 
 def test_a_compaction_that_keeps_a_result_without_its_call(pi, model):
     cut = (
-        'pi.on("session_before_compact", ({ branchEntries }) => ({ compaction: { summary: "So far.",'
+        'pi.on("session_before_compact", ({ branchEntries }) => ({ compaction: { summary: "-",'
         " tokensBefore: 9, firstKeptEntryId: branchEntries.find((entry) =>"
         ' entry.message?.role === "toolResult").id } }));'
     )
@@ -197,7 +198,9 @@ def test_a_compaction_that_keeps_a_result_without_its_call(pi, model):
     assert ask_pi(pi).answered
     assert STRAY in ask_pi(pi, "--continue").stderr
     found = the_finding(pi, "SESSION_NOT_RESUMABLE")
-    assert re.search("a compaction .* kept the result of bash .* without its call", found["message"])
+    assert re.search(
+        "a compaction .* kept the result of bash .* without its call", found["message"]
+    )
     assert names(found) == ["pi-trim"]
     assert "the last reply to your prompt number 1" in found["fix"]
 

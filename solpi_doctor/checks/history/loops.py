@@ -63,9 +63,9 @@ def _compactions(facts: InstallFacts, loop: Loop) -> tuple[str, list[Remedy], st
         f"({kept.tokens if kept else _KEPT:,}) and the system prompt"
     )
     where = spelled(kept.place) if kept else facts.locations.settings_path("user")
-    fix = f'Lower "reserveTokens" and "keepRecentTokens" under "compaction" ({where})'
+    fix = f'Under "compaction" ({where}), lower "reserveTokens" or "keepRecentTokens"'
     if window:
-        fix += f", to about {window // 8:,} and {window // 4:,}. If the model holds more, raise "
+        fix += f", to at most {window // 8:,} and {window // 4:,}. If the model holds more, raise "
         fix += 'its "contextWindow" in models.json'
     return sentences(lead, held, words), [Remedy(text=f"{fix}.")], None
 

@@ -91,7 +91,7 @@ def _of_log(
     fault = faults[0]
     is_unsendable = any(one.kind in ("orphan", "malformed") for one in faults)
     refused = resume.refused if is_unsendable else 0
-    status = f" with HTTP {resume.status}" if resume.status else ""
+    status = f" (HTTP {resume.status})" if resume.status else ""
     doer = {"orphan": fault.other, "malformed": fault.entry}.get(fault.kind)
     owner = entry_owner(facts, doer) if doer and doer.kind != "reply" else None
     remedies = [_way_on(resume, fault, is_fatal=bool(staged and "Pi exited" in staged[0]))]
@@ -102,7 +102,7 @@ def _of_log(
         resume.session,
         sentences(
             f"In the session {resume.session}, {_words(facts, fault)}",
-            f"Its last {counted(refused, 'request')} failed{status}" if refused else None,
+            f"It ends with {counted(refused, 'failed request')}{status}" if refused else None,
             staged[0] if staged else None,
         ),
         remedies,

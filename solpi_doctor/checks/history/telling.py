@@ -65,7 +65,11 @@ def update_or_turn_off(facts: InstallFacts, path: str, *, is_sure: bool = True) 
     """No plan turns an extension off for a suspicion."""
     name = name_of(facts, path)
     update = update_package(facts, package_at(facts, path), None, f"Update {name}")
-    lead = "If that does not help, turn it off" if update else "Correct it. To turn it off"
+    lead = (
+        "If that does not help, turn it off"
+        if update
+        else f"Update or correct {name}. To turn it off"
+    )
     off = turn_off(facts, path, lead).but(needs_consent=not is_sure)
     return [update, off] if update else [off]
 
@@ -106,16 +110,16 @@ def entry_place(entry: Entry) -> str:
 def go_back(log: str, back: WayBack | None) -> Remedy:
     if back is None:
         return Remedy(text="Start a new session with /new. Leave this log as it is.")
-    entry = back.entry
+    entry, is_prompt = back.entry, back.entry.kind == "prompt"
     choice = {
-        "prompt": f"your prompt number {back.prompts}, and send it again",
+        "prompt": f"your prompt number {back.prompts}",
         "reply": f"the last reply to your prompt number {back.prompts}",
     }.get(
         entry.kind, f"the {entry.name} result of {entry.at[11:19]} UTC, after prompt {back.prompts}"
     )
     return run_this(
-        f"To go on from the last sound entry ({entry_place(entry)}), open the session, run /tree, "
-        f'choose {choice}, and take "No summary":',
+        f"To go on from the last sound point ({entry_place(entry)}), open the session, run /tree, "
+        f'choose {choice}, and take "No summary"{". Then send it again" * is_prompt}:',
         RunPi(("--session", log)),
     )
 

@@ -40,7 +40,7 @@ def _on_stage(past: Finding, staged: Finding) -> Finding | None:
 
 
 @check("history", needs=(HISTORY,), joins=_on_stage)
-def check_tools(facts: InstallFacts) -> Iterator[Finding]:
+def check_failing_tools(facts: InstallFacts) -> Iterator[Finding]:
     alike: defaultdict[tuple[str | None, str], list[FailingTool]] = defaultdict(list)
     for tool in history_of(facts).failing_tools:
         owner = _owner(facts, tool)

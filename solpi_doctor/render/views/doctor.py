@@ -2,11 +2,13 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.reasons import history
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.catalogue.reasons.toolchain import NODE_NOT_FOUND, NODE_TOO_OLD
 from solpi_doctor.pi.versions import NODE_FLOOR
 from solpi_doctor.render.day_words import day_rows
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
+from solpi_doctor.render.session_words import local_time
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.check_config import config_rows, why_no_config_applies
 from solpi_doctor.render.wording import unless_failing
@@ -19,6 +21,13 @@ _LONGEST_IN_A_SENTENCE = 40
 _BAD_ENDS = {
     PI_CRASHED.code: "Pi starts, and then crashes",
     EXTENSION_HANGS.code: "Pi starts, and then hangs",
+}
+_LATELY = {
+    history.PI_CRASHED_RECENTLY.code: "Pi crashed recently",
+    history.REQUESTS_FAILING.code: "real requests fail",
+    history.TOOL_KEEPS_FAILING.code: "a tool keeps failing",
+    history.SESSION_LOOPS.code: "a session loops",
+    history.SESSION_NOT_RESUMABLE.code: "a session is broken",
 }
 
 
@@ -54,7 +63,11 @@ def _headline(report: DoctorReport) -> str:
     for finding in filter(report.fails_on, report.findings):
         if finding.code in _BAD_ENDS:
             return _BAD_ENDS[finding.code]
-    return _of_extensions(report) if report.without_solpi else _of_mechanisms(report)
+    headline = _of_extensions(report) if report.without_solpi else _of_mechanisms(report)
+    for finding in report.findings if report.ok else ():
+        if finding.code in _LATELY and finding.severity == "warning" and not finding.ignored:
+            return f"{headline}, but {_LATELY[finding.code]}"
+    return headline
 
 
 def _of_extensions(report: DoctorReport) -> str:
@@ -118,6 +131,9 @@ def _install_rows(report: DoctorReport) -> Iterator[tuple[str, str]]:
     if names:
         yield "Load order", ", ".join(names)
     yield from day_rows(report.probe.day)
+    if (read := report.history) and read.sessions:
+        amounts = f"{counted(read.sessions, 'session')}, {counted(read.requests, 'request')}"
+        yield "History", f"{amounts}, since {local_time(read.since)}"
     yield from confinement_rows(report.probe)
     for note in report.notes:
         yield "Note", note
