@@ -184,7 +184,7 @@ def _loads(row: _Row, starts: Sequence[Start], own: Sequence[Finding]) -> bool |
     if any(map(threw_at_start, own)):
         return False
     last = starts[-1].facts
-    loaded = {extension.path for extension in last.inventory.loading}
+    loaded = {extension.path for extension in last.inventory.loading} - last.probe.suspects
     has_loaded = last.probe.has_started and row.entry_points
     return True if has_loaded and loaded.issuperset(row.entry_points) else None
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from solpi_doctor.examine.claims import claims_seen
+from solpi_doctor.examine.control import controlled
 from solpi_doctor.examine.costs import costs_seen
 from solpi_doctor.examine.install_files import InstallFiles, facts_from_files, with_suspicions
 from solpi_doctor.examine.losses import losses_seen
@@ -25,6 +26,8 @@ def facts_of_run(files: InstallFiles, run: Run) -> InstallFacts:
     if run.record and run.probe.outcome == "failed" and not run.probe.errors:
         refused = tuple(refusals(files.host.flags, run.record.stderr, run.safe))
         run = replace(run, probe=run.probe.but(refused_flags=refused))
+    if not run.probe.refused_flags:
+        run = replace(run, probe=controlled(files, run))
     facts = corrected(files, run)
     return facts.but(
         claims=claims_seen(facts, run),

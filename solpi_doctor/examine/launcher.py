@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
+from solpi_doctor.examine.variables import with_variables_tried
 from solpi_doctor.install.setup import Setup
 from solpi_doctor.pi.executables import PiExecutable, starting
 from solpi_doctor.pi.flags import parse_flags, without_flag
@@ -26,7 +27,6 @@ from solpi_doctor.stage.following import SeenStart, follow, run_in_real_place
 from solpi_doctor.stage.guarding import can_guard
 from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.short_run import Ending, run_to_end
-from solpi_doctor.stage.variable_trial import try_variables
 from solpi_doctor.system.programs import find_program
 
 _LONGEST_QUOTE = 300
@@ -50,11 +50,9 @@ def _as_started(stage: Stage, setup: Setup, pi: PiExecutable) -> Toolchain:
     else:
         toolchain, environment = _not_seen_through(stage, setup, pi, ending), dict(os.environ)
     risky = risky_variables(environment)
-    if not risky or toolchain.reason_not_to_run or not can_guard(stage, toolchain):
+    if not risky or toolchain.reason_not_to_run:
         return toolchain
-    staged = staged_environment(stage, toolchain)
-    verdict = try_variables(stage, toolchain.command, staged, risky, setup.target.time_limit)
-    return toolchain.but(broken_variables=verdict.broken, untried_variables=verdict.untried)
+    return with_variables_tried(setup, toolchain, risky)
 
 
 def _seen_through(setup: Setup, launcher: PiExecutable, start: SeenStart) -> Toolchain:

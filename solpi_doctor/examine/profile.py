@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from solpi_doctor.examine.corrections import facts_of_run
 from solpi_doctor.examine.install_files import InstallFiles, read_install
+from solpi_doctor.examine.set_aside import past_suspects
 from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import Setup
+from solpi_doctor.pi.host import read_host
 from solpi_doctor.stage.compile_cache import shared_compile_cache
 from solpi_doctor.stage.day import DayPlan
 from solpi_doctor.stage.live import Plan, route_of, staged_run
@@ -33,12 +35,19 @@ def timed(setup: Setup) -> Timed:
 
 
 def _start(files: InstallFiles) -> InstallFacts:
+    return past_suspects(files, files.setup, lambda setup: _glance(files, setup))
+
+
+def _glance(files: InstallFiles, setup: Setup) -> InstallFacts:
+    toolchain = files.facts.toolchain
+    is_as_read = setup is files.setup
+    host = files.host if is_as_read else read_host(setup.target, toolchain.pi, setup.drafts)
     plan = Plan(
-        target=files.setup.target,
+        target=setup.target,
         inventory=files.facts.inventory,
         route=route_of(files.facts.config),
         day=lambda *_: DayPlan("glance"),
         precompiles=False,
     )
-    with staged_run(files.host, files.facts.toolchain, plan) as run:
+    with staged_run(host, toolchain, plan) as run:
         return facts_of_run(files, run)

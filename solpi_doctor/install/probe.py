@@ -61,7 +61,7 @@ class ExtensionError(Frozen):
     # Set when two extensions claim one tool, or one --flag, while they load.
     conflict_tool: str | None = None
     conflict_with: str | None = None
-    # What the extension missed that exists for real, but not on the stage.
+    # After Pi's start: what the extension had gone without, and has for real.
     stage_lacks: str | None = None
 
 
@@ -158,6 +158,25 @@ class Unfinished(Frozen):
     time_used: tuple[TimeUsed, ...] = ()
 
 
+class Suspicion(Frozen):
+    """A failure at Pi's start that the control did not bear out."""
+
+    # None when nothing points at an extension.
+    handler: Handler | None = None
+    how: Literal["threw", "exited", "hung"]
+    said: str = ""
+    # In the control it did not happen, or it followed a refusal, or it could not be tried.
+    control: Literal["passed", "lacked", "not-run"] = "not-run"
+    # What the control lacked, or a clause that says why it was not run.
+    why: str = ""
+    # The rest of the answer is from a start without the extension.
+    is_set_aside: bool = False
+
+    @property
+    def stops_pi(self) -> bool:
+        return self.how != "threw" or not (self.handler and self.handler.event)
+
+
 class Probe(Frozen):
     outcome: ProbeOutcome
     # A clause that says why there is no answer.
@@ -181,6 +200,7 @@ class Probe(Frozen):
     later_ends: tuple[Unfinished, ...] = ()
     # Pi exits on these. The rest of the answer is from a start without them.
     refused_flags: tuple[FlagRefusal, ...] = ()
+    suspicions: tuple[Suspicion, ...] = ()
     day: Day | None = None
     # Whether Pi had the real skills, prompt templates, themes and context files.
     has_resources: bool | None = None
@@ -198,8 +218,23 @@ class Probe(Frozen):
 
     @property
     def own_errors(self) -> list[ExtensionError]:
-        """Less those that the stage itself caused."""
-        return [error for error in self.errors if not error.stage_lacks]
+        """Less those that the stage may have caused."""
+        suspects = self.suspects
+        return [
+            error
+            for error in self.errors
+            if not error.stage_lacks and error.handler.path not in suspects
+        ]
+
+    @property
+    def suspects(self) -> set[str]:
+        """The extensions that did not start as they may for real. No later failure counts."""
+        return {suspicion.handler.path for suspicion in self.suspicions if suspicion.handler}
+
+    @property
+    def has_unverified_failure(self) -> bool:
+        failures = (*self.errors, self.unfinished)
+        return bool(self.suspicions) or any(failure and failure.stage_lacks for failure in failures)
 
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools or () if tool.name == name), None)

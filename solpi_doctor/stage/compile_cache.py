@@ -39,15 +39,19 @@ def shared_compile_cache(locations: Locations) -> Iterator[None]:
 
 @contextmanager
 def warmed(
-    stage: Stage, inventory: Inventory, toolchain: Toolchain, environment: dict[str, str]
+    stage: Stage,
+    inventory: Inventory,
+    toolchain: Toolchain,
+    environment: dict[str, str],
+    compiled: Path | None = None,
 ) -> Iterator[dict[str, str]]:
     """Copy what was compiled before, and compile the rest beside Pi. Gives Pi's variables."""
     cache = stage.temp / "jiti"
-    for source in (*_shared, Path(users_temp(), "jiti")):
+    for source in [compiled] if compiled else (*_shared, Path(users_temp(), "jiti")):
         _copy_cache(source, cache)
     with ExitStack() as stack:
         pi, node = toolchain.pi, toolchain.node
-        is_compiled = any(shared.is_dir() for shared in _shared)
+        is_compiled = compiled or any(shared.is_dir() for shared in _shared)
         if pi and pi.package_dir and node and not is_compiled and _has_an_idle_core():
             # With a warm cache, only the probe is new.
             files = [] if cache.is_dir() else [entry.real_path for entry in inventory.loading]

@@ -157,7 +157,7 @@ def conversation(
     record.times["launched"] = time.monotonic()
     with (
         open(stage.root / "orders.jsonl", "wb", buffering=0) as orders,
-        launch(stage, command, cwd=stage.project, env=environment, **pipes) as process,
+        launch(stage, command, cwd=stage.working_dir, env=environment, **pipes) as process,
     ):
         talk = Conversation(stage, record, process, orders, timeout)
         try:

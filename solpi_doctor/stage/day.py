@@ -11,11 +11,12 @@ from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.script import Script
 from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
 
-Length = Literal["glance", "short", "long"]
+Length = Literal["start", "glance", "short", "long"]
 
 _PROMPTS: tuple[SceneName, ...] = ("first-prompt", "second-prompt", "third-prompt")
 _UPSETS: tuple[SceneName, ...] = ("custom-message", "abort", "model-change", "narrow")
 _SCENES: dict[Length, tuple[SceneName, ...]] = {
+    "start": (),
     "glance": ("first-prompt",),
     "short": (*_PROMPTS, "compaction", "new-session", "resume"),
     "long": (*_PROMPTS, *_UPSETS, "compaction", "fork", "reload", "new-session", "resume"),

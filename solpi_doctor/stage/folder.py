@@ -37,6 +37,13 @@ class Stage:
     rules: Rules
     # While any process holds this descriptor, the janitor waits.
     janitors_input: int
+    # Pi runs with the real home, project and environment. See stage/control.py.
+    is_control: bool = False
+
+    @property
+    def working_dir(self) -> Path:
+        is_real = self.is_control and os.path.isdir(self.real.project)
+        return Path(self.real.project) if is_real else self.project
 
     @property
     def home(self) -> Path:
@@ -86,8 +93,10 @@ class Stage:
 
 
 @contextmanager
-def empty_stage(real: Locations, *, sandbox: bool = True) -> Iterator[Stage]:
-    """Raises OSError when no folder can be made."""
+def empty_stage(
+    real: Locations, *, sandbox: bool = True, is_control: bool = False
+) -> Iterator[Stage]:
+    """Raises OSError when no folder can be made. A control is confined even with no `sandbox`."""
     fill_standard_descriptors()
     cleanup = ExitStack()
     try:
@@ -95,8 +104,8 @@ def empty_stage(real: Locations, *, sandbox: bool = True) -> Iterator[Stage]:
             root = Path(tempfile.mkdtemp(prefix="solpi-doctor-", dir=temp_parent(real)))
             cleanup.callback(janitor.delete, str(root))
             janitors_input = _start_janitor(root, cleanup)
-        rules = cleanup.enter_context(rules_for(root, sandbox=sandbox))
-        stage = Stage(root, real, rules, janitors_input)
+        rules = cleanup.enter_context(rules_for(root, sandbox=sandbox or is_control))
+        stage = Stage(root, real, rules, janitors_input, is_control)
         for folder in (stage.agent_dir, stage.project, stage.sessions, stage.temp):
             folder.mkdir(parents=True)
         # On a disk that fills up later, Pi would fail and get the blame.

@@ -11,6 +11,8 @@ _GUARD = Path(__file__).with_name("probe") / "guard" / "index.cjs"
 _PRELOAD = f'"--require={_GUARD.as_posix()}"'
 # The guard makes this file once it has stopped its own canary.
 _PROOF = "guarded"
+# It lists here what it refuses in a process that has no probe.
+_REFUSALS = "refusals"
 
 
 def with_guard(stage: Stage, environment: dict[str, str]) -> dict[str, str]:
@@ -20,8 +22,10 @@ def with_guard(stage: Stage, environment: dict[str, str]) -> dict[str, str]:
     orders = {
         "root": str(stage.root),
         "proof": str(stage.root / _PROOF),
+        "refusals": str(stage.root / _REFUSALS),
         "preload": _PRELOAD,
         "kernelConfines": stage.rules.enforced.confines_well,
+        "startsPrograms": stage.rules.enforced.confines_well and not stage.is_control,
         "stageSockets": not stage.rules.call_filter,
     }
     options = f"{_PRELOAD} {environment.get('NODE_OPTIONS', '')}".strip()
@@ -31,6 +35,15 @@ def with_guard(stage: Stage, environment: dict[str, str]) -> dict[str, str]:
 def confinement_shown(stage: Stage) -> Confinement:
     """What the kernel's canary showed, and the guard's in a process that has started here."""
     return stage.rules.enforced.but(guarded=(stage.root / _PROOF).exists())
+
+
+def take_refusals(stage: Stage) -> set[bytes]:
+    """Those since the last call."""
+    with open(stage.root / _REFUSALS, "a+b") as file:
+        file.seek(0)
+        refusals = set(file)
+        file.truncate(0)
+    return refusals
 
 
 def can_guard(stage: Stage, toolchain: Toolchain) -> bool:

@@ -14,6 +14,7 @@ from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.file import DEFAULTS
 from solpi_doctor.stage.compile_cache import warmed
 from solpi_doctor.stage.contents import fill
+from solpi_doctor.stage.control import Control, control_environment
 from solpi_doctor.stage.conversation import conversation
 from solpi_doctor.stage.day import DayPlan, play
 from solpi_doctor.stage.environment import staged_environment
@@ -60,6 +61,7 @@ class Plan:
     tries_route: bool = False
     # False leaves the compiling of extensions to Pi, so that it can be timed.
     precompiles: bool = True
+    control: Control | None = None
 
 
 @contextmanager
@@ -70,25 +72,29 @@ def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
         imports = record.loader.files_by_extension()
         return Run(reader.probe(plan.route), imports, stage, record, reader.safe)
 
+    control = plan.control
     with ExitStack() as stack:
         try:
-            stage = stack.enter_context(empty_stage(host.locations, sandbox=plan.target.sandbox))
+            stage = stack.enter_context(
+                empty_stage(host.locations, sandbox=plan.target.sandbox, is_control=bool(control))
+            )
             require_guard(stage, toolchain)
-            environment = staged_environment(stage, toolchain)
+            environment = (control_environment if control else staged_environment)(stage, toolchain)
             environment = stack.enter_context(
                 warmed(
                     stage,
                     plan.inventory if plan.precompiles else Inventory(unread=()),
                     toolchain,
                     environment,
+                    control.compiled if control else None,
                 )
             )
             fill(stage, host)
-            write_plan(stage, host, plan.inventory, plan.route, plan.tries_route)
+            write_plan(stage, host, plan.inventory, plan.route, plan.tries_route, control)
             day, has_terminal = plan.day(stage, run_so_far), _takes_preloads(toolchain)
             journal = Journal(stage.root / "journal.jsonl")
-            record = RunRecord(journal, LoaderLog(stage.project), day.scenes, has_terminal)
-            command = [*toolchain.command, *_flags(stage, host, plan.target, has_terminal)]
+            record = RunRecord(journal, LoaderLog(stage.working_dir), day.scenes, has_terminal)
+            command = [*toolchain.command, *_flags(stage, host, plan, has_terminal)]
             variables = _with_terminal(environment) if has_terminal else environment
             with conversation(stage, record, command, variables, plan.target.timeout) as talk:
                 plan.once_launched()
@@ -111,9 +117,10 @@ def _with_terminal(environment: dict[str, str]) -> dict[str, str]:
     return environment | {"NODE_OPTIONS": options.strip(), "SOLPI_DOCTOR_TERMINAL": preload}
 
 
-def _flags(stage: Stage, host: Host, target: Target, has_terminal: bool) -> list[str]:
+def _flags(stage: Stage, host: Host, plan: Plan, has_terminal: bool) -> list[str]:
     flags = ["--offline", *(() if has_terminal else ("--mode", "rpc"))]
-    flags += users_flags(host, str(stage.agent_dir), target.refused_flags)
+    flags += users_flags(host, str(stage.agent_dir), plan.target.refused_flags)
     if not host.flags.no_session:
         flags += ["--session-dir", str(stage.sessions)]
-    return [*flags, "-e", PROBE_EXTENSION, *extension_flags(host)]
+    others = plan.control.flags() if plan.control else extension_flags(host)
+    return [*flags, "-e", PROBE_EXTENSION, *others]

@@ -9,13 +9,19 @@ from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.trust import SKILLS_FOLDER, store_path
 from solpi_doctor.stage.contents import PIS_FOLDERS, resources_plan, shell_settings
+from solpi_doctor.stage.control import Control
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.script import SHELL_MARK
 from solpi_doctor.system.files import is_within
 
 
 def write_plan(
-    stage: Stage, host: Host, inventory: Inventory, route: tuple[str, str], tries_route: bool
+    stage: Stage,
+    host: Host,
+    inventory: Inventory,
+    route: tuple[str, str],
+    tries_route: bool,
+    control: Control | None,
 ) -> None:
     real = host.locations
     never_lent = [os.path.join(real.agent_dir, "sessions"), store_path(real)]
@@ -34,6 +40,7 @@ def write_plan(
         "neverListed": [os.path.join(base, name) for base in bases for name in PIS_FOLDERS],
         "owners": [_owner(extension, inventory) for extension in inventory.loading],
         "resources": resources_plan(host),
+        "control": control and control.for_probe(stage, host),
         "pisFolders": _pis_folders(host),
     }
     (stage.root / "plan.json").write_text(json.dumps(plan))

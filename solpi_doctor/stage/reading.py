@@ -31,9 +31,9 @@ from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.stage.day_facts import day_of
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.guarding import confinement_shown
-from solpi_doctor.stage.lacks import StageLacks, lack_in_handler
 from solpi_doctor.stage.loader_log import error_line
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
+from solpi_doctor.stage.refusals import lack_before, lack_named_in
 from solpi_doctor.system.secrets import scrub
 
 _MOST_DENIALS = 100
@@ -105,10 +105,6 @@ class RecordReader:
             for kind in ("commands", "flags", "keys"):
                 yield from claimant.get(kind, ())
 
-    @cached_property
-    def _lacks(self) -> StageLacks:
-        return StageLacks(self.stage, self.record.journal, self.environment)
-
     def _outcome(self, errors: tuple[ExtensionError, ...]) -> tuple[ProbeOutcome, str]:
         record = self.record
         if "sent" in record.answer:
@@ -119,7 +115,7 @@ class RecordReader:
             return "no-request", "an extension kept the prompt from the scripted model"
         if record.ending == "probe-absent":
             return "stage", "Pi started, and the doctor's probe extension cannot drive it"
-        if record.ending != "exited" and (lack := self._lack_of_the_running()):
+        if lack := self._lack_behind_end():
             return "stage", f"Pi did not get on, on a stage that lacks {lack}"
         if record.ending != "exited":
             return "timeout", "Pi did not answer in time"
@@ -127,19 +123,28 @@ class RecordReader:
             return "timeout", "Pi waits for something that never happens"
         fatal = [error for error in errors if error.handler.event is None]
         said = self._last_words()
-        lacking = [error.stage_lacks for error in fatal] or [self._lack_behind_exit(said)]
-        if all(lacking):
-            return "stage", f"Pi did not start on the stage, which lacks {lacking[0]}"
         status = f"Pi exited with status {record.exit_status}"
         return "failed", f"{status}: {self.safe(said)}" if said and not fatal else status
 
-    def _lack_behind_exit(self, said: str) -> str | None:
-        return self._lacks.behind(said) or self._lack_of_the_running()
-
-    def _lack_of_the_running(self) -> str | None:
-        culprit, journal = self._culprit(), self.record.journal
+    def _lack_behind_end(self) -> str | None:
+        """At Pi's start, that is for the control to say."""
+        record, culprit = self.record, self._culprit()
+        if record.scene == "start":
+            return None
+        journal, said = record.journal, self._last_words() if record.ending == "exited" else ""
         mark = self._crash.get("mark") if self._crash else next(reversed(journal.running), None)
-        return lack_in_handler(journal, culprit.path, mark) if culprit else None
+        refused = lack_before(journal.entries, culprit.path, mark) if culprit else None
+        return refused or lack_named_in(said, self.stage, self.environment)
+
+    def _lack_behind_error(self, at: int) -> str | None:
+        """For the error that is this entry of the journal."""
+        *earlier, raw = self.record.journal.entries[: at + 1]
+        path, event, text = (str(raw.get(key)) for key in ("extensionPath", "event", "error"))
+        left = (entry for entry in reversed(earlier) if entry["type"] == "leave")
+        mark = next(
+            (one["id"] for one in left if (one["path"], one["event"]) == (path, event)), None
+        )
+        return lack_before(earlier, path, mark) or lack_named_in(text, self.stage, self.environment)
 
     @cached_property
     def _crash(self) -> dict[str, Any] | None:
@@ -175,7 +180,7 @@ class RecordReader:
             scene=record.scene,
             handler=self._culprit(),
             said=self.safe(said),
-            stage_lacks=self._lack_behind_exit(said),
+            stage_lacks=self._lack_behind_end(),
             time_used=self._time_used() if record.ending == "timeout" else (),
         )
 
@@ -244,17 +249,19 @@ class RecordReader:
         for path, text in listed or _FAILED_TO_LOAD.findall(self.record.stderr):
             path = self.stage.unstaged(path)
             yield self._error(Handler(path=path if os.path.lexists(path) else scrub(path)), text)
-        first_scenes: dict[ExtensionError, SceneName] = {}
-        for raw in self.record.journal.of_type("error"):
-            handler = Handler(path=str(raw.get("extensionPath")), event=str(raw.get("event")))
-            first_scenes.setdefault(self._error(handler, str(raw.get("error"))), raw["scene"])
-        yield from (error.but(scene=scene) for error, scene in first_scenes.items())
+        firsts: dict[ExtensionError, tuple[int, SceneName]] = {}
+        for at, raw in enumerate(self.record.journal.entries):
+            if raw["type"] == "error":
+                handler = Handler(path=str(raw.get("extensionPath")), event=str(raw.get("event")))
+                firsts.setdefault(self._error(handler, str(raw.get("error"))), (at, raw["scene"]))
+        for error, (at, scene) in firsts.items():
+            lack = None if scene == "start" else self._lack_behind_error(at)
+            yield error.but(scene=scene, stage_lacks=lack)
 
     def _error(self, handler: Handler, text: str) -> ExtensionError:
         conflict = _CONFLICT.fullmatch(text) if handler.event is None else None
         at = _SOURCE_PLACE.search(text) if "ParseError" in text else None
         message = text.replace(at[0], "") if at else text
-        lack = None if at or conflict else self._lacks.behind(text, handler.path, handler.event)
         return ExtensionError(
             handler=handler,
             message=self.safe(message.removeprefix("Failed to load extension: "), handler.path),
@@ -264,7 +271,6 @@ class RecordReader:
             else None,
             conflict_tool=conflict[1] if conflict else None,
             conflict_with=conflict[2] if conflict else None,
-            stage_lacks=lack,
         )
 
 

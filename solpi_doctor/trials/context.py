@@ -12,8 +12,8 @@ from solpi_doctor.install.probe import Handler
 from solpi_doctor.install.trial import Trial, TrialFault, TrialPlan, TrialResult
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.journal import Entry
-from solpi_doctor.stage.lacks import lack_in_handler
 from solpi_doctor.stage.record import RunRecord
+from solpi_doctor.stage.refusals import lack_in_handler
 from solpi_doctor.stage.script import ModelMessage, Reply, Request, ToolCall
 
 if TYPE_CHECKING:

@@ -68,9 +68,10 @@ def test_a_load_that_the_sandbox_breaks_is_no_fault_of_the_extension(one_install
     assert one_install.untouched("doctor").codes() == {CONFINED, UNVERIFIED}
 
 
-def test_an_earlier_refusal_does_not_excuse_a_fault_of_its_own(one_install):
+def test_a_later_refusal_does_not_excuse_a_fault_of_its_own(one_install):
     log = f"try {{ {FS}.writeFileSync({quoted(one_install.root / 'log')}, ''); }} catch {{}}"
-    one_install.loose("logger.ts", log + at_start("throw new Error('out of space');"))
+    fault = at_start("throw new Error('out of space');")
+    one_install.loose("logger.ts", fault + hook("session_shutdown", log))
     assert one_install.json("doctor").codes() == {CONFINED, "EXTENSION_RUNTIME_ERROR"}
 
 

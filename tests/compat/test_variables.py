@@ -62,16 +62,17 @@ def test_harmless_values_are_quiet(one_install):
 
 
 @pytest.mark.parametrize(
-    ("required", "body"),
+    ("body", "codes"),
     [
-        full("./hook.js", ""),
-        ("{project}/hook.js", 'require("fs").readFileSync(process.env.HOME + "/.hookrc");'),
-        ("{project}/hook.js", 'require("fs").writeFileSync(__dirname + "/log", "");'),
+        ('require("fs").readFileSync(process.env.HOME + "/.hookrc");', set()),
+        ('require("fs").writeFileSync(__dirname + "/log", "");', {"PI_ENVIRONMENT_UNTRIED"}),
+        full('require("child_process").execSync("true");', {"PI_ENVIRONMENT_UNTRIED"}),
     ],
+    ids=["reads", "writes", "runs"],
 )
-def test_a_preload_that_only_the_stage_stops_is_not_blamed(one_install, required, body):
+def test_a_preload_that_only_the_stage_stops_is_not_blamed(one_install, body, codes):
     write(one_install.project / "hook.js", body)
     write(one_install.home / ".hookrc", "")
-    one_install.env["NODE_OPTIONS"] = f"--require {required.format(project=one_install.project)}"
-    assert one_install.untouched("doctor").codes() == {"PI_ENVIRONMENT_UNTRIED"}
+    one_install.env["NODE_OPTIONS"] = "--require ./hook.js"
+    assert one_install.untouched("doctor").codes() == codes
     assert real_pi_starts(one_install)

@@ -53,7 +53,8 @@ EXTENSION_LOAD_FAILED = Reason(
     title="An extension fails to load",
     meaning="It has a syntax error, lacks a module, or throws while it loads.",
     impact="Pi exits with status 1, so no extension runs.",
-    detection="The live probe reads Pi's load errors.",
+    detection="The live probe reads Pi's load errors. A second, read-only start with your real "
+    "home, project and environment must fail too.",
     steps=("Repair, update or turn off the extension that is named.",),
     confirm=_LIVE,
 )

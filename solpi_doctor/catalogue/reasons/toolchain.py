@@ -146,9 +146,9 @@ PI_ENVIRONMENT_UNTRIED = Reason(
     severity="info",
     title="An environment variable could not be tried",
     meaning="A variable such as `NODE_OPTIONS` loads code that has to write, to connect, or to "
-    "read your project or home. The stage allows none of those.",
+    "run a program. The doctor allows none of those.",
     impact="The report describes Pi without that variable.",
-    detection="A Pi with no extensions fails with the variable, and its error names the stage.",
+    detection="A Pi with no extensions fails with the variable, after it was refused something.",
     steps=("Start `pi` yourself. If it starts, there is nothing to do.",),
     confirm=_LIVE,
 )

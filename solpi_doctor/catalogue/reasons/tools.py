@@ -10,7 +10,8 @@ TOOL_SURFACE_UNVERIFIED = Reason(
     severity="warning",
     title="No running Pi confirmed the tools",
     meaning="There is no live answer, or only part of one: `--static`, Pi did not start or "
-    "answer, or the stage differs from your set-up in a way that may matter.",
+    "answer, or the stage differs from your set-up in a way that may matter. An extension that "
+    "fails where the stage may be the cause is reported so, and is not blamed.",
     impact="Whether the model gets SoL-Pi's tools is unknown. Unknown is not a pass.",
     detection="The finding says why the live probe gave no full answer.",
     steps=(

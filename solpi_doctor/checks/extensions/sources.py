@@ -91,6 +91,7 @@ def _was_seen_to_load(installed: Installed) -> bool:
     probe = installed.facts.probe
     failed = {error.handler.path for error in probe.errors if error.handler.event is None}
     has_tried_all = probe.extensions is not None or bool(failed)
+    failed |= probe.suspects
     return has_tried_all and not any(extension.path in failed for extension in installed.extensions)
 
 

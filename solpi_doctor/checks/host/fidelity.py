@@ -54,7 +54,7 @@ def check_elsewhere(facts: InstallFacts) -> list[Finding]:
 
 
 def is_verified(facts: InstallFacts) -> bool:
-    return not any(_gaps(facts))
+    return not (facts.probe.has_unverified_failure or any(_gaps(facts)))
 
 
 def unverified(why: str, fix: Fix) -> Finding:
@@ -77,7 +77,8 @@ def _not_measured(servers: list[McpServer]) -> Finding:
 
 
 def _gaps(facts: InstallFacts) -> Iterator[_Gap]:
-    if facts.probe.outcome != "answered":
+    is_told_as_suspicion = facts.probe.outcome == "stage" and facts.probe.has_unverified_failure
+    if facts.probe.outcome != "answered" and not is_told_as_suspicion:
         yield _no_answer(facts)
     if facts.probe.has_started:
         yield from _differences(facts)
@@ -117,19 +118,10 @@ def _differences(facts: InstallFacts) -> Iterator[_Gap]:
         if package.scope == "temporary" and package.kind != "local" and package.state == "missing":
             fix = "Give -e a local copy of it."
             yield _Gap(f"-e {package.source} would have to be downloaded", fix)
-    for error in facts.probe.errors:
-        if error.stage_lacks:
-            name = name_of(facts, error.handler.path)
-            why = f"{name} failed on the stage, which lacks {error.stage_lacks}"
-            yield _Gap(why, _USE_STATUS)
     yield from _untaken_branches(facts)
     yield from _interrupted_trials(facts)
     unfinished = facts.probe.unfinished
-    if facts.probe.outcome == "answered" and unfinished and unfinished.stage_lacks:
-        yield _Gap(
-            f"the turn did not end on the stage, which lacks {unfinished.stage_lacks}", _USE_STATUS
-        )
-    elif facts.probe.outcome == "answered" and unfinished and unfinished.how == "timeout":
+    if facts.probe.outcome == "answered" and unfinished and unfinished.how == "timeout":
         yield _Gap(f"--timeout ran out before the turn ended{time_used(facts)}", MORE_TIME)
     refused = {flag for refusal in facts.probe.refused_flags for flag in refusal.flags}
     if names := [name for name in facts.flags.extension_flags if f"{name}=" not in refused]:
@@ -161,7 +153,7 @@ def _untaken_branches(facts: InstallFacts) -> Iterator[_Gap]:
     for suspect in facts.suspected:
         unclaimed = [tool for tool in suspect.tools if tool not in claimed.get(suspect.path, ())]
         lacks = [lack for lack in facts.probe.shortfalls if lack.handler.path == suspect.path]
-        if unclaimed and lacks:
+        if unclaimed and lacks and suspect.path not in facts.probe.suspects:
             name = name_of(facts, suspect.path)
             why = f"{name} may claim {' and '.join(unclaimed)} where it has {lacks[0].what}"
             yield _Gap(why, _USE_STATUS)

@@ -63,7 +63,7 @@ def explains_refusal(facts: InstallFacts, flags: tuple[str, ...]) -> bool:
 def providers_may_be_missing(facts: InstallFacts) -> bool:
     """Whether a real start may have a provider that the stage lacks."""
     was_offline = any(denial.kind == "connection" for denial in facts.probe.shortfalls)
-    return was_offline or bool(awaited_packages(facts))
+    return was_offline or bool(awaited_packages(facts) or facts.probe.suspicions)
 
 
 def _flag_without_model(facts: InstallFacts) -> str | None:
@@ -82,7 +82,7 @@ def _why_unseen(facts: InstallFacts, choice: ModelChoice) -> str | None:
         if awaited_packages(facts):
             return "a package that is not on disk may bring it"
         if providers_may_be_missing(facts):
-            return "an extension that the stage kept offline may bring it"
+            return "an extension that the stage held back may bring it"
     hidden = {"unknown": versions.ONLINE_CATALOGUES, "no-login": versions.CLOUD_CREDENTIALS}
     if choice.obstacle in hidden and (
         choice.provider_from_extension or choice.provider in hidden[choice.obstacle]

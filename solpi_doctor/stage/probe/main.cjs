@@ -35,6 +35,7 @@ const MODULES = [
   require("./clock.cjs"),
   require("./overwrites.cjs"),
   require("./complaints.cjs"),
+  require("./control.cjs"),
   // Last, since it may lend a login and set a model.
   require("./model.cjs"),
 ];

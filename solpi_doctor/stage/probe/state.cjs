@@ -54,7 +54,7 @@ const probe = {
 
   // Notes something that the calling extension did, with the handler that it did it in.
   noteBy(path, type, fields) {
-    const mark = probe.running.findLast((running) => running.path === path);
+    const mark = [probe.began.getStore(), ...probe.running].findLast((one) => one?.path === path);
     probe.note(type, { path, event: mark?.event, mark: mark?.id, ...fields });
   },
 

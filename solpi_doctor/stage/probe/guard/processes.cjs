@@ -1,5 +1,6 @@
 // No signal goes to another's process. Where no kernel would confine them, no program starts and
-// no native addon loads, but for the few that are known to change nothing.
+// no native addon loads, but for the few that are known to change nothing. No program starts in
+// the real home either, since no kernel keeps one from changing a file's mode or times.
 const children = require("node:child_process");
 const { existsSync } = require("node:fs");
 const { basename, delimiter, join, parse, resolve } = require("node:path");
@@ -28,7 +29,7 @@ function isInstalled({ file, cwd, envPairs }) {
 
 // `started` is as Node hands it to ChildProcess.spawn. The answer is what to start, or nothing.
 function vetted(started, isShellLine) {
-  if (guard.kernelConfines || (!isShellLine && isHarmless(started))) return started;
+  if (guard.startsPrograms || (!isShellLine && isHarmless(started))) return started;
   const permitted = !isShellLine && guard.permitted(started);
   if (permitted) return permitted;
   // One that is missing fails for real too, and that is no excuse.
@@ -44,7 +45,7 @@ around(children.ChildProcess.prototype, "spawn", (proceed, [started], child) => 
   return result;
 });
 
-for (const name of guard.kernelConfines ? [] : ["spawnSync", "execFileSync", "execSync"]) {
+for (const name of guard.startsPrograms ? [] : ["spawnSync", "execFileSync", "execSync"]) {
   around(children, name, (proceed, [file, ...rest]) => {
     const words = rest.find(Array.isArray) ?? [];
     const options = rest.find((argument) => argument && !Array.isArray(argument)) ?? {};
@@ -65,11 +66,14 @@ around(process, "kill", (proceed, [pid, signal]) => {
   throw guard.error("EPERM", "kill EPERM", { syscall: "kill" });
 });
 
-if (!guard.kernelConfines) {
+if (!guard.startsPrograms) {
   around(process, "execve", (_proceed, [file]) => {
     guard.refused("program", basename(file));
     throw guard.error("ENOENT", `execve ${file} ENOENT`, { syscall: "execve" });
   });
+}
+
+if (!guard.kernelConfines) {
   around(process, "dlopen", (proceed, [, file]) => {
     if (!guard.isExtensionCalling()) return proceed();
     guard.refused("program", basename(file));

@@ -1,5 +1,5 @@
 // What the guard's modules share: the doctor's orders, the probe's hooks, and where a path leads.
-const { readlinkSync, realpathSync } = require("node:fs");
+const { appendFileSync, readlinkSync, realpathSync } = require("node:fs");
 const { constants } = require("node:os");
 const { basename, dirname, isAbsolute, join, resolve, sep } = require("node:path");
 const { fileURLToPath } = require("node:url");
@@ -48,11 +48,11 @@ function destination(path, followsLink, links = 0) {
 const stage = orders.root && destination(orders.root, true);
 
 const guard = {
-  // `root`, `proof`, `preload`, `kernelConfines` and `stageSockets`: see stage/guarding.py.
+  // stage/guarding.py has these.
   ...orders,
 
   // The probe replaces these three. `kind` is "write", "connection", "program" or "signal".
-  refused(_kind, _what) {},
+  refused: (kind, what) => appendFileSync(orders.refusals, `${kind} ${what}\n`),
   // What to start in place of a program that is about to be refused, if anything.
   permitted: (_started) => undefined,
   isExtensionCalling: () => !isMainThread,
