@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
+from solpi_doctor.checks.policies import for_doctor
+from solpi_doctor.checks.registry import checks_of
 from solpi_doctor.examine.corrections import corrected, facts_of_run
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.install_files import InstallFiles, read_more_files
@@ -30,8 +32,10 @@ def on_stage(files: InstallFiles, depth: Depth) -> InstallFacts:
         reading: list[Future[Callable[[InstallFacts], InstallFacts]]] = []
 
         def read_once() -> None:
+            """While Pi starts, on the other core. The checks are imported there too."""
             if not reading:
                 reading.append(meanwhile.submit(read_more_files, files))
+                meanwhile.submit(checks_of, for_doctor(files.facts).subjects)
 
         facts = past_suspects(files, staged, lambda setup: _play(files, setup, depth, read_once))
         facts = (reading[0].result() if reading else read_more_files(files))(facts)

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -54,10 +56,9 @@ def find_copies(
 
 def is_entry(file: str) -> bool:
     folder, name = os.path.split(file)
-    text = text_or_empty(file)
-    # Hundreds of files pass through here, and taking out comments is the slow part.
-    if "SoL-Pi config key" not in text and Path(name).stem != "index":
+    if not name.startswith("index.") and not _has_config_error(file, _changed_at(file)):
         return False
+    text = text_or_empty(file)
     code = without_comments(text) if CONFIG_NAME in text or "SoL-Pi" in text else ""
     if "Unknown SoL-Pi config key" in code and "registerTool" in code:
         return True
@@ -67,6 +68,18 @@ def is_entry(file: str) -> bool:
         return True
     _, manifest = nearest_package(file) or (None, {})
     return re.search(r"(?i)(^|/)sol-pi$", text_at(manifest, "name") or "") is not None
+
+
+@lru_cache(maxsize=4096)
+def _has_config_error(file: str, _changed_at: int) -> bool:
+    """Hundreds of files pass through here, several times while Pi waits."""
+    return "SoL-Pi config key" in text_or_empty(file)
+
+
+def _changed_at(file: str) -> int:
+    with suppress(OSError):
+        return os.stat(file).st_ctime_ns
+    return 0
 
 
 def _code_of(file: str) -> str:

@@ -23,7 +23,7 @@ function pretend({ stdin, stdout, stderr }) {
   Object.assign(stdout, { isTTY: true, columns: 80, rows: 24 });
   stdout.write = (data, ...rest) => {
     const text = String(data);
-    // The doctor reads the module loader's lines.
+    // The doctor reads the module loader's lines, also those from before the probe was loaded.
     if (text.startsWith("[jiti]")) return stderr.write(data, ...rest);
     for (const [question, answer] of ANSWERS) {
       if (question.test(text)) setImmediate(type, answer);
