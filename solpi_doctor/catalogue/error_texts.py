@@ -162,10 +162,16 @@ ERROR_TEXTS = (
         "An MCP server did not start, or did not answer.",
     ),
     ErrorText(
+        r"tool_use\W+ids were found without|unexpected \W*tool_use_id|no tool (?:call|output) found"
+        r"|must be followed by tool messages|must be a response to a prece+ding message",
+        "SESSION_NOT_RESUMABLE REQUEST_INVALID REQUESTS_FAILING",
+        "The conversation has a tool call without its result, or a result without its call.",
+    ),
+    ErrorText(
         r"invalid schema for (?:function|tool)|tool names must be unique|function_declarations\["
         r"|\btools(?:\.\d+\.|\[\d+\]\.)(?:custom|function|name|input_schema|parameters)"
         r"|tools\.function\.parameters|invalid 'tools': array too long",
-        "REQUEST_INVALID",
+        "REQUEST_INVALID REQUESTS_FAILING",
         "The provider refused a tool's name or parameters.",
     ),
     ErrorText(
@@ -361,6 +367,18 @@ ERROR_TEXTS = (
         "VALIDATION_FAILED",
         "A command failed: a then_run, or a plain bash call.",
         with_solpi=True,
+    ),
+    ErrorText(
+        r"pi exiting due to uncaughtexception|rendered line \d+ exceeds terminal width",
+        "PI_CRASHED_RECENTLY PI_CRASHED",
+        "Pi crashed. It keeps a record, which `doctor` reads.",
+    ),
+    ErrorText(
+        r"(?:^|\berror: |errormessage\": ?\")40[0-4]:? (?:\{|status code|\"|invalid|the |this )"
+        r"|\bapi error \(40[0-4]\)|\b(?:invalid_request|authentication|permission)_error\b"
+        r"|authentication failed for \"|oauth refresh failed|context overflow recovery failed",
+        "REQUESTS_FAILING",
+        "The provider refused a request or a login, which a retry does not cure.",
     ),
     ErrorText(
         r'extension error \(|"extension_error"|extension "[^"]{1,400}" error:'

@@ -63,6 +63,9 @@ ERRORS = {
     "TOOL_CONFLICT": ['Error: Failed to load extension "/b.ts": Tool "edit" conflicts with /a.ts'],
     "RESOURCE_NOT_LOADED": ["[Prompt conflicts]", 'Failed to load theme "dusk": no such theme'],
     "MCP_SERVER_FAILED": ['MCP server "db" failed to connect: spawn db ENOENT'],
+    "PI_CRASHED_RECENTLY": ["Error: Rendered line 12 exceeds terminal width (91 > 80)."],
+    "REQUESTS_FAILING": ["Error: 403 status code (no body)", 'Authentication failed for "zai".'],
+    "SESSION_NOT_RESUMABLE": ["400 No tool call found for function call output with call_id c1"],
     "REQUEST_INVALID": [
         "400 Invalid schema for function 'ask': array schema missing items",
         "400 tools.7.custom.input_schema: JSON schema is invalid",
@@ -220,7 +223,8 @@ def test_the_source_line_of_a_crash_is_not_an_error(frame):
 def test_every_code_is_reached_by_its_title_in_each_language():
     titles = [(code, reason.title) for code, reason in CATALOGUE.items()]
     titles += CHINESE_TITLES.items()
-    assert [(code, title) for code, title in titles if code not in codes(explain(title))] == []
+    for code, title in titles:
+        assert code in [page.code for page in explain(title).pages], title
 
 
 def test_at_most_three_codes():

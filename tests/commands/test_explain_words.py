@@ -28,6 +28,9 @@ SURE = {
     "OCC_NOT_RESUMED": "pi stopped after compacting",
     "RECALL_UNAVAILABLE": "the model cannot recall old output",
     "REDUCER_SENDS_LOGS": "where are my logs going",
+    "REQUESTS_FAILING": "every request fails since yesterday; 所有请求都返回 401",
+    "TOOL_KEEPS_FAILING": "the search tool always fails; 这个工具每次都报错",
+    "SESSION_LOOPS": "pi compacts after every turn; 它在反复压缩",
     "RESOURCE_NOT_LOADED": "my skills are not loaded; 技能没有加载",
 }
 VAGUE = {
