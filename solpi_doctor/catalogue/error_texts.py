@@ -41,7 +41,8 @@ ERROR_TEXTS = (
         "The package manager says that a newer Node is needed.",
     ),
     ErrorText(
-        r"env: .?node.?: no such file|\bnode: (?:command )?not found|command not found: node\b",
+        r"env: .?node.?: no such file|\bnode: (?:command )?not found|command not found: node\b"
+        r"|exec: node not found",
         "NODE_NOT_FOUND",
         "There is no node on PATH.",
     ),
@@ -374,7 +375,7 @@ ERROR_TEXTS = (
         "Pi crashed. It keeps a record, which `doctor` reads.",
     ),
     ErrorText(
-        r"(?:^|\berror: |errormessage\": ?\")40[0-4]:? (?:\{|status code|\"|invalid|the |this )"
+        r"(?:(?<!returned )\berror: |errormessage\": ?\")40[0-4]:? |^40[0-4]:? (?:\{|status code)"
         r"|\bapi error \(40[0-4]\)|\b(?:invalid_request|authentication|permission)_error\b"
         r"|authentication failed for \"|oauth refresh failed|context overflow recovery failed",
         "REQUESTS_FAILING",

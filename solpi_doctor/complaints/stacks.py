@@ -11,6 +11,7 @@ _SIGN_OF_PI = re.compile(
 )
 _PATH = re.compile(
     r"""\bat (?:[^\n(]{0,200}\()?([^\n"')]{1,600}?\.[cm]?[jt]sx?)(?=:\d|\))"""
+    r"""|Require stack:\s+- ([^\n"')]{1,600}?\.[cm]?[jt]sx?)\b"""
     r"""|[Ee]xtension (?:/?"|error \()([^\n")]{1,600}?)(?=/?"|\))"""
 )
 _PI_ITSELF = re.compile(
@@ -26,7 +27,7 @@ _PLACES = tuple(
         rf"/(?:agent|\.pi)/extensions/({_NAME})(?:/|$)",
         rf"/node_modules/((?:@{_NAME}/)?{_NAME})(?:/|$)",
         rf"/({_NAME})/extensions/",
-        rf"/((?i:pi-{_NAME}|{_NAME}-pi))/",
+        rf"/((?i:pi-{_NAME}|{_NAME}-pi(?:-{_NAME})?))/",
     )
 )
 
@@ -36,7 +37,7 @@ def packages_in(text: str) -> tuple[str, ...]:
     if not _SIGN_OF_PI.search(text):
         return ()
     found = islice(_PATH.finditer(re.sub(r"\\+", "/", text)), _MOST_PATHS)
-    names = dict.fromkeys(_package_of(path[1] or path[2]) for path in found)
+    names = dict.fromkeys(_package_of(path[1] or path[2] or path[3]) for path in found)
     return tuple(filter(None, names))[:_MOST_PACKAGES]
 
 

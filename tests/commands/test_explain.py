@@ -186,7 +186,15 @@ def test_the_tables_name_only_real_codes():
 
 
 @pytest.mark.parametrize(
-    "text", ["the printer is on fire", "", "my car is old and it does not start", NOISE]
+    "text",
+    [
+        "the printer is on fire",
+        "",
+        "my car is old and it does not start",
+        NOISE,
+        "fatal: unable to access 'origin': The requested URL returned error: 403 (Forbidden)",
+        "Error: 429 too many requests",
+    ],
 )
 def test_no_guess_without_a_match(text):
     report = explain(text)
