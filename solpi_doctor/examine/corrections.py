@@ -33,7 +33,7 @@ def facts_of_run(files: InstallFiles, run: Run) -> InstallFacts:
         claims=claims_seen(facts, run),
         costs=costs_seen(facts, run),
         requests=requests_seen(run),
-        losses=losses_seen(facts.probe, run, files.host),
+        losses=losses_seen(facts, run, files.host),
     )
 
 

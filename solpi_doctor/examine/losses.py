@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from solpi_doctor.examine.mcp_failures import mcp_failures
 from solpi_doctor.examine.resources import THEME_FAILED, unused_resources
+from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.losses import Complaint, Losses, Overwrite
-from solpi_doctor.install.probe import Handler, Probe
+from solpi_doctor.install.probe import Handler
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.source.extension_api import events_of
 from solpi_doctor.stage.journal import Journal
@@ -14,7 +15,8 @@ from solpi_doctor.stage.live import Run
 _MOST_COMPLAINTS = 50
 
 
-def losses_seen(probe: Probe, run: Run, host: Host) -> Losses:
+def losses_seen(facts: InstallFacts, run: Run, host: Host) -> Losses:
+    probe = facts.probe
     if run.record is None or not probe.has_started:
         return Losses()
     journal = run.record.journal
@@ -28,7 +30,7 @@ def losses_seen(probe: Probe, run: Run, host: Host) -> Losses:
     )
     return Losses(
         overwrites=tuple(dict.fromkeys(overwrites)),
-        unused=tuple(dict.fromkeys(unused_resources(host, run))),
+        unused=tuple(dict.fromkeys(unused_resources(host, facts.inventory, run))),
         mcp_failures=tuple(mcp_failures(host, run, probe.mcp_servers or ())),
         complaints=tuple(_complaints(journal, run))[:_MOST_COMPLAINTS],
         events=events_of(host.pi.package_dir) if host.pi and host.pi.package_dir else None,

@@ -1,5 +1,6 @@
 """What is listed or on disk, held against what Pi loaded."""
 
+import json
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -8,13 +9,17 @@ from difflib import get_close_matches
 from typing import Any
 
 from solpi_doctor.install.losses import ResourceKind, Unused
+from solpi_doctor.pi.entry_points import own_entry_points
 from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
+from solpi_doctor.pi.inventory import Inventory
 from solpi_doctor.pi.locations import pi_path
-from solpi_doctor.pi.manifest import texts_at
+from solpi_doctor.pi.manifest import read_manifest, texts_at
+from solpi_doctor.pi.other_folders import unread_files
 from solpi_doctor.pi.patterns import is_glob, is_override
 from solpi_doctor.pi.settings import Place, SettingsFile, read_pi_file
 from solpi_doctor.pi.shipped_schemas import schema_violations
 from solpi_doctor.stage.live import Run
+from solpi_doctor.system.files import is_within
 from solpi_doctor.system.secrets import scrub
 
 THEME_FAILED = re.compile(r'Failed to load theme "(.*?)": (.*)')
@@ -28,7 +33,7 @@ _SKILL_FILE = "SKILL.md"
 _MOST_ENTRIES = 200
 
 
-def unused_resources(host: Host, run: Run) -> Iterator[Unused]:
+def unused_resources(host: Host, inventory: Inventory, run: Run) -> Iterator[Unused]:
     assert run.record
     answer = run.record.answer
     yield from _absent_paths(host)
@@ -38,10 +43,48 @@ def unused_resources(host: Host, run: Run) -> Iterator[Unused]:
     if skills := answer.get("resources", {}).get("skill"):
         told = [diagnostic.get("path") for diagnostic in skills["diagnostics"]]
         yield from _overlooked_skills(host, {*skills["loaded"], *told})
+        loaded = [path for seen in answer["resources"].values() for path in seen["loaded"] if path]
+        yield from _empty_packages(host, inventory, [*loaded, *filter(None, told)])
+    for path, folder in unread_files(host.locations):
+        if not any(is_within(used, path) for used in _paths_in_use(inventory, run)):
+            yield Unused(kind="file", cause="misplaced", name=path, meant=folder)
     for complaint in run.record.journal.of_type("complaint"):
         if complaint["scene"] == "start" and (failed := THEME_FAILED.match(complaint["text"])):
             yield _failed_theme(host, scrub(failed[1]), run.safe(failed[2]))
     yield from _unused_keys(host, answer.get("claims", {}))
+
+
+def _paths_in_use(inventory: Inventory, run: Run) -> Iterator[str]:
+    """A setting may name any folder, and an extension may read any file."""
+    assert run.record
+    yield from (extension.path for extension in inventory.extensions)
+    yield from (entry["real"] for entry in run.record.journal.of_type("lent", "withheld"))
+    for seen in run.record.answer.get("resources", {}).values():
+        yield from filter(None, seen["loaded"])
+
+
+def _empty_packages(host: Host, inventory: Inventory, resources: list[str]) -> Iterator[Unused]:
+    """Those that the user has not limited, and from which Pi takes nothing."""
+    if any(flag.startswith("--no-") for flag in host.flags.forwarded()):
+        return
+    brought = [*resources, *(extension.path for extension in inventory.extensions)]
+    names = [package.name for package in inventory.packages]
+    for package in inventory.packages:
+        is_plain = package.entry == json.dumps(package.source, ensure_ascii=False)
+        # A manifest whose entries are not there has a finding of its own.
+        if package.state != "installed" or not is_plain or "pi" in read_manifest(package.path):
+            continue
+        if names.count(package.name) == 1 and not any(
+            is_within(one, package.path) for one in brought
+        ):
+            entry = next(iter(own_entry_points(package.path) or ()), None)
+            yield Unused(
+                kind="package",
+                cause="empty",
+                name=package.source,
+                listed_at=package.listed_at,
+                meant=entry,
+            )
 
 
 def _settings(host: Host) -> list[SettingsFile]:

@@ -31,6 +31,11 @@ _OF_THE_SHELL = re.compile(
     r"(?i)not found|not recognized|No such file|not permitted|Permission denied|syntax error"
     r"|cannot execute|execvp|\bbwrap:|sandbox"
 )
+_NOT_SET_UP = re.compile(
+    r"(?i)\b(?:not|no|isn't)\b[^.]{0,40}\b(?:configured|installed|initiali[sz]ed|on (?:the )?PATH)"
+    r"|\b(?:missing|no|invalid|requires an?)\b[^.]{0,30}\b(?:api.?key|credentials?)\b"
+    r"|_(?:KEY|TOKEN)\b[^.]{0,30}\b(?:not set|required|missing)"
+)
 _PROGRAM = re.compile(r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*([^\s;&|()]+)")
 
 
@@ -47,8 +52,22 @@ def failing_tools(steps: Sequence[Step], owners: Owners) -> Iterator[FailingTool
     for name, failures in latest_first[:_MOST_TOOLS]:
         way, alike = _latest_alike(failures)
         is_slip = way == "arguments" and name in has_worked
-        if way and not is_slip and len(alike) >= _CALLS_NEEDED[way] and _is_regardless(way, alike):
+        if not way or is_slip:
+            continue
+        is_pattern = len(alike) >= _CALLS_NEEDED[way] and _is_regardless(way, alike)
+        if is_pattern or (name not in has_worked and _cannot_work(way, alike[-1], owners)):
             yield _described(way, alike, owners)
+
+
+def _cannot_work(way: Way, failure: Step, owners: Owners) -> bool:
+    """One failure is enough where an extension's tool, which never worked, is broken or unset."""
+    if not owners.of_tool(failure.name):
+        return False
+    first_line = failure.text.strip().partition("\n")[0]
+    if way == "code":
+        # A tool that runs the user's programs passes their errors on, after other output.
+        return _BROKEN.search(first_line) is not None
+    return way == "text" and _NOT_SET_UP.search(first_line) is not None
 
 
 def _latest_alike(failures: Sequence[Step]) -> tuple[Way | None, list[Step]]:

@@ -7,7 +7,7 @@ from solpi_doctor.install.scenes import SceneName
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.system.model import Frozen
 
-ResourceKind = Literal["extension", "skill", "prompt", "theme", "key binding"]
+ResourceKind = Literal["extension", "skill", "prompt", "theme", "key binding", "package", "file"]
 
 
 class Overwrite(Frozen):
@@ -21,7 +21,9 @@ class Unused(Frozen):
 
     kind: ResourceKind
     # "complaint" is one that Pi loaded all the same.
-    cause: Literal["refused", "collision", "absent", "overlooked", "complaint"]
+    cause: Literal[
+        "refused", "collision", "absent", "overlooked", "misplaced", "empty", "complaint"
+    ]
     # Its file, or its name if it has none.
     name: str
     # A clause.
@@ -31,7 +33,7 @@ class Unused(Frozen):
     # The entry that names it, and the keys that lead there.
     listed_at: Place | None = None
     keys: tuple[str | int, ...] = ()
-    # The name that was probably meant.
+    # The name, the folder or the entry point that was probably meant.
     meant: str | None = None
 
 

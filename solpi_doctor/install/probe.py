@@ -50,6 +50,7 @@ class Loaded(Frozen):
     builtin: bool = False
     tools: tuple[str, ...] = ()
     hooks: tuple[str, ...] = ()
+    tools_without_code: tuple[str, ...] = ()
 
 
 class ExtensionError(Frozen):
@@ -177,6 +178,13 @@ class Suspicion(Frozen):
         return self.how != "threw" or not (self.handler and self.handler.event)
 
 
+class Race(Frozen):
+    """A brief timer that ends Pi, if its session is left before it has run out."""
+
+    handler: Handler
+    ms: int
+
+
 class Probe(Frozen):
     outcome: ProbeOutcome
     # A clause that says why there is no answer.
@@ -196,6 +204,7 @@ class Probe(Frozen):
     # How the process that a tool started compares with what Pi's own bash would start.
     shells: dict[str, ShellMatch] = Field(default_factory=dict)
     unfinished: Unfinished | None = None
+    races: tuple[Race, ...] = ()
     # How the day ended again, each time that the culprit was set aside.
     later_ends: tuple[Unfinished, ...] = ()
     # Pi exits on these. The rest of the answer is from a start without them.

@@ -16,7 +16,7 @@ from solpi_doctor.pi.manifest import texts_at, value_at
 from solpi_doctor.pi.setting_conversion import Keys, converted
 from solpi_doctor.system.model import Frozen
 
-Harm = Literal["crash", "terminal-crash", "no-prompts", "no-tools", "misread"]
+Harm = Literal["crash", "terminal-crash", "no-prompts", "no-tools", "searches", "misread"]
 
 _PATH_LISTS = ("extensions", "skills", "prompts", "themes")
 _TOKEN_COUNTS = ("reserveTokens", "keepRecentTokens")
@@ -127,6 +127,8 @@ def _of_paths(key: str, entries: object, pi_version: str | None) -> Iterator[Wro
     elif key == "extensions" and entries is not None:
         crashes = versions.at_least(pi_version, versions.HAS_BUILTIN_EXTENSIONS)
         yield _no_list((key,), entries, "crash" if crashes else "misread")
+    elif entries and not set(entries).isdisjoint("/~"):
+        yield _no_list((key,), entries, "searches")
 
 
 def _of_tools(values: dict[str, Any], pi_version: str | None) -> Iterator[WrongShape]:

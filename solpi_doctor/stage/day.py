@@ -83,7 +83,7 @@ class _User:
             "abort": lambda: self._prompt(_LATER, order="abort"),
             "model-change": lambda: self._then_prompt("changeModel"),
             "narrow": self._narrow,
-            "compaction": lambda: self._then_prompt("compact"),
+            "compaction": self._compact,
             "fork": lambda: self._then_prompt("fork"),
             "reload": lambda: self._then_prompt("reload"),
             "new-session": lambda: self._then_prompt("newSession"),
@@ -101,6 +101,11 @@ class _User:
         latest = record.journal.of_type("request", "hid")[-1:]
         if self._plan.length == "glance" and latest and latest[0]["type"] == "hid":
             self._prompt(_LATER)
+
+    def _compact(self) -> None:
+        """Twice, since a second compaction builds on the first one's summary."""
+        for _ in range(2):
+            self._then_prompt("compact")
 
     def _narrow(self) -> None:
         self._then_prompt("resize", columns=_NARROW_COLUMNS)

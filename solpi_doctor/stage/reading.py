@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
+from solpi_doctor.history.error_texts import CODE_ERROR
 from solpi_doctor.install.probe import (
     Denial,
     Effect,
@@ -17,6 +18,7 @@ from solpi_doctor.install.probe import (
     Loaded,
     Probe,
     ProbeOutcome,
+    Race,
     Route,
     ShellMatch,
     TimeUsed,
@@ -71,6 +73,7 @@ class RecordReader:
             shortfalls=tuple(dict.fromkeys(self._denials()))[:_MOST_DENIALS],
             shells=self._shells(),
             unfinished=self._unfinished(),
+            races=tuple(dict.fromkeys(self._races())),
             day=day_of(self.record, self.safe),
             has_resources=answer.get("hasResources"),
         )
@@ -229,6 +232,11 @@ class RecordReader:
         tools = (entry["tool"] for entry in journal.of_type("shell"))
         return {tool: match for tool in tools if (match := journal.shell_of(tool))}
 
+    def _races(self) -> Iterator[Race]:
+        for entry in self.record.journal.of_type("race"):
+            if handler := _handler(entry):
+                yield Race(handler=handler, ms=int(float(entry["ms"])))
+
     def _effects(self) -> Iterator[Effect]:
         for entry in self.record.journal.of_type("effect"):
             if handler := _handler(entry):
@@ -257,6 +265,11 @@ class RecordReader:
         for error, (at, scene) in firsts.items():
             lack = None if scene == "start" else self._lack_behind_error(at)
             yield error.but(scene=scene, stage_lacks=lack)
+        # An extension that changes Pi's own code fails outside any handler.
+        for scene, refusal in self.record.refusals.items():
+            if refusal.get("by") and CODE_ERROR.search(refusal["error"]) and scene != "resume":
+                handler = Handler(path=refusal["by"], event="Pi's own code")
+                yield self._error(handler, refusal["error"]).but(scene=scene)
 
     def _error(self, handler: Handler, text: str) -> ExtensionError:
         conflict = _CONFLICT.fullmatch(text) if handler.event is None else None

@@ -94,6 +94,9 @@ def cause_of(facts: InstallFacts, error: ExtensionError) -> PackageFault | None:
             return cause
     if cause := _in_pis_words(installed, message):
         return cause
+    # The loader rewrites the name of a module that it cannot find.
+    if error.handler.event is None and "Cannot find module" in message:
+        return next((cause for cause in causes if cause.severity == "error"), None)
     # A missing name has no name in the message once the code has renamed it or passed it on.
     if error.handler.event is None and _USE_OF_NOTHING.search(message):
         mismatches = (cause for cause in causes if cause.reason in _OF_WRONG_PI)

@@ -37,7 +37,11 @@ def _no_start(facts: InstallFacts) -> Iterator[Finding]:
     if not is_late and (probe.outcome != "failed" or has_other_cause):
         return
     reason = reasons.PI_START_TIMEOUT if is_late else reasons.PI_START_FAILED
-    fix = [Remedy(text=MORE_TIME)] if is_late else []
+    was_stuck = probe.unfinished and probe.unfinished.how == "stalled"
+    more_time = (
+        "If it is only slow, allow it more time with --timeout 120." if was_stuck else MORE_TIME
+    )
+    fix = [Remedy(text=more_time)] if is_late else []
     message = f"{probe.why}{time_used(facts)}."
     if not probe.culprit:
         fix.append(find_culprit())
@@ -80,6 +84,24 @@ def _no_end(facts: InstallFacts, unfinished: Unfinished) -> Iterator[Finding]:
         location=source_of(facts, path) if path else None,
         culprits=[culprit_of(facts, path)] if path else [],
     )
+
+
+@check("startup", observes=(WHOLE_RUN,))
+def check_races(facts: InstallFacts) -> Iterator[Finding]:
+    for path, race in {race.handler.path: race for race in facts.probe.races}.items():
+        is_solpi = facts.is_solpi(path)
+        advice = "Update it. Its author should clear the timer in session_shutdown."
+        yield PI_CRASHED.finding(
+            path,
+            f"Pi exits if /new, /reload or /resume comes within {race.ms / 1000:g} s of "
+            f"{_doer(facts, race.handler)}: a timer then uses the old session's ctx.",
+            [Remedy(text=advice), *([] if is_solpi else [turn_off(facts, path)])],
+            # Every release of SoL-Pi has one, so its users can do nothing about it.
+            severity="info" if is_solpi else "warning",
+            location=source_of(facts, path),
+            culprits=[culprit_of(facts, path)],
+            about="timer",
+        )
 
 
 def _doer(facts: InstallFacts, handler: Handler) -> str:

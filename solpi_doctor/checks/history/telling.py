@@ -66,7 +66,7 @@ def update_or_turn_off(facts: InstallFacts, path: str, *, is_sure: bool = True) 
     name = name_of(facts, path)
     update = update_package(facts, package_at(facts, path), None, f"Update {name}")
     lead = (
-        "If that does not help, turn it off"
+        "To turn it off, if that does not help"
         if update
         else f"Update or correct {name}. To turn it off"
     )

@@ -76,7 +76,9 @@ def _finding(facts: InstallFacts, tools: Sequence[FailingTool], owner: str | Non
     return TOOL_KEEPS_FAILING.finding(
         ", ".join(names),
         sentences(
-            f"The last {count:,} calls of {listed(names)} failed in the same way, {when}",
+            f"The last {count:,} calls of {listed(names)} failed in the same way, {when}"
+            if count > 1
+            else f"{listed(names)} has not worked once, and failed {when}",
             last.said and f'The error: "{last.said.rstrip(".")}"',
             words,
         ),

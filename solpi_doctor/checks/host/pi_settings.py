@@ -27,6 +27,7 @@ _EFFECTS = {
     "terminal-crash": "Pi crashes on it as it starts in a terminal.",
     "no-prompts": "Every prompt fails.",
     "no-tools": "Pi turns all its own tools off.",
+    "searches": "Pi takes each character for a path, and searches the disk for minutes.",
     "misread": "Pi does not load what it names.",
 }
 # Settings that no plan deletes, and what it would mean to.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
 from solpi_doctor.catalogue.reasons.day import RESOURCE_NOT_LOADED
+from solpi_doctor.checks.common.from_changes import by_installing
 from solpi_doctor.checks.common.naming import located, spelled
 from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.registry import check
@@ -19,8 +20,11 @@ from solpi_doctor.system.text import counted, printable
 @check("packages", observes=(START,))
 def check_resources(facts: InstallFacts) -> Iterator[Finding]:
     alike: dict[tuple[object, ...], list[Unused]] = {}
+    strays = [stray.path for stray in facts.sources.strays]
     for unused in facts.losses.unused:
-        entry = unused.keys and unused.name
+        if unused.cause == "misplaced" and any(is_within(path, unused.name) for path in strays):
+            continue
+        entry = unused.name if unused.listed_at else None
         cause = (unused.kind, unused.cause, unused.why, entry, _is_override(facts, unused))
         alike.setdefault(cause, []).append(unused)
     for group in alike.values():
@@ -52,6 +56,11 @@ def _what_is_wrong(unused: Unused) -> str:
         return f"The listed {what} does not exist, and Pi skips it without a word."
     if unused.cause == "collision":
         return f"Pi skips the {what}, since {printable(unused.winner or '')} has the same name."
+    if unused.cause == "misplaced":
+        folder = printable(unused.meant or "")
+        return f"Pi does not read {printable(unused.name)}, since it looks in {folder}."
+    if unused.cause == "empty":
+        return f'Pi loads nothing from the {what}: its package.json has no "pi" key.'
     if unused.cause == "complaint":
         return f"Pi loads the {what}, and warns: {unused.why}."
     return f"Pi does not use the {what}: {unused.why}."
@@ -61,6 +70,13 @@ def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
     first = group[0]
     if first.cause == "collision":
         return _without_the_losers(facts, group)
+    if first.cause == "misplaced":
+        text = f"Move it into {printable(first.meant or '')}."
+        if first.meant == facts.locations.agent_dir:
+            text += " Only PI_CODING_AGENT_DIR gives Pi another folder than ~/.pi/agent."
+        return Remedy(text=text)
+    if first.cause == "empty":
+        return _for_an_empty_package(facts, first)
     if first.listed_at is None:
         return Remedy(text="Correct that file, or delete it.")
     file, where = first.listed_at.path, spelled(first.listed_at)
@@ -75,6 +91,13 @@ def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
         # The folder may only be unmounted or misspelt.
         needs_consent=first.cause == "absent",
     )
+
+
+def _for_an_empty_package(facts: InstallFacts, unused: Unused) -> Remedy:
+    if not unused.meant:
+        return Remedy(text="Update it, or remove it: this version is no package for Pi.")
+    lead = 'Update it to a version that lists its "pi.extensions". To load its file as it is, run:'
+    return by_installing(facts, lead, unused.meant, "user").but(needs_consent=True)
 
 
 def _without_the_losers(facts: InstallFacts, group: list[Unused]) -> Remedy:

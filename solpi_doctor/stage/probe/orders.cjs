@@ -1,7 +1,7 @@
 // What a user does in Pi, done when the doctor orders it.
 const { setImmediate: nextTurn, setTimeout: sleep } = require("node:timers/promises");
 const { changeModel, ensureModel } = require("./model.cjs");
-const { letPause, fireOlder } = require("./pending.cjs");
+const { fireOlder, letPause, MOMENT_MS } = require("./pending.cjs");
 const probe = require("./state.cjs");
 
 // An extension can delay or queue a run, as OCC does. A run counts as stopped when Pi was idle this
@@ -54,7 +54,7 @@ async function run(begin) {
 
 // The old session's timers would fire sooner or later in the new one.
 async function leave(change) {
-  await letPause();
+  await letPause(MOMENT_MS);
   await settle();
   const fire = fireOlder();
   if ((await change())?.cancelled) return { skipped: "an extension cancelled it" };
@@ -69,7 +69,10 @@ const ORDERS = {
     await probe.session.prompt(`/${probe.NAME}`);
     await draw();
   },
-  settled: () => probe.tellSettled(),
+  async settled() {
+    await letPause();
+    await probe.tellSettled();
+  },
   prompt: ({ text }) => run(() => probe.session.prompt(text)),
   customMessage: ({ text }) => run(() =>
     probe.session.sendCustomMessage({ customType: probe.NAME, content: text, display: true }, { triggerTurn: true })),

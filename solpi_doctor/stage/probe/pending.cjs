@@ -1,31 +1,52 @@
 // What extensions have begun and not finished. A day that takes a second must neither overtake their
 // short work, as no user would, nor wait for their timers.
+const { AsyncLocalStorage } = require("node:async_hooks");
 const { ChildProcess } = require("node:child_process");
 const { syncBuiltinESMExports } = require("node:module");
 const timers = require("node:timers");
 const { setTimeout: sleep } = require("node:timers/promises");
 const probe = require("./state.cjs");
 
-// A timeout this short has run out by the time that a user has read an answer and typed a command.
+// A timeout this short has run out before any user can type a command.
+const MOMENT_MS = 999;
+// This one mostly has, so it ends Pi only for a user who is quick.
 const PAUSE_MS = 5000;
 const LONGEST_WAIT_MS = 2000;
 const ROUNDS = 3;
 const armed = new Set();
 const children = new Set();
+// In a timer's callback: its delay, if it is a brief one that does not come again.
+const brief = new AsyncLocalStorage();
 const startTimer = timers.setTimeout;
 
 function watchTimers(name) {
   const watched = new Proxy(timers[name], {
     apply(original, self, given) {
-      const timer = Reflect.apply(original, self, given);
-      if (probe.caller()) armed.add(timer);
+      if (!probe.caller()) return Reflect.apply(original, self, given);
+      const isBrief = name === "setTimeout" && given[1] <= PAUSE_MS && !brief.getStore();
+      const timer = brief.run({ ms: isBrief ? given[1] : undefined }, Reflect.apply, original, self, given);
+      armed.add(timer);
       return timer;
     },
   });
   timers[name] = globalThis[name] = watched;
 }
 
+// Such a crash is noted, and the day goes on.
+function outliveRaces() {
+  const { emit } = process;
+  process.emit = function (name, ...given) {
+    const [error] = given;
+    const ms = brief.getStore()?.ms;
+    const isRace = ms && /^uncaughtException/.test(String(name)) && /ctx is stale/.test(error?.message);
+    if (!isRace) return emit.call(this, name, ...given);
+    probe.note("race", { ms, path: probe.ownerInStack(error.stack) ?? probe.actor(), event: probe.began.getStore()?.event });
+    return true;
+  };
+}
+
 function install() {
+  outliveRaces();
   ["setTimeout", "setInterval"].forEach(watchTimers);
   ChildProcess.prototype.spawn = new Proxy(ChildProcess.prototype.spawn, {
     apply(spawn, child, given) {
@@ -64,10 +85,10 @@ async function fire(due) {
 }
 
 // A timer that is fired may set the next.
-async function letPause() {
+async function letPause(ms = PAUSE_MS) {
   await finishShortWork();
   for (let round = 0; round < ROUNDS; round++) {
-    await fire(stillArmed().filter((timer) => !timer._repeat && timer._idleTimeout <= PAUSE_MS));
+    await fire(stillArmed().filter((timer) => !timer._repeat && timer._idleTimeout <= ms));
   }
 }
 
@@ -77,4 +98,4 @@ function fireOlder() {
   return () => fire(older);
 }
 
-module.exports = { fireOlder, install, letPause };
+module.exports = { fireOlder, install, letPause, MOMENT_MS };

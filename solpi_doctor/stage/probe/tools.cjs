@@ -52,6 +52,7 @@ function recordExtensions() {
   answer.extensions = probe.loaded.extensions.map(({ path, tools, handlers }) => ({
     path,
     tools: [...tools.keys()],
+    tools_without_code: [...tools].filter(([, { definition }]) => typeof definition?.execute !== "function").map(([name]) => name),
     hooks: [...handlers].filter(([, list]) => list.length).map(([event]) => event),
   }));
 }
