@@ -8,6 +8,7 @@ from typing import Any, Literal
 from solpi_doctor.install.scenes import SceneName
 from solpi_doctor.pi.target import HistoryScope
 from solpi_doctor.stage.conversation import Conversation
+from solpi_doctor.stage.privacy import SaidSoFar
 from solpi_doctor.stage.script import Script
 from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
 
@@ -113,7 +114,10 @@ class _User:
 
     def _resume(self) -> None:
         copy = copy_of_session(self._talk.stage, self._plan.resumed or HistoryScope())
-        self._talk.record.resumed = copy.original
+        self._talk.catch_up()
+        record = self._talk.record
+        record.resumed = copy.original
+        record.before_resume = SaidSoFar.of(record.journal, record.answer, record.stderr)
         self._then_prompt("resume", path=str(copy.path))
 
     def _then_prompt(self, order: str, **given: Any) -> None:

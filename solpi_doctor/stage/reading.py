@@ -34,8 +34,10 @@ from solpi_doctor.stage.day_facts import day_of
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.guarding import confinement_shown
 from solpi_doctor.stage.loader_log import error_line
+from solpi_doctor.stage.privacy import without_later_paths
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
 from solpi_doctor.stage.refusals import lack_before, lack_named_in
+from solpi_doctor.stage.stacks import class_in, place_in
 from solpi_doctor.system.secrets import scrub
 
 _MOST_DENIALS = 100
@@ -57,7 +59,7 @@ class RecordReader:
         errors = tuple(dict.fromkeys(self._errors()))
         outcome, why = self._outcome(errors)
         asked = answer.get("route")
-        return Probe(
+        probe = Probe(
             outcome=outcome,
             why=why,
             culprit=self._culprit() if outcome in ("timeout", "failed") else None,
@@ -77,10 +79,14 @@ class RecordReader:
             day=day_of(self.record, self.safe),
             has_resources=answer.get("hasResources"),
         )
+        before = self.record.before_resume
+        return without_later_paths(probe, before, self.stage.unstaged) if before else probe
 
     def safe(self, text: str, extension: str | None = None) -> str:
         """Another program's words, fit for a report. `extension` is the path of who said them."""
-        return text and self._allow_list(extension).quote(self.stage.unstaged(text))
+        allowed, before = self._allow_list(extension), self.record.before_resume
+        quote = allowed.quote if before is None or text in before else allowed.quote_wording
+        return text and quote(self.stage.unstaged(text))
 
     @cached_property
     def _allow_list(self) -> Callable[[str | None], AllowList]:
@@ -264,12 +270,18 @@ class RecordReader:
                 firsts.setdefault(self._error(handler, str(raw.get("error"))), (at, raw["scene"]))
         for error, (at, scene) in firsts.items():
             lack = None if scene == "start" else self._lack_behind_error(at)
-            yield error.but(scene=scene, stage_lacks=lack)
+            stack = str(self.record.journal.entries[at].get("stack"))
+            yield self._with_stack(error, stack).but(scene=scene, stage_lacks=lack)
         # An extension that changes Pi's own code fails outside any handler.
         for scene, refusal in self.record.refusals.items():
             if refusal.get("by") and CODE_ERROR.search(refusal["error"]) and scene != "resume":
                 handler = Handler(path=refusal["by"], event="Pi's own code")
                 yield self._error(handler, refusal["error"]).but(scene=scene)
+
+    def _with_stack(self, error: ExtensionError, stack: str) -> ExtensionError:
+        entry = os.path.realpath(error.handler.path)
+        files = {entry, *self.record.loader.files_by_extension().get(entry, ())}
+        return error.but(message=class_in(stack) + error.message, place=place_in(stack, files))
 
     def _error(self, handler: Handler, text: str) -> ExtensionError:
         conflict = _CONFLICT.fullmatch(text) if handler.event is None else None

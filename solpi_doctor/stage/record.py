@@ -7,6 +7,7 @@ from typing import Any, Literal
 from solpi_doctor.install.scenes import SceneName
 from solpi_doctor.stage.journal import Entry, Journal
 from solpi_doctor.stage.loader_log import LoaderLog
+from solpi_doctor.stage.privacy import SaidSoFar
 from solpi_doctor.stage.script import Request
 
 PROBE_EXTENSION = str(Path(__file__).with_name("probe") / "index.js")
@@ -44,5 +45,6 @@ class RunRecord:
     refusals: dict[SceneName, Entry] = field(default_factory=dict)
     # The real log, of which a copy was resumed.
     resumed: str | None = None
+    before_resume: SaidSoFar | None = None
     # By the monotonic clock: "launched", "ready" (Pi answers), "prompted", "request" and "ended".
     times: dict[str, float] = field(default_factory=dict)

@@ -133,6 +133,30 @@ def test_identifiers_of_the_code_are_shown_and_its_strings_and_comments_are_not(
 
 
 @pytest.mark.faults
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("delete the old files first", "[redacted]"),
+        ("user wants to stop", "[redacted]"),
+        ("user", "user"),
+        ("cannot restore the state of delete the files", "cannot restore the state of [redacted]"),
+        ("cannot restore my files", "[redacted]"),
+        ("Warning: delete the files", "[redacted]"),
+        ("ENOENT: no such file or directory, open '/tmp'", "ENOENT: [redacted]"),
+        ("TypeError: entry.details is not iterable", "TypeError: entry.details is not iterable"),
+        ("the new server is not defined", "[redacted] is not defined"),
+        (
+            "Cannot read properties of null (reading 'delete')",
+            "Cannot read properties of null (reading '[redacted]')",
+        ),
+    ],
+)
+def test_of_private_prose_only_the_programs_own_wording_is_shown(tmp_path, text, shown):
+    code = "if (entry.role == 'user') throw Error(`cannot restore the state of ${entry.details}`);"
+    (tmp_path / "index.ts").write_text(code)
+    assert AllowList(code=[str(tmp_path)]).quote_wording(text) == shown
+
+
 def test_repetitive_text_does_not_hang():
     # A regular expression cannot be interrupted in process.
     units = ["-", "a.", "/a ", "://a:", '"', "key '", "a=", "1,", "Command failed: a=", "\\", " "]

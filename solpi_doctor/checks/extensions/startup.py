@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding, Fix, Location, Remedy, Severity, worst_first
 from solpi_doctor.catalogue.reasons import install as reasons
 from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
-from solpi_doctor.checks.common.naming import name_of, source_of
+from solpi_doctor.checks.common.naming import located, name_of, source_of
 from solpi_doctor.checks.common.needs import WHOLE_RUN
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, turn_off
@@ -154,5 +154,5 @@ def _runtime_error(facts: InstallFacts, error: ExtensionError, event: str) -> Fi
         severity=severity,
         culprits=[culprit_of(facts, path)],
         about=event,
-        location=Location(path=path),
+        location=located(error.place) or Location(path=path),
     )

@@ -4,6 +4,7 @@ AllowList().quote(providers_error)
 AllowList(names=tool_names, code=[package_folder]).quote(extensions_error)
 """
 
+import errno
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -75,6 +76,18 @@ _SIGNS = frozenset(
     ("", "-", "--", "=", "==", "===", "|", "||", "&", "&&", "*", "+", "^", "/", "#", "$", "@")
 ) | frozenset("\u2192\u2013\u2014\u2022\u2026")
 _SIGIL = re.compile(r"(?:--?|[$@#*.]|node:|npm:|bun:|builtin:)(?=\w)")
+_HEAD = re.compile(r"(\w+): ")
+# JavaScript's commonest errors. The one group of each is a name, which may have been computed.
+_ENGINES_SENTENCE = re.compile(
+    r"Cannot (?:read|set) properties of (?:undefined|null) \((?:reading|setting) '(.*)'\)"
+    r"|(.*) is not (?:a function|a constructor|iterable|defined|valid JSON)",
+    re.DOTALL,
+)
+
+
+def _names_a_failure(word: str) -> bool:
+    is_errors_class = word.endswith("Error") and is_class_or_code(word)
+    return is_errors_class or word == "Error" or word in errno.errorcode.values()
 
 
 class AllowList:
@@ -91,6 +104,19 @@ class AllowList:
         text = without_values(_COLOUR.sub("", text))
         line = " ".join("".join(self._pieces(text)).split())
         return shortened(_MARKS.sub(REDACTED, line), limit)
+
+    def quote_wording(self, text: str) -> str:
+        """For a text that may hold private prose: only the wording that a program gave it."""
+        head = _HEAD.match(text)
+        lead = head[0] if head and _names_a_failure(head[1]) else ""
+        rest = text[len(lead) : _MOST_READ]
+        if sentence := _ENGINES_SENTENCE.fullmatch(rest):
+            name = sentence.lastindex or 0
+            if all(part in self._code for part in re.split(r"\??\.", sentence[name])):
+                return self.quote(text)
+            return f"{lead}{rest[: sentence.start(name)]}{REDACTED}{rest[sentence.end(name) :]}"
+        opening = self._code.string_that_opens(rest)
+        return self.quote(f"{lead}{opening}" + f" {REDACTED}" * (opening != rest))
 
     def _pieces(self, text: str) -> Iterator[str]:
         position = 0

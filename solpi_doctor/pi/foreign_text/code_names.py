@@ -14,6 +14,7 @@ from solpi_doctor.system.limits import MIB, TooLargeError
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _MOST_BYTES = 8 * MIB
 _MOST_LISTED = 2000
+_SHORTEST_STRING = 4
 _DEPENDENCIES = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
 
 
@@ -32,6 +33,20 @@ class CodeNames:
         name = word.encode()
         holders = (file for file in self._sources.items() if any(occurrences(file[1], name)))
         return any(name in _identifiers(path, data) for path, data in holders)
+
+    def string_that_opens(self, text: str) -> str:
+        """The longest string of the code, up to its first placeholder, with which `text` begins.
+
+        One word alone could be anyone's, so it counts only if it is all of the text.
+        """
+        whole = text.encode(errors="replace")
+        start = re.escape(whole[:_SHORTEST_STRING])
+        quoted = re.compile(rb"""(["'`])(?=%b)((?:(?!\1|\$\{)[^\\\n])+)""" % start)
+        strings = (found[2] for data in self._sources.values() for found in quoted.finditer(data))
+        fitting = (
+            one for one in strings if one == whole or (b" " in one and whole.startswith(one))
+        )
+        return max(fitting, key=len, default=b"").decode(errors="replace")
 
     @cached_property
     def _packages(self) -> set[str]:
