@@ -79,6 +79,7 @@ def test_a_failed_trial_that_passes_now_is_gone(compared):
         ("resume", played(a_day(resume=NO_SESSION_YET)), False),
         ("resume", played(a_day(resume=TOO_LARGE), extensions=()), True),
         ("resume", played(None), False),
+        ("resume", played(a_day().but(set_aside=(THROWER[0].path,))), False),
         ("compaction", played(a_day(resume=NO_SESSION_YET)), True),
         ("compaction", played(a_day(GLANCE), fusion=None), False),
         ("first-prompt", played(a_day(), fusion="not-run"), False),

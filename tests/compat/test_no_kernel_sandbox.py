@@ -7,9 +7,11 @@ import pytest
 
 from tests.compat.all_faults import FAULTS
 from tests.compat.faults_trials import FS, bash_wrapper, hook
-from tests.support.install import NEWEST_PI, Install, at_start, write
+from tests.support.install import at_start, write
 from tests.support.kernels import IS_HIDDEN, emulate_landlock, hide_sandbox
 from tests.support.launchers import CLI, put_on_path
+from tests.support.recorded import seeded
+from tests.support.selection import full
 
 CONFINED, UNVERIFIED = "EXTENSION_CONFINED", "TOOL_SURFACE_UNVERIFIED"
 FUSION = "actionFusion"
@@ -26,12 +28,10 @@ def works(result):
     return {key for key, answers in result.report["mechanisms"].items() if answers["works"]}
 
 
-@pytest.mark.parametrize("name", FAULTS if IS_HIDDEN else SOME_FAULTS)
+@pytest.mark.parametrize("name", [name if name in SOME_FAULTS else full(name) for name in FAULTS])
 def test_a_seeded_fault_gets_the_same_errors(name, tmp_path):
-    fault = FAULTS[name]
-    install = Install(tmp_path, fault.only[0] if fault.only else NEWEST_PI)
-    flags = fault.seed(install)
-    result = without_kernel(install, *["--", *flags] if flags else [])
+    install, flags = seeded(name, tmp_path)
+    fault, result = FAULTS[name], without_kernel(install, *flags)
     assert result.codes("error") - (install.errors_anyway - fault.errors) == fault.errors
     assert result.codes("warning") - (install.errors_anyway - fault.warnings) == fault.warnings
 

@@ -56,6 +56,9 @@ def _has_replayed(now: InstallFacts, then: InstallFacts, finding: Finding) -> bo
     scenes = _scenes_up_to(then, finding)
     if scenes == ["start"]:
         return True
+    set_aside = now.probe.day.set_aside if now.probe.day else ()
+    if not blamed.isdisjoint(owner_name(now, path) for path in set_aside):
+        return False
     tried = {trial.mechanism for trial in then.trials if trial.result != "not-run"}
     had_trials = tried.isdisjoint(untried_mechanisms(now)) and now.probe.outcome == "answered"
     if not (now.probe.day and scenes):
@@ -71,8 +74,7 @@ def _scenes_up_to(facts: InstallFacts, finding: Finding) -> list[SceneName]:
     scenes = probe.day.scenes if probe.day else ()
     begun = [scene.name for scene in scenes if scene.result in ("played", "cut-short")]
     failed = {error.scene for error in probe.errors if error.handler.path == finding.subject}
-    if probe.unfinished:
-        failed.add(probe.unfinished.scene)
+    failed |= {end.scene for end in (probe.unfinished, *probe.later_ends) if end}
     ends = (number for number, name in enumerate(begun, 1) if name in failed)
     return begun[: max(ends, default=len(begun))]
 

@@ -7,7 +7,7 @@ from solpi_doctor.catalogue.finding import Finding, Remedy, Severity
 from solpi_doctor.catalogue.reasons.day import REQUEST_INVALID
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.naming import name_of, source_of
-from solpi_doctor.checks.common.needs import REQUEST, START
+from solpi_doctor.checks.common.needs import WHOLE_RUN, REQUEST, START
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, turn_off
 from solpi_doctor.checks.extensions.claims import loaded_files
@@ -22,7 +22,7 @@ from solpi_doctor.system.text import printable
 _MOST_NAMED = 3
 
 
-@check("startup", observes=(START,), explains=(TOOL_SURFACE_UNVERIFIED,))
+@check("startup", observes=(REQUEST, WHOLE_RUN), explains=(TOOL_SURFACE_UNVERIFIED,))
 def check_request_is_built(facts: InstallFacts) -> Iterator[Finding]:
     unbuilt = facts.requests.unbuilt
     if unbuilt is None or unbuilt.scene == "resume":
@@ -34,7 +34,7 @@ def check_request_is_built(facts: InstallFacts) -> Iterator[Finding]:
     yield _finding(facts, "unbuilt", message, owner, is_observed=True)
 
 
-@check("requests", observes=(REQUEST,))
+@check("requests", observes=(REQUEST, WHOLE_RUN))
 def check_providers_rules(facts: InstallFacts) -> Iterator[Finding]:
     # What only a resumed session breaks is that session's fault.
     sent = [breach for breach in _known(facts) if breach.provider and breach.scene != "resume"]
