@@ -39,7 +39,8 @@ class Diagnosis:
         return all(self._covers(finding, maker, earlier) for maker in made)
 
     def _covers(self, finding: Finding, maker: Check, earlier: "Diagnosis") -> bool:
-        needs = maker.observes if finding.basis == "observed" else ()
+        # What files alone showed, files show again. A need that `covers` is about a run either way.
+        needs = (need for need in maker.observes if need.covers or finding.basis == "observed")
         sides = (_of_type(maker.takes[0], side.facts) for side in (self, earlier))
         return maker not in self.not_run and all(
             need.covers(now, then, finding) if need.covers else need.is_met(now)

@@ -7,9 +7,11 @@ import pytest
 from solpi_doctor.commands.compare import compare_bundles
 from solpi_doctor.commands.many_bundles import many_bundles
 from solpi_doctor.examine.compat_table import Start, column_of, hosts_and_findings
-from solpi_doctor.install.probe import ExtensionError, Handler, Probe, Unfinished
+from solpi_doctor.install.losses import Losses, McpFailure
+from solpi_doctor.install.probe import ExtensionError, Handler, McpServer, Probe, Unfinished
 from solpi_doctor.install.scenes import NO_SESSION_YET, Day, Scene, SceneName
 from solpi_doctor.install.trial import Trial
+from solpi_doctor.pi.settings import Place
 from solpi_doctor.render.formats import Format
 from solpi_doctor.render.views.many_bundles import view
 from solpi_doctor.report.compat import CompatReport
@@ -98,6 +100,17 @@ def test_a_crash_in_a_scene_that_was_left_out_is_not_gone(compared):
     crash = Unfinished(how="exited", scene="compaction")
     before = played(Day(scenes=scenes, in_terminal=True), unfinished=crash)
     assert codes(compared(before, played(a_day(GLANCE))).unconfirmed) == ["PI_CRASHED"]
+
+
+@pytest.mark.parametrize("not_started", [None, "no sandbox would confine it"])
+def test_a_failed_handshake_is_gone_only_if_the_server_started(compared, not_started):
+    place = Place(path="/home/user/.pi/agent/mcp.json")
+    failure = McpFailure(name="notes", cause="handshake", why="it exited", place=place)
+    server = McpServer(name="notes", path=place.path, not_started=not_started)
+    before = played(a_day()).but(losses=Losses(mcp_failures=(failure,)))
+    report = compared(before, played(a_day(), mcp_servers=(server,)))
+    assert codes(report.unconfirmed if not_started else report.gone) == ["MCP_SERVER_FAILED"]
+    assert report.after.not_tried == (("the MCP tools of notes",) if not_started else ())
 
 
 @pytest.mark.parametrize("name", FAULTS)

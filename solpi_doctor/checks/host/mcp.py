@@ -7,10 +7,11 @@ from solpi_doctor.catalogue.reasons.day import MCP_SERVER_FAILED
 from solpi_doctor.checks.common.from_changes import by_merging
 from solpi_doctor.checks.common.naming import located, spelled
 from solpi_doctor.checks.common.needs import REQUEST
-from solpi_doctor.checks.registry import check
+from solpi_doctor.checks.registry import Need, check
 from solpi_doctor.install.changes import RenameKey, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.losses import McpFailure
+from solpi_doctor.system.phrases import listed
 from solpi_doctor.system.text import printable
 
 _CAUSES = {
@@ -20,7 +21,25 @@ _CAUSES = {
 }
 
 
-@check("packages", observes=(REQUEST,))
+def _not_started(facts: InstallFacts) -> list[str]:
+    return [server.name for server in facts.probe.mcp_servers or () if server.not_started]
+
+
+def _would_fail_again(now: InstallFacts, _: InstallFacts, finding: Finding) -> bool:
+    """An entry and its program are judged with no start."""
+    is_started = REQUEST.is_met(now) and finding.subject not in _not_started(now)
+    return is_started or finding.basis == "observed"
+
+
+_SERVERS = Need(
+    lambda facts: f"the MCP tools of {printable(listed(_not_started(facts)))}",
+    lambda facts: not _not_started(facts),
+    _would_fail_again,
+    rests_on=REQUEST,
+)
+
+
+@check("packages", observes=(REQUEST, _SERVERS))
 def check_mcp_servers(facts: InstallFacts) -> Iterator[Finding]:
     for failure in facts.losses.mcp_failures:
         message = _CAUSES[failure.cause].format(name=printable(failure.name), why=failure.why)
