@@ -49,7 +49,7 @@ def _ran_no_extension(run: Run) -> bool:
 def _failures(probe: Probe, *, is_control: bool = False) -> Iterator[Suspicion]:
     """Each as a suspicion that has not been tried. A syntax error is the same everywhere."""
     for error in probe.errors:
-        if error.scene in (None, "start") and not error.place:
+        if error.scene == "start" or not (error.scene or error.place):
             yield Suspicion(handler=error.handler, how="threw", said=error.message)
     ended = probe.unfinished
     if not ended or not (is_control or ended.scene == "start"):
