@@ -29,8 +29,8 @@ def bundle(
 ) -> Shown:
     """Write one redacted file for support.
 
-    doctor, status, explain, evidence and graph read it with --from. It is written whatever the
-    findings are, and the exit status is that of the findings.
+    doctor, status, explain, evidence, graph and profile read it with --from. It is written whatever
+    the findings are, and the exit status is that of the findings.
     """
     from solpi_doctor.commands.bundle import bundle
     from solpi_doctor.render.views.bundle import view

@@ -6,14 +6,16 @@ from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.commands.evidence import evidence_report
 from solpi_doctor.commands.explain_status import explanation_of
 from solpi_doctor.commands.graph import graph_report
+from solpi_doctor.commands.profile import profile_report
 from solpi_doctor.commands.status import status_report
 from solpi_doctor.report.archive import EvidenceReport
 from solpi_doctor.report.doctor import DoctorReport
 from solpi_doctor.report.explain import ExplainReport
 from solpi_doctor.report.graph import GraphReport
+from solpi_doctor.report.profile import ProfileReport
 from solpi_doctor.report.status import StatusReport
 
-__all__ = ["doctor", "evidence", "explain", "graph", "status"]
+__all__ = ["doctor", "evidence", "explain", "graph", "profile", "status"]
 
 
 def doctor(path: str, *, with_solpi: bool | None = None) -> DoctorReport:
@@ -22,6 +24,10 @@ def doctor(path: str, *, with_solpi: bool | None = None) -> DoctorReport:
 
 def graph(path: str, *, with_solpi: bool | None = None) -> GraphReport:
     return graph_report(read_bundle(path, with_solpi).install)
+
+
+def profile(path: str) -> ProfileReport:
+    return profile_report(read_bundle(path).install)
 
 
 def status(path: str, *, with_solpi: bool | None = None) -> StatusReport:

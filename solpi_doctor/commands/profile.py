@@ -1,4 +1,4 @@
-"""`profile`: what each extension costs at start, on a prompt and in each request."""
+"""`profile`: what each extension costs in time, and what each request is made of."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +7,7 @@ from solpi_doctor.checks.common.naming import package_at
 from solpi_doctor.checks.common.references import culprit_of, references_in
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.policies import PROFILE
+from solpi_doctor.commands.profile_parts import parts_of
 from solpi_doctor.examine.profile import timed
 from solpi_doctor.examine.reading import read
 from solpi_doctor.install.costs import LOAD, Costs, ExtensionCost
@@ -17,6 +18,7 @@ from solpi_doctor.report.profile import (
     ExtensionProfile,
     HookTime,
     PackageProfile,
+    Part,
     ProfileReport,
     Share,
 )
@@ -43,11 +45,14 @@ def profile_report(facts: InstallFacts, cold: Costs | None = None) -> ProfileRep
         (_extension(facts, cost, cold_ms.get(cost.path)) for cost in costs.extensions),
         key=lambda extension: -extension.startup_ms,
     )
-    theirs = _sum(extensions)
+    parts = parts_of(facts)
+    packages = list(_packages(extensions, parts))
+    theirs = _sum(extensions).but(request_chars=_sum(packages).request_chars)
     total = Share(
         startup_ms=round(costs.start.ms),
         prompt_ms=None if costs.request_chars is None else theirs.prompt_ms,
-        request_chars=costs.request_chars,
+        # An old bundle's figure leaves out skills, context files and MCP servers.
+        request_chars=costs.request_chars if parts else None,
         cold_startup_ms=round(cold.start.ms) if cold and cold.start else None,
     )
     pis = Share(
@@ -61,7 +66,8 @@ def profile_report(facts: InstallFacts, cold: Costs | None = None) -> ProfileRep
         pi=pis,
         queued_ms=None if costs.start.queued_ms is None else round(costs.start.queued_ms),
         extensions=tuple(extensions),
-        packages=tuple(sorted(_packages(extensions), key=lambda package: -package.startup_ms)),
+        packages=tuple(sorted(packages, key=lambda package: -package.startup_ms)),
+        parts=parts,
     )
 
 
@@ -94,15 +100,24 @@ def _extension(facts: InstallFacts, cost: ExtensionCost, cold_ms: float | None) 
     )
 
 
-def _packages(extensions: Sequence[ExtensionProfile]) -> Iterator[PackageProfile]:
+def _packages(
+    extensions: Sequence[ExtensionProfile], parts: Sequence[Part]
+) -> Iterator[PackageProfile]:
     members: dict[str, list[ExtensionProfile]] = {}
     for extension in extensions:
         members.setdefault(extension.package or extension.path, []).append(extension)
+    skills = {part.package: part for part in parts if part.kind == "skills" and part.package}
     namesakes = Counter(group[0].name for group in members.values())
     for source, group in members.items():
         name = group[0].name if namesakes[group[0].name] == 1 else source
         paths = tuple(extension.path for extension in group)
-        yield PackageProfile(**dict(_sum(group)), name=name, extensions=paths)
+        share = _sum(group)
+        if part := skills.pop(source, None):
+            share = share.but(request_chars=_total([share.request_chars, part.chars]))
+        yield PackageProfile(**dict(share), name=name, extensions=paths)
+    for part in skills.values():
+        share = _sum([]).but(request_chars=part.chars, cold_startup_ms=None)
+        yield PackageProfile(**dict(share), name=part.name, extensions=())
 
 
 def _sum(shares: Sequence[Share]) -> Share:

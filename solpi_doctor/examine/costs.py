@@ -4,6 +4,7 @@ import os
 import sys
 from typing import Any
 
+from solpi_doctor.examine.request_parts import request_parts
 from solpi_doctor.install.costs import LOAD, Costs, ExtensionCost, Leftover, Span
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.stage.live import Run
@@ -21,6 +22,7 @@ def costs_seen(facts: InstallFacts, run: Run) -> Costs:
         extensions=tuple(_cost_of(path, record.answer) for path in paths),
         start=_start(record),
         request_chars=record.answer["sizes"].get("total"),
+        parts=request_parts(facts, record.answer["sizes"]),
         load_per_core=_load_per_core(),
     )
 
@@ -33,16 +35,20 @@ def _cost_of(path: str, answer: Raw) -> ExtensionCost:
         # Pi's own figures end with the factory, and the probe's only where the next load begins.
         load = times["loads"].get(path, {}) | {"ms": sum(timed_by_pi.values())}
         spans.insert(0, _span(load | {"event": LOAD, "phase": "start"}))
-    was_sent = "total" in sizes
     leftovers = (_leftover(raw) for raw in answer.get("leftovers", ()) if raw["path"] == path)
     return ExtensionCost(
         path=path,
         spans=tuple(spans),
         factory_ms=timed_by_pi.get("factory", 0),
-        tool_chars=sizes["tools"].get(path, 0) if was_sent else None,
-        text_chars=sizes["text"].get(path, 0) if was_sent else None,
+        tool_chars=_chars(sizes, path, "tools"),
+        text_chars=_chars(sizes, path, "tool-lines", "hooks"),
         leftovers=tuple(dict.fromkeys(leftovers)),
     )
+
+
+def _chars(sizes: Raw, path: str, *kinds: str) -> int | None:
+    own = (part for part in sizes["parts"] if part.get("path") == path and part["kind"] in kinds)
+    return sum(part["chars"] for part in own) if "total" in sizes else None
 
 
 def _start(record: RunRecord) -> Span | None:

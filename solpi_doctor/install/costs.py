@@ -6,6 +6,11 @@ from solpi_doctor.system.model import Frozen
 
 # In the place of an event: Pi imports the extension's module, and then calls its factory.
 LOAD = "load"
+# An estimate for English and code. Each model counts in its own way.
+CHARS_PER_TOKEN = 4
+
+# "pi" is what is left: Pi's own prompt, the user's first words and the JSON around it all.
+PartKind = Literal["pi", "system-prompt", "context-file", "skills", "tools", "mcp-server", "hooks"]
 
 
 class Span(Frozen):
@@ -52,12 +57,24 @@ class ExtensionCost(Frozen):
         return any(span.compiled for span in self.spans)
 
 
+class RequestPart(Frozen):
+    kind: PartKind
+    # A file, an extension, a package's or a skills' folder, or an MCP server. None for Pi's own.
+    source: str | None = None
+    # Of skills or tools.
+    count: int | None = None
+    # Below 0 for hooks that take away more than they add.
+    chars: int
+
+
 class Costs(Frozen):
     """Each default means that the fact could not be had."""
 
     extensions: tuple[ExtensionCost, ...] | None = None
     # From the start of Pi's process to the end of its last start-up handler.
     start: Span | None = None
+    # The body of the first request, and what it is made of.
     request_chars: int | None = None
+    parts: tuple[RequestPart, ...] | None = None
     # The machine's load average for each of its cores.
     load_per_core: float | None = None

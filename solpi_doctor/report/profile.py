@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from solpi_doctor.install.costs import PartKind
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.model import Frozen
 
@@ -40,10 +41,26 @@ class ExtensionProfile(Share):
 
 
 class PackageProfile(Share):
-    """The sum of a package's extensions, or one loose extension."""
+    """The sum of a package's extensions and skills, or one loose extension."""
 
     name: str
     extensions: tuple[str, ...]
+
+
+class Part(Frozen):
+    """A part of the first request."""
+
+    kind: PartKind
+    # A package, a loose extension, a file, a folder of skills, an MCP server, or Pi.
+    name: str
+    # The source of the package that it comes from.
+    package: str | None = None
+    # Of skills or tools.
+    count: int | None = None
+    # Null when it was not measured. Below 0 for hooks that take away more than they add.
+    chars: int | None
+    # An estimate.
+    tokens: int | None
 
 
 class ProfileReport(Report):
@@ -51,12 +68,15 @@ class ProfileReport(Report):
     pi_version: str | None
     # Null when Pi did not start.
     total: Share | None = None
+    # All that belongs to no package and no extension.
     pi: Share | None = None
     # The part of the total start for which Pi waited for a core. Null where that is not known.
     queued_ms: int | None = None
     # Both by their time at start, the longest first.
     extensions: tuple[ExtensionProfile, ...] = ()
     packages: tuple[PackageProfile, ...] = ()
+    # The largest first. They sum to the total's `request_chars`.
+    parts: tuple[Part, ...] = ()
 
     def is_complete(self) -> bool:
         return self.total is not None

@@ -9,7 +9,17 @@ from contextlib import contextmanager
 import pytest
 
 from tests.compat.faults_trials import FS, hook
-from tests.support.install import SHORT_STALL, at_start, extension, snapshot, tool, write
+from tests.support.install import (
+    LATER_STAND_IN,
+    NEWEST_PI,
+    SHORT_STALL,
+    Install,
+    at_start,
+    extension,
+    snapshot,
+    tool,
+    write,
+)
 from tests.support.kernels import hide_sandbox
 from tests.support.selection import full
 
@@ -182,3 +192,20 @@ def test_a_cure_that_is_being_tried_reaches_the_control(one_install):
     plan = one_install.untouched("fix-plan")
     assert PASSED in doubts(plan)["reader.ts"]
     assert "reader.ts" not in json.dumps(plan.report["edits"])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("options", [{}, {"preexec_fn": hide_sandbox}], ids=["kernel", "guard"])
+def test_what_real_packages_are_refused_excuses_no_other_extension(tmp_path, options):
+    install = Install(tmp_path, NEWEST_PI, LATER_STAND_IN)
+    install.real_packages()
+    install.env["TRACKER_API_KEY"] = "trk_0123"
+    install.pi("--mode", "rpc", timeout=600, cold=True)
+    listed = json.loads((install.agent / "settings.json").read_text())["packages"]
+    faulty = install.package("faulty", at_start("throw new Error('No luck');"))
+    install.settings(packages=[*listed, str(faulty)])
+    install.loose("keyed.ts", CHECKS_KEY)
+    result = install.json("doctor", timeout=600, **options)
+    assert result.codes("error", "warning") == {UNVERIFIED, "EXTENSION_RUNTIME_ERROR"}
+    assert "faulty" in result.finding("EXTENSION_RUNTIME_ERROR")["message"]
+    assert PASSED in doubts(result)["keyed.ts"]

@@ -9,10 +9,10 @@ from solpi_doctor.checks.common.needs import WHOLE_RUN
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, turn_off
 from solpi_doctor.checks.registry import Need, check
+from solpi_doctor.install.costs import CHARS_PER_TOKEN
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.requests import CacheBreak, RequestPart
 
-_CHARS_PER_TOKEN = 4
 _PLACES: dict[RequestPart, str] = {
     "tools": "the list of tools, at tool {}",
     "system": "the system prompt, at line {}",
@@ -45,7 +45,7 @@ def check_prompt_cache(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _cost(broken: CacheBreak) -> str:
-    tokens = broken.chars_paid_again // _CHARS_PER_TOKEN
+    tokens = broken.chars_paid_again // CHARS_PER_TOKEN
     share = broken.chars_paid_again / max(broken.chars, 1)
     on_stage = f"about {tokens:,} tokens ({share:.0%} of the request) on the stage"
     if broken.is_bounded:

@@ -1,14 +1,24 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from solpi_doctor.render.view import Section, View
-from solpi_doctor.report.profile import ExtensionProfile, ProfileReport, Share
+from solpi_doctor.report.profile import ExtensionProfile, Part, ProfileReport, Share
 from solpi_doctor.system.text import counted
 
 _LONGEST_BAR = 16
+_LONGEST_PART_BAR = 12
 _LONGEST_NAME = 28
 _WORTH_TELLING_MS = 50
 _MOST_TOLD = 8
+_MOST_PARTS = 20
 _BUSY_SHARE = 0.1
+_KINDS = {
+    "pi": "own prompt",
+    "system-prompt": "system prompt",
+    "context-file": "context file",
+    "hooks": "hooks",
+    "tools": "tools",
+    "mcp-server": "MCP server",
+}
 
 
 def view(report: ProfileReport) -> View:
@@ -23,6 +33,7 @@ def view(report: ProfileReport) -> View:
     sections = [
         _shares(report, total, pi),
         _longest_steps(report),
+        _request(report.parts),
         Section("", [(note,) for note in _notes(report, total)]),
     ]
     return View(headline, sections, listing=True)
@@ -34,26 +45,54 @@ def _shares(report: ProfileReport, total: Share, pi: Share) -> Section:
     has_cold = total.cold_startup_ms is not None
 
     def row(name: str, share: Share, *, with_bar: bool = True) -> list[str]:
-        figures = [share.startup_ms, share.prompt_ms, share.request_chars]
+        figures = [share.startup_ms, share.prompt_ms]
         if has_cold:
             figures.insert(1, share.cold_startup_ms)
-        bar = "#" * round(_LONGEST_BAR * share.startup_ms / longest) if with_bar else ""
-        cells = ("-" if figure is None else f"{figure:,}" for figure in figures)
-        return [_fitted(name), *cells, bar]
+        bar = _bar(share.startup_ms, longest) if with_bar else ""
+        return [_fitted(name), *map(_figure, figures), bar]
 
     rows = []
-    for package in report.packages:
+    for package in (package for package in report.packages if package.extensions):
         rows.append(row(package.name, package))
         for extension in (by_path[path] for path in package.extensions):
             is_costly = extension.startup_ms + (extension.prompt_ms or 0) >= _WORTH_TELLING_MS
             if len(package.extensions) > 1 and is_costly:
                 rows.append(row(f"- {extension.entry}", extension, with_bar=False))
     rows += [row("Pi itself", pi), row("Total", total, with_bar=False)]
-    headers = ["", "start", "prompt", "request", ""]
+    headers = ["", "start", "prompt", ""]
     if has_cold:
         headers.insert(2, "cold")
-    title = "Milliseconds at start and on a prompt, and characters in each request"
+    title = "Milliseconds at start and on a prompt"
     return Section(title, rows, headers, verbatim=True)
+
+
+def _request(parts: Sequence[Part]) -> Section:
+    measured = [part for part in parts if part.chars is not None]
+    largest = max((part.chars or 0 for part in measured), default=1)
+    small = measured[_MOST_PARTS - 1 :] if len(measured) > _MOST_PARTS else []
+
+    def row(what: str, name: str, summed: Sequence[Part], *, with_bar: bool = True) -> list[str]:
+        chars = sum(part.chars or 0 for part in summed)
+        tokens = sum(part.tokens or 0 for part in summed)
+        bar = _bar(chars, largest, _LONGEST_PART_BAR) if with_bar else ""
+        return [what, _fitted(name), _figure(chars), _figure(tokens), bar]
+
+    rows = [row(_what(part), part.name, [part]) for part in measured if part not in small]
+    if small:
+        rows.append(row("the rest", counted(len(small), "smaller part"), small))
+    unknown = (part for part in parts if part.chars is None)
+    rows += [[_what(part), _fitted(part.name), "-", "-", "not measured"] for part in unknown]
+    if rows:
+        rows.append(row("Total", "", measured, with_bar=False))
+    title = "The first request, in characters and estimated tokens"
+    return Section(title, rows, ("", "from", "chars", "tokens", ""), verbatim=True)
+
+
+def _what(part: Part) -> str:
+    if not part.count:
+        return _KINDS[part.kind]
+    nouns = {"skills": "skill", "tools": "tool", "mcp-server": "MCP tool"}
+    return counted(part.count, nouns[part.kind])
 
 
 def _longest_steps(report: ProfileReport) -> Section:
@@ -75,7 +114,7 @@ def _notes(report: ProfileReport, total: Share) -> Iterator[str]:
         )
     still_cold = (found for found in report.extensions if found.compile_cache == "cold")
     if names := [_title(report, extension) for extension in still_cold]:
-        yield f"Compiled even on the second start: {', '.join(names)}."
+        yield f"These had to compile, which their times include: {', '.join(names)}."
     hindered = (extension for extension in report.extensions if extension.hindered)
     if names := [_title(report, extension) for extension in hindered]:
         yield (
@@ -101,6 +140,14 @@ def _fitted(name: str) -> str:
         return name
     lead = "- ..." if name.startswith("- ") else "..."
     return lead + name[len(lead) - _LONGEST_NAME :]
+
+
+def _bar(size: int, longest: int, width: int = _LONGEST_BAR) -> str:
+    return "#" * round(width * size / longest)
+
+
+def _figure(figure: int | None) -> str:
+    return "-" if figure is None else f"{figure:,}"
 
 
 def _seconds(ms: int) -> str:

@@ -1,6 +1,6 @@
 // What each extension costs: in time, in the size of a request, and in what it leaves running.
 const times = require("./times.cjs");
-require("./sizes.cjs");
+const sizes = require("./sizes.cjs");
 const leftovers = require("./leftovers.cjs");
 
-module.exports = { ...times, ...leftovers };
+module.exports = { ...times, ...sizes, ...leftovers };
