@@ -49,13 +49,23 @@ class McpFailure(Frozen):
 
 
 class Complaint(Frozen):
-    """A warning or an error on Pi's screen."""
+    """A warning or an error on Pi's screen, or a line that an extension printed past it."""
 
-    level: Literal["warning", "error"]
+    level: Literal["warning", "error", "print"]
     text: str
     scene: SceneName
     # The extension that said it. None for Pi's own.
     path: str | None = None
+    # It tells of a failure, and the stage kept nothing from that extension.
+    is_a_failure: bool = False
+
+
+class FailedCall(Frozen):
+    """An ordinary call of one of Pi's own tools, which a hook made fail."""
+
+    tool: str
+    said: str
+    handler: Handler
 
 
 class Losses(Frozen):
@@ -64,6 +74,7 @@ class Losses(Frozen):
     overwrites: tuple[Overwrite, ...] | None = None
     unused: tuple[Unused, ...] = ()
     mcp_failures: tuple[McpFailure, ...] = ()
+    failed_calls: tuple[FailedCall, ...] = ()
     complaints: tuple[Complaint, ...] = ()
     # The events that this Pi raises.
     events: tuple[str, ...] | None = None

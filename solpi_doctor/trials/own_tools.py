@@ -7,7 +7,7 @@ from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.script import Reply, Request, Script, ToolCall
 
 _FILE = "solpi-doctor-notes.md"
-_CALLS = (
+ORDINARY_CALLS = (
     ToolCall("ordinary1", "read", {"path": _FILE}),
     ToolCall("ordinary2", "bash", {"command": "echo The tests pass."}),
 )
@@ -27,5 +27,5 @@ class OwnTools(Script):
             return super().reply(request)
         self._has_called = True
         barred = self._plan().barred
-        calls = tuple(call for call in _CALLS if call.name not in barred)
+        calls = tuple(call for call in ORDINARY_CALLS if call.name not in barred)
         return Reply("I will look.", calls) if calls else super().reply(request)

@@ -16,10 +16,10 @@ from tests.compat.faults_day import (
     skill,
 )
 from tests.support.install import NEWEST_PI, SOUND_PI, Install, at_start, extension, write
-from tests.support.loopback_model import ask_pi, loopback_model, use_model
+from tests.support.loopback_model import ask_pi, call, loopback_model, use_model
 from tests.support.tmux import ENDED, pi_under_tmux
 
-MCP = "MCP_SERVER_FAILED"
+MCP, DEAD = "MCP_SERVER_FAILED", "TOOL_KEEPS_FAILING"
 ARRAY = '{ type: "object", properties: { paths: { type: "array" } } }'
 UNION = '{ anyOf: [{ type: "object", properties: { path: { type: "string" } } }] }'
 
@@ -262,3 +262,36 @@ def test_what_an_extension_does_with_the_real_model_and_payload_is_no_fault(inst
     install.env["ANTHROPIC_API_KEY"] = "a-key-for-this-test"
     result = install.json("doctor")
     assert result.codes("error", "warning") == install.errors_anyway, json.dumps(result.report)
+
+
+def test_a_hook_that_makes_ordinary_calls_fail_is_named_and_a_guard_is_not(plain, model):
+    rewrite = "event.input.command = `no-such-proxy ${event.input.command}`;"
+    plain.loose("a-proxy.ts", hook("tool_call", f'if (event.toolName === "bash") {rewrite}'))
+    guard = plain.loose("b.ts", hook("tool_call", "return { block: event.toolName === 'read' };"))
+    messages = blamed(plain.json("doctor"), DEAD, "error")
+    assert messages.keys() == {"a-proxy.ts"}
+    assert "not found" in messages["a-proxy.ts"]
+    write(guard, extension(hook("tool_call", "event.input.nothing.here;")))
+    assert "call of read and bash fails" in blamed(plain.json("doctor"), DEAD, "error")["b.ts"]
+    use_model(plain, model)
+    model.replies.append(call("read", path="a.txt"))
+    ask_pi(plain)
+    assert "reading 'here'" in model.requests[-1]["messages"][-1]["content"]
+
+
+def test_an_extensions_own_complaint_is_a_warning_unless_the_stage_caused_it(plain):
+    plain.loose("a.ts", at_start('ctx.ui.notify("Could not parse the config", "warning");'))
+    plain.loose("b.ts", at_start('ctx.ui.notify("Every command is allowed", "warning");'))
+    writes = f'(await import("node:fs")).writeFileSync("{plain.home}/x", "");'
+    plain.loose("c.ts", at_start(f'try {{ {writes} }} catch {{ ctx.ui.notify("No.", "error"); }}'))
+    plain.loose("d.ts", hook("turn_end", 'console.log("turn over");'))
+    plain.loose("e.ts", 'console.log("loaded");')
+    result = plain.json("doctor", "--no-trials")
+    assert blamed(result, "PI_WARNING").keys() == {"a.ts", "d.ts"}
+    assert blamed(result, "PI_WARNING", "info").keys() == {"b.ts", "c.ts"}
+
+
+def test_a_timeout_that_renews_itself_is_no_brief_one(plain):
+    tick = "const tick = () => { ctx.hasUI; setTimeout(tick, 2000); }; tick();"
+    plain.loose("poll.ts", at_start(tick))
+    assert blamed(plain.json("doctor"), CRASHED, "error").keys() == {"poll.ts"}

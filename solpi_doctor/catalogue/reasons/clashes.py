@@ -91,8 +91,8 @@ PI_WARNING = Reason(
     code="PI_WARNING",
     severity="info",
     title="Pi or an extension shows a warning",
-    meaning="No other finding explains it, so it is given in its own words. An extension's error "
-    "message is a warning, unless the stage kept something from that extension.",
+    meaning="No other finding explains it, so it is given in its own words. It is a warning if it "
+    "tells of a failure that the stage did not cause, or if it is printed over Pi's screen.",
     impact="Pi runs. The message says what it goes without.",
     detection="The warnings and errors that the staged Pi prints, or puts on its screen.",
     steps=("Do as the warning says, or leave it if that is what you meant.",),

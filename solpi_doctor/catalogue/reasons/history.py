@@ -40,8 +40,10 @@ TOOL_KEEPS_FAILING = Reason(
     title="A tool keeps failing",
     meaning="A tool's latest calls all failed in the same way, whatever their arguments.",
     impact="The model cannot use it, and spends requests on trying or on working round it.",
-    detection="From the results in the project's logs of the last seven days. Failing tests, a "
-    "missing file and a call that was aborted or blocked do not count.",
+    detection="From the results in the project's logs of the last seven days. One failure is "
+    "enough for an extension's tool that never worked, and is broken or not set up. Failing tests, "
+    "a missing file and a call that was aborted or blocked do not count. It is an error when the "
+    "stage shows a tool with no code, or a hook that makes an ordinary call fail.",
     steps=(
         "Read the whole error with the `trace` command that the finding gives.",
         "Supply what it lacks, or update the tool's extension, or turn that off.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.history import TOOL_KEEPS_FAILING
 from solpi_doctor.checks.common.naming import name_of, source_of
-from solpi_doctor.checks.common.needs import START
+from solpi_doctor.checks.common.needs import START, WHOLE_RUN
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import turn_off
 from solpi_doctor.checks.registry import check
@@ -32,3 +32,20 @@ def check_dead_tools(facts: InstallFacts) -> Iterator[Finding]:
                 culprits=[culprit_of(facts, loaded.path)],
                 about="execute",
             )
+
+
+@check("packages", observes=(WHOLE_RUN,), explains=(_is_its_history,))
+def check_ordinary_calls(facts: InstallFacts) -> Iterator[Finding]:
+    calls = facts.losses.failed_calls
+    for handler, last in {call.handler: call for call in calls}.items():
+        tools = [call.tool for call in calls if call.handler == handler]
+        yield TOOL_KEEPS_FAILING.finding(
+            ", ".join(tools),
+            f"An ordinary call of {listed(tools)} fails, because of the {handler.event} handler "
+            f"of {name_of(facts, handler.path)}: {last.said}",
+            turn_off(facts, handler.path, "Supply what it lacks, or update it. To turn it off"),
+            severity="error",
+            location=source_of(facts, handler.path),
+            culprits=[culprit_of(facts, handler.path)],
+            about=handler.event,
+        )

@@ -8,10 +8,12 @@ from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
 from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import START
 from solpi_doctor.checks.common.references import culprit_of
+from solpi_doctor.checks.common.remedies import turn_off
 from solpi_doctor.checks.host.model import check_model, providers_may_be_missing
 from solpi_doctor.checks.host.model_files import check_model_files
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.losses import Complaint
 from solpi_doctor.install.scenes import WHEN
 from solpi_doctor.install.turning_off import package_of
 
@@ -21,6 +23,7 @@ _ABOUT_A_MODEL = re.compile(r'(?:No models match pattern|Model) "(.+?)"')
 @check("clashes", observes=(START,))
 def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
     on_screen = (said.text for said in facts.losses.complaints if said.path is None)
+    errors = {said.text for said in facts.losses.complaints if said.level == "error"}
     for warning in dict.fromkeys((*facts.claims.warnings, *on_screen)):
         if _is_explained(facts, warning):
             continue
@@ -30,6 +33,7 @@ def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
             "Pi",
             f"Pi warns: {message}",
             basis="inferred" if may_be_the_stages else "observed",
+            severity="warning" if warning in errors else None,
             culprits=[culprit_of(facts, path) for path in blamed],
             evidence=blamed,
             about=message.replace(",", ""),
@@ -38,16 +42,27 @@ def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
 
 @check("clashes", observes=(START,))
 def check_extensions_complaints(facts: InstallFacts) -> Iterator[Finding]:
-    """An error is a warning, unless the stage kept something from that extension."""
-    wanting = {denial.handler.path for denial in facts.probe.shortfalls}
-    worst_first = sorted(facts.losses.complaints, key=lambda said: said.level != "error")
+    """The worst of each extension. A line that is printed in a turn garbles the screen."""
+
+    def is_grave(said: Complaint) -> bool:
+        return said.is_a_failure or (said.level == "print" and said.scene.endswith("-prompt"))
+
+    worst_first = sorted(facts.losses.complaints, key=is_grave, reverse=True)
     for path in dict.fromkeys(said.path for said in worst_first if said.path):
         said = next(said for said in worst_first if said.path == path)
-        is_grave = said.level == "error" and path not in wanting
+        if said.level == "print" and not is_grave(said):
+            continue
+        does = f"shows this {said.level}"
+        advice = "Supply what it asks for, or update it. To turn it off"
+        if said.level == "print":
+            does = "prints this past Pi's screen"
+        if not said.is_a_failure:
+            advice = "Update it: it should use ctx.ui.notify, not the console. To turn it off"
         yield PI_WARNING.finding(
             path,
-            f"{name_of(facts, path)} shows this {said.level} {WHEN[said.scene]}: {said.text}",
-            severity="warning" if is_grave else None,
+            f"{name_of(facts, path)} {does} {WHEN[said.scene]}: {said.text}",
+            turn_off(facts, path, advice).but(needs_consent=True) if is_grave(said) else None,
+            severity="warning" if is_grave(said) else None,
             basis="inferred",
             location=source_of(facts, path),
             culprits=[culprit_of(facts, path)],
