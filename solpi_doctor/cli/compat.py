@@ -1,12 +1,12 @@
 """`compat`."""
 
-import sys
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from solpi_doctor.cli.reporting import reporting, write_to
+from solpi_doctor.cli.gates import ShipsBy, announce
+from solpi_doctor.cli.reporting import reporting
 from solpi_doctor.cli.targeting import LIVE, PI_FLAGS_HELP, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.view import Shown, shown
@@ -24,7 +24,10 @@ def compat(
     ],
     candidate: Annotated[
         str | None,
-        Option(metavar="DIR", help="An extension's checkout, tried as if it were installed."),
+        Option(
+            metavar="DIR",
+            help="A checkout, a tarball or npm:NAME[@VERSION], tried as if installed.",
+        ),
     ] = None,
     cache: Annotated[
         str | None, Option(metavar="DIR", help="Keep fetched Pis here, and use them again.")
@@ -36,11 +39,12 @@ def compat(
         bool,
         Option("--allow-foreign-tools", help="Let trials call tools that another extension owns."),
     ] = False,
+    ships_by: ShipsBy = None,
 ) -> Shown:
     """Do my packages, or this checkout, work on these Pis?
 
-    A version is fetched by your npm, with scripts off. That is the doctor's only use of the
-    network. Each Pi is then started offline, with your extensions.
+    Each is judged against the installed Pi. A version is fetched by your npm, with scripts off.
+    Each Pi is then started offline, with your extensions.
     """
     from solpi_doctor.commands.compat import compat
     from solpi_doctor.render.views.compat import view
@@ -52,6 +56,7 @@ def compat(
         cache=cache,
         all_mechanisms=all_mechanisms,
         allow_foreign_tools=allow_foreign_tools,
-        announce=lambda news: write_to(sys.stderr, f"{news}\n"),
+        ships_by=ships_by,
+        announce=announce,
     )
     return shown(report, view)

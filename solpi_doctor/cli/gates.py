@@ -1,12 +1,13 @@
 """The two gates. Each exits 1 when a live check that was asked for could not run."""
 
+import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from solpi_doctor.cli.reporting import reporting
+from solpi_doctor.cli.reporting import reporting, write_to
 from solpi_doctor.cli.targeting import LIVE, LIVE_HELP, PROBE, targeting
 from solpi_doctor.pi.target import Target
 from solpi_doctor.render.view import Shown, shown
@@ -23,6 +24,19 @@ _AllowForeign = Annotated[
         help="Call edit, write and bash even if another extension owns them. It may be remote.",
     ),
 ]
+
+
+ShipsBy = Annotated[
+    Literal["npm", "git", "folder"] | None,
+    Option(
+        metavar="npm|git|folder",
+        help="Which of a checkout's files users get. By default its manifest tells.",
+    ),
+]
+
+
+def announce(news: str) -> None:
+    write_to(sys.stderr, f"{news}\n")
 
 
 class _Scope(StrEnum):
@@ -58,7 +72,10 @@ def preflight(
     target: Target,
     directory: Annotated[
         str | None,
-        Argument(metavar="[DIR]", help="An extension's checkout. Without it: is Pi ready?"),
+        Argument(
+            metavar="[DIR]",
+            help="A checkout, a tarball or npm:NAME[@VERSION]. Without it: is Pi ready?",
+        ),
     ] = None,
     scope: Annotated[
         _Scope,
@@ -75,10 +92,12 @@ def preflight(
     ] = False,
     all_mechanisms: _AllMechanisms = False,
     allow_foreign_tools: _AllowForeign = False,
+    ships_by: ShipsBy = None,
 ) -> Shown:
-    """Will this checkout load and coexist on this Pi?
+    """Will this package load and coexist on this Pi?
 
-    The live part runs the candidate's code. --static runs none.
+    The live part runs the candidate's code. --static runs none. npm:NAME, and a tarball's
+    dependencies, are fetched by your npm, with scripts off.
     """
     from solpi_doctor.commands.preflight import preflight
     from solpi_doctor.render.views.preflight import view
@@ -93,6 +112,8 @@ def preflight(
             selftest=selftest,
             all_mechanisms=all_mechanisms,
             allow_foreign_tools=allow_foreign_tools,
+            ships_by=ships_by,
+            announce=announce,
         ),
         view,
     )

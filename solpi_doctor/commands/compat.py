@@ -17,14 +17,16 @@ from solpi_doctor.examine.compat_table import (
     not_found,
 )
 from solpi_doctor.examine.depth import Depth
-from solpi_doctor.examine.fetching import LATEST, VERSION, Fetcher, FetchError
+from solpi_doctor.examine.fetching import LATEST, VERSION, Fetcher
 from solpi_doctor.examine.install_files import InstallFiles, read_install
+from solpi_doctor.examine.npm import FetchError
 from solpi_doctor.examine.other_pi import in_place_of_installed, on_pi, program_named, starts_of
 from solpi_doctor.examine.reading import read
+from solpi_doctor.examine.shipping.delivery import Delivery, deliver, scratch_npm
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.shipment import CheckoutRoute
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.compat import CompatReport
-from solpi_doctor.stage.folder import empty_stage
 from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute, is_within
 
@@ -39,25 +41,31 @@ def compat(
     cache: str | None = None,
     all_mechanisms: bool = False,
     allow_foreign_tools: bool = False,
+    ships_by: CheckoutRoute | None = None,
     announce: Callable[[str], None] = lambda news: None,
 ) -> CompatReport:
     """Each of `pis` is a path, or a version that npm fetches, which `announce` is told first."""
     if target.static or not pis or not all(pis):
         raise UsageError("Name each Pi to start: a path, a version such as 1.11.0, or latest.")
     files = read_install(read(target))
-    directory = None if candidate is None else absolute(candidate)
-    if directory:
-        files = in_place_of_installed(files, candidate_at(directory, files))
-    if files.facts.solpi and (all_mechanisms or _is_unconfigured_solpi(directory, files.facts)):
-        files, _ = with_all_mechanisms(files)
     with ExitStack() as cleanup:
-        fetcher = _fetcher(files, cache, announce, cleanup)
-        depth = Depth(allow_foreign_tools=allow_foreign_tools)
-        matrix = _Matrix(files, directory, depth, fetcher)
+        delivery = None
+        if candidate is not None:
+            delivery = deliver(candidate, ships_by, files, cleanup, announce)
+            tried = candidate_at(delivery.folder, files)
+            files = in_place_of_installed(files, tried, delivery.checkout)
+        folder = delivery and delivery.folder
+        if files.facts.solpi and (all_mechanisms or _is_unconfigured_solpi(folder, files.facts)):
+            files, _ = with_all_mechanisms(files)
+        depth = Depth(has_long_day=bool(delivery), allow_foreign_tools=allow_foreign_tools)
+        matrix = _Matrix(files, delivery, depth, _fetcher(files, cache, announce, cleanup))
         columns = [matrix.column(asked) for asked in dict.fromkeys(pis)]
     hosts, findings = hosts_and_findings(columns)
-    report = CompatReport(hosts=hosts, findings=findings, candidate=directory)
-    return report.but(examined=references_in(files.facts)).judged()
+    report = CompatReport(hosts=hosts, findings=findings)
+    facts = delivery.retold(files.facts) if delivery else files.facts
+    if delivery:
+        report = report.but(candidate=delivery.shipment.name, tried_as=delivery.shipment.route)
+    return report.but(examined=references_in(facts)).judged()
 
 
 def _is_unconfigured_solpi(directory: str | None, facts: InstallFacts) -> bool:
@@ -69,23 +77,19 @@ def _is_unconfigured_solpi(directory: str | None, facts: InstallFacts) -> bool:
 def _fetcher(
     files: InstallFiles, cache: str | None, announce: Callable[[str], None], cleanup: ExitStack
 ) -> Fetcher:
-    try:
-        scratch = cleanup.enter_context(empty_stage(files.setup.locations, sandbox=False))
-    except OSError as error:
-        why = error.strerror or error
-        raise UsageError(f"No temp folder can be made ({why}). Set TMPDIR.") from None
-    releases = Path(absolute(cache)) if cache else scratch.root / "releases"
+    npm = scratch_npm(files, cleanup)
+    releases = Path(absolute(cache)) if cache else npm.scratch.root / "releases"
     try:
         os.makedirs(releases, exist_ok=True)
     except OSError as error:
         raise UsageError(f"--cache {releases} cannot be a folder: {error.strerror}.") from None
-    return Fetcher(scratch, releases, files.facts.toolchain, announce)
+    return Fetcher(npm, releases, announce)
 
 
 @dataclass(frozen=True)
 class _Matrix:
     files: InstallFiles
-    candidate: str | None
+    delivery: Delivery | None
     depth: Depth
     fetcher: Fetcher
 
@@ -101,7 +105,11 @@ class _Matrix:
 
     def _tried(self, asked: str, program: str, *, is_fetched: bool) -> Column:
         files = on_pi(self.files, program)
-        candidate = None if self.candidate is None else candidate_at(self.candidate, files)
-        users = self.files.facts.toolchain
+        users, delivery = self.files.facts.toolchain, self.delivery
         starts = starts_of(files, self.depth, users if is_fetched else None)
-        return column_of(asked, starts, candidate, users, is_fetched=is_fetched)
+        candidate = shipment = None
+        if delivery:
+            candidate = candidate_at(delivery.folder, files)
+            shipment = delivery.shipment_of(candidate)
+            starts, candidate = delivery.retold((starts, candidate))
+        return column_of(asked, starts, candidate, shipment, users, is_fetched=is_fetched)

@@ -1,6 +1,7 @@
 """`preflight`: before it is installed, will this checkout load and coexist on this Pi?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from solpi_doctor.catalogue.finding import Finding
@@ -23,9 +24,11 @@ from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.reading import read
+from solpi_doctor.examine.shipping.delivery import Delivery, deliver
 from solpi_doctor.install.changes import CopyFile
 from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.shipment import CheckoutRoute, Shipment
 from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.doctor import ProbeEntry
@@ -56,8 +59,13 @@ def preflight(
     selftest: bool = False,
     all_mechanisms: bool = False,
     allow_foreign_tools: bool = False,
+    ships_by: CheckoutRoute | None = None,
+    announce: Callable[[str], None] = lambda news: None,
 ) -> PreflightReport:
-    """Runs the candidate's code unless `target.static`. With no directory, judges the host."""
+    """Runs the candidate's code unless `target.static`. With no directory, judges the host.
+
+    `directory` may also be a tarball or npm:NAME. `announce` is told before any fetch.
+    """
     wishes = _Wishes(absolute(config) if config else None, all_mechanisms)
     target = replace(target, trials=target.trials or selftest)
     files = read_install(read(target, also=[wishes.config] if wishes.config else []))
@@ -66,17 +74,19 @@ def preflight(
             raise UsageError(_ONLY_FOR_SOLPI)
         of_host = _of_pi(files) if target.with_solpi is False else _of_host(files, wishes)
         return of_host.but(install_scope=scope)
-    candidate = candidate_at(directory, files)
-    files = with_candidate(without_solpi(files) if replace_installed else files, candidate, scope)
-    if is_solpi_checkout(candidate, files.facts) and files.facts.expects_solpi:
+    with ExitStack() as cleanup:
+        delivery = deliver(directory, ships_by, files, cleanup, announce)
+        candidate = candidate_at(delivery.folder, files)
+        files = without_solpi(files) if replace_installed else files
+        files = with_candidate(files, candidate, scope, delivery.checkout)
         depth = Depth(has_long_day=True, allow_foreign_tools=allow_foreign_tools)
-        if selftest:
-            depth = long_form(target, allow_foreign_tools)
-        return _of_solpi(files, candidate, wishes, depth).but(install_scope=scope)
-    # A checkout with nothing to load gets its findings, whatever it was meant to be.
-    if (selftest or config) and candidate.entry_points:
-        raise UsageError(_ONLY_FOR_SOLPI)
-    return _of_extension(files, candidate).but(install_scope=scope)
+        if is_solpi_checkout(candidate, files.facts) and files.facts.expects_solpi:
+            depth = long_form(target, allow_foreign_tools) if selftest else depth
+            return _of_solpi(files, delivery, candidate, wishes, depth).but(install_scope=scope)
+        # A checkout with nothing to load gets its findings, whatever it was meant to be.
+        if (selftest or config) and candidate.entry_points:
+            raise UsageError(_ONLY_FOR_SOLPI)
+        return _of_extension(files, delivery, candidate, depth).but(install_scope=scope)
 
 
 def _of_pi(files: InstallFiles) -> PreflightReport:
@@ -91,15 +101,16 @@ def _of_host(files: InstallFiles, wishes: _Wishes) -> PreflightReport:
 
 
 def _of_solpi(
-    files: InstallFiles, candidate: Candidate, wishes: _Wishes, depth: Depth
+    files: InstallFiles, delivery: Delivery, candidate: Candidate, wishes: _Wishes, depth: Depth
 ) -> PreflightReport:
     files, config, set_aside = _as_wished(files, wishes)
-    facts = examine_files(files, depth)
+    shipment = delivery.shipment_of(candidate)
+    facts, candidate = delivery.retold((examine_files(files, depth), candidate))
     policy = BEFORE_SOLPI + LONG_FORM if depth.is_long else BEFORE_SOLPI
-    findings = diagnose(facts, candidate, set_aside, policy=policy)
+    findings = diagnose(facts, candidate, shipment, set_aside, policy=policy)
     report = _report(facts, findings).but(
         config=config,
-        candidate=_entry(candidate, facts, is_solpi=True),
+        candidate=_entry(candidate, shipment, facts, is_solpi=True),
         mechanisms=mechanisms_of(facts),
     )
     if not depth.is_long:
@@ -113,12 +124,15 @@ def _of_solpi(
     )
 
 
-def _of_extension(files: InstallFiles, candidate: Candidate) -> PreflightReport:
-    facts = examine_files(files)
-    findings = diagnose(
-        facts, candidate, policy=for_candidate(facts, loaded_files(facts, candidate))
-    )
-    return _report(facts, findings).but(candidate=_entry(candidate, facts, is_solpi=False))
+def _of_extension(
+    files: InstallFiles, delivery: Delivery, candidate: Candidate, depth: Depth
+) -> PreflightReport:
+    shipment = delivery.shipment_of(candidate)
+    facts, candidate = delivery.retold((examine_files(files, depth), candidate))
+    policy = for_candidate(facts, loaded_files(facts, candidate))
+    findings = diagnose(facts, candidate, shipment, policy=policy)
+    entry = _entry(candidate, shipment, facts, is_solpi=False)
+    return _report(facts, findings).but(candidate=entry)
 
 
 def _as_wished(
@@ -151,7 +165,9 @@ def _report(facts: InstallFacts, findings: Sequence[Finding]) -> PreflightReport
     )
 
 
-def _entry(candidate: Candidate, facts: InstallFacts, *, is_solpi: bool) -> CandidateEntry:
+def _entry(
+    candidate: Candidate, shipment: Shipment, facts: InstallFacts, *, is_solpi: bool
+) -> CandidateEntry:
     loaded = loaded_files(facts, candidate)
     was_asked = facts.probe.outcome not in ("not-run", "static")
     started = facts.probe.has_started
@@ -160,6 +176,7 @@ def _entry(candidate: Candidate, facts: InstallFacts, *, is_solpi: bool) -> Cand
         name=candidate.name,
         version=candidate.version,
         is_solpi=is_solpi,
+        tried_as=shipment.route,
         entry_points=candidate.entry_points,
         source_files=candidate.source_files,
         loaded=(started and bool(loaded)) if was_asked else None,

@@ -7,10 +7,10 @@ from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.install.changes import Change, InstallCheckout, RemovePackage
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, apply
-from solpi_doctor.install.turning_off import turning_off
-from solpi_doctor.pi.entry_points import package_entry_points
+from solpi_doctor.install.turning_off import package_of, turning_off
+from solpi_doctor.pi.entry_points import package_entry_points, real_file
+from solpi_doctor.pi.inventory import Package
 from solpi_doctor.pi.source.candidate import Candidate, read_candidate
-from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.files import absolute
 
 InstallScope = Literal["user", "project"]
@@ -18,8 +18,6 @@ InstallScope = Literal["user", "project"]
 
 def candidate_at(directory: str, files: InstallFiles) -> Candidate:
     directory, pi = absolute(directory), files.host.pi
-    if not os.path.exists(directory):
-        raise UsageError(f"There is no checkout at {directory}. Clone or unpack the package first.")
     entry_points = package_entry_points(directory)
     return read_candidate(directory, pi.package_dir if pi else None, entry_points)
 
@@ -28,9 +26,34 @@ def is_solpi_checkout(candidate: Candidate, facts: InstallFacts) -> bool:
     return any(copy.extension.real_path in candidate.entry_points for copy in facts.copies)
 
 
-def with_candidate(files: InstallFiles, candidate: Candidate, scope: InstallScope) -> InstallFiles:
-    settings = files.setup.locations.settings_path(scope)
-    return changed(files, InstallCheckout(file=settings, folder=candidate.directory))
+def with_candidate(
+    files: InstallFiles, candidate: Candidate, scope: InstallScope, checkout: str | None
+) -> InstallFiles:
+    """It takes the place of its checkout, or of another release of it, if that is installed."""
+    locations, inventory = files.setup.locations, files.facts.inventory
+    solpis = {package_of(copy.extension, inventory) for copy in files.facts.copies}
+
+    def is_twin(package: Package) -> bool:
+        is_namesake = candidate.name and package.name == candidate.name and package not in solpis
+        is_same = checkout and os.path.realpath(package.path) == os.path.realpath(checkout)
+        is_listed = package.scope != "temporary" and package.path != candidate.directory
+        return is_listed and bool(is_namesake or is_same)
+
+    install = InstallCheckout(file=locations.settings_path(scope), folder=candidate.directory)
+    for twin in filter(is_twin, inventory.packages):
+        if twin.scope == scope and not install.instead_of:
+            install = install.but(instead_of=twin.source)
+        else:
+            settings = locations.settings_path(twin.scope)
+            files = changed(files, RemovePackage(file=settings, package=twin.source))
+    files = changed(files, install)
+    if checkout and checkout != candidate.directory:
+        # A checkout in a folder that Pi searches loads without being listed.
+        originals = set(map(real_file, package_entry_points(checkout)))
+        for extension in files.facts.inventory.loading:
+            if extension.real_path in originals:
+                files = changed(files, turning_off(extension, files.facts.inventory, locations))
+    return files
 
 
 def without_solpi(files: InstallFiles) -> InstallFiles:

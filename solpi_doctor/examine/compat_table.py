@@ -19,6 +19,7 @@ from solpi_doctor.checks.policies import STOPS
 from solpi_doctor.checks.search_result import SearchResult
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.shipment import Shipment
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.toolchain import Toolchain
@@ -83,13 +84,14 @@ def column_of(
     asked: str,
     starts: Sequence[Start],
     candidate: Candidate | None,
+    shipment: Shipment | None,
     users: Toolchain,
     *,
     is_fetched: bool,
 ) -> Column:
     first, last = starts[0].facts, starts[-1].facts
     stops = [finding for start in starts for finding in start.stops]
-    diagnosis = run_checks(last, candidate, *stops, policy=for_compat(last))
+    diagnosis = run_checks(last, candidate, shipment, *stops, policy=for_compat(last))
     findings = diagnosis.findings
     packages = [_on_host(row, starts, findings, candidate) for row in _rows(first)]
     gaps = _gaps(last, packages, candidate, findings)

@@ -17,7 +17,7 @@ from solpi_doctor.examine.toolchain import toolchain_of
 from solpi_doctor.install.changes import Change, UsePi
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
-from solpi_doctor.install.turning_off import package_of, turning_off
+from solpi_doctor.install.turning_off import turning_off
 from solpi_doctor.pi.executables import describe, starting
 from solpi_doctor.pi.inventory import Extension
 from solpi_doctor.pi.source.candidate import Candidate
@@ -65,18 +65,14 @@ def _on_users_node(setup: Setup, program: str, users: Toolchain) -> Toolchain:
     return read_toolchain(pi, program, users.node, invocation).but(broken_variables=broken)
 
 
-def in_place_of_installed(files: InstallFiles, candidate: Candidate) -> InstallFiles:
+def in_place_of_installed(
+    files: InstallFiles, candidate: Candidate, checkout: str | None
+) -> InstallFiles:
     """With the candidate, and without the installed copy that it would clash with."""
-    trial = with_candidate(files, candidate, "user")
+    trial = with_candidate(files, candidate, "user", checkout)
     if is_solpi_checkout(candidate, trial.facts):
-        return with_candidate(without_solpi(files), candidate, "user")
-    inventory, twins = trial.facts.inventory, []
-    for extension in inventory.loading:
-        package = package_of(extension, inventory)
-        is_namesake = package and package.name and package.name == candidate.name
-        if is_namesake and extension.real_path not in candidate.entry_points:
-            twins.append(extension)
-    return _without(trial, trial.facts, twins) or trial
+        return with_candidate(without_solpi(files), candidate, "user", checkout)
+    return trial
 
 
 def starts_of(files: InstallFiles, depth: Depth, stands_in_for: Toolchain | None) -> list[Start]:

@@ -276,12 +276,19 @@ class InstallCheckout(FileEdit):
 
     kind: Literal["install-checkout"] = "install-checkout"
     folder: str
+    # The source of a listed package, whose place and filters it takes.
+    instead_of: str | None = None
 
     def edited(self, text: str) -> str:
         text, base = _document(text), os.path.dirname(self.file)
-        listed = (parse_source(_source(entry), base).identity for entry in _packages(text))
-        if self.folder in listed:
+        entries = list(_packages(text))
+        if self.folder in (parse_source(_source(entry), base).identity for entry in entries):
             return text
+        if self.instead_of:
+            index, old = _package_entry(text, self.instead_of)
+            source = relative(self.folder, base)
+            entries[index] = old | {"source": source} if isinstance(old, dict) else source
+            return json_edit.with_value(text, ["packages"], entries)
         return json_edit.with_item(text, ["packages"], relative(self.folder, base))
 
     def words(self) -> str:

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from packaging.version import InvalidVersion, Version
 from pydantic import computed_field
 
+from solpi_doctor.install.shipment import Route
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.model import Frozen
 
@@ -53,6 +54,8 @@ class CompatReport(Report):
     command: Literal["compat"] = "compat"
     hosts: tuple[CompatHost, ...]
     candidate: str | None = None
+    # Which of the candidate's files were tried.
+    tried_as: Route | None = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property

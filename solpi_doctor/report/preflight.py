@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from solpi_doctor.install.shipment import Route
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.claims import Contest
@@ -14,6 +15,8 @@ class CandidateEntry(Frozen):
     name: str | None
     version: str | None
     is_solpi: bool
+    # Which of its files were tried.
+    tried_as: Route = "folder"
     entry_points: tuple[str, ...]
     source_files: int
     # Null when Pi was not asked.

@@ -28,13 +28,15 @@ class Ending(NamedTuple):
     was_denied: bool
 
 
-def run_to_end(stage: Stage, command: Sequence[str], timeout: float, **options: Any) -> Ending:
+def run_to_end(
+    stage: Stage, command: Sequence[str], timeout: float, *, limit: int = MIB, **options: Any
+) -> Ending:
     """Raises OSError."""
     options |= {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     status = None
     with ThreadPoolExecutor(1) as reader, launch(stage, command, **options) as process:
         assert process.stdout
-        printed = reader.submit(process.stdout.read, MIB)
+        printed = reader.submit(process.stdout.read, limit)
         with suppress(subprocess.TimeoutExpired):
             status = process.wait(timeout)
     process.stdout.close()

@@ -22,22 +22,27 @@ def release(version, marker):
         "scripts": {"postinstall": f"touch {marker}"},
     }
     real = pis_own(version, "dist/bundle/cli.js").resolve().as_uri()
-    files = {
-        "package.json": json.dumps(manifest),
-        "cli.js": f'#!/usr/bin/env node\nawait import("{real}");\n',
-    }
+    return manifest, {"cli.js": f'#!/usr/bin/env node\nawait import("{real}");\n'}
+
+
+def tarball(manifest, files):
+    files = {"package.json": json.dumps(manifest), **files}
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
         for name, text in files.items():
             member = tarfile.TarInfo(f"package/{name}")
             member.size, member.mode = len(text.encode()), 0o755
             archive.addfile(member, io.BytesIO(text.encode()))
-    return manifest, packed.getvalue()
+    return packed.getvalue()
+
+
+def registry(versions, marker, before_answering=lambda: None):
+    return serving([release(version, marker) for version in versions], before_answering)
 
 
 @contextmanager
-def registry(versions, marker, before_answering=lambda: None):
-    """Gives its address. The last version is the latest."""
+def serving(packages, before_answering=lambda: None):
+    """Gives its address. Each is a manifest and its files; the last of a name is the latest."""
     pages = {}
 
     class Handler(BaseHTTPRequestHandler):
@@ -53,13 +58,16 @@ def registry(versions, marker, before_answering=lambda: None):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         address = f"http://127.0.0.1:{server.server_port}"
-        index = {"name": PI_PACKAGE, "dist-tags": {"latest": versions[-1]}, "versions": {}}
-        for version in versions:
-            manifest, pages[f"/{version}.tgz"] = release(version, marker)
-            index["versions"][version] = manifest | {
-                "dist": {"tarball": f"{address}/{version}.tgz"}
-            }
-        pages[f"/{PI_PACKAGE}"] = json.dumps(index).encode()
+        indexes = {}
+        for manifest, files in packages:
+            name, version = manifest["name"], manifest["version"]
+            path = f"/{name}/{version}.tgz"
+            pages[path] = tarball(manifest, files)
+            index = indexes.setdefault(name, {"name": name, "versions": {}, "time": {}})
+            index["versions"][version] = manifest | {"dist": {"tarball": address + path}}
+            index["time"][version] = "2026-06-01T00:00:00.000Z"
+            index["dist-tags"] = {"latest": version}
+            pages[f"/{name}"] = json.dumps(index).encode()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield address

@@ -31,6 +31,17 @@ GATE_INCOMPLETE = Reason(
     ),
     confirm="solpi-doctor selftest",
 )
+PACKAGE_OMITS_FILE = Reason(
+    code="PACKAGE_OMITS_FILE",
+    severity="error",
+    title="The package leaves out a file that it needs",
+    meaning="The file is in the checkout, but npm would not publish it, or git does not track it.",
+    impact="The checkout works. For users, Pi exits at start or skips that part without a word.",
+    detection="npm or git lists the files that users get, and the candidate is tried with only "
+    "those.",
+    steps=('Add the file to "files" in package.json, or to git.',),
+    confirm="solpi-doctor preflight DIR",
+)
 CANDIDATE_LOSES_TOOL = Reason(
     code="CANDIDATE_LOSES_TOOL",
     severity="warning",

@@ -43,7 +43,7 @@ def as_declared(
             for name in filter(is_package_name, _texts(manifest, group))
         ),
         absent_dependencies=tuple(
-            _declared(file, ("dependencies", name), name)
+            declared_at(file, ("dependencies", name), name)
             for name in filter(is_package_name, _texts(manifest, "dependencies"))
             if not api.is_pis(name) and not find_package(name, real_directory)
         ),
@@ -67,7 +67,7 @@ def _absent_entries(file: JsonFile, directory: str) -> Iterator[Declared]:
     for index, entry in enumerate(texts_at(file.value, "pi", "extensions") or ()):
         is_plain = not is_glob(entry) and not is_override(entry)
         if is_plain and not os.path.exists(absolute(entry, directory)):
-            yield _declared(file, ("pi", "extensions", index), entry)
+            yield declared_at(file, ("pi", "extensions", index), entry)
 
 
 def _ranges(file: JsonFile, api: ExtensionApi) -> Iterator[Declared]:
@@ -77,12 +77,12 @@ def _ranges(file: JsonFile, api: ExtensionApi) -> Iterator[Declared]:
             if wanted.strip() == "*":
                 continue
             if name in known:
-                yield _declared(file, (group, name), name, wanted=wanted)
+                yield declared_at(file, (group, name), name, wanted=wanted)
             elif group != "engines" and (version := api.version_of(name)):
-                yield _declared(file, (group, name), name, wanted=wanted, installed=version)
+                yield declared_at(file, (group, name), name, wanted=wanted, installed=version)
 
 
-def _declared(
+def declared_at(
     file: JsonFile,
     key_path: Sequence[str | int],
     name: str,

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from solpi_doctor.render.candidate_words import TRIED_AS
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.selftest import trial_cases, trial_sections
@@ -45,6 +46,7 @@ def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
     if candidate := report.candidate:
         read = counted(candidate.source_files, "source file")
         yield "Candidate", f"{candidate.path} ({read}), in {report.install_scope} scope"
+        yield "Tried as", TRIED_AS[candidate.tried_as]
         if candidate.loaded:
             lost = (
                 f"{contest.tool} to {short_name(contest.winner)}"

@@ -1,0 +1,1 @@
+"""A candidate as its users would get it, in a temp folder."""
