@@ -21,6 +21,7 @@ from solpi_doctor.cli.main import command_tree
 from solpi_doctor.cli.targeting import PI_FLAGS_HELP, STAGE_HELP, takes_pi_flags
 from solpi_doctor.render.markdown import fenced, grid, prose
 from solpi_doctor.report.base import FailureReport, Report
+from solpi_doctor.install.calls import CallsFile
 from solpi_doctor.solpi.config.rules import config_schema
 from solpi_doctor.system.phrases import listed
 
@@ -210,6 +211,10 @@ def bundle_schema() -> dict[str, Any]:
     }
 
 
+def calls_schema() -> dict[str, Any]:
+    return {"$schema": _AsPrinted.schema_dialect, **CallsFile.model_json_schema()}
+
+
 def report_schema() -> dict[str, Any]:
     package = solpi_doctor.report
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
@@ -253,6 +258,7 @@ def generated() -> dict[str, str]:
         "schemas/sol-pi.v1.schema.json": json.dumps(config_schema(), indent=2) + "\n",
         f"schemas/bundle.v{FORMAT_VERSION}.schema.json": json.dumps(bundle_schema(), indent=2)
         + "\n",
+        "schemas/calls.v1.schema.json": json.dumps(calls_schema(), indent=2) + "\n",
         "schemas/report.v1.schema.json": json.dumps(report_schema(), indent=2) + "\n",
     }
 

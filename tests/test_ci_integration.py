@@ -10,6 +10,7 @@ import sys
 import pytest
 import yaml
 
+from tests.support.install import SOUND_PI, write
 from tests.support.paths import CACHE, REPOSITORY
 from tests.support.selection import full
 
@@ -24,7 +25,7 @@ def runner_temp(request, tmp_path_factory):
     return folder
 
 
-def run_action(workspace, runner_temp, **given):
+def run_action(workspace, runner_temp, env=os.environ, **given):
     """Run the steps as a runner does: in bash, with the inputs filled into all but the script."""
     inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()}
     inputs |= {"python": sys.executable, **given}
@@ -43,7 +44,7 @@ def run_action(workspace, runner_temp, **given):
         assert "${{" not in step["run"]
         run = subprocess.run(
             [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
-            env=os.environ | runner | {key: filled(value) for key, value in step["env"].items()},
+            env=env | runner | {key: filled(value) for key, value in step["env"].items()},
             cwd=workspace / filled(step.get("working-directory", ".")),
             capture_output=True,
             text=True,
@@ -66,6 +67,26 @@ def test_the_action_annotates_and_fails_and_expands_nothing(tmp_path, runner_tem
     assert run_action(tmp_path, runner_temp, **inputs).returncode == 0
 
 
+def test_the_action_gates_what_would_be_published(doctor, runner_temp):
+    folder = doctor.project / "my kit"
+    manifest = {"name": "kit", "version": "1.0.0", "files": ["index.ts"]}
+    write(folder / "package.json", manifest)
+    write(folder / "index.ts", 'export { default } from "./main.ts";')
+    write(folder / "main.ts", "export default () => {};")
+    env = doctor.env | {"PATH": f"{CACHE}/node22/bin:/usr/bin:/bin"}
+    if not (runner_temp / "solpi-doctor").exists():
+        env = os.environ | {"PATH": env["PATH"]}
+    inputs = {
+        "candidate": "my kit",
+        "pis": os.path.relpath(CACHE / f"pi-{SOUND_PI}", doctor.project),
+    }
+    run = run_action(doctor.project, runner_temp, env, **inputs)
+    assert run.returncode == 1
+    assert "::error file=my kit/package.json,line=4,col=3,title=PACKAGE_OMITS_FILE" in run.stdout
+    inputs |= {"ships-by": "folder"}
+    assert run_action(doctor.project, runner_temp, env, **inputs).returncode == 0
+
+
 def test_actionlint_accepts_the_workflows_and_knows_the_inputs(tmp_path):
     (tmp_path / ".git").mkdir()
     shutil.copytree(REPOSITORY / ".github", tmp_path / ".github")
@@ -82,7 +103,7 @@ def test_actionlint_accepts_the_workflows_and_knows_the_inputs(tmp_path):
 
     run = lint(documented)
     assert (run.returncode, run.stdout) == (0, "")
-    assert 'input "comand" is not defined' in lint(documented.replace("command:", "comand:")).stdout
+    assert 'input "pies" is not defined' in lint(documented.replace("pis:", "pies:")).stdout
 
 
 def test_the_hook_checks_every_file_it_is_given(doctor):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from solpi_doctor.checks.common.references import references_in
@@ -12,7 +12,7 @@ from solpi_doctor.examine.candidate import candidate_at
 from solpi_doctor.examine.compat_table import (
     Column,
     column_of,
-    hosts_and_findings,
+    report_of,
     not_fetched,
     not_found,
 )
@@ -25,6 +25,7 @@ from solpi_doctor.examine.reading import read
 from solpi_doctor.examine.shipping.delivery import Delivery, deliver, scratch_npm
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.shipment import CheckoutRoute
+from solpi_doctor.pi.changelog import breaking_entries
 from solpi_doctor.pi.target import Target
 from solpi_doctor.report.compat import CompatReport
 from solpi_doctor.system.errors import UsageError
@@ -54,14 +55,20 @@ def compat(
             delivery = deliver(candidate, ships_by, files, cleanup, announce)
             tried = candidate_at(delivery.folder, files)
             files = in_place_of_installed(files, tried, delivery.checkout)
-        folder = delivery and delivery.folder
+        folder = delivery.folder if delivery else None
         if files.facts.solpi and (all_mechanisms or _is_unconfigured_solpi(folder, files.facts)):
             files, _ = with_all_mechanisms(files)
         depth = Depth(has_long_day=bool(delivery), allow_foreign_tools=allow_foreign_tools)
         matrix = _Matrix(files, delivery, depth, _fetcher(files, cache, announce, cleanup))
-        columns = [matrix.column(asked) for asked in dict.fromkeys(pis)]
-    hosts, findings = hosts_and_findings(columns)
-    report = CompatReport(hosts=hosts, findings=findings)
+        asked = dict.fromkeys(pis)
+        today = matrix.today(next(filter(matrix.is_installed, asked), "installed"))
+        columns = [
+            today
+            if today and one == today.host.asked and matrix.is_installed(one)
+            else matrix.column(one, today)
+            for one in asked
+        ]
+    report = report_of(columns, today)
     facts = delivery.retold(files.facts) if delivery else files.facts
     if delivery:
         report = report.but(candidate=delivery.shipment.name, tried_as=delivery.shipment.route)
@@ -93,23 +100,49 @@ class _Matrix:
     depth: Depth
     fetcher: Fetcher
 
-    def column(self, asked: str) -> Column:
+    def is_installed(self, asked: str) -> bool:
+        pi, program = self.files.facts.toolchain.pi, program_named(asked)
+        return bool(pi and program and os.path.realpath(program) == os.path.realpath(pi.path))
+
+    def today(self, asked: str) -> Column | None:
+        """None where no Pi is installed that can be run, as in CI."""
+        toolchain = self.files.facts.toolchain
+        if not toolchain.pi or toolchain.reason_not_to_run:
+            return None
+        column = self._tried(asked, toolchain.pi.path, None, is_fetched=False)
+        return column._replace(host=column.host.but(new=(), fixed=()))
+
+    def column(self, asked: str, today: Column | None) -> Column:
         version = asked.removeprefix("v")
         if asked != LATEST and not VERSION.fullmatch(version):
-            program = program_named(asked)
-            return self._tried(asked, program, is_fetched=False) if program else not_found(asked)
+            if not (program := program_named(asked)):
+                return not_found(asked)
+            return self._tried(asked, program, today, is_fetched=False)
         try:
-            return self._tried(asked, self.fetcher.fetch(version), is_fetched=True)
+            return self._tried(asked, self.fetcher.fetch(version), today, is_fetched=True)
         except FetchError as error:
             return not_fetched(asked, str(error), is_unknown_version=error.is_unknown_version)
 
-    def _tried(self, asked: str, program: str, *, is_fetched: bool) -> Column:
-        files = on_pi(self.files, program)
+    def _tried(self, asked: str, program: str, today: Column | None, *, is_fetched: bool) -> Column:
+        files, depth = on_pi(self.files, program), self.depth
         users, delivery = self.files.facts.toolchain, self.delivery
-        starts = starts_of(files, self.depth, users if is_fetched else None)
         candidate = shipment = None
         if delivery:
             candidate = candidate_at(delivery.folder, files)
             shipment = delivery.shipment_of(candidate)
+            depth = replace(depth, candidate=candidate.entry_points, calls=shipment.calls)
+        starts = starts_of(files, depth, users if is_fetched else None)
+        if delivery:
             starts, candidate = delivery.retold((starts, candidate))
-        return column_of(asked, starts, candidate, shipment, users, is_fetched=is_fetched)
+        pi, since = files.facts.toolchain.pi, users.pi_version
+        changes = breaking_entries(pi.package_dir, since) if pi and pi.package_dir and since else ()
+        return column_of(
+            asked,
+            starts,
+            candidate,
+            shipment,
+            users,
+            is_fetched=is_fetched,
+            today=today.diagnosis if today else None,
+            changes=tuple(changes),
+        )

@@ -23,6 +23,7 @@ from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.install_files import InstallFiles, read_install
 from solpi_doctor.examine.mechanisms import config_in_effect
+from solpi_doctor.examine.others_settings import under_others_settings
 from solpi_doctor.examine.reading import read
 from solpi_doctor.examine.shipping.delivery import Delivery, deliver
 from solpi_doctor.install.changes import CopyFile
@@ -105,6 +106,7 @@ def _of_solpi(
 ) -> PreflightReport:
     files, config, set_aside = _as_wished(files, wishes)
     shipment = delivery.shipment_of(candidate)
+    depth = replace(depth, candidate=candidate.entry_points, calls=shipment.calls)
     facts, candidate = delivery.retold((examine_files(files, depth), candidate))
     policy = BEFORE_SOLPI + LONG_FORM if depth.is_long else BEFORE_SOLPI
     findings = diagnose(facts, candidate, shipment, set_aside, policy=policy)
@@ -128,7 +130,9 @@ def _of_extension(
     files: InstallFiles, delivery: Delivery, candidate: Candidate, depth: Depth
 ) -> PreflightReport:
     shipment = delivery.shipment_of(candidate)
-    facts, candidate = delivery.retold((examine_files(files, depth), candidate))
+    depth = replace(depth, candidate=candidate.entry_points, calls=shipment.calls)
+    facts = under_others_settings(files, examine_files(files, depth), depth)
+    facts, candidate = delivery.retold((facts, candidate))
     policy = for_candidate(facts, loaded_files(facts, candidate))
     findings = diagnose(facts, candidate, shipment, policy=policy)
     entry = _entry(candidate, shipment, facts, is_solpi=False)
@@ -177,6 +181,8 @@ def _entry(
         version=candidate.version,
         is_solpi=is_solpi,
         tried_as=shipment.route,
+        calls=facts.calls,
+        formats=facts.probe.day.formats if facts.probe.day else (),
         entry_points=candidate.entry_points,
         source_files=candidate.source_files,
         loaded=(started and bool(loaded)) if was_asked else None,

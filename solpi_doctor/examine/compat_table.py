@@ -9,7 +9,13 @@ from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import toolchain
 from solpi_doctor.checks.common.needs import trials_passed
 from solpi_doctor.checks.common.references import culprit_of
-from solpi_doctor.checks.diagnosis import diagnose, run_checks
+from solpi_doctor.checks.diagnosis import Diagnosis, diagnose, run_checks
+from solpi_doctor.checks.extensions.claims import loaded_files
+from solpi_doctor.checks.gates.upgrade import Today
+from solpi_doctor.examine.upgrade import changes_behind, newly_broken, newly_fixed
+from solpi_doctor.pi.changelog import ChangelogEntry
+from solpi_doctor.catalogue.reasons.install import EXTENSION_RUNTIME_ERROR
+from solpi_doctor.catalogue.reasons.gates import GATE_INCOMPLETE
 from solpi_doctor.checks.extensions.package_fit import imports_fit, unmet_ranges
 from solpi_doctor.checks.gates.compat import TableGaps
 from solpi_doctor.checks.gates.policies import for_compat, threw_at_start
@@ -23,7 +29,7 @@ from solpi_doctor.install.shipment import Shipment
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.toolchain import Toolchain
-from solpi_doctor.report.compat import CompatHost, PackageOnHost
+from solpi_doctor.report.compat import CompatHost, CompatReport, PackageOnHost
 from solpi_doctor.solpi.config.file import MECHANISMS
 from solpi_doctor.system.files import is_within
 
@@ -43,6 +49,7 @@ class Start(NamedTuple):
 class Column(NamedTuple):
     host: CompatHost
     findings: Sequence[Finding]
+    diagnosis: Diagnosis | None = None
 
 
 class _Row(NamedTuple):
@@ -88,10 +95,20 @@ def column_of(
     users: Toolchain,
     *,
     is_fetched: bool,
+    today: Diagnosis | None = None,
+    changes: Sequence[ChangelogEntry] = (),
 ) -> Column:
+    """`today` is the diagnosis on the installed Pi, and `changes` are those since that Pi."""
     first, last = starts[0].facts, starts[-1].facts
     stops = [finding for start in starts for finding in start.stops]
-    diagnosis = run_checks(last, candidate, shipment, *stops, policy=for_compat(last))
+    known = {finding.id for finding in today.findings} if today else None
+    policy = for_compat(last, loaded_files(first, candidate) if candidate else (), known)
+    then = Today(today.facts[0].machine.model_choice, changes) if today else None
+    # A candidate that was set aside has had its calls in an earlier start.
+    last = (
+        last if candidate is None or loaded_files(last, candidate) else last.but(calls=first.calls)
+    )
+    diagnosis = run_checks(last, candidate, shipment, then, *stops, policy=policy)
     findings = diagnosis.findings
     packages = [_on_host(row, starts, findings, candidate) for row in _rows(first)]
     gaps = _gaps(last, packages, candidate, findings)
@@ -99,6 +116,7 @@ def column_of(
     switch = upgrade_pi(users, version) if version and version != users.pi_version else ()
     # `pi update` and its kind would go to the newest, which may be the one that fails.
     names_version = switch != upgrade_pi(users, "latest")
+    choice = last.machine.model_choice
     host = CompatHost(
         asked=asked,
         label=version or asked,
@@ -109,8 +127,30 @@ def column_of(
         not_tried=diagnosis.not_tried,
         packages=tuple(packages),
         switch=tuple(step.line(last.command_target) for step in switch if names_version),
+        model=choice.picked.name if choice and choice.picked else None,
+        logins=choice.logins if choice else None,
+        settings_ok=_settings_ok(last, diagnosis),
+        calls=last.calls,
+        formats=last.probe.day.formats if last.probe.day else (),
     )
-    return Column(host, diagnose(*diagnosis.facts, TableGaps(gaps), policy=for_compat(last)))
+    diagnosis = run_checks(*diagnosis.facts, TableGaps(gaps), policy=policy)
+    if today:
+        new = newly_broken(diagnosis.findings, today.findings)
+        set_aside = [path for start in starts for path in start.stoppers]
+        fixed = newly_fixed(diagnosis, today, set_aside) if host.starts else []
+        host = host.but(
+            new=tuple(finding.id for finding in new),
+            fixed=tuple(finding.id for finding in fixed),
+            changes=tuple(changes_behind(new, changes)),
+        )
+    return Column(host, diagnosis.findings, diagnosis)
+
+
+def _settings_ok(facts: InstallFacts, diagnosis: Diagnosis) -> bool | None:
+    made = diagnosis.made_by.items()
+    if any(maker.subject == "settings" and found.severity != "info" for found, maker in made):
+        return False
+    return facts.probe.has_started or None
 
 
 def _starts(facts: InstallFacts) -> bool | None:
@@ -157,6 +197,9 @@ def _on_host(
         loads=loads,
         imports=imports,
         peer_range=peer_range,
+        throws=any(
+            found.code == EXTENSION_RUNTIME_ERROR.code and found.severity != "info" for found in own
+        ),
         trials=trials,
         finding_ids=tuple(finding.id for finding in own),
     )
@@ -212,31 +255,57 @@ def _gaps(
     gaps = [f"{package.name} was not tried in full" for package in packages if package.ok is None]
     if not any(finding.severity == "error" for finding in findings):
         gaps += [f"{package.name} does not work" for package in packages if package.ok is False]
+    gaps += [
+        f"{one.subject} was not tried in full"
+        for one in findings
+        if one.code == GATE_INCOMPLETE.code
+    ]
     if candidate and not any(package.is_candidate for package in packages):
         gaps.append(f"Pi loads nothing from {os.path.basename(candidate.directory)}")
     return gaps
 
 
-def hosts_and_findings(
-    columns: Sequence[Column],
-) -> tuple[tuple[CompatHost, ...], tuple[Finding, ...]]:
+def report_of(columns: Sequence[Column], today: Column | None) -> CompatReport:
     """A finding that several Pis share is told once, with their names."""
-    taken = Counter(column.host.label for column in columns)
-    labels = [host.label if taken[host.label] == 1 else host.asked for host, _ in columns]
+    is_extra = today is not None and not any(column is today for column in columns)
+    shown = [*columns, today] if today and is_extra else list(columns)
+    taken = Counter(column.host.label for column in shown)
+    labels = [one.host.label if taken[one.host.label] == 1 else one.host.asked for one in shown]
     sharers: dict[Finding, list[str]] = {}
-    for label, column in zip(labels, columns, strict=True):
+    for label, column in zip(labels[: len(columns)], columns, strict=True):
         for finding in column.findings:
             sharers.setdefault(finding, []).append(label)
     told = {finding: _on_pis(finding, names) for finding, names in sharers.items()}
-    hosts = []
-    for label, (host, findings) in zip(labels, columns, strict=True):
-        ids = {finding.id: told[finding].id for finding in findings}
-        packages = tuple(
-            package.but(finding_ids=tuple(ids[old] for old in package.finding_ids))
-            for package in host.packages
-        )
-        hosts.append(host.but(label=label, packages=packages, finding_ids=tuple(ids.values())))
-    return tuple(hosts), tuple(told.values())
+    todays = today.findings if today else ()
+    only_today = {found: _on_pis(found, labels[-1:]) for found in todays if found not in told}
+    named = told | only_today
+    todays_ids = {finding.id: named[finding].id for finding in todays}
+    hosts = [
+        _renamed(
+            column.host, {found.id: named[found].id for found in column.findings}, todays_ids
+        ).but(label=label)
+        for label, column in zip(labels, shown, strict=True)
+    ]
+    return CompatReport(
+        hosts=tuple(hosts[: len(columns)]),
+        findings=tuple(told.values()),
+        today=next((host for host, one in zip(hosts, shown, strict=True) if one is today), None),
+        only_today=tuple(only_today.values()),
+    )
+
+
+def _renamed(host: CompatHost, ids: dict[str, str], todays_ids: dict[str, str]) -> CompatHost:
+    packages = (
+        package.but(finding_ids=tuple(ids[old] for old in package.finding_ids))
+        for package in host.packages
+    )
+    return host.but(
+        packages=tuple(packages),
+        finding_ids=tuple(ids.values()),
+        new=host.new and tuple(ids[old] for old in host.new),
+        fixed=host.fixed and tuple(todays_ids[old] for old in host.fixed),
+        changes=tuple(change.but(finding_id=ids[change.finding_id]) for change in host.changes),
+    )
 
 
 def _on_pis(finding: Finding, labels: Sequence[str]) -> Finding:

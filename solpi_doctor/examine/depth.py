@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from solpi_doctor.install.calls import Call
+
 
 @dataclass(frozen=True)
 class Depth:
@@ -13,3 +15,6 @@ class Depth:
     has_long_day: bool = False
     also_without_session: bool = False
     allow_foreign_tools: bool = False
+    # A candidate's entry points. The long day then has each provider's format, and these calls.
+    candidate: tuple[str, ...] = ()
+    calls: tuple[Call, ...] = ()

@@ -31,7 +31,7 @@ def examine_files(files: InstallFiles, depth: Depth | None = None) -> InstallFac
         return facts
     from solpi_doctor.examine.past_crashes import past_crashes
 
-    again = Depth(has_long_day=True, allow_foreign_tools=depth.allow_foreign_tools)
+    again = replace(depth, is_long=False, also_without_session=False)
     return past_crashes(
         files.setup, facts, lambda setup: _past_refused_flags(read_install(setup), again)
     )

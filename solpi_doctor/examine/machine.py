@@ -195,4 +195,5 @@ def _choice(seen: dict[str, Any], providers: list[str]) -> ModelChoice:
         provider_from_extension=seen["fromExtension"],
         registered_late_by=seen.get("registeredLateBy"),
         has_any_login=seen["hasAnyLogin"],
+        logins=tuple(map(scrub, seen.get("logins", ()))),
     )

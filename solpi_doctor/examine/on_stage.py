@@ -11,7 +11,8 @@ from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.install_files import InstallFiles, read_more_files
 from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.set_aside import past_suspects
-from solpi_doctor.examine.trial_plan import plan_trials
+from solpi_doctor.examine.trial_plan import is_confined, plan_trials
+from solpi_doctor.examine.calls import calls_seen
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply
@@ -90,7 +91,15 @@ def _play(
         played.append(scenario.Scenario(context))
         length: Length = "glance" if is_repeat else "long" if depth.has_long_day else "short"
         own_tools = OwnTools(stage, lambda: trial_plan(so_far()))
-        return DayPlan(length, played[0], own_tools, target.history)
+        return DayPlan(
+            length,
+            played[0],
+            own_tools,
+            target.history,
+            candidate=depth.candidate,
+            calls=depth.calls,
+            is_confined=lambda: depth.allow_foreign_tools or is_confined(so_far().probe),
+        )
 
     plan = Plan(
         target=target,
@@ -101,7 +110,7 @@ def _play(
         tries_route=target.trials and files.facts.is_on(REDUCER),
     )
     with staged_run(host, toolchain, plan) as run:
-        facts = facts_of_run(files, run)
+        facts = facts_of_run(files, run).but(calls=calls_seen(depth.calls, run))
         if not played or not facts.solpi:
             return facts
         return facts.but(trials=played[0].finish(facts.mechanisms_on))

@@ -13,6 +13,7 @@ from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.experiments import with_trust_kept
 from solpi_doctor.examine.fetching import program_of
 from solpi_doctor.examine.install_files import InstallFiles, read_install
+from solpi_doctor.examine.others_settings import under_others_settings
 from solpi_doctor.examine.toolchain import toolchain_of
 from solpi_doctor.install.changes import Change, UsePi
 from solpi_doctor.install.facts import InstallFacts
@@ -94,7 +95,7 @@ def _start(files: InstallFiles, depth: Depth, stands_in_for: Toolchain | None) -
     def judge(setup: Setup) -> list[Finding]:
         return stops_of(examine_files(read_install(setup, files.facts.toolchain), depth))
 
-    facts = examine_files(files, depth)
+    facts = under_others_settings(files, examine_files(files, depth), depth)
     if stands_in_for:
         facts = as_if_installed(facts, stands_in_for)
     searched = search_culprits(files.setup, facts, stops_of(facts), judge)

@@ -5,6 +5,7 @@ from solpi_doctor.checks.common.tool_surface import WATCHED_TOOLS, surface_of
 from solpi_doctor.checks.host.machine import stopped_mechanisms
 from solpi_doctor.checks.host.shell import bash_lacks_shell
 from solpi_doctor.install.facts import InstallFacts
+from solpi_doctor.install.probe import Probe
 from solpi_doctor.install.trial import MAY_BE_ALLOWED, TrialPlan
 from solpi_doctor.solpi.config.file import FUSION, REDUCER
 
@@ -30,14 +31,17 @@ def plan_trials(facts: InstallFacts, *, allow_foreign: bool) -> TrialPlan:
     if solpi_failed_to_start(facts):
         left_out = dict.fromkeys(facts.mechanisms_on, "SoL-Pi did not start")
     mechanisms = [key for key in facts.mechanisms_on if facts.solpi and key not in left_out]
-    confinement = facts.probe.confinement
-    is_confined = bool(confinement and (confinement.guarded or confinement.confines_well))
     return TrialPlan(
         mechanisms=mechanisms,
         left_out=left_out,
         barred=barred,
         solpis_paths={copy.extension.path for copy in facts.loading_copies},
-        compares_bash="bash" in foreign and (is_confined or allow_foreign),
+        compares_bash="bash" in foreign and (is_confined(facts.probe) or allow_foreign),
         can_fuse_write=FUSION in mechanisms and "write" not in barred,
         has_shell_prefix=facts.settings.shell_prefix is not None,
     )
+
+
+def is_confined(probe: Probe) -> bool:
+    confinement = probe.confinement
+    return bool(confinement and (confinement.guarded or confinement.confines_well))

@@ -5,6 +5,8 @@ import re
 from pydantic import Field
 
 from solpi_doctor.history.facts import History
+from solpi_doctor.install.calls import CallOutcome
+from solpi_doctor.install.probe import ShellMatch
 from solpi_doctor.install.changes import Change, SetKey
 from solpi_doctor.install.claims import Claims
 from solpi_doctor.install.config_facts import ConfigFacts
@@ -42,6 +44,9 @@ class InstallFacts(ConfigFacts):
     requests: Requests = Field(default_factory=Requests)
     losses: Losses = Field(default_factory=Losses)
     costs: Costs = Field(default_factory=Costs)
+    # Of a candidate: its author's calls, and its bash under shell settings that only others have.
+    calls: tuple[CallOutcome, ...] = Field(default=(), exclude=True)
+    bash_for_others: ShellMatch | None = Field(default=None, exclude=True)
     trials: tuple[Trial, ...] = ()
     # The long form plays them again under --no-session.
     trials_without_session: tuple[Trial, ...] = ()

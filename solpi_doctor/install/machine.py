@@ -38,6 +38,8 @@ class ModelChoice(Frozen):
     # The extension that registers that provider, but only after Pi has chosen.
     registered_late_by: str | None = None
     has_any_login: bool = True
+    # The providers that it has a login for. Only `compat` asks, so no bundle holds them.
+    logins: tuple[str, ...] = Field(default=(), exclude=True)
 
 
 class TokenSetting(Frozen):

@@ -12,6 +12,8 @@ SceneName = Literal[
     "custom-message",
     "abort",
     "model-change",
+    "calls",
+    "formats",
     "narrow",
     "compaction",
     "fork",
@@ -24,6 +26,16 @@ SceneName = Literal[
 # the last that hooks made of it, and the `context` is what Pi hands to the provider's code.
 Extent = Literal["body", "payload", "context"]
 
+FORMATS = (
+    "anthropic-messages",
+    "openai-responses",
+    "openai-codex-responses",
+    "openai-completions",
+    "google-generative-ai",
+    "mistral-conversations",
+    "bedrock-converse-stream",
+)
+
 # Why a scene is skipped that could not happen for real either.
 NO_SESSION_YET = "no session yet"
 
@@ -35,6 +47,8 @@ WHEN: dict[SceneName, str] = {
     "custom-message": "in a turn that an extension's message began",
     "abort": "when a turn was aborted",
     "model-change": "after a change of model",
+    "calls": "during the package's own calls",
+    "formats": "with another provider's model",
     "narrow": "at 40 columns",
     "compaction": "on /compact",
     "fork": "after /fork",
@@ -67,6 +81,8 @@ class Day(Frozen):
     # Else over RPC, as for a Pi that is no Node script.
     in_terminal: bool
     model: UsedModel | None = None
+    # For a candidate: the providers' formats in which Pi built a request.
+    formats: tuple[str, ...] = ()
     # The scenes are those of a day without these extensions, each of which had ended Pi.
     set_aside: tuple[str, ...] = ()
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from solpi_doctor.install.calls import Call
+from solpi_doctor.system.json.file import JsonProblem
 from solpi_doctor.pi.source.facts import Declared
 from solpi_doctor.system.model import Frozen
 
@@ -30,3 +32,7 @@ class Shipment(Frozen):
     build_script: str | None = None
     # A clause: why the checkout was tried as it lies, in place of what users get.
     failure: str | None = None
+    # The author's own calls, the line of each, and what keeps their file from being used.
+    calls: tuple[Call, ...] = ()
+    call_lines: tuple[int | None, ...] = ()
+    calls_problem: JsonProblem | None = None

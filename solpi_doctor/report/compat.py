@@ -6,6 +6,9 @@ from typing import Literal, Self
 from packaging.version import InvalidVersion, Version
 from pydantic import computed_field
 
+from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.install.calls import CallOutcome
+from solpi_doctor.pi.changelog import ChangelogEntry
 from solpi_doctor.install.shipment import Route
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.model import Frozen
@@ -25,9 +28,17 @@ class PackageOnHost(Frozen):
     imports: bool | None
     # Also true where none is declared. It does not count towards `ok`.
     peer_range: bool | None
+    # One of its handlers threw.
+    throws: bool = False
     # For SoL-Pi: whether each enabled mechanism passed its trials.
     trials: dict[str, bool | None]
     finding_ids: tuple[str, ...] = ()
+
+
+class ChangeOfPi(ChangelogEntry):
+    """The entry of Pi's changelog that names the same thing as a new finding."""
+
+    finding_id: str
 
 
 class CompatHost(Frozen):
@@ -48,11 +59,27 @@ class CompatHost(Frozen):
     finding_ids: tuple[str, ...] = ()
     # For a Pi other than the user's own: the commands that move to it, if any can.
     switch: tuple[str, ...] = ()
+    # The model that it would use, and the providers that it has a login for. Null is unknown.
+    model: str | None = None
+    logins: tuple[str, ...] | None = None
+    # Whether it has no fault to find with Pi's settings.
+    settings_ok: bool | None = None
+    # For a candidate: its author's calls, and the providers' formats in which it was tried.
+    calls: tuple[CallOutcome, ...] = ()
+    formats: tuple[str, ...] = ()
+    # The ids of the findings that differ from those on the installed Pi. Null with no such Pi.
+    new: tuple[str, ...] | None = None
+    fixed: tuple[str, ...] | None = None
+    changes: tuple[ChangeOfPi, ...] = ()
 
 
 class CompatReport(Report):
     command: Literal["compat"] = "compat"
     hosts: tuple[CompatHost, ...]
+    # The installed Pi. Unless it is also among `hosts`, it does not count towards the verdict.
+    today: CompatHost | None = None
+    # Its findings that no Pi of `hosts` has.
+    only_today: tuple[Finding, ...] = ()
     candidate: str | None = None
     # Which of the candidate's files were tried.
     tried_as: Route | None = None
@@ -71,10 +98,14 @@ class CompatReport(Report):
     def judged(self, *, strict: bool = False, ignore: Collection[str] = ()) -> Self:
         report = super().judged(strict=strict, ignore=ignore)
         hosts = (host.but(ok=host.complete and not report._fails(host)) for host in report.hosts)
-        return report.but(hosts=tuple(hosts))
+        only_today = Report(command="", findings=self.only_today).judged(ignore=ignore).findings
+        report = report.but(hosts=tuple(hosts), only_today=only_today)
+        today = self.today
+        return report.but(today=today and today.but(ok=today.complete and not report._fails(today)))
 
     def _fails(self, host: CompatHost) -> bool:
-        return any(self.fails_on(found) for found in self.findings if found.id in host.finding_ids)
+        findings = (*self.findings, *self.only_today)
+        return any(self.fails_on(found) for found in findings if found.id in host.finding_ids)
 
 
 def _age(host: CompatHost) -> tuple[Version, bool]:

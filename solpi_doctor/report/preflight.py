@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from solpi_doctor.install.calls import CallOutcome
 from solpi_doctor.install.shipment import Route
 from solpi_doctor.install.trial import Trial
 from solpi_doctor.report.base import Report
@@ -17,6 +18,9 @@ class CandidateEntry(Frozen):
     is_solpi: bool
     # Which of its files were tried.
     tried_as: Route = "folder"
+    # Its author's own calls, and the providers' formats in which it was tried.
+    calls: tuple[CallOutcome, ...] = ()
+    formats: tuple[str, ...] = ()
     entry_points: tuple[str, ...]
     source_files: int
     # Null when Pi was not asked.

@@ -11,6 +11,10 @@ from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.privacy import SaidSoFar
 from solpi_doctor.stage.script import Script
 from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
+from solpi_doctor.install.scenes import FORMATS, SceneName
+from solpi_doctor.stage.conversation import Conversation
+from solpi_doctor.stage.script import OneCall, Script, ToolCall
+from solpi_doctor.install.calls import Call, CallOfTool
 
 Length = Literal["start", "glance", "short", "long"]
 
@@ -39,9 +43,20 @@ class DayPlan:
     # Its latest session is the one that is resumed.
     resumed: HistoryScope | None = None
 
+    # A candidate's entry points, its author's calls, and whether those may be made here.
+    candidate: tuple[str, ...] = ()
+    calls: tuple[Call, ...] = ()
+    is_confined: Callable[[], bool] = lambda: False
+
     @property
     def scenes(self) -> tuple[SceneName, ...]:
-        return ("start", *_SCENES[self.length], "exit")
+        scenes = list(_SCENES[self.length])
+        if self.candidate and self.length == "long":
+            # What the calls leave in the history then meets each format, and a narrow screen.
+            own: list[SceneName] = ["calls", "formats"] if self.calls else ["formats"]
+            at = scenes.index("narrow")
+            scenes[at:at] = own
+        return ("start", *scenes, "exit")
 
 
 class _SkippedError(Exception):
@@ -55,7 +70,7 @@ def play(talk: Conversation, plan: DayPlan) -> None:
     talk.await_start()
     talk.order("start", "ready")
     record.scenes["start"] = ""
-    for scene in _SCENES[plan.length]:
+    for scene in plan.scenes[1:-1]:
         try:
             user.play(scene)
             record.scenes[scene] = ""
@@ -83,6 +98,8 @@ class _User:
             "custom-message": lambda: self._prompt(_LATER, order="customMessage"),
             "abort": lambda: self._prompt(_LATER, order="abort"),
             "model-change": lambda: self._then_prompt("changeModel"),
+            "calls": self._calls,
+            "formats": self._formats,
             "narrow": self._narrow,
             "compaction": self._compact,
             "fork": lambda: self._then_prompt("fork"),
@@ -107,6 +124,25 @@ class _User:
         """Twice, since a second compaction builds on the first one's summary."""
         for _ in range(2):
             self._then_prompt("compact")
+    def _calls(self) -> None:
+        if not self._plan.is_confined():
+            raise _SkippedError("nothing confines it here; --allow-foreign-tools permits that")
+        for number, call in enumerate(self._plan.calls):
+            self._talk.script = Script()
+            if isinstance(call, CallOfTool):
+                self._talk.script = OneCall(
+                    ToolCall(f"scripted{number}", call.tool, call.arguments)
+                )
+                given = {"tool": call.tool, "text": _LATER}
+            else:
+                given = {"command": call.command}
+            self._order("call", number=number, files=self._plan.candidate, **given)
+
+    def _formats(self) -> None:
+        for api in FORMATS:
+            if self._order("useFormat", api=api)["isOffered"]:
+                self._prompt(_LATER)
+        self._order("useFormat")
 
     def _narrow(self) -> None:
         self._then_prompt("resize", columns=_NARROW_COLUMNS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from solpi_doctor.install.scenes import Day, Scene, SceneName, UsedModel
+from solpi_doctor.install.scenes import FORMATS, Day, Scene, SceneName, UsedModel
 from solpi_doctor.stage.record import RunRecord
 from solpi_doctor.system.secrets import scrub
 
@@ -14,6 +14,7 @@ def day_of(record: RunRecord, safe: Callable[[str], str]) -> Day:
         scenes=tuple(_scene(record, name, safe) for name in record.planned),
         in_terminal=record.has_terminal,
         model=_used_model(record),
+        formats=_formats(record),
     )
 
 
@@ -35,3 +36,9 @@ def _used_model(record: RunRecord) -> UsedModel | None:
     names = {key: scrub(name) for key, name in first.model.items()}
     is_default = bool(record.answer.get("isDefaultModel"))
     return UsedModel(**names, extent=first.extent, is_default=is_default)
+
+
+def _formats(record: RunRecord) -> tuple[str, ...]:
+    built = (one for one in record.requests if one.scene == "formats" and one.extent != "context")
+    apis = {request.model["api"] for request in built if request.model}
+    return tuple(api for api in FORMATS if api in apis)

@@ -74,3 +74,13 @@ class Script:
 
     def close(self) -> None:
         """Pi has gone idle, and will ask no more."""
+
+
+class OneCall(Script):
+    def __init__(self, call: ToolCall) -> None:
+        self._calls = [call]
+
+    def reply(self, request: Request) -> Reply:
+        if request.kind == "main" and self._calls:
+            return Reply(calls=(self._calls.pop(),))
+        return super().reply(request)

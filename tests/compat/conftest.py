@@ -20,3 +20,11 @@ def one_install(tmp_path):
 def with_pi(request):
     """Whether real Pi also confirms the verdict. That half cannot change while Pi is pinned."""
     return request.param
+
+
+@pytest.fixture
+def bare(one_install):
+    """Pi with SoL-Pi checked out, but neither installed nor configured."""
+    one_install.settings(packages=[])
+    (one_install.agent / "sol-pi.json").unlink()
+    return one_install

@@ -8,14 +8,6 @@ INCOMPLETE = "GATE_INCOMPLETE"
 SLOW_START = 'pi.on("before_agent_start", () => new Promise((done) => setTimeout(done, 50)));'
 
 
-@pytest.fixture
-def bare(one_install):
-    """Pi with SoL-Pi checked out, but neither installed nor configured."""
-    one_install.settings(packages=[])
-    (one_install.agent / "sol-pi.json").unlink()
-    return one_install
-
-
 def contests(result, kind):
     return [contest["tool"] for contest in result.report["candidate"][kind]]
 

@@ -19,13 +19,6 @@ USES_PAD = 'import pad from "pad";\n' + extension("pad();")
 HELPER = {"lib/helper.ts": "export const help = () => {};"}
 
 
-@pytest.fixture
-def bare(one_install):
-    one_install.settings(packages=[])
-    (one_install.agent / "sol-pi.json").unlink()
-    return one_install
-
-
 def checkout(install, files, **manifest):
     folder = install.home / "my kit"
     for name, text in {"package.json": MANIFEST | manifest, **files}.items():

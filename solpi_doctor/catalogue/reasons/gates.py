@@ -42,6 +42,17 @@ PACKAGE_OMITS_FILE = Reason(
     steps=('Add the file to "files" in package.json, or to git.',),
     confirm="solpi-doctor preflight DIR",
 )
+SCRIPTED_CALL_FAILED = Reason(
+    code="SCRIPTED_CALL_FAILED",
+    severity="error",
+    title="A call that the author scripted did not give what it should",
+    meaning="A call in the package's `solpi-doctor.json` had another outcome than the file says, "
+    "gave a result of the wrong shape or broke its renderer; or that file is not valid.",
+    impact="Users meet the same failure. A result with no `content` can end Pi.",
+    detection="Each call is made through Pi on the stage, and drawn collapsed and expanded.",
+    steps=("Correct the tool or the command, or what the file expects of it.",),
+    confirm="solpi-doctor preflight DIR",
+)
 CANDIDATE_LOSES_TOOL = Reason(
     code="CANDIDATE_LOSES_TOOL",
     severity="warning",

@@ -3,6 +3,7 @@
 from solpi_doctor.catalogue.finding import Location
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.install.changes import InstallCheckout
+from solpi_doctor.system.files import is_within
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.inventory import Extension, Package
@@ -52,6 +53,10 @@ def package_at(facts: InstallFacts, path: str) -> Package | None:
 def candidate_folders(facts: InstallFacts) -> set[str]:
     """The checkouts that are installed only for this run."""
     return {change.folder for change in facts.assumed if isinstance(change, InstallCheckout)}
+
+
+def is_candidates(facts: InstallFacts, path: str) -> bool:
+    return any(is_within(path, folder) for folder in candidate_folders(facts))
 
 
 def extensions_of(facts: InstallFacts, package: Package) -> list[Extension]:

@@ -13,6 +13,7 @@ from solpi_doctor.checks.common.from_changes import (
 from solpi_doctor.checks.common.naming import (
     candidate_folders,
     extensions_of,
+    is_candidates,
     name_of,
     package_at,
     spelled,
@@ -55,6 +56,19 @@ def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension
         loses=f"{name_of(facts, path)} no longer loads",
         takes_from=(extension.path,),
     )
+
+
+def for_the_author(facts: InstallFacts, path: str) -> Remedy | None:
+    """None unless the file is a candidate's."""
+    if not is_candidates(facts, path):
+        return None
+    return Remedy(
+        text=f"Correct the code of {printable(PurePath(path).name)}, or of what it calls."
+    )
+
+
+def update_or_turn_off(facts: InstallFacts, path: str) -> Remedy:
+    return for_the_author(facts, path) or turn_off(facts, path, "Update it. To turn it off")
 
 
 def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> list[Remedy]:

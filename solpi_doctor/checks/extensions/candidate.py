@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.catalogue.finding import Finding, Location, Severity, run_this
+from solpi_doctor.catalogue.finding import Finding, Location, Severity, run_this, write_this
 from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.catalogue.reasons.inputs import INPUT_TOO_LARGE
 from solpi_doctor.checks.extensions.package_fit import (
@@ -26,10 +26,11 @@ from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 _MANIFEST = "package.json"
 _OUTCOME = {True: "Pi would exit at start.", False: "It fails only when that code runs."}
 _MOVE: dict[Side, str] = {
-    "pi": "It was written for a newer Pi. Upgrade Pi, or use an older release of the extension.",
-    "package": "It was written for an older Pi. Use a newer release of the extension, or look the "
-    "name up in Pi's CHANGELOG.md.",
-    "either": reasons.PI_API_MISSING.steps[0],
+    "pi": "It came with a newer Pi. Test for it before you use it, or do not support this Pi.",
+    "package": "It was written for an older Pi. Look the name up in Pi's CHANGELOG.md, and use "
+    "what replaced it.",
+    "either": "Look the name up in Pi's CHANGELOG.md. Use what replaced it, or if it came with a "
+    "later Pi, test for it first.",
 }
 
 
@@ -87,11 +88,11 @@ def _ranges(candidate: PackageCode, unmet: Sequence[UnmetRange]) -> Iterator[Fin
     for unmet_range in unmet:
         groups["node" if unmet_range.is_node else "pi"].append(unmet_range)
     for subject, group in groups.items():
-        is_ahead = subject == "pi" and side_to_move((), group) == "pi"
+        lines = (f'"{one.declared.name}": "{one.declared.wanted} || ^{one.here}"' for one in group)
         yield reasons.VERSION_RANGE_UNMET.finding(
             subject,
             f"The extension asks for {', '.join(map(str, group))}.",
-            _MOVE["pi"] if is_ahead else None,
+            write_this("If it works there, widen the range in package.json:", *lines),
             location=manifest_location(candidate, group[0].declared),
             evidence=(unmet_range.declared.name for unmet_range in group),
         )

@@ -24,6 +24,7 @@ from solpi_doctor.checks.extensions.package_causes import (
     package_faults,
 )
 from solpi_doctor.checks.extensions.package_remedies import Installed
+from solpi_doctor.checks.common.remedies import for_the_author
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
@@ -40,6 +41,7 @@ _UNBUILT_ADDON = re.compile(r"Could not locate the bindings file|Cannot find mod
 _NOT_FOUND = re.compile(r"Cannot find (?:module|package) '([^']+)'")
 _NO_EXPORT = re.compile(r"module '([^']+)' does not provide an export named '([^']+)'")
 _USE_OF_NOTHING = re.compile(r"is not a (?:function|constructor)|undefined")
+_OF_THE_MACHINE = (reasons.ADDON_UNUSABLE,)
 _OF_WRONG_PI = (reasons.PI_API_MISSING, reasons.VERSION_RANGE_UNMET)
 # What is said of a run that ended early when nothing tells why.
 BAD_ENDS = (PI_START_FAILED, PI_START_TIMEOUT, PI_CRASHED, EXTENSION_HANGS)
@@ -119,10 +121,13 @@ def _finding(facts: InstallFacts, errors: list[ExtensionError]) -> Finding:
         message = f"Pi refuses to start, because {name} {cause.says}"
         message += f' Pi says: "{said}"' if cause.clues or cause.reason in _OF_WRONG_PI else ""
     fix = cause.remedies if cause else _without_a_cause(installed, error)
+    fix = [*fix, remedies.do_without(facts, paths)]
+    if (own := for_the_author(facts, path)) and not (cause and cause.reason in _OF_THE_MACHINE):
+        fix = [own]
     return EXTENSION_LOAD_FAILED.finding(
         path,
         message,
-        [*fix, remedies.do_without(facts, paths)],
+        fix,
         location=located(error.place) or (cause and cause.location) or source_of(facts, path),
         evidence=paths,
         culprits=[culprit_of(facts, path) for path in paths],

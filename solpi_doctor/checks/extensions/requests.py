@@ -8,8 +8,10 @@ from solpi_doctor.catalogue.reasons.day import REQUEST_INVALID
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import REQUEST, START, WHOLE_RUN
+from solpi_doctor.checks.common.naming import is_candidates, name_of, source_of
+from solpi_doctor.checks.common.needs import REQUEST, START
 from solpi_doctor.checks.common.references import culprit_of
-from solpi_doctor.checks.common.remedies import find_culprit, turn_off
+from solpi_doctor.checks.common.remedies import find_culprit, update_or_turn_off
 from solpi_doctor.checks.extensions.claims import loaded_files
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
@@ -29,6 +31,8 @@ def check_request_is_built(facts: InstallFacts) -> Iterator[Finding]:
         return
     message = f"Pi cannot build its request {WHEN[unbuilt.scene]}: {unbuilt.said}."
     owner = _owner(facts, unbuilt.tool)
+    if unbuilt.scene == "formats" and owner and not is_candidates(facts, owner):
+        return
     if owner and unbuilt.tool:
         message += f" {_tools(facts, [unbuilt.tool], owner)} has no parameters."
     yield _finding(facts, "unbuilt", message, owner, is_observed=True)
@@ -37,7 +41,17 @@ def check_request_is_built(facts: InstallFacts) -> Iterator[Finding]:
 @check("requests", observes=(REQUEST, WHOLE_RUN))
 def check_providers_rules(facts: InstallFacts) -> Iterator[Finding]:
     # What only a resumed session breaks is that session's fault.
-    sent = [breach for breach in _known(facts) if breach.provider and breach.scene != "resume"]
+    sent = [breach for breach in _known(facts) if _is_users(breach) and breach.scene != "resume"]
+    yield from _refused(facts, sent)
+    yield from _emptied(facts)
+
+
+def _is_users(breach: Breach) -> bool:
+    """Whether it was in a request to the user's own provider."""
+    return bool(breach.provider) and breach.scene != "formats"
+
+
+def _refused(facts: InstallFacts, sent: Sequence[Breach]) -> Iterator[Finding]:
     for (rule_id, path), breaches in _grouped(facts, sent):
         rule, first = RULE_BY_ID[rule_id], breaches[0]
         tools = [breach.tool for breach in breaches if breach.tool]
@@ -48,6 +62,9 @@ def check_providers_rules(facts: InstallFacts) -> Iterator[Finding]:
             message += name_of(facts, first.handler.path)
         message += f". {first.provider} is reported to refuse such a request ({rule.source})."
         yield _finding(facts, rule_id, message, path)
+
+
+def _emptied(facts: InstallFacts) -> Iterator[Finding]:
     for tool in facts.requests.emptied_tools:
         owner = _owner(facts, tool)
         message = (
@@ -60,13 +77,19 @@ def check_providers_rules(facts: InstallFacts) -> Iterator[Finding]:
 @check("candidate", observes=(START,))
 def check_every_providers_rules(facts: InstallFacts, candidate: Candidate) -> Iterator[Finding]:
     files = loaded_files(facts, candidate)
-    told = {(breach.rule, breach.tool) for breach in _known(facts) if breach.provider}
+    told = {(breach.rule, breach.tool) for breach in _known(facts) if _is_users(breach)}
     told |= {("root-union", tool) for tool in facts.requests.emptied_tools}
     declared = [
         breach
         for breach in _known(facts)
-        if (breach.rule, breach.tool) not in told and _owner(facts, breach.tool) in files
+        if not breach.provider
+        and (breach.rule, breach.tool) not in told
+        and _owner(facts, breach.tool) in files
     ]
+    for_others = (breach for breach in _known(facts) if breach.scene == "formats")
+    yield from _refused(
+        facts, [one for one in for_others if one.handler and one.handler.path in files]
+    )
     for (rule_id, path), breaches in _grouped(facts, declared):
         rule = RULE_BY_ID[rule_id]
         what = _tools(facts, [breach.tool for breach in breaches if breach.tool], path)
@@ -111,7 +134,7 @@ def _finding(
     is_observed: bool = False,
     severity: Severity | None = None,
 ) -> Finding:
-    fix: Remedy = turn_off(facts, path, "Update it. To turn it off") if path else find_culprit()
+    fix: Remedy = update_or_turn_off(facts, path) if path else find_culprit()
     return REQUEST_INVALID.finding(
         "request",
         message,

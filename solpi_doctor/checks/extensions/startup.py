@@ -11,6 +11,7 @@ from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, turn_off
 from solpi_doctor.checks.extensions.sources import is_told_here
 from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
+from solpi_doctor.checks.common.remedies import for_the_author, update_or_turn_off
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError, Handler, Unfinished
@@ -80,7 +81,7 @@ def _no_end(facts: InstallFacts, unfinished: Unfinished) -> Iterator[Finding]:
     yield reason.finding(
         path or "pi",
         message,
-        [*fix, turn_off(facts, path) if path else find_culprit()],
+        [*fix, for_the_author(facts, path) or turn_off(facts, path) if path else find_culprit()],
         location=source_of(facts, path) if path else None,
         culprits=[culprit_of(facts, path)] if path else [],
     )
@@ -140,7 +141,7 @@ def _runtime_error(facts: InstallFacts, error: ExtensionError, event: str) -> Fi
     fix: Fix | None
     if not facts.is_solpi(path):
         name, severity = name_of(facts, path), None
-        fix = turn_off(facts, path, "Update it. To turn it off")
+        fix = update_or_turn_off(facts, path)
     elif HARMLESS_ERROR in error.message:
         name, severity, fix = "SoL-Pi", "info", "This is known since Pi 0.87, and the run goes on."
     else:

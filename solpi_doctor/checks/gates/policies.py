@@ -59,7 +59,17 @@ def _may_be_anyones(subject: Subject, finding: Finding) -> bool:
     return subject in ("tools", "trials") and is_unexplained and not is_solpis_own
 
 
-def for_compat(facts: InstallFacts) -> Policy:
+def for_compat(
+    facts: InstallFacts, candidate: Collection[str] = (), known: Collection[str] | None = None
+) -> Policy:
+    """`candidate` are its files, and `known` the ids of the findings on the installed Pi."""
+
+    def throws(_: Subject, finding: Finding) -> Severity:
+        is_new = known is not None and finding.id not in known
+        is_throw = finding.code == install.EXTENSION_RUNTIME_ERROR.code
+        is_asked = is_throw and (is_new or finding.subject in candidate)
+        return "error" if is_asked and finding.severity == "warning" else finding.severity
+
     # True of the machine whichever Pi runs, or answered better by the table.
     beside_the_point = leave_out(
         toolchain.PI_VERSION_UNTESTED,
@@ -69,7 +79,7 @@ def for_compat(facts: InstallFacts) -> Policy:
         *(() if facts.solpi else (config.CONFIG_NOT_FOUND,)),
     )
     return for_doctor(facts) + Policy(
-        ("source", "candidate", "compat"), (beside_the_point, _as_verdict)
+        ("source", "candidate", "compat"), (beside_the_point, _as_verdict, throws)
     )
 
 

@@ -49,7 +49,7 @@ def check_model(facts: InstallFacts) -> Iterator[Finding]:
 
 def stops_every_prompt(facts: InstallFacts) -> bool:
     choice = facts.machine.model_choice
-    is_refused = choice and choice.refusal and not _why_unseen(facts, choice)
+    is_refused = choice and choice.refusal and not why_unseen(facts, choice)
     return bool(is_refused or _flag_without_model(facts))
 
 
@@ -76,7 +76,7 @@ def _flag_without_model(facts: InstallFacts) -> str | None:
     return "--api-key" if "--api-key" in flags.not_applied and not has_scope else None
 
 
-def _why_unseen(facts: InstallFacts, choice: ModelChoice) -> str | None:
+def why_unseen(facts: InstallFacts, choice: ModelChoice) -> str | None:
     """Why the stage, offline and with dummy credentials, may be wrong about this model."""
     if choice.obstacle == "unknown" and not choice.provider_is_known:
         if awaited_packages(facts):
@@ -96,7 +96,7 @@ def _list_models(facts: InstallFacts, lead: str) -> Remedy:
 
 
 def _refused(facts: InstallFacts, choice: ModelChoice) -> Finding:
-    if doubt := _why_unseen(facts, choice):
+    if doubt := why_unseen(facts, choice):
         message = f"The stage cannot resolve --model, but {doubt}."
         fix = _list_models(facts, "To see what a real start has:")
         return MODEL_UNAVAILABLE.finding("--model", message, fix, basis="inferred")
@@ -137,7 +137,7 @@ def _not_used(facts: InstallFacts, choice: ModelChoice) -> Finding:
     cause, remedy = _cause_and_cure(facts, choice, wanted)
     severity: Severity = "warning"
     message = f"{cause} {effect}"
-    if doubt := _why_unseen(facts, choice):
+    if doubt := why_unseen(facts, choice):
         severity, message = "info", f"The model {wanted} is not verified: {doubt}."
         remedy = _list_models(facts, "To see what a real start has:")
     is_setting = not is_flagged and choice.obstacle != "unknown-api"

@@ -9,6 +9,7 @@ from pathlib import Path
 from solpi_doctor.examine.install_files import InstallFiles
 from solpi_doctor.examine.npm import FetchError, Npm
 from solpi_doctor.examine.shipping.archives import TARBALL_ENDINGS, fetched, unpacked
+from solpi_doctor.examine.shipping.calls_file import with_calls
 from solpi_doctor.examine.shipping.copying import copy_dependencies, copy_files
 from solpi_doctor.examine.shipping.file_lists import AS_IT_LIES, files_in, published, tracked
 from solpi_doctor.examine.shipping.limits import Tally
@@ -39,7 +40,9 @@ class Delivery:
 
     def shipment_of(self, candidate: Candidate) -> Shipment:
         is_copy = self.shipment.route in ("npm", "git")
-        return with_omissions(self.shipment, candidate) if is_copy else self.shipment
+        shipment = with_omissions(self.shipment, candidate) if is_copy else self.shipment
+        # The file of calls need not be shipped.
+        return with_calls(shipment, self.checkout or self.folder)
 
 
 def scratch_npm(files: InstallFiles, cleanup: ExitStack) -> Npm:

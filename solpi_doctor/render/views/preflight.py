@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from solpi_doctor.render.candidate_words import TRIED_AS
+from solpi_doctor.render.candidate_words import TRIED_AS, calls_made, formats_tried
 from solpi_doctor.render.install_words import confinement_rows, mechanism_table, short_name
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.selftest import trial_cases, trial_sections
@@ -58,6 +58,8 @@ def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
             )
             yield "Would lose", ", ".join(lost) or "nothing"
             yield "Would take", ", ".join(taken) or "nothing"
+            yield "Formats", formats_tried(candidate.formats)
+            yield "Calls", calls_made(candidate.calls)
     if candidate.is_solpi if candidate else not report.without_solpi:
         yield "Config", report.config or "none yet, so all four mechanisms were judged"
     if report.load_order:

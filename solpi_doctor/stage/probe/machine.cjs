@@ -120,6 +120,7 @@ function describe(registry, choice) {
     provider,
     fromExtension: registry.getRegisteredProviderIds().includes(provider),
     registeredLateBy: obstacle === "late" ? lateProviders.get(late.provider) : undefined,
+    logins: [...new Set(available.map((model) => model.provider))],
     hasAnyLogin: hasApiKeyFlag || available.length > 0,
   };
 }

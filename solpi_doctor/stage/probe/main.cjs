@@ -23,6 +23,7 @@ const MODULES = [
   require("./marks.cjs"),
   require("./tools.cjs"),
   require("./dialogs.cjs"),
+  require("./calls.cjs"),
   require("./machine.cjs"),
   require("./claims.cjs"),
   require("./costs.cjs"),

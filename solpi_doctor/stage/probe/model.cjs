@@ -6,6 +6,15 @@ const { answer } = probe;
 const DUMMY = `${probe.NAME}-dummy`;
 const DEFAULT_PROVIDER = "anthropic";
 const DEFAULT_FAMILY = /^claude-sonnet-[\d-]{1,4}$/;
+const PROVIDER_OF = {
+  "anthropic-messages": "anthropic",
+  "openai-responses": "openai",
+  "openai-codex-responses": "openai-codex",
+  "openai-completions": "deepseek",
+  "google-generative-ai": "google",
+  "mistral-conversations": "mistral",
+  "bedrock-converse-stream": "amazon-bedrock",
+};
 const lentLogins = new Set();
 let chosen;
 
@@ -88,4 +97,13 @@ async function changeModel() {
   return Boolean(other);
 }
 
-module.exports = { changeModel, ensureModel, hasLogin, install, ready };
+// To a model of Pi's own that speaks this format, or with none, back to the day's.
+async function useFormat(api) {
+  const roomiest = registry().getAll().filter((model) => model.api === api && model.provider === PROVIDER_OF[api])
+    .sort((first, second) => second.contextWindow - first.contextWindow)[0];
+  const model = api ? roomiest : chosen;
+  if (model) await use(registry(), model);
+  return Boolean(model);
+}
+
+module.exports = { useFormat, changeModel, ensureModel, hasLogin, install, ready };

@@ -1,6 +1,7 @@
 // What a user does in Pi, done when the doctor orders it.
 const { setImmediate: nextTurn, setTimeout: sleep } = require("node:timers/promises");
-const { changeModel, ensureModel } = require("./model.cjs");
+const { watchCall } = require("./calls.cjs");
+const { changeModel, ensureModel, useFormat } = require("./model.cjs");
 const { fireOlder, letPause, MOMENT_MS } = require("./pending.cjs");
 const probe = require("./state.cjs");
 
@@ -97,6 +98,14 @@ const ORDERS = {
   reload: () => leave(() => actions().reload()),
   fork: () => leave(() => actions().fork(probe.session.sessionManager.getLeafId(), { position: "at" })),
   changeModel: async () => await changeModel() ? {} : { skipped: "its provider has no other model" },
+  useFormat: async ({ api }) => ({ isOffered: await useFormat(api) }),
+  async call(call) {
+    const type = async () => {
+      await probe.session.prompt(call.command);
+      await settle();
+    };
+    await watchCall(call, call.tool ? () => ORDERS.prompt(call) : type, draw);
+  },
   async resize({ columns }) {
     if (!probe.terminal) return { skipped: "there is no terminal UI" };
     process.stdout.columns = columns;
