@@ -19,9 +19,9 @@ from solpi_doctor.catalogue.codes import CATALOGUE, SUBJECTS
 from solpi_doctor.catalogue.symptoms import CHINESE_TITLES, SYMPTOMS
 from solpi_doctor.cli.main import command_tree
 from solpi_doctor.cli.targeting import PI_FLAGS_HELP, STAGE_HELP, takes_pi_flags
+from solpi_doctor.install.calls import CallsFile
 from solpi_doctor.render.markdown import fenced, grid, prose
 from solpi_doctor.report.base import FailureReport, Report
-from solpi_doctor.install.calls import CallsFile
 from solpi_doctor.solpi.config.rules import config_schema
 from solpi_doctor.system.phrases import listed
 

@@ -12,9 +12,9 @@ from solpi_doctor.examine.candidate import candidate_at
 from solpi_doctor.examine.compat_table import (
     Column,
     column_of,
-    report_of,
     not_fetched,
     not_found,
+    report_of,
 )
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.fetching import LATEST, VERSION, Fetcher

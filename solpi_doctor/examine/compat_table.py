@@ -7,26 +7,26 @@ from typing import NamedTuple
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import toolchain
+from solpi_doctor.catalogue.reasons.gates import GATE_INCOMPLETE
+from solpi_doctor.catalogue.reasons.install import EXTENSION_RUNTIME_ERROR
 from solpi_doctor.checks.common.needs import trials_passed
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.diagnosis import Diagnosis, diagnose, run_checks
 from solpi_doctor.checks.extensions.claims import loaded_files
-from solpi_doctor.checks.gates.upgrade import Today
-from solpi_doctor.examine.upgrade import changes_behind, newly_broken, newly_fixed
-from solpi_doctor.pi.changelog import ChangelogEntry
-from solpi_doctor.catalogue.reasons.install import EXTENSION_RUNTIME_ERROR
-from solpi_doctor.catalogue.reasons.gates import GATE_INCOMPLETE
 from solpi_doctor.checks.extensions.package_fit import imports_fit, unmet_ranges
 from solpi_doctor.checks.gates.compat import TableGaps
 from solpi_doctor.checks.gates.policies import for_compat, threw_at_start
+from solpi_doctor.checks.gates.upgrade import Today
 from solpi_doctor.checks.host.fidelity import is_verified
 from solpi_doctor.checks.host.toolchain import upgrade_pi
 from solpi_doctor.checks.policies import STOPS
 from solpi_doctor.checks.search_result import SearchResult
 from solpi_doctor.checks.solpi.mechanisms import mechanisms_of
+from solpi_doctor.examine.upgrade import changes_behind, newly_broken, newly_fixed
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.shipment import Shipment
 from solpi_doctor.install.turning_off import package_of
+from solpi_doctor.pi.changelog import ChangelogEntry
 from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.report.compat import CompatHost, CompatReport, PackageOnHost

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from solpi_doctor.checks.policies import for_doctor
 from solpi_doctor.checks.registry import checks_of
+from solpi_doctor.examine.calls import calls_seen
 from solpi_doctor.examine.corrections import corrected, facts_of_run
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.install_files import InstallFiles, read_more_files
 from solpi_doctor.examine.mechanisms import config_in_effect
 from solpi_doctor.examine.set_aside import past_suspects
 from solpi_doctor.examine.trial_plan import is_confined, plan_trials
-from solpi_doctor.examine.calls import calls_seen
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import ChangeError, Setup, apply

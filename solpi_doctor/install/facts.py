@@ -6,14 +6,13 @@ from pydantic import Field
 
 from solpi_doctor.history.facts import History
 from solpi_doctor.install.calls import CallOutcome
-from solpi_doctor.install.probe import ShellMatch
 from solpi_doctor.install.changes import Change, SetKey
 from solpi_doctor.install.claims import Claims
 from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.losses import Losses
 from solpi_doctor.install.machine import Machine
-from solpi_doctor.install.probe import Loaded, Probe
+from solpi_doctor.install.probe import Loaded, Probe, ShellMatch
 from solpi_doctor.install.requests import Requests
 from solpi_doctor.install.sources import Sources
 from solpi_doctor.install.trial import Trial

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from solpi_doctor.install.calls import Call
-from solpi_doctor.system.json.file import JsonProblem
 from solpi_doctor.pi.source.facts import Declared
+from solpi_doctor.system.json.file import JsonProblem
 from solpi_doctor.system.model import Frozen
 
 # For a checkout: the files that npm would publish, those that git tracks, or all as they lie.

@@ -8,8 +8,8 @@ from pydantic import computed_field
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.install.calls import CallOutcome
-from solpi_doctor.pi.changelog import ChangelogEntry
 from solpi_doctor.install.shipment import Route
+from solpi_doctor.pi.changelog import ChangelogEntry
 from solpi_doctor.report.base import Report
 from solpi_doctor.system.model import Frozen
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from solpi_doctor.install.scenes import SceneName
+from solpi_doctor.install.calls import Call, CallOfTool
+from solpi_doctor.install.scenes import FORMATS, SceneName
 from solpi_doctor.pi.target import HistoryScope
 from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.privacy import SaidSoFar
@@ -14,7 +15,7 @@ from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
 from solpi_doctor.install.scenes import FORMATS, SceneName
 from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.script import OneCall, Script, ToolCall
-from solpi_doctor.install.calls import Call, CallOfTool
+from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
 
 Length = Literal["start", "glance", "short", "long"]
 

@@ -3,11 +3,11 @@
 from solpi_doctor.catalogue.finding import Location
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.install.changes import InstallCheckout
-from solpi_doctor.system.files import is_within
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.turning_off import package_of
 from solpi_doctor.pi.inventory import Extension, Package
 from solpi_doctor.pi.settings import Place
+from solpi_doctor.system.files import is_within
 from solpi_doctor.system.text import printable
 
 

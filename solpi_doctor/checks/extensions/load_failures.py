@@ -16,6 +16,7 @@ from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.checks.common.naming import located, name_of, source_of
 from solpi_doctor.checks.common.needs import LOADING
 from solpi_doctor.checks.common.references import culprit_of
+from solpi_doctor.checks.common.remedies import for_the_author
 from solpi_doctor.checks.extensions import package_remedies as remedies
 from solpi_doctor.checks.extensions.overlooked import wrong_path
 from solpi_doctor.checks.extensions.package_causes import (
@@ -24,7 +25,6 @@ from solpi_doctor.checks.extensions.package_causes import (
     package_faults,
 )
 from solpi_doctor.checks.extensions.package_remedies import Installed
-from solpi_doctor.checks.common.remedies import for_the_author
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError

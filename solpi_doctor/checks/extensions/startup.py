@@ -8,10 +8,14 @@ from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
 from solpi_doctor.checks.common.naming import located, name_of, source_of
 from solpi_doctor.checks.common.needs import WHOLE_RUN
 from solpi_doctor.checks.common.references import culprit_of
-from solpi_doctor.checks.common.remedies import find_culprit, turn_off
+from solpi_doctor.checks.common.remedies import (
+    find_culprit,
+    for_the_author,
+    turn_off,
+    update_or_turn_off,
+)
 from solpi_doctor.checks.extensions.sources import is_told_here
 from solpi_doctor.checks.host.fidelity import MORE_TIME, time_used
-from solpi_doctor.checks.common.remedies import for_the_author, update_or_turn_off
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError, Handler, Unfinished

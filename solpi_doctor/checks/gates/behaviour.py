@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Location
 from solpi_doctor.catalogue.reasons.gates import GATE_INCOMPLETE, SCRIPTED_CALL_FAILED
-from solpi_doctor.catalogue.reasons.stage import BASH_IGNORES_SHELL_SETTINGS
-from solpi_doctor.catalogue.reasons.stage import EXTENSION_HANGS, PI_CRASHED
+from solpi_doctor.catalogue.reasons.stage import (
+    BASH_IGNORES_SHELL_SETTINGS,
+    EXTENSION_HANGS,
+    PI_CRASHED,
+)
 from solpi_doctor.checks.common.naming import source_of
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.extensions.claims import loaded_files

@@ -2,11 +2,10 @@ from collections.abc import Iterable, Iterator
 
 from solpi_doctor.install.scenes import FORMATS
 from solpi_doctor.render.candidate_words import TRIED_AS, calls_made
-from solpi_doctor.report.compat import ChangeOfPi
 from solpi_doctor.render.install_words import ANSWERS, MECHANISM_NAMES
 from solpi_doctor.render.view import Case, Section, View
 from solpi_doctor.render.wording import unless_failing
-from solpi_doctor.report.compat import CompatHost, CompatReport, PackageOnHost
+from solpi_doctor.report.compat import ChangeOfPi, CompatHost, CompatReport, PackageOnHost
 
 _TRIALS = {True: "works", False: "fails", None: "not tried"}
 _SETTINGS = {True: "ok", False: "faulty", None: "-"}
@@ -39,7 +38,7 @@ def _differences(report: CompatReport) -> Iterator[Section]:
     by_id = {found.id: found for found in findings if found.severity != "info"}
 
     def rows(ids: Iterable[str], changes: Iterable[ChangeOfPi] = ()) -> list[tuple[str, str]]:
-        told = []
+        told: list[tuple[str, str]] = []
         for found in filter(None, map(by_id.get, dict.fromkeys(ids))):
             names = ", ".join(culprit.label for culprit in found.culprits)
             told.append(
