@@ -19,7 +19,7 @@ USES_PAD = 'import pad from "pad";\n' + extension("pad();")
 HELPER = {"lib/helper.ts": "export const help = () => {};"}
 
 
-def checkout(install, files, **manifest):
+def checkout(install, files, /, **manifest):
     folder = install.home / "my kit"
     for name, text in {"package.json": MANIFEST | manifest, **files}.items():
         write(folder / name, text)
@@ -66,6 +66,13 @@ def test_a_dev_dependency_is_not_there_for_users(bare):
     result = bare.untouched("preflight", folder)
     assert result.codes("error") == {"DEPENDENCY_MISSING"}
     assert 'Move "pad" to "dependencies"' in result.finding("DEPENDENCY_MISSING")["fix"]
+
+
+def test_an_import_that_is_declared_nowhere(bare):
+    folder = checkout(bare, {"main.ts": USES_PAD})
+    dependency(folder, "pad")
+    found = bare.json("preflight", folder, "--static").finding("DEPENDENCY_MISSING")
+    assert (found["severity"], "is not declared" in found["message"]) == ("error", True)
 
 
 def test_a_sound_checkout_takes_its_own_place_in_the_load_order(bare):
@@ -141,6 +148,9 @@ def test_a_tarball_is_tried_and_its_folder_dependency_is_not_prepared(bare):
     file.write_bytes(
         tarball(manifest, {"main.ts": USES_PAD, "pad/package.json": json.dumps(inner)})
     )
+    assert bare.untouched("preflight", file, "--static").status == 0
+    from_git = MANIFEST | {"dependencies": {"pad": f"git+file://{bare.root}/pad"}}
+    file.write_bytes(tarball(from_git, {"main.ts": USES_PAD}))
     assert "neither is run" in bare.untouched("preflight", file, "--static").stdout
 
 

@@ -3,8 +3,13 @@
 from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding
-from solpi_doctor.catalogue.reasons.candidate import SOURCE_SYNTAX_ERROR
+from solpi_doctor.catalogue.reasons.candidate import (
+    DEPENDENCY_MISSING,
+    ENTRY_POINT_MISSING,
+    SOURCE_SYNTAX_ERROR,
+)
 from solpi_doctor.catalogue.reasons.gates import GATE_INCOMPLETE
+from solpi_doctor.catalogue.reasons.install import EXTENSION_LOAD_FAILED
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.trust import trust_reason
 from solpi_doctor.checks.extensions.candidate import check_candidate
@@ -14,9 +19,14 @@ from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.source.candidate import Candidate
 
+_OF_THE_SHIPMENT = (DEPENDENCY_MISSING.code, ENTRY_POINT_MISSING.code)
+
 
 def _at_the_same_place(own: Finding, other: Finding) -> bool:
-    return (own.code, own.location) == (other.code, other.location)
+    """Those that the shipment's checks may tell more exactly are left to them."""
+    is_its_effect = own.severity == "error" and other.code == EXTENSION_LOAD_FAILED.code
+    is_same = own.code == other.code and own.code not in _OF_THE_SHIPMENT
+    return own.location == other.location and (is_same or is_its_effect)
 
 
 @check("source", explains=(_at_the_same_place,))
