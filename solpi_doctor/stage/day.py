@@ -10,10 +10,6 @@ from solpi_doctor.install.scenes import FORMATS, SceneName
 from solpi_doctor.pi.target import HistoryScope
 from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.privacy import SaidSoFar
-from solpi_doctor.stage.script import Script
-from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
-from solpi_doctor.install.scenes import FORMATS, SceneName
-from solpi_doctor.stage.conversation import Conversation
 from solpi_doctor.stage.script import OneCall, Script, ToolCall
 from solpi_doctor.stage.session_copy import NoCopyError, copy_of_session
 
@@ -125,6 +121,7 @@ class _User:
         """Twice, since a second compaction builds on the first one's summary."""
         for _ in range(2):
             self._then_prompt("compact")
+
     def _calls(self) -> None:
         if not self._plan.is_confined():
             raise _SkippedError("nothing confines it here; --allow-foreign-tools permits that")

@@ -6,7 +6,7 @@ import pytest
 
 from solpi_doctor.commands.compare import compare_bundles
 from solpi_doctor.commands.many_bundles import many_bundles
-from solpi_doctor.examine.compat_table import Start, column_of, hosts_and_findings
+from solpi_doctor.examine.compat_table import Start, column_of, report_of
 from solpi_doctor.install.losses import Losses, McpFailure
 from solpi_doctor.install.probe import ExtensionError, Handler, McpServer, Probe, Unfinished
 from solpi_doctor.install.scenes import NO_SESSION_YET, Day, Scene, SceneName
@@ -14,7 +14,6 @@ from solpi_doctor.install.trial import Trial
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.render.formats import Format
 from solpi_doctor.render.views.many_bundles import view
-from solpi_doctor.report.compat import CompatReport
 from tests.compat.all_faults import FAULTS
 from tests.support.bundles import bundled
 from tests.support.drawing import render
@@ -149,6 +148,5 @@ def test_a_bundle_is_sound_only_if_all_of_it_was_tried(tmp_path):
     ],
 )
 def test_everything_works_only_if_everything_was_tried(facts, headline):
-    column = column_of("0.85.1", [Start(facts, ())], None, facts.toolchain, is_fetched=False)
-    hosts, findings = hosts_and_findings([column])
-    assert headline in said(CompatReport(hosts=hosts, findings=findings).judged())
+    column = column_of("0.85.1", [Start(facts, ())], None, None, facts.toolchain, is_fetched=False)
+    assert headline in said(report_of([column], None).judged())

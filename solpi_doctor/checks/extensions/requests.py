@@ -6,10 +6,8 @@ from itertools import groupby
 from solpi_doctor.catalogue.finding import Finding, Remedy, Severity
 from solpi_doctor.catalogue.reasons.day import REQUEST_INVALID
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
-from solpi_doctor.checks.common.naming import name_of, source_of
-from solpi_doctor.checks.common.needs import REQUEST, START, WHOLE_RUN
 from solpi_doctor.checks.common.naming import is_candidates, name_of, source_of
-from solpi_doctor.checks.common.needs import REQUEST, START
+from solpi_doctor.checks.common.needs import REQUEST, START, WHOLE_RUN
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import find_culprit, update_or_turn_off
 from solpi_doctor.checks.extensions.claims import loaded_files
