@@ -53,8 +53,10 @@ def test_a_file_that_is_read_at_run_time_is_missed_too(bare):
 
 
 def test_an_entry_point_or_a_skill_that_is_left_out(bare):
-    files = {"main.ts": extension(""), "skills/a/SKILL.md": ""}
-    folder = checkout(bare, files, files=["dist"], pi=MANIFEST["pi"] | {"skills": ["./skills"]})
+    files = {"main.ts": extension(""), "skills/a/SKILL.md": "", "empty/.gitignore": ""}
+    folder = checkout(
+        bare, files, files=["dist"], pi=MANIFEST["pi"] | {"skills": ["./skills", "./empty"]}
+    )
     result = bare.json("preflight", folder, "--static")
     assert [found["subject"] for found in result.findings(OMITS)] == ["main.ts", "./skills"]
     assert result.codes("error") == {OMITS}

@@ -11,7 +11,7 @@ from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.source.declared import declared_at
 from solpi_doctor.pi.source.facts import Declared
 from solpi_doctor.pi.source.resolution import is_package_name, is_path, resolve_path
-from solpi_doctor.system.files import absolute, is_within
+from solpi_doctor.system.files import absolute, is_within, names_in
 from solpi_doctor.system.json.file import JsonFile
 
 _BUILD_SCRIPTS = ("build", "prepack", "prepare", "prepublishOnly")
@@ -67,8 +67,9 @@ def _lost_resources(checkout: str, copy: str) -> Iterator[Declared]:
     for kind in ("skills", "prompts", "themes"):
         for index, path in enumerate(texts_at(file.value, "pi", kind) or ()):
             real = absolute(path, checkout)
-            is_own = is_within(real, checkout) and os.path.exists(real)
-            if is_own and not os.path.exists(absolute(path, copy)):
+            # A folder that only a dot file keeps in git holds nothing for Pi.
+            is_filled = os.path.isfile(real) or any(name[0] != "." for name in names_in(real))
+            if is_within(real, checkout) and is_filled and not os.path.exists(absolute(path, copy)):
                 yield declared_at(file, ("pi", kind, index), path)
 
 
