@@ -143,6 +143,13 @@ class FailingTool(Frozen):
     speaker: str | None = None
 
 
+class UnknownCommand(Frozen):
+    streak: Streak
+    name: str
+    # The extension whose source holds that name.
+    owner: str | None = None
+
+
 class Loop(Frozen):
     streak: Streak
     kind: Literal["compaction", "message", "call"]
@@ -214,6 +221,7 @@ class History(Frozen):
     crashes: tuple[Crash, ...] = ()
     failing_requests: tuple[FailingRequests, ...] = ()
     failing_tools: tuple[FailingTool, ...] = ()
+    unknown_commands: tuple[UnknownCommand, ...] = ()
     loops: tuple[Loop, ...] = ()
     cache_misses: tuple[CacheMisses, ...] = ()
     resumes: tuple[Resume, ...] = ()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from solpi_doctor.history.cache_hits import cache_misses
+from solpi_doctor.history.commands import unknown_commands
 from solpi_doctor.history.crashes import read_crashes, unrecorded
 from solpi_doctor.history.facts import Changed, History, Loop, Resume, Unread
 from solpi_doctor.history.loops import loops
@@ -63,6 +64,7 @@ def read_history(host: Host, inventory: Inventory, scope: HistoryScope) -> Histo
             for failing in failing_requests(steps, owners)
         ),
         failing_tools=tuple(failing_tools(steps, owners)),
+        unknown_commands=tuple(unknown_commands(steps, owners)),
         loops=tuple(
             _with_window(loop, host, owners) if is_ours else loop
             for loop in loops(logs, since, owners)
@@ -72,7 +74,7 @@ def read_history(host: Host, inventory: Inventory, scope: HistoryScope) -> Histo
         unread=(*unread, *_unread(logs)),
     )
     failures = (crashes, history.failing_requests, history.failing_tools, history.loops)
-    if is_ours and (any(failures) or history.cache_misses):
+    if is_ours and (any(failures) or history.cache_misses or history.unknown_commands):
         return history.but(changes=tuple(_changes(host, inventory, owners)))
     return history
 

@@ -1,6 +1,7 @@
 """A session log as steps: of each entry, the little that tells whether things went right."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -42,7 +43,9 @@ _KINDS: dict[str, EntryKind] = {
     "system": "tools",
 }
 # Many tools report a failure in words, and do not throw.
-_FAILURE_WORDS = ("Error:", "Error ", "ERROR:", "TypeError:", "ReferenceError:", "Failed to ")
+_FAILURE_WORDS = re.compile(
+    r"(?:\w*Error|ERROR):|Error |Failed to |(?:[\w-]+ ){1,2}(?:failed|error):"
+)
 
 
 class Step(Struct, eq=False):
@@ -182,7 +185,7 @@ def _read_result(step: Step, message: Fields, arguments: dict[str, Fields]) -> N
     step.failed = message.get("isError") is True or (
         step.name not in BUILTIN_TOOLS
         and len(text) < _KEPT_CHARS
-        and text.startswith(_FAILURE_WORDS)
+        and _FAILURE_WORDS.match(text) is not None
     )
     if step.failed:
         half = _KEPT_CHARS // 2

@@ -53,12 +53,13 @@ EXTENSION_OVERWRITTEN = Reason(
 RESOURCE_NOT_LOADED = Reason(
     code="RESOURCE_NOT_LOADED",
     severity="warning",
-    title="A skill, prompt, theme, key binding or listed path is not used",
+    title="A skill, prompt, theme, key binding, command or listed path is not used",
     meaning="It is on disk or listed in your settings, and Pi does not use it. It is info when a "
     "project's own skill, prompt or theme takes the place of yours.",
     impact="The model is not told of the skill, or the command, theme or key does nothing.",
     detection="Pi's own diagnostics are passed on, and what it loaded is held against what is "
-    "listed or lies in its folders.",
+    "listed or lies in its folders. The logs show a slash command that went to the model as text, "
+    "twice or as the latest prompt.",
     steps=("Correct or delete the file or the entry that the finding names.",),
     confirm=_DOCTOR,
 )

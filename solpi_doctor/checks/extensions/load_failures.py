@@ -30,6 +30,7 @@ from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError
 from solpi_doctor.pi.actions import Run
 from solpi_doctor.pi.misplaced import Misplaced
+from solpi_doctor.pi.source.extension_api import ALWAYS_PROVIDED
 from solpi_doctor.pi.source.facts import PackageCode
 from solpi_doctor.pi.source.resolution import is_package_name, package_name_in
 from solpi_doctor.system.files import is_within
@@ -180,6 +181,17 @@ def _in_pis_words(installed: Installed, message: str) -> PackageFault | None:
     if (absent := _NOT_FOUND.search(message)) and is_package_name(
         name := package_name_in(absent[1])
     ):
+        if ALWAYS_PROVIDED.fullmatch(name):
+            return PackageFault(
+                reason=reasons.IMPORT_UNRESOLVED,
+                says=f"imports {name} from a file that Node loads by itself. Only files that go "
+                "through Pi's loader are given Pi's packages.",
+                remedies=[
+                    remedies.update(installed),
+                    remedies.pin_older(installed),
+                    Remedy(text="If it is yours, import that at the top of the entry point."),
+                ],
+            )
         is_in_a_dependency = "node_modules" in message[absent.end() :].replace(code.directory, "")
         undeclared = [] if name in code.dependencies or is_in_a_dependency else [name]
         return PackageFault(

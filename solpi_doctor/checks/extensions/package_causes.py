@@ -137,11 +137,13 @@ def _entry_points(installed: Installed) -> Iterator[PackageFault]:
         )
     if faults := faults_of_kind(installed.code, "no_default"):
         is_checked_in = installed.package is not None and len(code.entry_points) == 1
+        is_published = installed.package is not None and installed.package.kind == "npm"
         advice = Remedy(text="Export its function as default, or move a helper to a subfolder.")
+        mend = remedies.restore(installed, faults[0].path) if is_checked_in else advice
         yield PackageFault(
             reason=reasons.ENTRY_POINT_INVALID,
             says=f"has no default export in {_some(installed.short(f.path) for f in faults)}.",
-            remedies=[remedies.restore(installed, faults[0].path) if is_checked_in else advice],
+            remedies=[remedies.update(installed) if is_published else mend],
             severity="error",
             location=fault_location(faults[0]),
             entry_points=[fault.path for fault in faults],

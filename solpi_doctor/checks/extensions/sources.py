@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons import candidate as reasons
 from solpi_doctor.checks.common.naming import candidate_folders
+from solpi_doctor.checks.common.remedies import at_once, turn_off
 from solpi_doctor.checks.extensions.load_failures import (
     cause_of,
     installed_at,
@@ -118,6 +119,10 @@ def _finding(installed: Installed, cause: PackageFault, thrown_in: str | None) -
         fix.append(do_without(facts, paths))
     elif is_solpi and cause.reason is reasons.EXPORT_MISSING and _has_failed_trial(facts):
         severity, outcome = "error", "A trial of its mechanisms failed."
+    if severity == "warning" and cause.reason is reasons.PI_API_MISSING and not is_solpi:
+        lead = "If no release mends it, tell its author. To do without it"
+        if offs := [turn_off(facts, extension.path, lead) for extension in installed.extensions]:
+            fix.append(at_once(offs, lead).but(needs_consent=True))
     return cause.reason.finding(
         installed.culprit.name,
         f"{installed.name} {cause.says} {outcome}".strip(),

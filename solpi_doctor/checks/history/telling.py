@@ -94,6 +94,8 @@ def of(facts: InstallFacts, owner: str | None) -> str:
 
 
 def entry_words(facts: InstallFacts, entry: Entry) -> str:
+    if entry.kind == "result" and not entry.name:
+        return "a tool call that the server sent with no name, and that Pi sends back each time"
     owner = of(facts, entry_owner(facts, entry))
     words = {
         "result": f'a result of the tool "{entry.name}"{owner}',

@@ -17,7 +17,7 @@ from solpi_doctor.system.limits import TooLargeError
 # Where Pi has kept its table of the modules that it provides, the latest first.
 _TABLES = ("dist/core/extensions/virtual-modules.js", "dist/core/extensions/loader.js")
 # What every Pi provides, for one whose table cannot be read.
-_ALWAYS_PROVIDED = re.compile(
+ALWAYS_PROVIDED = re.compile(
     r"@(?:earendil-works|mariozechner)/pi-(?:coding-agent|agent-core|ai|tui)|(?:@sinclair/)?typebox"
 )
 _RETIRED_SCOPES = ("@mariozechner/", "@sinclair/")
@@ -55,7 +55,7 @@ class ExtensionApi:
     def is_pis(self, specifier: str) -> bool:
         """Whether the package is one that Pi provides, whatever the subpath."""
         package = package_name_in(specifier)
-        return package in self.modules or _ALWAYS_PROVIDED.fullmatch(package) is not None
+        return package in self.modules or ALWAYS_PROVIDED.fullmatch(package) is not None
 
     def version_of(self, package: str) -> str | None:
         """None for a retired name, whose numbers are not those of the package behind it."""

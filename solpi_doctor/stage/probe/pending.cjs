@@ -2,7 +2,9 @@
 // short work, as no user would, nor wait for their timers.
 const { AsyncLocalStorage } = require("node:async_hooks");
 const { ChildProcess } = require("node:child_process");
+const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
+const { basename } = require("node:path");
 const timers = require("node:timers");
 const { setTimeout: sleep } = require("node:timers/promises");
 const probe = require("./state.cjs");
@@ -15,6 +17,8 @@ const LONGEST_WAIT_MS = 2000;
 const ROUNDS = 3;
 const armed = new Set();
 const children = new Set();
+// Each open watcher of files, with a change that it could be told of.
+const watchers = new Map();
 // In a timer's callback: its delay, if it is a brief one that does not come again.
 const brief = new AsyncLocalStorage();
 const startTimer = timers.setTimeout;
@@ -54,7 +58,24 @@ function install() {
       return Reflect.apply(spawn, child, given);
     },
   });
+  fs.watch = new Proxy(fs.watch, {
+    apply(watch, self, given) {
+      const watcher = Reflect.apply(watch, self, given);
+      // A change comes again, so no timer that it sets is a brief one.
+      const change = AsyncLocalStorage.bind(() => brief.run({}, () => watcher.emit("change", "change", nameIn(given[0]))));
+      if (probe.caller()) watchers.set(watcher.once("close", () => watchers.delete(watcher)), change);
+      return watcher;
+    },
+  });
   syncBuiltinESMExports();
+}
+
+function nameIn(path) {
+  try {
+    return fs.readdirSync(path)[0] ?? null;
+  } catch {
+    return basename(String(path));
+  }
 }
 
 function stillArmed() {
@@ -92,10 +113,18 @@ async function letPause(ms = PAUSE_MS) {
   }
 }
 
-// Gives a function that fires those of today's timers that are left by then.
+// Gives a function that fires those of today's timers and watchers that are left by then.
 function fireOlder() {
-  const older = stillArmed();
-  return () => fire(older);
+  const older = stillArmed(), open = [...watchers.keys()];
+  return async () => {
+    await fire(older);
+    const changes = open.map((watcher) => watchers.get(watcher)).filter(Boolean);
+    // What throws must be uncaught.
+    changes.forEach((change) => setImmediate(change));
+    if (!changes.length) return;
+    await sleep(3);
+    await letPause();
+  };
 }
 
 module.exports = { fireOlder, install, letPause, MOMENT_MS };
