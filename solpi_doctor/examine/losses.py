@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from solpi_doctor.examine.mcp_failures import mcp_failures
 from solpi_doctor.examine.resources import THEME_FAILED, unused_resources
+from solpi_doctor.history.error_texts import CODE_ERROR
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.losses import Complaint, FailedCall, Losses, Overwrite
 from solpi_doctor.install.probe import Handler
@@ -54,6 +55,10 @@ def _complaints(journal: Journal, run: Run) -> Iterator[Complaint]:
             continue
         seen.add((path, text))
         if not path and (THEME_FAILED.match(text) or text.startswith("MCP servers need")):
+            continue
+        # Pi may refuse a command that the day gives too early, or that an extension cancels.
+        refusal = run.record.refusals.get(entry["scene"]) if run.record and not path else None
+        if refusal and (refusal.get("by") or not CODE_ERROR.search(text)):
             continue
         has_failed = entry["level"] == "error" or _FAILURE.search(text)
         lack = path and lack_before(journal.entries[:at], path, entry.get("mark"))
