@@ -3,6 +3,7 @@
 from scripts.benchmark import (
     archive,
     fix_plan,
+    history,
     install,
     memory,
     packages,
@@ -11,5 +12,5 @@ from scripts.benchmark import (
     sessions,
 )
 
-for part in (install, packages, fix_plan, profile, pi_package, archive, sessions, memory):
+for part in (install, history, packages, fix_plan, profile, pi_package, archive, sessions, memory):
     part.main()

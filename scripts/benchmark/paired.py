@@ -21,6 +21,8 @@ class Bench:
     cwd: Path
     env: Mapping[str, str]
     rounds: int = 5
+    # The processor's time, of the command and its children, in place of the clock's.
+    counts_cpu: bool = False
 
     def run(self, command: Command, status: int = 0) -> tuple[float, float]:
         """Seconds, and the peak MB of the largest process."""
@@ -31,7 +33,10 @@ class Bench:
         process.returncode = os.waitstatus_to_exitcode(wait_status)
         if process.returncode != status:
             raise SystemExit(f"{command} exited {process.returncode}, not {status}")
-        return time.perf_counter() - start, usage.ru_maxrss / 1000
+        seconds = (
+            usage.ru_utime + usage.ru_stime if self.counts_cpu else time.perf_counter() - start
+        )
+        return seconds, usage.ru_maxrss / 1000
 
     def compare(
         self,

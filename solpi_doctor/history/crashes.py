@@ -9,6 +9,7 @@ from solpi_doctor.history.facts import Crash, Entry, Unread
 from solpi_doctor.history.owners import Owners, shown
 from solpi_doctor.history.steps import LogSteps, Step, changed_at, seconds_between
 from solpi_doctor.pi.locations import Locations
+from solpi_doctor.pi.manifest import nearest_package
 from solpi_doctor.pi.sessions.entry_fields import Fields, as_time, objects_in, string_at, time_of
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.system.files import is_same_place, is_within, open_regular, read_up_to
@@ -27,7 +28,6 @@ _FRAME = re.compile(
     r"(?m)^\s+at (?:async )?(?:[^(\n]{0,300} \()?(file://)?((?:/|[A-Za-z]:[/\\]).{1,1000}?)"
     r"(?:\?[^:\n]*)?:(\d{1,9})(?::\d+)?\)?$"
 )
-_PIS_OWN = re.compile(r"[/\\](?:@earendil-works|@mariozechner)[/\\](?:pi-|jiti)|\$bunfs|~BUN")
 _CLOSED_TERMINAL = re.compile(r"(?:read|write|setRawMode) (?:EIO|ENOTTY|EBADF)|EIO: i/o error")
 # What Node's own errors name, which come with no frame of the code that asked.
 _NAMED = re.compile(r"\bspawn (?:.*[/\\])?(\S+) E[A-Z]+|, \w+ '(?:.*[/\\])?([^']+)'")
@@ -97,19 +97,20 @@ def _crash(
         pi_version=shown(string_at(record, "version")) or None,
         is_of_this_project=not cwd or is_same_place(cwd, locations.project),
     )
-    frames = list(_foreign_frames(stack))
+    frames = list(_frames(stack))
     owned = ((frame, owners.of_file(frame.path)) for frame in frames)
     frame, extension = next((pair for pair in owned if pair[1]), (None, None))
     if extension and not extension.enabled:
         return
+    foreign = next((one for one in frames if not owners.is_pis(one.path)), None)
     if extension:
         crash = crash.but(frame=frame, owner=extension.path, owner_by="stack")
-    elif frames and (owner := owners.of_dependency(frames[0].path)):
+    elif foreign and (owner := owners.of_dependency(foreign.path)):
         crash = crash.but(owner=owner, owner_by="dependency")
-    elif frames:
-        if _is_gone(frames[0].path, as_of, locations):
-            return
-        crash = crash.but(frame=frames[0])
+    elif foreign and _is_gone(foreign.path, as_of, locations):
+        return
+    elif foreign and "node_modules" not in foreign.path:
+        crash = crash.but(frame=foreign)
     else:
         owner = _named_in(message, owners)
         crash = crash.but(owner=owner, owner_by="text" if owner else None)
@@ -124,22 +125,25 @@ def _crash(
     yield crash.but(said=owners.quote(said, crash.owner))
 
 
-def _foreign_frames(stack: str) -> Iterator[Place]:
+def _frames(stack: str) -> Iterator[Place]:
     for is_url, spelled, line in _FRAME.findall(stack):
         path = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(spelled)) if is_url else spelled
-        if not _PIS_OWN.search(path) and "\0" not in path and path.isprintable():
+        if path.isprintable():
             yield Place(path=os.path.normpath(path), line=int(line))
 
 
 def _is_gone(path: str, as_of: str, locations: Locations) -> bool:
     """Of a file of no listed extension. One that `-e` loaded may be loaded so again."""
-    bases = (locations.agent_dir, locations.project_dir)
-    fetched = (os.path.join(base, folder) for base in bases for folder in ("npm", "git"))
+    if not os.path.isfile(path):
+        return True
+    if "node_modules" in path:
+        # A library is not gone. An extension's package that is no longer listed is.
+        package = nearest_package(path)
+        return bool(package and "pi" in package[1])
+    clones = (os.path.join(locations.base(scope), "git") for scope in ("user", "project"))
     changed = (path, *map(locations.settings_path, ("user", "project")))
     return (
-        not os.path.isfile(path)
-        or any(is_within(path, folder) for folder in fetched)
-        or max(map(changed_at, changed)) > as_of
+        any(is_within(path, folder) for folder in clones) or max(map(changed_at, changed)) > as_of
     )
 
 

@@ -34,19 +34,31 @@ _MESSAGES = re.compile(
     r"(?i)\b(?:messages|input|contents)(?:\.|\[|', )\d|tool_(?:use|result|call)|tool call"
     r"|function (?:call|response)|\bimages?\b|signature|thinking.? block|encrypted.content"
 )
+_TOOLS = re.compile(
+    r"(?i)schema|grammar|pattern|\btools\b|function.(?:name|declaration)|propert(?:y|ies)"
+    r"|invalid.argument|\(no body\)|bad request\W*$"
+)
 _LIMIT = re.compile(
     r"(?i)(?:context (?:length|size|window)(?: is| of)?(?: only)?|n_ctx\W*|> |limit(?: of|:)"
     r"|allowed|prompt length is|should be \[1,) ?\(?(\d[\d,]{3,9})"
 )
+_TOO_LONG_A_REPLY = re.compile(
+    r"(?i)max_?(?:completion_|output_?)?tokens\b.{0,60}"
+    r"(?:too large|exceed|less than|range|at most|[<>])|range of max_tokens"
+)
 # What Pi sends to any OpenAI-compatible server, and the `compat` setting that stops it.
 _COMPAT: dict[str, tuple[str, bool | str]] = {
-    r"\bdeveloper\b|unexpected message role": ("supportsDeveloperRole", False),
-    r"reasoning_content": ("requiresReasoningContentOnAssistantMessages", True),
+    r"\bdeveloper\b(?!\.\w)|unexpected message role": ("supportsDeveloperRole", False),
+    r"reasoning_content.*(?:must|missing|required)|missing.*reasoning_content": (
+        "requiresReasoningContentOnAssistantMessages",
+        True,
+    ),
     r"reasoning_?effort": ("supportsReasoningEffort", False),
     r"max_completion_tokens(?!\W* instead)": ("maxTokensField", "max_tokens"),
     r"max_completion_tokens\W* instead": ("maxTokensField", "max_completion_tokens"),
     r"stream_options": ("supportsUsageInStreaming", False),
     r"""["'`.]store\b|\bstore["'`:]|: store\b""": ("supportsStore", False),
+    r"custom\.strict\b": ("supportsStrictTools", False),
     r"""["'`.]strict\b""": ("supportsStrictMode", False),
     r"prompt_cache_retention": ("supportsLongCacheRetention", False),
     r"eager_input_streaming": ("supportsEagerToolInputStreaming", False),
@@ -104,9 +116,18 @@ def is_about_messages(text: str) -> bool:
     return _MESSAGES.search(text) is not None
 
 
+def may_be_about_tools(text: str) -> bool:
+    """So may a refusal that gives no reason."""
+    return _TOOLS.search(text) is not None
+
+
 def token_limit_in(text: str) -> int | None:
     found = _LIMIT.search(text)
     return int(found[1].replace(",", "")) if found else None
+
+
+def asks_too_much(text: str) -> bool:
+    return _TOO_LONG_A_REPLY.search(text) is not None
 
 
 def compat_for(text: str) -> tuple[str, bool | str] | None:

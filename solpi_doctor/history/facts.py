@@ -120,7 +120,10 @@ class FailingRequests(Frozen):
     tool_index: int | None = None
     entry: Entry | None = None
     is_about_messages: bool = False
+    may_be_about_tools: bool = False
     token_limit: int | None = None
+    # For a longer reply than the model gives.
+    asks_too_much: bool = False
     # The `compat` setting that leaves out what it refuses.
     compat: tuple[str, bool | str] | None = None
     # Of the tool, or else of the field or the words in the text.

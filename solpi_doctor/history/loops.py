@@ -54,7 +54,11 @@ def _compactions(talk: Sequence[Step], owners: Owners) -> Loop | None:
 def _messages(talk: Sequence[Step], owners: Owners) -> Loop | None:
     """Each reply does nothing, and at once gets the same message again."""
     run: list[Step] = []
-    for before, step in reversed(list(pairwise(talk))):
+    # Other extensions may add a message to each turn.
+    turns = [
+        step for before, step in pairwise(talk) if step.kind != "custom" or before.kind == "reply"
+    ]
+    for before, step in reversed(list(pairwise(turns))):
         if step.kind == "reply" and not step.calls:
             continue
         is_automatic = (

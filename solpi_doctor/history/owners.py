@@ -21,6 +21,7 @@ from solpi_doctor.system.text import printable, shortened
 
 _SCRIPT = re.compile(r"(?<!\.d)(?<!\.test)(?<!\.spec)\.[cm]?[jt]sx?$")
 _DRAWS = re.compile(rb"\brender(?:\(|: *\()")
+_PIS_OWN = re.compile(r"[/\\](?:@earendil-works|@mariozechner)[/\\](?:pi-|jiti)|\$bunfs|~BUN")
 _NOT_RUN = ("node_modules", "test", "tests", "__tests__", "examples", "docs")
 _MOST_FILES = 2000
 _MOST_BYTES_EACH = 8 * MIB
@@ -46,7 +47,19 @@ class Owners:
         """It may be one that is turned off."""
         real = os.path.realpath(path)
         holders = [found for found, root in self._roots.items() if is_within(real, root)]
+        # Some package managers give each version, and each machine, a folder of its own.
+        holders = holders or [
+            found
+            for found, root in self._roots.items()
+            if _npm_name(f"{root}/") == (_npm_name(path) or "")
+        ]
         return max(holders, key=lambda found: _nearness(found, real), default=None)
+
+    def is_pis(self, path: str) -> bool:
+        """In a checkout of Pi, its packages lie side by side."""
+        folder = self._pi_folder and os.path.dirname(self._pi_folder)
+        is_in_checkout = folder and folder.endswith("packages") and is_within(path, folder)
+        return bool(is_in_checkout or _PIS_OWN.search(path))
 
     def of_dependency(self, path: str) -> str | None:
         """For a file of a package that npm put beside the one that needs it."""
@@ -169,6 +182,11 @@ class Owners:
             found: b"\n".join(_contents(dict.fromkeys((found.real_path, *self._files[found]))))
             for found in self._inventory.loading
         }
+
+
+def _npm_name(path: str) -> str | None:
+    names = re.findall(r"(?<=/node_modules/)(?:@[^/]+/)?[^/]+(?=/)", path.replace("\\", "/"))
+    return names[-1] if names else None
 
 
 def _nearness(extension: Extension, path: str) -> tuple[int, bool]:

@@ -62,7 +62,8 @@ def fault_in(reply: Step) -> RequestFault | None:
 def _is_lasting(fault: RequestFault, failures: Sequence[Step], prompts: int) -> bool:
     last = failures[-1]
     if fault == "context_full":
-        return len(failures) > 1
+        later = (step for step in last.log.steps if step.line > last.line)
+        return len(failures) > 1 or all(step.kind != "compaction" for step in later)
     if fault == "server" and _BUSY.search(last.text):
         return prompts > 2 and seconds_between(failures[0].at, last.at) > _BUSY_FOR_SECONDS
     if fault in ("network", "server") and len(failures) >= _PIS_ATTEMPTS:
@@ -81,6 +82,8 @@ def _described(failures: Sequence[Step], fault: RequestFault, owners: Owners) ->
         status=status_in(last.text),
         sessions=len({step.log for step in failures}),
         token_limit=error_texts.token_limit_in(last.text) if fault == "context_full" else None,
+        may_be_about_tools=error_texts.may_be_about_tools(last.text),
+        asks_too_much=error_texts.asks_too_much(last.text),
         compat=error_texts.compat_for(last.text) if fault not in _OF_THE_PROVIDER else None,
     )
     branch = branch_to(next(step for step in failures if step.log is last.log))

@@ -14,14 +14,19 @@ from solpi_doctor.pi.versions import BUILTIN_TOOLS
 Way = Literal["code", "text", "command", "arguments", "absent"]
 
 _CALLS_NEEDED: dict[Way, int] = {"code": 2, "text": 3, "command": 3, "arguments": 5, "absent": 3}
+# A gate that does its job lets some call through, and some command prints something.
+_CALLS_FOR_A_WEAK_SIGN = 6
 _MOST_TOOLS = 10
 _SHORTEST_ARGUMENT = 3
 _EXIT = re.compile(r"\s*Command (?:exited with code \d+|timed out.*|terminated.*)\s*$")
-# Somebody chose this: the user, or a gate that does its job.
+# The user chose this, or SoL-Pi's own checks tell of it.
 _CHOSEN = re.compile(
-    r"(?i)\b(?:abort|cancel|interrupt|declin|skipped|block(?:ed|s)\b|not allowed|plan mode)"
-    r"|(?:denied|rejected|refused) by|user (?:denied|rejected)|\bpolicy\b|read-only mode"
-    r"|then_run:|sol_pi_evidence|Unknown observation id"
+    r"(?i)\b(?:abort|cancel|interrupt|declin|skipped|plan mode|read-only mode)"
+    r"|by (?:the )?user|user (?:denied|rejected)|then_run:|sol_pi_evidence|Unknown observation id"
+)
+_GATE = re.compile(r"(?i)\bblock(?:ed|s)\b|not allowed|(?:denied|rejected|refused) by|\bpolicy\b")
+_NOT_THERE = re.compile(
+    r"(?i)\b404\b|not found|no such|not exist|no match|no result|invalid|unknown"
 )
 _BROKEN = re.compile(
     rf"{CODE_ERROR.pattern}|\bspawn\w* \S+ E[A-Z]+|NODE_MODULE_VERSION|ERR_[A-Z_]+|bindings file"
@@ -36,6 +41,7 @@ _NOT_SET_UP = re.compile(
     r"|\b(?:missing|no|invalid|requires an?)\b[^.]{0,30}\b(?:api.?key|credentials?)\b"
     r"|_(?:KEY|TOKEN)\b[^.]{0,30}\b(?:not set|required|missing)"
 )
+_SHELL_SPEAKS = re.compile(r"\S*\b(?:bash|bwrap|sandbox-exec)(?:\.exe)?: ")
 _PROGRAM = re.compile(r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*([^\s;&|()]+)")
 
 
@@ -51,11 +57,12 @@ def failing_tools(steps: Sequence[Step], owners: Owners) -> Iterator[FailingTool
     latest_first = sorted(streaks.items(), key=lambda item: item[1][-1].at, reverse=True)
     for name, failures in latest_first[:_MOST_TOOLS]:
         way, alike = _latest_alike(failures)
-        is_slip = way == "arguments" and name in has_worked
-        if not way or is_slip:
+        if not way:
             continue
-        is_pattern = len(alike) >= _CALLS_NEEDED[way] and _is_regardless(way, alike)
-        if is_pattern or (name not in has_worked and _cannot_work(way, alike[-1], owners)):
+        worked = name in has_worked
+        is_enough = len(alike) >= _CALLS_NEEDED[way]
+        is_pattern = is_enough and _is_regardless(way, alike, has_worked=worked)
+        if is_pattern or (not worked and _cannot_work(way, alike[-1], owners)):
             yield _described(way, alike, owners)
 
 
@@ -110,24 +117,36 @@ def _line_with(pattern: re.Pattern[str], text: str) -> str:
     return next(filter(pattern.search, text.splitlines()), "")
 
 
-def _is_regardless(way: Way, failures: Sequence[Step]) -> bool:
+def _is_regardless(way: Way, failures: Sequence[Step], *, has_worked: bool) -> bool:
     """Whether the arguments cannot be what is wrong."""
+    last = failures[-1]
+    different = len({step.call_digest for step in failures})
+    is_total = not has_worked and different >= _CALLS_FOR_A_WEAK_SIGN
     if way == "command":
-        programs = [set(_PROGRAM.findall(" ".join(step.arguments[:1]))) for step in failures]
-        in_common = set.intersection(*programs) - {"cd"}
-        is_varied = len(set(map(frozenset, programs))) >= _CALLS_NEEDED[way] and not in_common
-        return is_varied and _EXIT.sub("", failures[-1].text) not in ("", "(no output)")
+        return _fails_any_command(failures, has_worked=has_worked, is_total=is_total)
     if way != "text":
-        return True
-    if all(_without_arguments(step) != step.text for step in failures):
-        return False
-    if failures[-1].name in BUILTIN_TOOLS:
-        return len({step.arguments[:1] for step in failures}) > 1 and not _is_offset(failures)
-    return len({step.call_digest for step in failures}) > 1 or not failures[-1].arguments
+        return way != "arguments" or not has_worked
+    if _GATE.search(last.text):
+        return is_total
+    quotes_arguments = all(_without_arguments(step) != step.text for step in failures)
+    if last.name in BUILTIN_TOOLS:
+        is_of_the_file = quotes_arguments or last.text.startswith(("Offset ", "EISDIR"))
+        return not is_of_the_file and len({step.arguments[:1] for step in failures}) > 1
+    if quotes_arguments:
+        return not has_worked and different > 2 and not _NOT_THERE.search(last.text)
+    return different > 1 or not has_worked
 
 
-def _is_offset(failures: Sequence[Step]) -> bool:
-    return failures[-1].text.startswith(("Offset ", "EISDIR"))
+def _fails_any_command(failures: Sequence[Step], *, has_worked: bool, is_total: bool) -> bool:
+    """A test that fails alike has one program in all its commands."""
+    output = _EXIT.sub("", failures[-1].text)
+    programs = [set(_PROGRAM.findall(" ".join(step.arguments[:1]))) for step in failures]
+    in_common = set.intersection(*programs) - {"cd"}
+    if in_common:
+        is_the_shells = _SHELL_SPEAKS.match(output) and not any(map(output.count, in_common))
+        return bool(is_the_shells) and not has_worked
+    is_varied = len(set(map(frozenset, programs))) >= _CALLS_NEEDED["command"]
+    return is_varied and (is_total or output not in ("", "(no output)"))
 
 
 def _described(way: Way, failures: Sequence[Step], owners: Owners) -> FailingTool:

@@ -2,9 +2,13 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 
+from solpi_doctor.bundle.reading import read_bundle
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.pi.sessions.request_errors import kind_of
 from tests.support.install import NEWEST_PI, SOUND_PI, Install, write
 from tests.support.loopback_model import ask_pi, call, loopback_model, use_model
 from tests.support.selection import full
@@ -331,3 +335,42 @@ def test_poor_cache_hits_are_joined_to_the_stages_culprit(pi, model):
     found = on_stage(pi, "PROMPT_CACHE_BROKEN", "warning")
     assert names(found) == ["pi-clock"]
     assert "4 of the last 4 prompts to local/small missed" in found["message"]
+
+
+def test_an_overflow_is_what_pi_takes_for_one(tmp_path):
+    """Its source lists each provider's text."""
+    install = Install(tmp_path, NEWEST_PI)
+    source = install.modules / "@earendil-works/pi-ai/dist/utils/overflow.js"
+    texts = re.findall(r'(?m)^ \* - .*?: (?:.*? )??"(.+)"', source.read_text())
+    texts = [re.sub(r"\b[XY]\b", "9000", text) for text in texts]
+    script = (
+        f"import {{ isContextOverflow }} from {json.dumps(source.as_uri())};"
+        f"console.log(JSON.stringify({json.dumps(texts)}.filter((errorMessage) =>"
+        " isContextOverflow({ stopReason: 'error', errorMessage }))));"
+    )
+    node = ["node", "--input-type=module", "-e", script]
+    overflows = json.loads(subprocess.check_output(node, env=install.env))
+    assert len(overflows) >= 13
+    assert [text for text in overflows if kind_of(text) != "context_full"] == []
+
+
+def test_a_refusal_with_no_reason_is_joined_to_the_schema_that_the_stage_sees(pi, model):
+    schema = "{ type: 'object', properties: { tags: { type: 'array' } } }"
+    add_package(pi, "pi-tags", a_tool("tag", "", schema))
+    model.judge = lambda *_: (400, "Bad Request")
+    assert not ask_pi(pi).answered
+    found = on_stage(pi, "REQUESTS_FAILING", "warning")
+    assert (names(found), found["basis"]) == (["pi-tags"], "inferred")
+    facts = read_bundle(str(pi.root / "bundle.json"), None).install
+    known = tuple(breach.but(provider="OpenAI") for breach in facts.requests.breaches)
+    (joined,) = diagnose(facts.but(requests=facts.requests.but(breaches=known)))
+    assert (joined.code, joined.severity) == ("REQUEST_INVALID", "error")
+    assert "In real use: The last request to local/small failed (HTTP 400" in joined.message
+
+
+def test_sol_doctor_reads_the_history_too(pi, model):
+    model.judge = lambda *_: (401, "Incorrect API key provided")
+    assert not ask_pi(pi).answered
+    result = pi.json("doctor", "--hand-over", stdin=HANDED)
+    assert result.report["probe"]["outcome"] == "handed-over"
+    assert "REQUESTS_FAILING" in result.codes("warning")

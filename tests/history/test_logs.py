@@ -93,6 +93,7 @@ def test_the_recordings_show_no_failure(doctor):
         ("404 page not found", 1, 1, "model or address not found"),
         ("Cannot read properties of undefined (reading 'id')", 1, 1, "in Pi or an extension"),
         ("400 prompt is too long", 1, 2, "context full"),
+        ("400 max_tokens is too large: 16384", 1, 1, "a longer reply than this model gives"),
         ("Connection error.", 1, 4, "no connection"),
         ("500 template error", 2, 1, "HTTP 500, server error"),
     ],
@@ -112,11 +113,16 @@ def test_requests_fail_until_one_is_answered(doctor, text, prompts, attempts, wo
         ("529 Overloaded", 3, 4),
         ("Request was aborted", 5, 1),
         ("Connection error.", 1, 2),
-        ("400 prompt is too long", 1, 1),
     ],
 )
 def test_ordinary_failures_raise_nothing(doctor, text, prompts, attempts):
     fail(new_log(doctor), text, prompts, attempts)
+    assert not told(doctor)
+
+
+def test_an_overflow_that_pi_compacted_raises_nothing(doctor):
+    fail(log := new_log(doctor), "400 prompt is too long")
+    log.entry("compaction")
     assert not told(doctor)
 
 
@@ -238,6 +244,9 @@ def calls(log, tool, arguments, text):
         ("search", ["cats", "dogs"], "Search for {} failed: spawn rg ENOENT"),
         ("bash", ["ls", "cd a && pwd", "git log"], f"bwrap: Operation not permitted{EXIT_1}"),
         ("bash", ["ls", "pwd", "date"], "No bash shell found."),
+        ("bash", ["echo 1", "echo 2", "echo 3"], f"/bin/bash: rtk: command not found{EXIT_1}"),
+        ("bash", ["ls", "pwd", "id", "date", "df", "du"], "Blocked: there is no UI to ask"),
+        ("fetch", ["http://a", "http://b", "http://c"], "Cannot get {}: no browser"),
     ],
 )
 def test_a_tool_keeps_failing_until_a_call_works(doctor, tool, arguments, text):
@@ -253,6 +262,8 @@ def test_a_tool_keeps_failing_until_a_call_works(doctor, tool, arguments, text):
         ("bash", ["npm test", "npm test -- a", "cd a; npm t"], f"TypeError: 1 failed{EXIT_1}"),
         ("bash", ["grep a", "test -f b", "diff c d"], f"(no output){EXIT_1}"),
         ("bash", ["rm a", "sudo b", "dd c"], "Blocked by user"),
+        ("bash", ["rm a", "sudo b", "dd c"], "Blocked: that is dangerous"),
+        ("bash", ["gh a", "gh b", "gh c"], f"/bin/bash: gh: command not found{EXIT_1}"),
         ("read", ["one.py", "two.py", "three.py"], "ENOENT: no such file, access '{}'"),
         ("edit", ["one.py"] * 4, "Could not find the exact text."),
         ("fetch", ["http://a", "http://b", "http://c"], "404 for {}"),
@@ -332,6 +343,11 @@ def test_crashes_are_counted_by_culprit(doctor):
 def test_records_that_are_no_crash_of_this_pi(doctor, record):
     crash(doctor, **record)
     assert not told(doctor)
+
+
+def test_a_crash_in_a_library_of_pis_blames_nobody(doctor, tmp_path):
+    crash(doctor, write(tmp_path / "node_modules" / "undici" / "index.js", ""))
+    assert only(doctor, "PI_CRASHED_RECENTLY").subject == "pi"
 
 
 def test_a_crash_in_a_dependency_or_of_a_missing_program(doctor):

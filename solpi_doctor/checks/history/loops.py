@@ -36,6 +36,7 @@ def check_loops(facts: InstallFacts) -> Iterator[Finding]:
                 loop.kind,
                 message,
                 remedies,
+                basis="inferred" if owner and loop.kind == "compaction" else "observed",
                 location=in_log(loop.streak),
                 culprits=blamed(facts, owner),
             )
@@ -51,7 +52,7 @@ def _compactions(facts: InstallFacts, loop: Loop) -> tuple[str, list[Remedy], st
     kept, window = facts.machine.keep_recent, loop.context_window
     reserved = _RESERVED if loop.reserved_tokens is None else loop.reserved_tokens
     # Pi's own threshold explains it, unless the context was well below that.
-    is_pis = window and (loop.tokens or 0) >= window - reserved
+    is_pis = (loop.tokens or 0) >= window - reserved if window else reserved > 2 * _RESERVED
     if loop.owner and not is_pis:
         words = f"{name_of(facts, loop.owner)} starts or makes compactions"
         remedies = update_or_turn_off(facts, loop.owner, is_sure=False)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from solpi_doctor.catalogue.finding import Finding, Remedy, run_this, write_this
 from solpi_doctor.catalogue.reasons.day import REQUEST_INVALID
 from solpi_doctor.catalogue.reasons.history import REQUESTS_FAILING
 from solpi_doctor.checks.common.naming import name_of, spelled
+from solpi_doctor.checks.common.remedies import turn_off
 from solpi_doctor.checks.history import logins
 from solpi_doctor.checks.history.telling import (
     HISTORY,
@@ -33,8 +35,10 @@ from solpi_doctor.checks.registry import check
 from solpi_doctor.history.facts import Changed, FailingRequests, RequestFault
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.actions import RunPi
+from solpi_doctor.pi.providers import RULE_BY_ID
+from solpi_doctor.pi.versions import BUILTIN_TOOLS
 from solpi_doctor.system.phrases import listed
-from solpi_doctor.system.text import counted
+from solpi_doctor.system.text import counted, printable
 
 _FAULTS: dict[RequestFault, str] = {
     "login": "login refused",
@@ -62,6 +66,7 @@ class _Cause(NamedTuple):
     cured_by: tuple[str, ...] = ()
     # It lies in one session's entries, which no change to the install mends.
     is_in_the_log: bool = False
+    is_sure: bool = True
 
 
 def _on_stage(past: Finding, staged: Finding) -> Finding | None:
@@ -109,6 +114,7 @@ def _finding(facts: InstallFacts, failing: FailingRequests, cause: _Cause) -> Fi
             "Another model has answered since" if failing.has_moved_on else None,
         ),
         cause.remedies,
+        basis="observed" if cause.is_sure else "inferred",
         severity="info" if failing.has_moved_on and not is_default else None,
         location=in_log(streak),
         culprits=blamed(facts, cause.owner),
@@ -122,11 +128,15 @@ def _cause(facts: InstallFacts, failing: FailingRequests) -> _Cause:
         return _Cause("", [Remedy(text=fix)], cured_by=("auth.json",))
     if failing.fault == "login":
         return _of_login(facts, failing)
+    if failing.asks_too_much:
+        fix = 'Lower the model\'s "maxTokens" in models.json, or under "modelOverrides" there.'
+        words = "Pi asks for a longer reply than this model gives"
+        return _Cause(words, [Remedy(text=fix)], cured_by=("models.json",))
     if failing.fault == "context_full":
         return _of_context(facts, failing)
     if failing.fault not in _OF_THE_REQUEST:
         return _of_provider(facts, failing)
-    for find in (_of_compat, _of_tool, _of_entry, _of_stage, _of_extension, _of_session):
+    for find in (_of_compat, _of_tool, _of_entry, _of_stage, _of_schemas, _of_extension, _of_session):
         if cause := find(facts, failing):
             return cause
     return _of_provider(facts, failing)
@@ -187,6 +197,9 @@ def _of_tool(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
     words = f'That points at the tool "{name}"{of(facts, owner)}'
     if owner:
         return _Cause(words, update_or_turn_off(facts, owner), owner)
+    if name in BUILTIN_TOOLS:
+        return None
+    words += " of an MCP server" if name.startswith("mcp_") else ""
     fix = run_this("Update what supplies it. To do without it:", RunPi(("--exclude-tools", name)))
     return _Cause(words, [fix], cured_by=("pi", "mcp.json", "settings.json"))
 
@@ -216,6 +229,25 @@ def _of_stage(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
     return _Cause("", update_or_turn_off(facts, owner), owner) if owner else None
 
 
+def _of_schemas(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
+    """A gateway or a local server may have any provider's rules."""
+    if not (failing.here and failing.may_be_about_tools) or failing.fault == "code":
+        return None
+    flaws = {
+        owner: f'the tool "{printable(one.tool)}"{of(facts, owner)} {RULE_BY_ID[one.rule].flaw}'
+        for one in facts.requests.breaches or ()
+        if one.tool and one.rule in RULE_BY_ID and (owner := tool_owner(facts, one.tool, None))
+    }
+    if not flaws:
+        return None
+    suspects = list(flaws)[:_MOST_CHANGES]
+    words = f"Some providers refuse this: {'; '.join(flaws[path] for path in suspects)}"
+    fixes = [fix for path in suspects for fix in update_or_turn_off(facts, path, is_sure=False)]
+    if len(flaws) > 1:
+        return _Cause(words, fixes, cured_by=_OF_THE_TOOL_LIST)
+    return _Cause(words, fixes, suspects[0], is_sure=False)
+
+
 def _of_extension(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
     provider_by = failing.here.owner if failing.here else None
     if failing.owner:
@@ -225,7 +257,7 @@ def _of_extension(facts: InstallFacts, failing: FailingRequests) -> _Cause | Non
         words, owner = f"{name_of(facts, provider_by)} registers that provider", provider_by
     else:
         return None
-    return _Cause(words, update_or_turn_off(facts, owner, is_sure=False), owner, ("pi",))
+    return _Cause(words, update_or_turn_off(facts, owner, is_sure=False), owner, ("pi",), is_sure=False)
 
 
 def _of_session(facts: InstallFacts, failing: FailingRequests) -> _Cause | None:
@@ -274,12 +306,17 @@ def _of_provider(facts: InstallFacts, failing: FailingRequests) -> _Cause:
 
 def _try_without(facts: InstallFacts, failing: FailingRequests) -> list[Remedy]:
     changed = [one.path for one in _changes_before(facts, failing) if one.kind == "extension"]
-    if len(changed) == 1:
-        off = update_or_turn_off(facts, changed[0], is_sure=False)[-1]
-        return [off.but(text=f"Suspect {name_of(facts, changed[0])} first. {off.text}")]
+    hooks = [*map(facts.others_with_hook, ("context", "before_provider_request"))]
+    rewriters = list(dict.fromkeys(chain(*hooks))) if failing.here else []
+    for suspects, why in ((changed, "changed just before"), (rewriters, "rewrites each request")):
+        if len(suspects) == 1:
+            lead = f"{name_of(facts, suspects[0])} {why}, so try without it. To turn it off"
+            return [turn_off(facts, suspects[0], lead).but(needs_consent=True)]
     if not facts.inventory.loading:
         return []
     lead = "To see whether an extension is the cause, send a prompt without any:"
+    if names := [name_of(facts, path) for path in rewriters[:_MOST_CHANGES]]:
+        lead = f"{listed(names)} rewrite each request. {lead}"
     return [run_this(lead, RunPi(("--no-extensions",)))]
 
 

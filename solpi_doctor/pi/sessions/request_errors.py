@@ -40,7 +40,7 @@ def is_abort(reply: LoggedMessage) -> bool:
 
 
 def is_abort_text(text: str) -> bool:
-    return "aborted" in text and "timeout" not in text
+    return "aborted" in text and "timeout" not in text and not status_in(text)
 
 
 def error_kind(reply: LoggedMessage) -> str:
