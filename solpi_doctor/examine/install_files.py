@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from solpi_doctor.examine.machine import machine_from_files, read_schema_violations
 from solpi_doctor.examine.sources import read_sources
 from solpi_doctor.examine.toolchain import as_launched, toolchain_of
-from solpi_doctor.history.reading import read_history
+from solpi_doctor.history.facts import History
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import Loaded, Probe
 from solpi_doctor.install.setup import Setup
@@ -95,8 +95,15 @@ def read_more_files(files: InstallFiles) -> Callable[[InstallFacts], InstallFact
     """The slow reading, which can run while Pi starts. The result adds it to facts."""
     sources = read_sources(files.facts)
     violations = read_schema_violations(files.host, with_models=files.setup.target.static)
-    scope = files.setup.target.history
-    history = read_history(files.host, files.facts.inventory, scope) if scope else None
+    history = _history(files)
     return lambda facts: facts.but(
         sources=sources, history=history, machine=facts.machine.but(misfits=violations)
     )
+
+
+def _history(files: InstallFiles) -> History | None:
+    if (scope := files.setup.target.history) is None:
+        return None
+    from solpi_doctor.history.reading import read_history
+
+    return read_history(files.host, files.facts.inventory, scope)

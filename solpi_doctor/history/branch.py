@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from solpi_doctor.history.facts import WayBack
 from solpi_doctor.history.owners import Owners
-from solpi_doctor.history.steps import Step
+from solpi_doctor.history.steps import LogSteps, Step
 
 MESSAGES = ("prompt", "reply", "result", "custom", "shell", "summary")
 
@@ -20,6 +20,12 @@ def branch_to(leaf: Step) -> list[Step]:
     while step.parent and (parent := by_id.get(step.parent)) and parent not in branch:
         branch[step := parent] = None
     return list(reversed(branch))
+
+
+def never_ends(log: LogSteps) -> bool:
+    """Whether the parents run in a circle, which Pi would follow until its memory ran out."""
+    above_root = branch_to(log.steps[-1])[0].parent if log.steps else ""
+    return bool(above_root) and any(step.id == above_root for step in log.steps)
 
 
 def in_context(branch: Sequence[Step]) -> list[Step]:

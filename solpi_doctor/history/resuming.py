@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.history.branch import MESSAGES, branch_to, in_context, way_back
+from solpi_doctor.history.branch import MESSAGES, branch_to, in_context, never_ends, way_back
 from solpi_doctor.history.facts import Resume, ResumeFault
 from solpi_doctor.history.owners import Owners, shown
 from solpi_doctor.history.requests import fault_in
@@ -18,12 +18,6 @@ def can_be_judged(log: LogSteps) -> bool:
     is_read = damage and not (damage.too_long.count or damage.too_deep.count or damage.unreadable)
     has_tree = log.session.has_header and log.session.version >= _FIRST_WITH_A_TREE
     return bool(is_read and log.is_whole and has_tree and log.steps and log.steps[-1].id)
-
-
-def never_ends(log: LogSteps) -> bool:
-    """Whether the parents run in a circle, which Pi would follow until its memory ran out."""
-    above_root = branch_to(log.steps[-1])[0].parent if log.steps else ""
-    return bool(above_root) and any(step.id == above_root for step in log.steps)
 
 
 def judge_resume(log: LogSteps, owners: Owners) -> Resume:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from solpi_doctor.history.resuming import never_ends
+from solpi_doctor.history.branch import never_ends
 from solpi_doctor.history.steps import read_steps
 from solpi_doctor.install.scenes import NO_SESSION_YET
 from solpi_doctor.pi.sessions.log import parse_entry

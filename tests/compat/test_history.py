@@ -145,7 +145,7 @@ def test_a_line_that_was_too_wide_names_who_drew_it(pi):
     assert "sitting" not in (pi.root / "bundle.json").read_text()
 
 
-@on(NEWEST_PI, SOUND_PI)
+@on(NEWEST_PI, full(SOUND_PI))
 def test_a_result_with_no_content_is_laid_to_its_tool(pi, model):
     add_package(pi, "pi-notes", a_tool("note", "return { details: {} };"))
     model.replies.append(call("note"))
@@ -224,7 +224,7 @@ def test_a_variables_name_without_its_dollar(pi, model):
     assert ask_pi(pi).answered
 
 
-@on(SOUND_PI, full(NEWEST_PI))
+@on(full(SOUND_PI), full(NEWEST_PI))
 def test_a_refused_tool_is_found_by_its_place_in_the_request(pi, model):
     def refuse(request, _):
         listed = [tool["function"]["name"] for tool in request["tools"]]
@@ -243,6 +243,7 @@ def test_a_refused_tool_is_found_by_its_place_in_the_request(pi, model):
     assert is_quiet(pi)
 
 
+@pytest.mark.full
 def test_the_compat_setting_that_is_offered_cures_the_refusal(pi, model):
     model.judge = lambda request, _: (400, "Unknown field 'store'") if "store" in request else None
     assert not ask_pi(pi).answered
@@ -261,6 +262,7 @@ def test_every_bash_call_fails_with_one_text(pi, model):
     assert "squeeze: command not found" in found["message"]
 
 
+@pytest.mark.full
 def test_an_extension_that_answers_each_reply_with_a_message(pi):
     nag = '{ customType: "keep-going", content: "Go on.", display: true }, { triggerTurn: true }'
     body = f'let left = 6; pi.on("agent_end", () => {{ if (left--) pi.sendMessage({nag}); }});'
@@ -301,7 +303,6 @@ def test_a_damaged_line_loses_what_pi_loses(pi, model):
     assert is_quiet(pi)
 
 
-@on(SOUND_PI)
 def test_two_entries_with_one_id_and_the_way_on(pi):
     assert ask_pi(pi).answered
     log = the_log(pi)
@@ -371,6 +372,8 @@ def test_a_refusal_with_no_reason_is_joined_to_the_schema_that_the_stage_sees(pi
 def test_sol_doctor_reads_the_history_too(pi, model):
     model.judge = lambda *_: (401, "Incorrect API key provided")
     assert not ask_pi(pi).answered
-    result = pi.json("doctor", "--hand-over", stdin=HANDED)
+    handed = {"version": 1, "pid": 1, "loaded_at": "2026-01-01T00:00:00Z", "tools": []}
+    handed |= {"project": str(pi.project), "trusted": True}
+    result = pi.json("doctor", "--hand-over", stdin=json.dumps(handed).encode())
     assert result.report["probe"]["outcome"] == "handed-over"
     assert "REQUESTS_FAILING" in result.codes("warning")

@@ -28,7 +28,8 @@ PROMPT_CACHE_BROKEN = Reason(
     impact="All that follows the change is paid for in full again, and answers begin later. It is "
     "info when only the latest turns follow it.",
     detection="Over three prompts, a minute apart for hooks, each request is compared with the one "
-    "before. A compaction, a placeholder of SoL-Pi's and a change that happens once do not count.",
+    "before. A compaction, a placeholder of SoL-Pi's and a change that happens once do not count. "
+    "Poor cache hits in recent logs are added to the finding, or reported alone as inferred.",
     steps=(
         "Turn off the changing part in the extension's own settings, or turn the extension off.",
         "If the extension is yours, return what changes as a `message` from `before_agent_start`.",

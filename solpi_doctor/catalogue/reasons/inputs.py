@@ -22,7 +22,8 @@ SESSION_LOG_DAMAGED = Reason(
     title="Part of a session log or ledger could not be read",
     meaning="Some lines are not JSON objects or have text where a number belongs, or the file "
     "cannot be opened. A torn last line is what a kill or a full disk leaves.",
-    impact="Those lines are skipped, as Pi skips them. What they recorded is not in the report.",
+    impact="What those lines recorded is not in the report. Pi skips them too, and so a resume "
+    "loses all that came before a damaged entry of its branch: that is `SESSION_NOT_RESUMABLE`.",
     detection="Each line is parsed as the file streams; the finding lists the line numbers.",
     steps=(
         "Keep the file as it is, and read the report as covering the other lines only.",
@@ -49,7 +50,7 @@ INPUT_TOO_LARGE = Reason(
     title="Input is past a limit",
     meaning="A config, settings file, manifest or sidecar is over 1 MiB, a session line over "
     "128 MiB, an object over 1 GiB, or JSON is nested more than 200 deep.",
-    impact="The doctor did not judge that input. In a log, only that line is lost.",
+    impact="The doctor did not judge that input. In a log, it still reads the other lines.",
     detection="Size and depth are checked before the input is parsed.",
     steps=("Check that this is the file you meant, and that nothing else was written over it.",),
     confirm="solpi-doctor doctor --static",
