@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 
 import pytest
 
@@ -173,9 +174,19 @@ def test_a_message_between_a_call_and_its_result_and_the_way_on(pi, model):
     with pi_in_a_terminal(pi, ("--session", the_log(pi))) as terminal:
         terminal.shown("preceding message")
         choose_in_tree(terminal, "Second")
+        model.replies.append({"content": "Back on track."})
         terminal.press(ENTER)
-        terminal.shown("Navigated.*DONE")
+        await_in_log(pi, terminal, "Back on track.")
     assert is_quiet(pi)
+
+
+def await_in_log(pi, terminal, reply):
+    """Pi draws a reply before it logs it."""
+    terminal.shown(reply)
+    deadline = time.monotonic() + 30
+    while reply not in the_log(pi).read_text():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def choose_in_tree(terminal, words):
@@ -297,8 +308,9 @@ def test_a_damaged_line_loses_what_pi_loses(pi, model):
     with pi_in_a_terminal(pi, ("--session", the_log(pi))) as terminal:
         terminal.shown("DONE")
         choose_in_tree(terminal, "First answer")
+        model.replies.append({"content": "Back on track."})
         type_in(terminal, "Again.")
-        terminal.shown("Again.*DONE")
+        await_in_log(pi, terminal, "Back on track.")
     assert "One." in json.dumps(model.requests[-1]["messages"])
     assert is_quiet(pi)
 
