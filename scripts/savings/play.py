@@ -18,6 +18,10 @@ LETTERS = {
     "R": "evidencePreservingReducer",
     "O": "onlineContextCompact",
 }
+# By name. In the runs that combine mechanisms, the model recalls nothing.
+RUNS = {"none": "", "P-unrecalled": "p"} | {
+    on.upper(): on for on in ("F", "P", "R", "O", "FpR", "Fp", "FR", "pR", "FpRO")
+}
 _PYTEST = '#!/bin/sh\ncat "$1"\n! grep -q FAILED "$1"\n'
 
 

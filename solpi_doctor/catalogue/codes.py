@@ -19,6 +19,7 @@ from solpi_doctor.catalogue.reasons import (
     install,
     machine,
     reducer,
+    savings,
     stage,
     toolchain,
     tools,
@@ -46,6 +47,7 @@ SUBJECTS = {
     "Archive": _reasons_in(archive),
     "Reducer": _reasons_in(reducer),
     "Compaction": _reasons_in(compaction),
+    "Costs": _reasons_in(savings),
     "Sessions and input": _reasons_in(inputs),
     "The doctor itself": _reasons_in(doctor),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.checks.common.references import references_in
@@ -15,10 +16,10 @@ from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.actions import CommandTarget
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.target import HistoryScope, Target
+from solpi_doctor.report.costs import cost_fields
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.session_summary import SessionSummary, mechanism_counts
 from solpi_doctor.report.status import MechanismStatus, StatusReport
-from solpi_doctor.report.usage import usage_of
 from solpi_doctor.solpi.activity.installed_fix import InstalledFix
 from solpi_doctor.solpi.activity.session_facts import SessionFacts, gather_session
 from solpi_doctor.solpi.archive.facts import ArchiveFacts
@@ -68,6 +69,8 @@ class InstallGlance:
     errors: list[Finding]
     fix: InstalledFix
     command_target: CommandTarget
+    config: dict[str, Any] | None
+    config_path: str | None
 
     def is_without_solpi(self, logs_show_it: bool) -> bool:
         return self.with_solpi is False or not (self.expects_solpi or logs_show_it)
@@ -87,6 +90,8 @@ def glance_at_install(target: Target) -> InstallGlance:
         errors=errors,
         fix=fix,
         command_target=install.command_target,
+        config=_config(install),
+        config_path=install.config_file.path if install.config_file else None,
     )
 
 
@@ -106,7 +111,7 @@ def status_report(
         archive if is_at_hand else None,
         policy=for_status(install) + OBJECTS + SESSION,
     )
-    return report_of(facts, _states(install), findings).but(
+    return report_of(facts, _states(install), findings, _config(install)).but(
         archive_checked=is_at_hand,
         without_solpi=not install.expects_solpi,
         examined=references_in(install),
@@ -114,7 +119,10 @@ def status_report(
 
 
 def report_of(
-    facts: SessionFacts, states: Mapping[str, Mechanism], findings: Sequence[Finding]
+    facts: SessionFacts,
+    states: Mapping[str, Mechanism],
+    findings: Sequence[Finding],
+    config: dict[str, Any] | None = None,
 ) -> StatusReport:
     activity = facts.activity
     ran = activity.ran() if activity else {}
@@ -122,7 +130,7 @@ def report_of(
     return StatusReport(
         findings=tuple(findings),
         session=SessionSummary.of(activity) if activity else None,
-        usage=usage_of(facts.spending),
+        **cost_fields(facts.spending, config),
         mechanisms={
             key: MechanismStatus.of(state, ran.get(key), counts.get(key, {}))
             for key, state in states.items()
@@ -134,6 +142,11 @@ def enabled_in(install: InstallFacts) -> Enabled:
     return Enabled(
         {key: install.expects_solpi and state.enabled for key, state in _states(install).items()}
     )
+
+
+def _config(install: InstallFacts) -> dict[str, Any] | None:
+    """Empty if SoL-Pi rejects the file. None on a machine that has neither SoL-Pi nor a config."""
+    return install.config or {} if install.solpi or install.config_file else None
 
 
 def _states(install: InstallFacts) -> dict[str, Mechanism]:

@@ -19,6 +19,7 @@ from solpi_doctor.checks.sessions.many_sessions import (
     NoRecentSession,
     Period,
 )
+from solpi_doctor.checks.sessions.savings import PeriodCosts
 from solpi_doctor.checks.sessions.session_files import (
     LogRead,
     NoSession,
@@ -27,11 +28,11 @@ from solpi_doctor.commands.status import InstallGlance, glance_at_install
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.target import HistoryScope, Target
+from solpi_doctor.report.costs import cost_fields
 from solpi_doctor.report.outcomes import severity_of
 from solpi_doctor.report.period import DayTotals, PeriodTotals, mechanism_use
 from solpi_doctor.report.session_summary import count_errors, mechanism_counts, model_uses
 from solpi_doctor.report.status import MechanismStatus, StatusReport
-from solpi_doctor.report.usage import usage_of
 from solpi_doctor.solpi.activity.event import TOOL_EVENTS
 from solpi_doctor.solpi.activity.period import Family, families, read_period
 from solpi_doctor.solpi.activity.summary import SessionActivity, Tally
@@ -108,16 +109,26 @@ def status_since(
     work = partial(_read_family, install=install, since=since)
     with in_processes(work, families(recent)) as results:
         whole, days, spent = _added_up(results)
-    spending = Spending.of(spent, locations.agent_dir)
+    costs = cost_fields(Spending.of(spent, locations.agent_dir), install.config)
+    if install.with_solpi is False:
+        costs = {"usage": costs.get("usage")}
     absent = (
         NoRecentSession(when, len(logs)) if logs else NoSession(locations, session, all_projects)
     )
     found = Period(whole.faults, whole.logs) if recent else absent
     return StatusReport(
-        findings=tuple(diagnose(found, install.command_target, *install.errors, policy=SESSION)),
+        findings=tuple(
+            diagnose(
+                found,
+                PeriodCosts(costs, install.config_path),
+                install.command_target,
+                *install.errors,
+                policy=SESSION,
+            )
+        ),
         without_solpi=install.is_without_solpi(whole.shows_solpi),
         period=_period(since, all_projects, whole, days) if recent else None,
-        usage=usage_of(spending),
+        **costs,
         mechanisms={
             key: MechanismStatus.of(state, whole.has_run(key), whole.counts[key])
             for key, state in install.states.items()

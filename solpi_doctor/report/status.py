@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Literal, Self
 
+from solpi_doctor.report.advice import Advice
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.period import PeriodTotals
+from solpi_doctor.report.savings import Figures, Savings
 from solpi_doctor.report.session_summary import SessionSummary
 from solpi_doctor.report.usage import Usage
 
@@ -32,6 +34,12 @@ class StatusReport(Report):
     session: SessionSummary | None = None
     period: PeriodTotals | None = None
     usage: Usage | None = None
+    # By config key. Empty if the logs record no tokens.
+    savings: dict[str, Savings] = {}  # noqa: RUF012
+    savings_together: Figures | None = None
+    # They are in the bill, and in no account.
+    sessions_too_long: int = 0
+    advice: Advice | None = None
     news: tuple[str, ...] = ()
     archive_checked: bool = False
     mechanisms: dict[str, MechanismStatus]

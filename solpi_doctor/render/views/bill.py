@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from solpi_doctor.render.money_words import dollars, percent, short_count
 from solpi_doctor.render.session_words import model_section
 from solpi_doctor.render.view import Section
+from solpi_doctor.report.amounts import dollars, percent, short_count
 from solpi_doctor.report.session_summary import ModelUse
 from solpi_doctor.report.usage import Billed, ModelBill, Usage
 from solpi_doctor.system.text import counted
@@ -66,7 +66,7 @@ def _row(label: str, billed: Billed, usage: Usage) -> tuple[str, ...]:
 
 
 def _cost(billed: Billed, usage: Usage) -> str:
-    return "-" if billed.cost is None else dollars(billed.cost, beside=usage.cost or 0)
+    return "-" if billed.cost is None else dollars(billed.cost, usage)
 
 
 def _notes(usage: Usage) -> Iterator[str]:

@@ -6,6 +6,7 @@ from solpi_doctor.render.install_words import MECHANISM_NAMES
 from solpi_doctor.render.session_words import local_time
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.bill import bill_sections
+from solpi_doctor.render.views.savings import advice_sections, savings_sections
 from solpi_doctor.render.views.status import work_section
 from solpi_doctor.report.period import PeriodTotals
 from solpi_doctor.report.status import StatusReport
@@ -26,8 +27,10 @@ def view(report: StatusReport) -> View:
         f"{counted(period.sessions, 'session')}{scope} since {local_time(period.since)}",
         [
             *(() if report.without_solpi else of_solpi),
-            *bill_sections(report.usage, period.models),
             _chart(period, with_mechanisms=not report.without_solpi),
+            *bill_sections(report.usage, period.models),
+            *savings_sections(report),
+            *advice_sections(report),
         ],
     )
 

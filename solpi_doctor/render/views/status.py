@@ -7,6 +7,7 @@ from solpi_doctor.render.install_words import ANSWERS, MECHANISM_NAMES, mechanis
 from solpi_doctor.render.session_words import local_time, size
 from solpi_doctor.render.view import Section, View
 from solpi_doctor.render.views.bill import bill_sections
+from solpi_doctor.render.views.savings import savings_sections
 from solpi_doctor.report.outcomes import MEANINGS
 from solpi_doctor.report.session_summary import SessionSummary
 from solpi_doctor.report.status import StatusReport
@@ -32,6 +33,7 @@ def view(report: StatusReport) -> View:
             table,
             work_section("In this session", report),
             *bill_sections(report.usage, session.models),
+            *(savings_sections(report) if states else ()),
             Section("Session", [*_facts(session), *([("Archive", archive)] if states else [])]),
         ],
     )

@@ -33,12 +33,16 @@ class PackingReader:
         self._recalls: list[Event] = []
         self._sends: defaultdict[str, Sends] = defaultdict(Sends)
 
-    def see_long_result(self, at: Position, call: LoggedCall, result: LoggedMessage) -> None:
+    def see_long_result(
+        self, at: Position, call: LoggedCall, result: LoggedMessage
+    ) -> Event | None:
         if found := observe(result):
             numbers = {"bytes": len(found.data)}
             event = Event(at, "pack", Outcome.ELIGIBLE, call, numbers=numbers, object=found.id)
             self._observations.append(event)
             self._events.add(event)
+            return event
+        return None
 
     def see_recall(self, at: Position, call: LoggedCall, result: LoggedMessage, text: str) -> None:
         event = Event(at, "recall", Outcome.RECALLED, call, object=call.object)

@@ -14,6 +14,7 @@ from solpi_doctor.solpi.activity.outcome import Outcome
 from solpi_doctor.solpi.activity.summary import SessionActivity, summarise
 from solpi_doctor.solpi.activity.timeline import TimelineReader
 from solpi_doctor.solpi.savings.meter import Meter
+from solpi_doctor.solpi.savings.reckoning import reckon
 from solpi_doctor.solpi.savings.spending import Spending
 
 # Logs that may hold the same entries, each after those that it may have copied.
@@ -76,7 +77,7 @@ def read_period(family: Family, agent_dir: str, since: str) -> Iterator[SessionI
             (day, summarise(replace(timeline, events=events)))
             for day, events in sorted(days.items()) or [(calendar.last_day, [])]
         ]
-        yield SessionInPeriod(activities, meter.spending())
+        yield SessionInPeriod(activities, reckon(meter, timeline, with_every_config=True))
         counted |= calendar.entries
         ids.add(log.id)
         if timeline.has_archive:

@@ -8,9 +8,12 @@ from solpi_doctor.pi.locations import Locations
 from solpi_doctor.pi.sessions.entry_fields import spelled
 from solpi_doctor.pi.sessions.store import SessionFile, find_sessions
 from solpi_doctor.pi.sessions.watch import state_of
+from solpi_doctor.solpi.activity.event_list import whole_session
 from solpi_doctor.solpi.activity.outcome import COMMAND_RAN, Outcome
-from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity
+from solpi_doctor.solpi.activity.summary import SessionActivity, read_activity, summarise
+from solpi_doctor.solpi.activity.timeline import read_timeline
 from solpi_doctor.solpi.savings.meter import Meter
+from solpi_doctor.solpi.savings.reckoning import reckon
 from solpi_doctor.solpi.savings.spending import Spending
 from solpi_doctor.system.limits import MIB
 from solpi_doctor.system.model import Frozen
@@ -47,16 +50,21 @@ def gather_session(
     locations: Locations, session: str | None = None, all_projects: bool = False
 ) -> SessionFacts:
     found = find_sessions(locations, session, all_projects=all_projects)
-    meter = Meter()
-    activity = read_activity(found[0], locations.agent_dir, meter) if found else None
+    activity, spending = _read(found[0], locations.agent_dir) if found else (None, None)
     return SessionFacts(
         locations=locations,
         asked_for=session,
         all_projects=all_projects,
         activity=activity,
-        spending=Spending.of([meter.spending()], locations.agent_dir) if found else None,
+        spending=spending,
         earlier=_earlier(_recent(found), locations.agent_dir) if found else (),
     )
+
+
+def _read(log: SessionFile, agent_dir: str) -> tuple[SessionActivity, Spending]:
+    meter = Meter()
+    timeline = read_timeline(log, agent_dir, whole_session, meter)
+    return summarise(timeline), Spending.of([reckon(meter, timeline)], agent_dir)
 
 
 def _recent(latest_first: Sequence[SessionFile]) -> list[SessionFile]:

@@ -18,7 +18,6 @@ from solpi_doctor.solpi.activity.outcome import (
 )
 from solpi_doctor.solpi.activity.then_run import proves_fusion
 from solpi_doctor.solpi.activity.timeline import Timeline, read_timeline
-from solpi_doctor.solpi.savings.meter import Meter
 from solpi_doctor.system.model import Frozen
 
 
@@ -99,10 +98,8 @@ class SessionActivity(Frozen):
         return None if self.count("then_run", Outcome.UNCONFIRMED) else False
 
 
-def read_activity(
-    session: SessionFile, agent_dir: str | None = None, meter: Meter | None = None
-) -> SessionActivity:
-    return summarise(read_timeline(session, agent_dir, whole_session, meter))
+def read_activity(session: SessionFile, agent_dir: str | None = None) -> SessionActivity:
+    return summarise(read_timeline(session, agent_dir, whole_session))
 
 
 def summarise(timeline: Timeline) -> SessionActivity:

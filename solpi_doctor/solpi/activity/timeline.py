@@ -45,6 +45,8 @@ class Timeline:
     has_archive: bool | None
     has_occ_state: bool
     first_entry_time: str | None
+    # On the branch that Pi would resume.
+    tools: SentTools | None
 
 
 def read_timeline(
@@ -115,6 +117,7 @@ class TimelineReader:
             has_archive=self._packing.has_archive,
             has_occ_state=self._has_occ_state,
             first_entry_time=self._first_entry_time,
+            tools=self._tools[-1],
         )
 
     def _ledgers_of_roots(self) -> list[Ledger]:
@@ -129,6 +132,8 @@ class TimelineReader:
         at = Position(line, node, entry.id, entry.timestamp)
         if self._first_entry_time is None:
             self._first_entry_time = at.time
+        if self._meter:
+            self._meter.enter(at, parent)
         reply, tools = self._replies[parent], self._tools[parent]
         turn = self._turns[reply]
         message = entry.message
@@ -143,6 +148,8 @@ class TimelineReader:
             self._result(message, at, turn, tools)
         elif message.role == "user":
             self._prompt(at, turn)
+            if self._meter and self._meter.requests:
+                self._meter.requests.see_prompt(message)
         elif message.role == "system":
             tools = tools_after(tools, message, at.time)
         elif message.role == "bashExecution" and message.exit_code == 0 and not message.cancelled:
@@ -207,12 +214,16 @@ class TimelineReader:
         else:
             self._events.add_final(Event(at, "call", Outcome.OK, call))
             self._successes.add(call.command, call.at.node)
+        skip = pack = None
         if output is not None and (skip := reducer.replay_gates(at, call, output, result, turn)):
             self._events.add_final(skip)
         if len(text) > SURELY_SMALL_CHARS:
-            self._packing.see_long_result(at, call, result)
-        if self._meter:
-            self._meter.see_result(at, result)
+            pack = self._packing.see_long_result(at, call, result)
+        if self._meter and result.usage:
+            self._meter.see_tool_usage(at, result.usage)
+        if self._meter and (requests := self._meter.requests):
+            reduction = skip or turn.reductions.get(call.id)
+            requests.see_result(call, result, text, output is not None, pack, reduction)
 
     def _plan(self, at: Position, call: LoggedCall, details: Fields, turn: LoggedTurn) -> None:
         self._has_occ_state = True
@@ -250,6 +261,8 @@ class TimelineReader:
         numbers = {"tokens_before": self._count(at, entry.tokens_before)}
         event = Event(at, "compaction", author, numbers=numbers)
         self._events.add(event)
+        if self._meter and self._meter.requests:
+            self._meter.requests.see_compaction(entry, event)
         if turn.boundary:
             turn.boundary.see_compaction(event)
 

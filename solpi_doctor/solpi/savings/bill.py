@@ -13,22 +13,25 @@ from solpi_doctor.system.model import Frozen
 # `other` is a tool's own request, or one that Pi makes in the background.
 Purpose = Literal["conversation", "summary", "reducer", "other"]
 # The bounds keep the arithmetic finite, whatever a bundle holds.
-Figure = Annotated[float, Field(ge=-1e40, le=1e40)]
+Figure = Annotated[float, Field(ge=-1e60, le=1e60)]
+Sum = Annotated[float, Field(ge=0, le=1e60)]
+# Where every uncached token was a cache write, no price of plain input is recorded.
+_WRITE_PREMIUM = 1.25
 
 
 class Sums(NamedTuple):
     """`cost` is Pi's total, which is not the sum of the four costs if the provider gave it."""
 
-    requests: Figure = 0
-    input: Figure = 0
-    cache_read: Figure = 0
-    cache_write: Figure = 0
-    output: Figure = 0
-    input_cost: Figure = 0
-    cache_read_cost: Figure = 0
-    cache_write_cost: Figure = 0
-    output_cost: Figure = 0
-    cost: Figure = 0
+    requests: Sum = 0
+    input: Sum = 0
+    cache_read: Sum = 0
+    cache_write: Sum = 0
+    output: Sum = 0
+    input_cost: Sum = 0
+    cache_read_cost: Sum = 0
+    cache_write_cost: Sum = 0
+    output_cost: Sum = 0
+    cost: Sum = 0
 
     @property
     def tokens(self) -> float:
@@ -101,7 +104,7 @@ def _zeros() -> list[float]:
 def prices_of(lines: Iterable[BillLine]) -> Prices | None:
     """The mean of what was paid on those lines that have a cost."""
     paid = Sums.of(line.sums for line in lines if line.sums.cost > 0)
-    if paid.tokens <= 0:
+    if paid.tokens < 1:
         return None
     itemised = paid.input_cost + paid.cache_read_cost + paid.cache_write_cost + paid.output_cost
     if itemised <= 0:
@@ -114,6 +117,6 @@ def prices_of(lines: Iterable[BillLine]) -> Prices | None:
     return Prices(
         cache_read=price(paid.cache_read_cost, paid.cache_read),
         uncached=uncached,
-        input=price(paid.input_cost, paid.input) or uncached,
+        input=price(paid.input_cost, paid.input) or uncached / _WRITE_PREMIUM,
         output=price(paid.output_cost, paid.output),
     )
