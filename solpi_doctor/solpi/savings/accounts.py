@@ -28,20 +28,42 @@ class Accountant:
         self._replays = {conversation.config: Replay(conversation, conversation.config)}
         self._reducer_input = reducer_calls.tokens - reducer_calls.output + conversation.reduced
         self._reducer_output = reducer_calls.output + conversation.receipts
+        self._outlays: dict[int, Outlay] = {}
 
-    def outlay(self, config: int) -> Outlay:
-        """With that config. OCC counts as off where it was, since no log tells what it would do."""
+    def saved_by_all(self) -> Outlay:
+        return self._outlay(0).less(self._outlay(self._conversation.config))
+
+    def by_config(self) -> tuple[Outlay, ...]:
+        """How much more each config would have cost.
+
+        OCC stays off where it was, since no log tells what it would do. Where it was on and never
+        compacted, it costs about the same beside any mechanism, which halves the replays.
+        """
         own = self._conversation.config
-        config &= own | ~OCC
+        billed = self._outlay(own)
+        as_it_was = [self._outlay(others | own & OCC).less(billed) for others in range(OCC)]
+        if not own & OCC:
+            without_occ = as_it_was
+        elif any(turn.cut and turn.cut.needs for turn in self._conversation.turns):
+            without_occ = [self._outlay(others).less(billed) for others in range(OCC)]
+        else:
+            without_occ = list(map(self._outlay(own & ~OCC).less(billed).plus, as_it_was))
+        return (*without_occ, *as_it_was)
+
+    def _outlay(self, config: int) -> Outlay:
+        if config in self._outlays:
+            return self._outlays[config]
+        own = self._conversation.config
         played = self._replay(config)
         chars = _DECLARED_BY_CONFIG[config] - _DECLARED_BY_CONFIG[own]
         declared = chars * self._conversation.tokens_per_char
         calls = (self._reducer_input, self._reducer_output) if config & REDUCER else (0, 0)
-        return Outlay(
+        self._outlays[config] = outlay = Outlay(
             played.cost + declared * played.carrying,
             played.tokens + declared * played.requests,
             *calls,
         )
+        return outlay
 
     def accounts(self) -> tuple[dict[str, Account], dict[str, Account]]:
         """Of the mechanisms that were on, and of those that were off. Each is switched alone."""
@@ -62,7 +84,7 @@ class Accountant:
 
     def _account(self, bit: int) -> Account:
         own = self._conversation.config
-        without, with_it = self.outlay(own & ~bit), self.outlay(own | bit)
+        without, with_it = self._outlay(own & ~bit), self._outlay(own | bit)
         spent = self._spent(bit, self._replay(own | bit))
         return Account(1, without.less(with_it).plus(spent), spent)
 

@@ -58,10 +58,10 @@ class Prices(NamedTuple):
     """Of one token. `uncached` is what a token of the prompt costs that is not read from the
     cache, be it as input or as a cache write."""
 
-    cache_read: float = 0
-    uncached: float = 0
-    input: float = 0
-    output: float = 0
+    cache_read: float = 0.0
+    uncached: float = 0.0
+    input: float = 0.0
+    output: float = 0.0
 
 
 class Bill:
@@ -111,7 +111,7 @@ def prices_of(lines: Iterable[BillLine]) -> Prices | None:
         return Prices(*[paid.cost / paid.tokens] * len(Prices._fields))
 
     def price(cost: float, tokens: float) -> float:
-        return cost / itemised * paid.cost / tokens if tokens >= 1 else 0
+        return cost / itemised * paid.cost / tokens if tokens >= 1 else 0.0
 
     uncached = price(paid.input_cost + paid.cache_write_cost, paid.input + paid.cache_write)
     return Prices(

@@ -10,7 +10,7 @@ from solpi_doctor.solpi.savings.meter import Meter
 from solpi_doctor.solpi.savings.requests import NO_REQUEST, Came, Request, RequestReader
 from solpi_doctor.solpi.savings.sizing import Sizer
 from solpi_doctor.solpi.savings.spending import Spending
-from solpi_doctor.solpi.savings.turns import CONFIGS, FUSION, OCC, PACK, REDUCER
+from solpi_doctor.solpi.savings.turns import FUSION, OCC, PACK, REDUCER
 
 
 def reckon(meter: Meter, timeline: Timeline, *, with_every_config: bool = False) -> Spending:
@@ -35,11 +35,15 @@ def reckon(meter: Meter, timeline: Timeline, *, with_every_config: bool = False)
         Sums.of(line.sums for line in lines if line.purpose == "reducer"),
     )
     on, off = accountant.accounts()
-    billed = accountant.outlay(config)
-    configs = CONFIGS if with_every_config else ()
-    by_config = tuple(accountant.outlay(other).less(billed) for other in configs)
-    together = accountant.outlay(0).less(billed)
-    return Spending(bill=lines, replayed=1, on=on, off=off, together=together, by_config=by_config)
+    # Validating these many tuples would take as long as a replay.
+    return Spending.model_construct(
+        bill=lines,
+        replayed=1,
+        on=on,
+        off=off,
+        together=accountant.saved_by_all(),
+        by_config=accountant.by_config() if with_every_config else (),
+    )
 
 
 def _prices_by_model(lines: Sequence[BillLine]) -> dict[str, Prices]:

@@ -1,6 +1,6 @@
 """Playing a conversation's requests again with another config, against a cache of prefixes."""
 
-from dataclasses import replace
+from copy import copy
 
 from solpi_doctor.solpi.savings.context import Context
 from solpi_doctor.solpi.savings.turns import NO_TURN, PACK, Conversation, Cut, Turn
@@ -34,36 +34,32 @@ class Replay:
 
     def _play(self, conversation: Conversation) -> None:
         config, branchings = self._config, conversation.branchings
+        off, packs = ~config, config & PACK
         context = Context(conversation.keeps_only_ends)
         at_branchings: dict[int, Context] = {}
         for last, turn in enumerate(conversation.turns, NO_TURN):
             if last in branchings:
-                at_branchings[last] = replace(context)
+                at_branchings[last] = copy(context)
             if turn.parent == NO_TURN:
                 context = Context(conversation.keeps_only_ends, turn.added, seen=turn.added)
             elif turn.parent != last:
-                context = replace(at_branchings[turn.parent])
+                context = copy(at_branchings[turn.parent])
             context.settled += turn.added
-            if turn.parts:
-                self._add_parts(turn, context)
+            for part in turn.parts:
+                if not (part.needs & off or part.barred_by & config):
+                    packable = part.packable if packs else 0.0
+                    context.settled += part.tokens - packable
+                    context.new += packable
             self._settled_by_turn.append(context.settled)
             # A cache that was gone at a request which is not made is gone at the next.
             if turn.cached < context.cached:
                 context.cached = turn.cached
-            if turn.cut and not turn.cut.needs & ~config:
+            if turn.cut and not turn.cut.needs & off:
                 self._cut(turn, turn.cut, context)
             if turn.barred_by & config:
                 self._pay(turn, turn.output, turn.output * turn.prices.output)
-            elif not turn.needs & ~config:
+            elif not turn.needs & off:
                 self._request(turn, context)
-
-    def _add_parts(self, turn: Turn, context: Context) -> None:
-        config = self._config
-        for part in turn.parts:
-            if not (part.needs & ~config or part.barred_by & config):
-                packable = part.packable if config & PACK else 0
-                context.settled += part.tokens - packable
-                context.new += packable
 
     def _request(self, turn: Turn, context: Context) -> None:
         size = context.size()

@@ -1,7 +1,6 @@
 """The requests of a conversation, each with the sizes of what was added since the one before."""
 
 import re
-from enum import IntEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,8 +19,8 @@ _SHOWN_LINES = re.compile(r"\[Showing lines (\d{1,9})-(\d{1,9}) of (\d{1,9})")
 _NOTE_LENGTH = 1000
 
 
-class Came(IntEnum):
-    """Bits, for what came between two requests."""
+class Came:
+    """Bits, for what came between two requests. An enum's are slower."""
 
     PROMPT = 1
     CHANGE = 2

@@ -29,7 +29,7 @@ _SHOWN_BYTES, _SHOWN_LINES = 50 * 1024, 2000
 _PLACEHOLDER_CHARS = 1350
 _REDUCER_PROMPT_TOKENS = 380
 # With three or four quotes, each of which has a hash.
-_RECEIPT_TOKENS, _REDUCER_REPLY_TOKENS = 650, 220
+_RECEIPT_TOKENS, _REDUCER_REPLY_TOKENS = 650.0, 220
 _CACHE_LIFE = timedelta(minutes=5)
 # The results that alone make a request a mechanism's own.
 _OWNERS: dict[int, int] = {Came.RECALL: PACK, Came.PLAN: OCC}
@@ -120,7 +120,7 @@ class Sizer:
             prices,
             request.is_counted,
             added,
-            0,
+            0.0,
             request.output,
             request.prompt,
             request.cache_read,
@@ -156,7 +156,7 @@ class Sizer:
         if log and log.is_reduced:
             return [Part(tokens, needs=REDUCER), self._unreduced(log, output.is_error)]
         is_packable = output.pack is not None and not self._stayed_whole(output.pack)
-        packable = max(0, tokens - _PLACEHOLDER_CHARS * rate) if is_packable else 0
+        packable = max(0, tokens - _PLACEHOLDER_CHARS * rate) if is_packable else 0.0
         if log and not self._config & REDUCER:
             if turn.is_counted:
                 self._reduced += log.bytes * rate + _REDUCER_PROMPT_TOKENS

@@ -22,7 +22,7 @@ class Part(Struct, gc=False):
     """
 
     tokens: float
-    packable: float = 0
+    packable: float = 0.0
     needs: int = 0
     barred_by: int = 0
 
@@ -34,7 +34,7 @@ class Cut(Struct, gc=False):
     needs: int
     tokens: float
     cost: float
-    rest: float = 0
+    rest: float = 0.0
 
 
 class Turn(Struct, gc=False):
@@ -49,14 +49,14 @@ class Turn(Struct, gc=False):
     is_counted: bool
     added: float
     cached: float
-    output: float = 0
-    prompt: float = 0
-    cache_read: float = 0
+    output: float = 0.0
+    prompt: float = 0.0
+    cache_read: float = 0.0
     parts: tuple[Part, ...] = ()
     cut: Cut | None = None
     needs: int = 0
     barred_by: int = 0
-    spared: float = 1
+    spared: float = 1.0
 
 
 class Conversation(Struct):
