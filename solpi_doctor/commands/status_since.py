@@ -62,6 +62,7 @@ class _Totals:
         session = activity.session
         counts = {key: Counter(counts) for key, counts in mechanism_counts(activity).items()}
         told = worth_telling(activity, enabled)
+        read = log_read(activity)
         return cls(
             sessions={session.id} if activity.tallies else set(),
             tool_calls=sum(map(activity.count, TOOL_EVENTS)),
@@ -71,7 +72,7 @@ class _Totals:
             ran=set(activity.ran().items()),
             requests=activity.select("request"),
             faults=[(session, tally) for tally in told if severity_of(tally) != "info"],
-            logs=[log_read(activity)],
+            logs=[] if read.is_sound else [read],
         )
 
     def add(self, other: Self) -> None:

@@ -17,7 +17,7 @@ _WORTH_A_CHANGE = 0.01
 _ROUTE_KEYS = (f"{REDUCER}Provider", f"{REDUCER}Model")
 
 
-class Advice(Frozen):
+class ConfigAdvice(Frozen):
     """`config` holds the keys to set in sol-pi.json, and `changes` the mechanisms that it switches.
 
     `net` and `net_tokens` are how much less than the bill it would have cost, and `share` is that
@@ -34,7 +34,9 @@ class Advice(Frozen):
     logs_go_to: str | None
 
 
-def advise(spending: Spending, valuation: Valuation, now: dict[str, Any] | None) -> Advice | None:
+def advise(
+    spending: Spending, valuation: Valuation, now: dict[str, Any] | None
+) -> ConfigAdvice | None:
     """`now` is the config in effect, or None if this machine has none."""
     if spending.replayed < LEAST_SESSIONS or not valuation.bill:
         return None
@@ -54,7 +56,7 @@ def advise(spending: Spending, valuation: Valuation, now: dict[str, Any] | None)
         config[RATIO] = ratio
     if config[REDUCER]:
         config |= _route(spending, now)
-    return Advice(
+    return ConfigAdvice(
         config=config,
         changes=tuple(key for key in MECHANISMS if (best ^ present) & BITS[key]),
         net=None if valuation.usage.cost is None else rounded(gain.in_money(valuation.reducer)),

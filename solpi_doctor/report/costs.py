@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from solpi_doctor.report.advice import Advice, advise
+from solpi_doctor.report.advice import ConfigAdvice, advise
 from solpi_doctor.report.savings import Figures, Savings, Valuation, savings_of
 from solpi_doctor.report.usage import Usage, usage_of
 from solpi_doctor.solpi.savings.spending import Spending
@@ -15,7 +15,7 @@ class CostFields(TypedDict, total=False):
     savings: dict[str, Savings]
     savings_together: Figures | None
     sessions_too_long: int
-    advice: Advice | None
+    advice: ConfigAdvice | None
 
 
 def cost_fields(spending: Spending | None, config: dict[str, Any] | None) -> CostFields:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, Self
 
-from solpi_doctor.report.advice import Advice
+from solpi_doctor.report.advice import ConfigAdvice
 from solpi_doctor.report.base import Report
 from solpi_doctor.report.doctor import Mechanism
 from solpi_doctor.report.period import PeriodTotals
@@ -39,7 +39,7 @@ class StatusReport(Report):
     savings_together: Figures | None = None
     # They are in the bill, and in no account.
     sessions_too_long: int = 0
-    advice: Advice | None = None
+    advice: ConfigAdvice | None = None
     news: tuple[str, ...] = ()
     archive_checked: bool = False
     mechanisms: dict[str, MechanismStatus]

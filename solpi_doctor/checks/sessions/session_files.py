@@ -31,6 +31,10 @@ class LogRead(NamedTuple):
     is_empty: bool = False
     ledger_damage: LogDamage | None = None
 
+    @property
+    def is_sound(self) -> bool:
+        return not check_log_read(self)
+
 
 @check("log")
 def check_session_found(absent: NoSession) -> list[Finding]:

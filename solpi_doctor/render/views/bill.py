@@ -27,7 +27,7 @@ def bill_sections(usage: Usage | None, models: Sequence[ModelUse]) -> list[Secti
     if usage is None:
         return [model_section(models)]
     # An empty last cell lets the one before it be aligned as a number.
-    headers = ("", "Requests", *_KINDS.values(), "Cost", "")
+    headers = ("", "Requests", *_KINDS.values(), "Cost" if usage.cost else "", "")
     return [
         Section(_title(usage), list(_rows(usage)), headers),
         Section("", [(note,) for note in _notes(usage)]),
@@ -66,7 +66,9 @@ def _row(label: str, billed: Billed, usage: Usage) -> tuple[str, ...]:
 
 
 def _cost(billed: Billed, usage: Usage) -> str:
-    return "-" if billed.cost is None else dollars(billed.cost, usage)
+    if billed.cost is None:
+        return "-" if usage.cost else ""
+    return dollars(billed.cost, usage)
 
 
 def _notes(usage: Usage) -> Iterator[str]:

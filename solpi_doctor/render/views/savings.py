@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from solpi_doctor.render.install_words import MECHANISM_NAMES
 from solpi_doctor.render.view import Section
-from solpi_doctor.report.advice import LEAST_SESSIONS, Advice
+from solpi_doctor.report.advice import LEAST_SESSIONS, ConfigAdvice
 from solpi_doctor.report.amounts import amount, signed_percent
 from solpi_doctor.report.savings import Figures
 from solpi_doctor.report.status import StatusReport
@@ -68,9 +68,13 @@ def _bar(share: float, shares: Sequence[float]) -> str:
     """A loss goes left of the axis, and a gain right. All bars have one scale."""
     worst, best = -min(0, *shares), max(0, *shares)
     columns_per_share = _BAR_COLUMNS / max(worst + best, _LEAST_FULL_SHARE)
-    drawn = "#" * round(abs(share) * columns_per_share)
+    drawn = "#" * _columns(abs(share), columns_per_share)
     loss, gain = (drawn, "") if share < 0 else ("", drawn)
-    return f"{loss.rjust(round(worst * columns_per_share))}|{gain}"
+    return f"{loss.rjust(_columns(worst, columns_per_share))}|{gain}"
+
+
+def _columns(share: float, columns_per_share: float) -> int:
+    return max(1, round(share * columns_per_share)) if share > _TRIFLE else 0
 
 
 def _notes(report: StatusReport, usage: Usage) -> Iterator[str]:
@@ -104,7 +108,7 @@ def advice_sections(report: StatusReport) -> list[Section]:
     ]
 
 
-def _advice(advice: Advice, usage: Usage, without_solpi: bool) -> Iterator[str]:
+def _advice(advice: ConfigAdvice, usage: Usage, without_solpi: bool) -> Iterator[str]:
     switches = "; ".join(
         f"turn {word} {', '.join(names)}"
         for word, state in (("on", True), ("off", False))

@@ -127,11 +127,12 @@ def _tool(event: Event) -> str:
 
 def _tally(events: list[Event]) -> Tally:
     last = events[-1]
-    totals: Counter[str] = Counter()
+    totals: dict[str, int] = {}
     for event in events:
         for name, number in event.numbers.items():
-            totals[name] += number
-    del totals["exit_code"]
+            totals[name] = totals.get(name, 0) + number
+    exits = {event.numbers.get("exit_code", 0) for event in events} if "exit_code" in totals else ()
+    totals.pop("exit_code", None)
     listed = [] if last.outcome in UNREMARKABLE else events
     return Tally(
         type=last.type,
@@ -144,6 +145,6 @@ def _tally(events: list[Event]) -> Tally:
         line=last.at.line,
         calls=tuple(call_id for event in listed for call_id in event.call_ids()),
         objects=tuple(dict.fromkeys(event.object for event in listed if event.object)),
-        exit_codes=tuple(sorted({event.numbers.get("exit_code", 0) for event in events} - {0})),
-        totals=dict(totals),
+        exit_codes=tuple(sorted(filter(None, exits))),
+        totals=totals,
     )
