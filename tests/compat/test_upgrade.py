@@ -23,7 +23,7 @@ def test_losing_the_model_fails_that_pi_and_gives_the_rename(bare):
     assert (result.status, found["severity"], found["id"] in host["new"]) == (1, "error", True)
     assert f'rename "{AZURE}" to "azure"' in found["fix"]
     assert [change["version"] for change in host["changes"]] == ["1.0.3"]
-    assert result.report["today"]["model"] == f"{AZURE}/gpt-5"
+    assert (result.report["today"]["model"], host["fixed"]) == (f"{AZURE}/gpt-5", [])
 
 
 def test_what_is_new_comes_first_and_what_was_there_is_set_apart(bare):
