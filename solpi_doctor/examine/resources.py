@@ -13,13 +13,14 @@ from solpi_doctor.pi.entry_points import own_entry_points
 from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
 from solpi_doctor.pi.inventory import Inventory
 from solpi_doctor.pi.locations import pi_path
-from solpi_doctor.pi.manifest import read_manifest, texts_at
+from solpi_doctor.pi.manifest import read_manifest, text_at, texts_at, value_at
+from solpi_doctor.pi.model_files import MODELS, read_models
 from solpi_doctor.pi.other_folders import unread_files
 from solpi_doctor.pi.patterns import is_glob, is_override
 from solpi_doctor.pi.settings import Place, SettingsFile, read_pi_file
 from solpi_doctor.pi.shipped_schemas import schema_violations
 from solpi_doctor.stage.live import Run
-from solpi_doctor.system.files import is_within
+from solpi_doctor.system.files import is_within, text_or_empty
 from solpi_doctor.system.secrets import scrub
 
 THEME_FAILED = re.compile(r'Failed to load theme "(.*?)": (.*)')
@@ -30,6 +31,8 @@ _LISTS: dict[str, ResourceKind] = {
     "themes": "theme",
 }
 _SKILL_FILE = "SKILL.md"
+_SKILLS_HEAD = re.compile(r"(?s)---\r?\n(?:(?!\n---).)*?(?<=\n)description:")
+_VARIABLE = re.compile(r"\$\{?([A-Z][A-Z_]{2,40})\}?")
 _MOST_ENTRIES = 200
 
 
@@ -51,6 +54,9 @@ def unused_resources(host: Host, inventory: Inventory, run: Run) -> Iterator[Unu
     for complaint in run.record.journal.of_type("complaint"):
         if complaint["scene"] == "start" and (failed := THEME_FAILED.match(complaint["text"])):
             yield _failed_theme(host, scrub(failed[1]), run.safe(failed[2]))
+    machine = answer.get("machine", {})
+    if not machine.get("registryError"):
+        yield from _hidden_providers(host, machine.get("usableProviders", ()))
     yield from _unused_keys(host, answer.get("claims", {}))
 
 
@@ -118,22 +124,49 @@ def _diagnosed(
 
 
 def _overlooked_skills(host: Host, known: Collection[str]) -> Iterator[Unused]:
-    """Pi has no word for a dead link, or for a skill's file that is spelt in another case."""
-    if "--no-skills" in host.flags.forwarded():
+    """Pi has no word for a dead link, or for a skill in a file that it does not look at."""
+    is_filtered = any(
+        is_override(entry)
+        for file in _settings(host)
+        for entry in texts_at(file.values, "skills") or ()
+    )
+    if is_filtered or "--no-skills" in host.flags.forwarded():
         return
     locations = host.locations
     bases = [locations.base(scope) for scope in host.scopes(host.trust.headless)]
     for base in (*bases, os.path.join(locations.home, ".agents")):
-        for name in _names_in(os.path.join(base, "skills")):
-            path = os.path.join(base, "skills", name)
-            files = _names_in(path)
-            misspelt = [file for file in files if file.lower() == _SKILL_FILE.lower()]
+        for path in _outside_skills(os.path.join(base, "skills"), depth=2):
             if not os.path.exists(path):
                 yield Unused(kind="skill", cause="overlooked", name=path, why="its link is dead")
-            elif misspelt and _SKILL_FILE not in files:
-                file, why = os.path.join(path, misspelt[0]), f"Pi looks only for {_SKILL_FILE}"
-                if file not in known:
-                    yield Unused(kind="skill", cause="overlooked", name=file, why=why)
+            elif path not in known and _SKILLS_HEAD.match(text_or_empty(path)):
+                why = f"this Pi finds a skill there only as NAME/{_SKILL_FILE}"
+                yield Unused(kind="skill", cause="overlooked", name=path, why=why)
+
+
+def _outside_skills(folder: str, depth: int) -> Iterator[str]:
+    """Dead links and Markdown files, but for those that belong to a skill."""
+    names = _names_in(folder)
+    for path in (os.path.join(folder, name) for name in names if _SKILL_FILE not in names):
+        if not os.path.exists(path) or path.lower().endswith(".md"):
+            yield path
+        elif depth > 1:
+            yield from _outside_skills(path, depth - 1)
+
+
+def _hidden_providers(host: Host, usable: Collection[str]) -> Iterator[Unused]:
+    """With no login at all, as in CI, that is the one thing to say."""
+    folder = host.locations.agent_dir
+    file = read_models(folder, host.pi.version if host.pi else None, host.drafts)
+    providers = value_at(file.value, "providers")
+    for name, entry in providers.items() if usable and isinstance(providers, dict) else ():
+        if name not in usable and value_at(entry, "models"):
+            variable = _VARIABLE.fullmatch(text_at(entry, "apiKey") or "")
+            why = f"${variable[1]} is not set" if variable else "it has no key"
+            line, column = file.position("providers", name) or (None, None)
+            place = Place(path=os.path.join(folder, MODELS), line=line, column=column)
+            yield Unused(
+                kind="provider", cause="refused", name=scrub(name), why=why, listed_at=place
+            )
 
 
 def _names_in(folder: str) -> list[str]:

@@ -7,7 +7,9 @@ from solpi_doctor.install.scenes import SceneName
 from solpi_doctor.pi.settings import Place
 from solpi_doctor.system.model import Frozen
 
-ResourceKind = Literal["extension", "skill", "prompt", "theme", "key binding", "package", "file"]
+ResourceKind = Literal[
+    "extension", "skill", "prompt", "theme", "key binding", "provider", "package", "file"
+]
 
 
 class Overwrite(Frozen):

@@ -7,6 +7,7 @@ it gets now, with words that must be in it. A case that is still missed must sta
 import json
 import os
 import re
+import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
 
@@ -27,8 +28,7 @@ def was_mended(case):
 
 def rebuilt(case, root):
     install = Install(root, case["pi"])
-    for name in ("settings.json", "sol-pi.json"):
-        (install.agent / name).unlink()
+    shutil.rmtree(install.agent.parent)
     places = {"@HOME@": install.home, "@PROJECT@": install.project, "@PI@": install.pi_package}
     places["@SESSIONS@"] = f"--{str(install.project)[1:].replace('/', '-')}--"
     failed_at = datetime.now(UTC) - timedelta(minutes=10)

@@ -235,11 +235,13 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFa
         says = f"uses {names}, which {pi} does not have"
         if unmet:
             says += f", and {asks}"
-        severity: Severity = "warning" if unguarded else "info"
+        # A `try` around a name that is imported and simply used only turns a crash into a message.
+        is_lost = any(fault.name and fault.kind != "pi_member" for fault in faults)
+        severity: Severity = "warning" if unguarded or is_lost else "info"
         yield PackageFault(
             reason=reasons.PI_API_MISSING,
             says=f"{says}.{_SIDES[side]}",
-            outcome=_fails_there(installed) if unguarded else "It catches that failure.",
+            outcome=_fails_there(installed) if unguarded else "That part fails, which it catches.",
             remedies=move_one_side(installed, side),
             severity="error" if stops_pi(faults[0]) else severity,
             basis="inferred" if faults[0].kind == "pi_member" else "observed",

@@ -20,9 +20,13 @@ from solpi_doctor.system.text import counted, printable
 @check("packages", observes=(START,))
 def check_resources(facts: InstallFacts) -> Iterator[Finding]:
     alike: dict[tuple[object, ...], list[Unused]] = {}
+    choice = facts.machine.model_choice
     strays = [stray.path for stray in facts.sources.strays]
     for unused in facts.losses.unused:
         if unused.cause == "misplaced" and any(is_within(path, unused.name) for path in strays):
+            continue
+        if unused.kind == "provider" and choice and choice.provider == unused.name:
+            # The model that is asked for has a finding of its own.
             continue
         entry = unused.name if unused.listed_at else None
         cause = (unused.kind, unused.cause, unused.why, entry, _is_override(facts, unused))
@@ -77,6 +81,12 @@ def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
         return Remedy(text=text)
     if first.cause == "empty":
         return _for_an_empty_package(facts, first)
+    if first.kind == "provider":
+        return Remedy(
+            text='Set its key where Pi starts. For a server that needs none, any "apiKey" will do.'
+        )
+    if first.kind == "skill" and first.cause == "overlooked":
+        return Remedy(text="Put the skill in a folder of its own, as SKILL.md, or delete it.")
     if first.listed_at is None:
         return Remedy(text="Correct that file, or delete it.")
     file, where = first.listed_at.path, spelled(first.listed_at)

@@ -148,6 +148,7 @@ function ready(ctx) {
   }
   try {
     machine.providers = [...new Set(registry.getAll().map(({ provider }) => provider))];
+    machine.usableProviders = machine.providers.filter((provider) => hasLogin(registry, { provider }));
     machine.registryError = registry.getError() ?? "";
     machine.choice = describe(registry, choice);
   } catch {
