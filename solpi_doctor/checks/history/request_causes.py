@@ -222,7 +222,8 @@ def _of_provider(facts: InstallFacts, failing: FailingRequests) -> Cause:
         return Cause(words, [models], cured_by=(*cured_by, "pi"))
     remedies = _try_without(facts, failing) if fault != "server" else []
     if place:
-        fix = 'Read that server\'s own log, and check "api" and "compat" in the provider\'s entry.'
+        fix = 'Check that "baseUrl" there is the model\'s server, and then "api" and "compat".'
+        fix += " That server's own log may say more."
         remedies.append(Remedy(text=fix))
     elif fault == "server":
         remedies.append(Remedy(text="Wait for the provider, or pick another with /model."))
