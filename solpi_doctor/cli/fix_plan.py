@@ -47,7 +47,7 @@ def fix_plan(
             keep or (),
             budget=budget,
             counts=output.counts,
-            check_names=output.refuse_typos,
+            refuse_typos=output.refuse_typos,
             progress=progress,
         )
     return shown(report, view)

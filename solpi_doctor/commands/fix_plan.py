@@ -36,7 +36,7 @@ def fix_plan(
     without_solpi: bool = False,
     budget: int = DEFAULT_STARTS,
     counts: Callable[[Finding], bool] = lambda finding: finding.severity == "error",
-    check_names: Callable[[Sequence[Culprit]], None] = lambda extensions: None,
+    refuse_typos: Callable[[Sequence[Culprit]], None] = lambda extensions: None,
     progress: Callable[[int, int], None] | None = None,
 ) -> FixPlanReport:
     """Starts Pi on a stage up to `budget` times, and writes only `out`, which must not exist."""
@@ -48,7 +48,7 @@ def fix_plan(
     target = replace(target, history=HistoryScope())
     files = read_install(read(replace(target, with_solpi=False) if without_solpi else target))
     require_known(files.facts, keep)
-    check_names(references_in(files.facts))
+    refuse_typos(references_in(files.facts))
     starts = Budget(budget, progress)
     goal = Goal(run_checks, counts, keep)
     search = PlanSearch(files, goal, starts)
