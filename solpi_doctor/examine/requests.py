@@ -81,10 +81,11 @@ def _emptied_tools(journal: Journal, declared: Entry) -> Iterator[str]:
 
 
 def _cache_breaks(journal: Journal) -> Iterator[CacheBreak]:
-    """A change that happens once is no fault, so the same party must break both later prompts."""
+    """A change that settles is no fault, so the same party must break each later prompt."""
     second, third = (dict(_first_breaks(journal, scene)) for scene in _LATER_PROMPTS)
+    extra = dict(_first_breaks(journal, _LATER_PROMPTS[-1], is_extra=True))
     for handler, broken in third.items():
-        if handler in second:
+        if handler in second and handler in extra:
             is_in_messages = broken["part"] == "messages"
             yield CacheBreak(
                 handler=handler,
@@ -96,9 +97,11 @@ def _cache_breaks(journal: Journal) -> Iterator[CacheBreak]:
             )
 
 
-def _first_breaks(journal: Journal, scene: str) -> Iterator[tuple[Handler | None, Entry]]:
+def _first_breaks(
+    journal: Journal, scene: str, *, is_extra: bool = False
+) -> Iterator[tuple[Handler | None, Entry]]:
     for broken in reversed(journal.of_type("prefix")):
-        if broken["scene"] == scene:
+        if (broken["scene"], broken["isExtra"]) == (scene, is_extra):
             yield from ((_handler(raw), broken) for raw in broken["by"])
             if not broken["by"]:
                 yield None, broken

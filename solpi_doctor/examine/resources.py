@@ -30,6 +30,8 @@ _LISTS: dict[str, ResourceKind] = {
     "prompts": "prompt",
     "themes": "theme",
 }
+# The YAML parser follows its verdict with the user's own lines.
+_EXCERPT = re.compile(r"(?s)(?<=\d):\n\n.*")
 _SKILL_FILE = "SKILL.md"
 _SKILLS_HEAD = re.compile(r"(?s)---\r?\n(?:(?!\n---).)*?(?<=\n)description:")
 _VARIABLE = re.compile(r"\$\{?([A-Z][A-Z_]{2,40})\}?")
@@ -119,7 +121,7 @@ def _diagnosed(
         loser, winner = collision["loserPath"], collision["winnerPath"]
         return Unused(kind=kind, cause="collision", name=loser, winner=winner)
     path = diagnostic.get("path") or ""
-    why = run.safe(diagnostic["message"])
+    why = run.safe(_EXCERPT.sub("", diagnostic["message"]))
     return Unused(kind=kind, cause="complaint" if path in loaded else "refused", name=path, why=why)
 
 

@@ -91,7 +91,7 @@ class _User:
         scenes: dict[SceneName, Callable[[], object]] = {
             "first-prompt": self._first_prompt,
             "second-prompt": lambda: self._prompt(_SECOND, self._plan.second_script),
-            "third-prompt": lambda: self._prompt(_THIRD),
+            "third-prompt": self._third_prompt,
             "custom-message": lambda: self._prompt(_LATER, order="customMessage"),
             "abort": lambda: self._prompt(_LATER, order="abort"),
             "model-change": lambda: self._then_prompt("changeModel"),
@@ -141,6 +141,13 @@ class _User:
             if self._order("useFormat", api=api)["isOffered"]:
                 self._prompt(_LATER)
         self._order("useFormat")
+
+    def _third_prompt(self) -> None:
+        self._prompt(_THIRD)
+        # An extension may change the request twice and then settle. One more prompt tells.
+        broken = {entry["scene"] for entry in self._talk.record.journal.of_type("prefix")}
+        if broken.issuperset(_PROMPTS[1:]):
+            self._prompt(_SECOND, order="extraPrompt")
 
     def _narrow(self) -> None:
         self._then_prompt("resize", columns=_NARROW_COLUMNS)

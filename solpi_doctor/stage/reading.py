@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from solpi_doctor.history.error_texts import CODE_ERROR
@@ -108,7 +109,7 @@ class RecordReader:
         yield from answer.get("machine", {}).get("providers", ())
         yield from (tool["name"] for tool in answer.get("tools", ()))
         for extension in answer.get("extensions", ()):
-            yield os.path.basename(extension["path"])
+            yield from (os.path.basename(extension["path"]), Path(extension["path"]).stem)
             yield from (*extension["tools"], *extension["hooks"])
         for claimant in answer.get("claims", {}).get("claimants", ()):
             for kind in ("commands", "flags", "keys"):

@@ -187,6 +187,37 @@ def test_tools_that_change_with_each_prompt_break_the_cache(plain):
     assert "the list of tools" in blamed(plain.json("doctor"), CACHE)["modes.ts"]
 
 
+def test_a_prompt_that_changes_twice_and_then_settles_keeps_the_cache(plain):
+    plain.loose("settles.ts", "let count = 0;" + adding_to_the_prompt("Math.min(++count, 3)"))
+    assert not plain.json("doctor").findings(CACHE)
+
+
+def test_an_author_can_recognise_a_notice_and_a_broken_prompt_is_not_quoted(tmp_path):
+    plain = without_solpi(tmp_path, NEWEST_PI)
+    body = at_start('ctx.ui.notify("pi-zorblat config not found at /zorblat.json", "warning");')
+    package = plain.package("zorblat", body)
+    write(package / "package.json", {"name": "@me/pi-zorblat", "pi": {"extensions": ["main.ts"]}})
+    plain.settings(packages=[str(package)])
+    plain.loose("quux-sync.ts", at_start('ctx.ui.notify("quux-sync: no token", "error");'))
+    write(plain.agent / "prompts" / "run.md", "---\ndescription: Run it: all of it\n---\nGo.")
+    result = plain.json("doctor")
+    notices = {found["message"].split(": ", 1)[1] for found in result.findings("PI_WARNING")}
+    assert notices == {"pi-zorblat config not found at /zorblat.json", "quux-sync: no token"}
+    assert result.finding(UNUSED)["message"].endswith("mappings at line 1, column 14.")
+
+
+def test_a_request_that_fails_before_its_provider_is_told_in_pis_words(tmp_path):
+    plain = without_solpi(tmp_path, NEWEST_PI)
+    route = 'route() { throw new Error("no model is free"); }'
+    plain.loose(
+        "router.ts", f'pi.registerVirtualModel({{ provider: "my", id: "auto", name: "A", {route} }});'
+    )
+    flags = ("--model", "my/auto")
+    assert "no model is free" in ask_pi(plain, *flags).stderr
+    found = plain.json("doctor", "--", *flags).finding("TOOL_SURFACE_UNVERIFIED")
+    assert "no model is free" in found["message"]
+
+
 @pytest.mark.parametrize("version", [SOUND_PI, NEWEST_PI])
 def test_what_only_looks_like_a_fault_is_quiet(tmp_path, version):
     plain = without_solpi(tmp_path, version)

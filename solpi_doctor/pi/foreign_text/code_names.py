@@ -54,7 +54,9 @@ class CodeNames:
         names: set[str] = set()
         for folder in filter(os.path.isdir, self._places):
             if found := nearest_package(os.path.join(folder, "package.json")):
-                names.add(found[1]["name"])
+                # A package calls itself, and its files, by the short forms of its name.
+                unscoped = found[1]["name"].rpartition("/")[2]
+                names.update((found[1]["name"], unscoped, unscoped.removeprefix("pi-")))
                 for listed in (value_at(found[1], key) for key in _DEPENDENCIES):
                     names.update(listed if isinstance(listed, dict) else ())
         return names

@@ -3,11 +3,13 @@
 const { SHAPING_EVENTS } = require("./prefix.cjs");
 const probe = require("./state.cjs");
 
-const AHEAD_MS = { "second-prompt": 61_000, "third-prompt": 122_000 };
+const STEP_MS = 61_000;
+const STEPS = { "second-prompt": 1, "third-prompt": 2 };
 
 function ahead() {
   const mark = probe.began.getStore();
-  return (mark && SHAPING_EVENTS.includes(mark.event) && probe.running.includes(mark) && AHEAD_MS[mark.scene]) || 0;
+  const steps = mark && SHAPING_EVENTS.includes(mark.event) && probe.running.includes(mark) && STEPS[mark.scene];
+  return steps ? (steps + Number(probe.isExtraPrompt)) * STEP_MS : 0;
 }
 
 function install() {

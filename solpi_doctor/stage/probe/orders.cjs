@@ -50,7 +50,10 @@ async function run(begin) {
     isScriptOver = true;
     throw error;
   }
-  return { isWhole: await settle() };
+  const isWhole = await settle(), last = probe.session.messages.at(-1);
+  // Pi can fail before any provider's code runs, as when a router picks a model that has no login.
+  if (!probe.answer.sent && last?.errorMessage) probe.note("request-failed", { scene: probe.scene, error: last.errorMessage });
+  return { isWhole };
 }
 
 // The old session's timers would fire sooner or later in the new one.
@@ -75,6 +78,10 @@ const ORDERS = {
     await probe.tellSettled();
   },
   prompt: ({ text }) => run(() => probe.session.prompt(text)),
+  extraPrompt({ text }) {
+    probe.isExtraPrompt = true;
+    return ORDERS.prompt({ text });
+  },
   customMessage: ({ text }) => run(() =>
     probe.session.sendCustomMessage({ customType: probe.NAME, content: text, display: true }, { triggerTurn: true })),
   abort({ text }) {

@@ -86,7 +86,8 @@ requestObservers.push(({ body, context, model }) => {
     cachedCounts = cachedCounts.filter((count) => change.part === "messages" && count <= change.index);
     const cached = stillCached(previous.parts, change, markers.length > 0);
     const by = suspects.filter(({ part }) => part === change.part);
-    probe.note("prefix", { scene: probe.scene, ...change, cached, chars: sizeOf(Object.values(previous.parts).flat()),
+    probe.note("prefix", { scene: probe.scene, isExtra: probe.isExtraPrompt, ...change, cached,
+      chars: sizeOf(Object.values(previous.parts).flat()),
       // Pi 1.x keeps the system prompt among the messages that hooks get, and may send a change there.
       by: by.length ? by : suspects });
   }

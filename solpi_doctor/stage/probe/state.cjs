@@ -26,6 +26,7 @@ const probe = {
   terminal: undefined,
   compactions: 0,
   // Set by machine.cjs: the model that the user's flags pick, and the one that is named but not picked.
+  isExtraPrompt: false,
   usersModel: undefined,
   wantedModel: undefined,
   // The mark of the handler from which the code that runs now began, through timers and promises.
