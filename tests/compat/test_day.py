@@ -206,6 +206,15 @@ def test_an_author_can_recognise_a_notice_and_a_broken_prompt_is_not_quoted(tmp_
     assert result.finding(UNUSED)["message"].endswith("mappings at line 1, column 14.")
 
 
+def test_a_notice_that_follows_a_refusal_says_so(plain):
+    tell = 'ctx.ui.notify("Failed to make the log", "warning")'
+    make = f'require("node:fs").mkdirSync({json.dumps(str(plain.root / "logs"))})'
+    plain.loose("logs.ts", at_start(f"try {{ {make}; }} catch {{ {tell}; }}"))
+    found = plain.json("doctor").finding("PI_WARNING")
+    assert found["severity"] == "info"
+    assert "lacked something on the stage, and there shows this warning" in found["message"]
+
+
 def test_a_request_that_fails_before_its_provider_is_told_in_pis_words(tmp_path):
     plain = without_solpi(tmp_path, NEWEST_PI)
     route = 'route() { throw new Error("no model is free"); }'

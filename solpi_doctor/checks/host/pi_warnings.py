@@ -58,6 +58,8 @@ def check_extensions_complaints(facts: InstallFacts) -> Iterator[Finding]:
             does = "prints this past Pi's screen"
         if not said.is_a_failure:
             advice = "Update it: it should use ctx.ui.notify, not the console. To turn it off"
+        if not is_grave(said) and any(one.handler.path == path for one in facts.probe.shortfalls):
+            does = f"lacked something on the stage, and there {does}"
         yield PI_WARNING.finding(
             path,
             f"{name_of(facts, path)} {does} {WHEN[said.scene]}: {said.text}",
