@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from solpi_doctor.checks.diagnosis import diagnose
+from solpi_doctor.install.losses import Complaint, Losses
 from tests.compat.all_faults import FAULTS
 from tests.compat.faults_day import (
     CACHE,
@@ -15,6 +17,7 @@ from tests.compat.faults_day import (
     editor,
     skill,
 )
+from tests.support.facts import an_install, codes
 from tests.support.install import NEWEST_PI, SOUND_PI, Install, at_start, extension, write
 from tests.support.loopback_model import ask_pi, call, loopback_model, use_model
 from tests.support.tmux import ENDED, pi_under_tmux
@@ -218,9 +221,8 @@ def test_a_notice_that_follows_a_refusal_says_so(plain):
 def test_a_request_that_fails_before_its_provider_is_told_in_pis_words(tmp_path):
     plain = without_solpi(tmp_path, NEWEST_PI)
     route = 'route() { throw new Error("no model is free"); }'
-    plain.loose(
-        "router.ts", f'pi.registerVirtualModel({{ provider: "my", id: "auto", name: "A", {route} }});'
-    )
+    router = f'{{ provider: "my", id: "auto", name: "A", {route} }}'
+    plain.loose("router.ts", f"pi.registerVirtualModel({router});")
     flags = ("--model", "my/auto")
     assert "no model is free" in ask_pi(plain, *flags).stderr
     found = plain.json("doctor", "--", *flags).finding("TOOL_SURFACE_UNVERIFIED")
@@ -335,3 +337,11 @@ def test_a_timeout_that_renews_itself_is_no_brief_one(plain):
     tick = "const tick = () => { ctx.hasUI; setTimeout(tick, 2000); }; tick();"
     plain.loose("poll.ts", at_start(tick))
     assert blamed(plain.json("doctor"), CRASHED, "error").keys() == {"poll.ts"}
+
+
+def test_the_assumed_model_is_not_said_to_be_lost_when_a_session_is_restored():
+    said = "Could not restore model [redacted]. No models available. Use /login"
+    losses = Losses(complaints=(Complaint(level="warning", text=said, scene="fork"),))
+    assert "PI_WARNING" not in codes(diagnose(an_install(losses=losses)))
+    other = Losses(complaints=(Complaint(level="warning", text="Could not fork", scene="fork"),))
+    assert "PI_WARNING" in codes(diagnose(an_install(losses=other)))

@@ -75,7 +75,7 @@ def check_extensions_complaints(facts: InstallFacts) -> Iterator[Finding]:
 def _is_explained(facts: InstallFacts, warning: str) -> bool:
     if warning.startswith("models.json error"):
         return any(check_model_files(facts))
-    if warning.startswith("No models available"):
+    if "No models available" in warning:
         # The report says so beside the model that the doctor assumed.
         return True
     if model := _ABOUT_A_MODEL.match(warning):
