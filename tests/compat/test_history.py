@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import time
 
 import pytest
 
@@ -183,10 +182,9 @@ def test_a_message_between_a_call_and_its_result_and_the_way_on(pi, model):
 def await_in_log(pi, terminal, reply):
     """Pi draws a reply before it logs it."""
     terminal.shown(reply)
-    deadline = time.monotonic() + 30
-    while reply not in the_log(pi).read_text():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    type_in(terminal, "/session")
+    terminal.shown("Session Info")
+    assert reply in the_log(pi).read_text()
 
 
 def choose_in_tree(terminal, words):
