@@ -52,7 +52,7 @@ class SourceWalk:
             if path in entry_points and first_error(module.script) is None:
                 self._check_default(module)
             for found in module.imports.found:
-                self._refuse_typos(module, found)
+                self._check_names(module, found)
                 if found.runs and not found.optional:
                     self._check_target(module, found)
             self._check_members(module)
@@ -115,7 +115,7 @@ class SourceWalk:
                 guarded = is_guarded(use, script.root)
                 self._note(module, "pi_member", use.offset, guarded=guarded, **details)
 
-    def _refuse_typos(self, module: _Module, found: Import) -> None:
+    def _check_names(self, module: _Module, found: Import) -> None:
         for name, use in found.names.items():
             if use.tested or not (use.used or self._api.is_pis(found.specifier)):
                 continue
