@@ -103,6 +103,8 @@ def test_the_four_commands_are_about_this_session_and_start_no_second_pi(inside)
         status = pi.command("/sol status")
         assert own in status
         assert "1 edit or write: 1 " in status
+        assert "The bill: " in status
+        assert "What each mechanism saved" in status
         assert own in pi.command("/sol evidence")
         assert "the running Pi named its tools" in pi.command("/sol explain --verbose")
         assert pi.command("/sol explain hash_mismatch").startswith("HASH_MISMATCH")

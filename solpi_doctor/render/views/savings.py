@@ -81,6 +81,8 @@ def _notes(report: StatusReport, usage: Usage) -> Iterator[str]:
     savings = report.savings
     if any(account.basis != "unknown" for account in savings.values()):
         yield _ASSUMPTION
+        if sum(account.basis == "ran" for account in savings.values()) > 1:
+            yield "Each net is with the others on, so the nets do not add up."
         if usage.unit == "tokens":
             yield "A cached token counts like any other, so a lost cache does not show."
         elif any(account.net_is_at_least for account in savings.values()):

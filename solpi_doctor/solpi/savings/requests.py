@@ -76,7 +76,8 @@ class Request(Struct, gc=False):
     prompt: float
     cache_read: float
     output: float
-    only_runs_commands: bool
+    # It only runs commands, after edits that all succeeded.
+    follows_up: bool
 
 
 class RequestReader:
@@ -97,8 +98,8 @@ class RequestReader:
         usage = reply.usage
         if usage is None or not (prompt := usage.input + usage.cache_read + usage.cache_write):
             return
-        tools = {block.name for block in reply.blocks() if block.type == "toolCall"}
         gap, self._gaps[-1] = self._gaps[-1], Gap(len(self.requests))
+        follows_up = gap.came == Came.CHANGE and _calls_only_bash(reply)
         self.requests.append(
             Request(
                 gap,
@@ -108,7 +109,7 @@ class RequestReader:
                 prompt,
                 usage.cache_read,
                 usage.output,
-                tools == {"bash"},
+                follows_up,
             )
         )
 
@@ -167,6 +168,10 @@ class RequestReader:
         if output and len(outputs) < _MOST_OUTPUTS:
             outputs += (output,)
         self._gaps[-1] = Gap(gap.since, gap.came | came, gap.chars + chars, outputs, gap.compaction)
+
+
+def _calls_only_bash(reply: LoggedMessage) -> bool:
+    return {block.name for block in reply.blocks() if block.type == "toolCall"} == {"bash"}
 
 
 def _whole_size(output: str) -> int:

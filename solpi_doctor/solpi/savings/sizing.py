@@ -108,7 +108,7 @@ class Sizer:
             self._cut(turn, gap)
         if gap.came & Came.FUSED_COMMAND:
             self._put_command_before(turn, before)
-        elif gap.came == Came.CHANGE and request.only_runs_commands and not self._config & FUSION:
+        elif request.follows_up and not self._config & FUSION:
             turn.barred_by = FUSION
             self._acting |= FUSION
         self._turns.append(turn)
