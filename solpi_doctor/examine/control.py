@@ -195,9 +195,8 @@ def _in_real_words(error: ExtensionError, probe: Probe, control: Probe) -> Exten
     if error not in probe.own_errors or error.conflict_with or error.scene not in (None, "start"):
         return error
     real = [other for other in control.errors if other.handler == error.handler]
-    if not real or any(other.message == error.message for other in real):
-        return error
-    return real[0]
+    staged = {other.message for other in probe.errors if other.handler == error.handler}
+    return real[0] if real and real[0].message not in staged else error
 
 
 def _file(handler: Handler | None) -> str | None:

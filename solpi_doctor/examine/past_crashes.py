@@ -43,6 +43,7 @@ def _with_later_scenes(facts: InstallFacts, latest: InstallFacts, set_aside: str
         probe=probe.but(
             later_ends=(*probe.later_ends, *filter(None, [later.unfinished])),
             errors=tuple(dict.fromkeys((*probe.errors, *later.errors))),
+            suspicions=tuple(dict.fromkeys((*probe.suspicions, *later.suspicions))),
             day=later.day.but(set_aside=(*probe.day.set_aside, set_aside)),
         ),
         requests=latest.requests if facts.requests.cache_breaks is None else facts.requests,

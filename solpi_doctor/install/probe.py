@@ -242,8 +242,12 @@ class Probe(Frozen):
 
     @property
     def has_unverified_failure(self) -> bool:
-        failures = (*self.errors, self.unfinished)
-        return bool(self.suspicions) or any(failure and failure.stage_lacks for failure in failures)
+        has_error = any(error.stage_lacks for error in self.errors)
+        return bool(self.suspicions or self.unverified_ends or has_error)
+
+    @property
+    def unverified_ends(self) -> list[Unfinished]:
+        return [end for end in (self.unfinished, *self.later_ends) if end and end.stage_lacks]
 
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools or () if tool.name == name), None)

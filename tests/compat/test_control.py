@@ -182,6 +182,7 @@ def test_the_control_changes_nothing_and_reaches_nobody(keyed, how):
     assert "trk_" not in result.stdout
 
 
+@pytest.mark.full
 def test_a_cure_that_is_being_tried_reaches_the_control(one_install):
     """SoL-Pi's broken config stays on disk while the plan's mended one is tried."""
     write(one_install.agent / "sol-pi.json", '{"version": 1, "actionFusion": true,}')
@@ -209,3 +210,11 @@ def test_what_real_packages_are_refused_excuses_no_other_extension(tmp_path, opt
     assert result.codes("error", "warning") == {UNVERIFIED, "EXTENSION_RUNTIME_ERROR"}
     assert "faulty" in result.finding("EXTENSION_RUNTIME_ERROR")["message"]
     assert PASSED in doubts(result)["keyed.ts"]
+
+
+@pytest.mark.full
+def test_a_candidate_that_only_the_stage_stops_is_not_at_fault_and_does_not_pass(keyed):
+    result = keyed.untouched("preflight", keyed.package("tracker", CHECKS_KEY))
+    assert (result.status, result.codes("error")) == (1, set())
+    assert "GATE_INCOMPLETE" in result.codes()
+    assert PASSED in doubts(result)["main.ts"]

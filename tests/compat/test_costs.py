@@ -82,7 +82,10 @@ def test_profile_puts_each_wait_and_each_text_where_it_was_planted(install):
     hook = f'pi.on("before_agent_start", async (event) => {{ {wait(250)} return {{ {more} }}; }});'
     body = wait(200) + at_start(wait(150)) + hook + tool("todo")
     planted = write(install.agent / "extensions/planted.ts", wait(300) + extension(body))
-    report = install.untouched("profile", fresh=True).report
+    with loopback_model() as model:
+        use_model(install, model)
+        report = install.untouched("profile", fresh=True).report
+        ask_pi(install)
     (entry,) = (entry for entry in report["extensions"] if entry["path"] == str(planted))
     hooks = {hook["event"]: hook["ms"] for hook in entry["hooks"]}
     figures = (entry["import_ms"], entry["factory_ms"], hooks["session_start"], entry["prompt_ms"])
@@ -94,11 +97,7 @@ def test_profile_puts_each_wait_and_each_text_where_it_was_planted(install):
     for figure in ("startup_ms", "request_chars"):
         assert sum(share[figure] for share in shares) == report["total"][figure]
 
-    with loopback_model() as model:
-        use_model(install, model)
-        ask_pi(install)
     (sent,) = (sent for sent in model.requests[0]["tools"] if sent["function"]["name"] == "todo")
-    sent["function"].pop("strict", None)
     assert entry["tool_chars"] == len(json.dumps(sent, separators=(",", ":")))
 
 

@@ -131,6 +131,17 @@ def test_a_crash_that_the_stage_shows_again_is_one_error(pi):
     assert "In real use: Pi crashed at" in found["message"]
 
 
+@on(NEWEST_PI)
+def test_a_crash_that_the_stage_only_suspects_is_an_error_once_the_history_has_it(pi):
+    crash = "await pi.exec('true', []); setTimeout(() => undefined.total, 1);"
+    add_package(pi, "pi-meter", f'pi.on("agent_start", async () => {{ {crash} }});')
+    assert pi.json("doctor", "--no-trials").codes("error", "warning") == {"TOOL_SURFACE_UNVERIFIED"}
+    with pi_in_a_terminal(pi, ("Go.",)) as terminal:
+        terminal.await_exit()
+    found = on_stage(pi, "PI_CRASHED_RECENTLY", "error")
+    assert (names(found), "on the stage too" in found["message"]) == (["pi-meter"], True)
+
+
 @on(SOUND_PI, full("0.84.2"))
 def test_a_line_that_was_too_wide_names_who_drew_it(pi):
     line = '"Tokens spent in this sitting: " + "9".repeat(600)'

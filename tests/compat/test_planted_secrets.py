@@ -279,7 +279,7 @@ def test_an_error_is_quoted_without_reading_the_extensions_data(one_install):
     """Reading a cache of 120 MB for what an error might quote would take a minute."""
     install = one_install
     write(install.agent / "cache/pages.json", {"page": "text"})
-    install.loose("thrower.ts", at_start("throw new Error('out of space');"))
+    install.loose("thrower.ts", 'pi.on("turn_end", () => { throw new Error("out of space"); });')
     noting_opens = (
         "import sys\n"
         "sys.addaudithook(lambda event, about: event == 'open' and print('opens', about[0]))"

@@ -127,7 +127,6 @@ def test_the_whole_is_within_five_percent_with_real_packages(tmp_path):
         use_model(install, model)
         report = install.json("profile", timeout=600).report
         ask_pi(install)
-    print("FIGURES", report["total"]["request_chars"], size(model.requests[0]))
     assert report["total"]["request_chars"] == pytest.approx(size(model.requests[0]), rel=0.05)
     (server,) = (part["chars"] for part in report["parts"] if part["kind"] == "mcp-server")
     assert server == declared(model.requests[0], "mcp__")

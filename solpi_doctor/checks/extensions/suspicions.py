@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Fix, run_this
 from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
-from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.probe import ExtensionError, Handler, Suspicion, Unfinished
 from solpi_doctor.install.scenes import WHEN
 from solpi_doctor.pi.actions import RunPi
+from solpi_doctor.system.text import printable
 
 _VERBS = {"threw": "throws", "exited": "ends Pi", "hung": "hangs"}
 _PIS_VERBS = {"exited": "exits", "hung": "hangs"}
@@ -47,7 +47,7 @@ def _at_start(facts: InstallFacts, suspicion: Suspicion) -> Finding:
 
 def _later(facts: InstallFacts) -> Iterator[Finding]:
     failures: list[tuple[Unfinished | ExtensionError, str, str]] = []
-    if ended := facts.probe.unfinished:
+    for ended in facts.probe.unverified_ends:
         failures.append((ended, "exited" if ended.how == "exited" else "hung", ended.said))
     failures += [(error, "threw", error.message) for error in facts.probe.errors]
     for failure, how, said in failures:
@@ -61,7 +61,7 @@ def _later(facts: InstallFacts) -> Iterator[Finding]:
 
 
 def _failure(facts: InstallFacts, handler: Handler | None, how: str, when: str, said: str) -> str:
-    doer = f"{name_of(facts, handler.path)} {_VERBS[how]}" if handler else f"Pi {_PIS_VERBS[how]}"
+    doer = f"{_name(facts, handler)} {_VERBS[how]}" if handler else f"Pi {_PIS_VERBS[how]}"
     event = f" in {handler.event}" if handler and handler.event else ""
     return doer + event + when + (f' ("{said}")' if said else "")
 
@@ -70,9 +70,10 @@ def _finding(facts: InstallFacts, handler: Handler | None, message: str, fix: Fi
     if not handler:
         return TOOL_SURFACE_UNVERIFIED.finding("pi", message, fix)
     # It is no culprit, but its name is what `--ignore` is given.
+    about = _name(facts, handler)
+    return TOOL_SURFACE_UNVERIFIED.finding(handler.path, message, fix, about=about)
+
+
+def _name(facts: InstallFacts, handler: Handler) -> str:
     named = culprit_of(facts, handler.path)
-    about = f"{named.name}/{named.entry}" if named.entry else named.name
-    location = source_of(facts, handler.path)
-    return TOOL_SURFACE_UNVERIFIED.finding(
-        handler.path, message, fix, about=about, location=location
-    )
+    return printable(f"{named.name}/{named.entry}" if named.entry else named.name)

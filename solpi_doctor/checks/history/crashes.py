@@ -7,6 +7,7 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy, run_this
 from solpi_doctor.catalogue.reasons.history import PI_CRASHED_RECENTLY
 from solpi_doctor.catalogue.reasons.install import PI_START_FAILED
 from solpi_doctor.catalogue.reasons.stage import PI_CRASHED
+from solpi_doctor.catalogue.reasons.tools import TOOL_SURFACE_UNVERIFIED
 from solpi_doctor.checks.common.naming import located, name_of, spelled
 from solpi_doctor.checks.history.telling import (
     HISTORY,
@@ -41,7 +42,12 @@ def _on_stage(past: Finding, staged: Finding) -> Finding | None:
     return confirmed(past, staged, (PI_CRASHED.code, PI_START_FAILED.code))
 
 
-@check("history", needs=(HISTORY,), joins=_on_stage)
+def _settles_suspicion(past: Finding, other: Finding) -> bool:
+    is_suspicion = (other.code, other.subject) == (TOOL_SURFACE_UNVERIFIED.code, past.subject)
+    return is_suspicion and past.severity == "error"
+
+
+@check("history", needs=(HISTORY,), joins=_on_stage, explains=(_settles_suspicion,))
 def check_crashes(facts: InstallFacts) -> Iterator[Finding]:
     alike: defaultdict[str, list[Crash]] = defaultdict(list)
     for crash in history_of(facts).crashes:
@@ -73,15 +79,26 @@ def _finding(facts: InstallFacts, crashes: Sequence[Crash]) -> Finding:
         when = f"{len(crashes)} times, {span(crashes[0].at, last.at)}"
     verb = "seems to have crashed" if last.record == last.log else "crashed"
     path = owner or (last.frame.path if last.frame else None)
+    is_repeated = is_sure and _was_suspected(facts, owner, last)
+    again = "It does so on the stage too" if is_repeated else ""
     return PI_CRASHED_RECENTLY.finding(
         path or "pi",
-        sentences(f"Pi {verb} {when}", last.said, _whose(facts, last, owner)),
+        sentences(f"Pi {verb} {when}", last.said, _whose(facts, last, owner), again),
         update_or_turn_off(facts, owner, is_sure=is_sure) if owner else _without_owner(last),
         basis="inferred" if owner and not is_sure else "observed",
+        severity="error" if is_repeated else None,
         location=located(last.frame) or Location(path=last.record),
         culprits=blamed(facts, path),
         about="crash",
     )
+
+
+def _was_suspected(facts: InstallFacts, owner: str | None, crash: Crash) -> bool:
+    """Whether it ended the staged Pi in the same words, which the stage alone could not verify."""
+    probe, said = facts.probe, crash.said[:_COMPARED_CHARS]
+    ends = [(end.handler, end.said) for end in probe.unverified_ends]
+    ends += [(one.handler, one.said) for one in probe.suspicions if one.control != "passed"]
+    return any(by and by.path == owner and said and said in words for by, words in ends)
 
 
 def _whose(facts: InstallFacts, crash: Crash, owner: str | None) -> str:

@@ -6,6 +6,8 @@ from solpi_doctor.system.text import counted
 
 _LONGEST_BAR = 16
 _LONGEST_PART_BAR = 12
+# Less the indent and the gaps between the five columns of the request's table.
+_ROOM = 80 - 5 * 2
 _LONGEST_NAME = 28
 _WORTH_TELLING_MS = 50
 _MOST_TOLD = 8
@@ -75,17 +77,21 @@ def _request(parts: Sequence[Part]) -> Section:
         chars = sum(part.chars or 0 for part in summed)
         tokens = sum(part.tokens or 0 for part in summed)
         bar = _bar(chars, largest, _LONGEST_PART_BAR) if with_bar else ""
-        return [what, _fitted(name), _figure(chars), _figure(tokens), bar]
+        return [what, name, _figure(chars), _figure(tokens), bar]
 
     rows = [row(_what(part), part.name, [part]) for part in measured if part not in small]
     if small:
         rows.append(row("the rest", counted(len(small), "smaller part"), small))
     unknown = (part for part in parts if part.chars is None)
-    rows += [[_what(part), _fitted(part.name), "-", "-", "not measured"] for part in unknown]
+    rows += [[_what(part), part.name, "-", "-", "not measured"] for part in unknown]
     if rows:
         rows.append(row("Total", "", measured, with_bar=False))
+    headers = ("", "from", "chars", "tokens", "")
+    widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
+    room = _ROOM - sum(widths) + widths[1]
+    fitted = [[what, _fitted(name, room), *rest] for what, name, *rest in rows]
     title = "The first request, in characters and estimated tokens"
-    return Section(title, rows, ("", "from", "chars", "tokens", ""), verbatim=True)
+    return Section(title, fitted, headers, verbatim=True)
 
 
 def _what(part: Part) -> str:
@@ -134,12 +140,12 @@ def _title(report: ProfileReport, extension: ExtensionProfile) -> str:
     return f"{extension.name} ({extension.entry})" if has_siblings else extension.name
 
 
-def _fitted(name: str) -> str:
+def _fitted(name: str, room: int = _LONGEST_NAME) -> str:
     """The end of a path or of a scoped name tells the most."""
-    if len(name) <= _LONGEST_NAME:
+    if len(name) <= room:
         return name
     lead = "- ..." if name.startswith("- ") else "..."
-    return lead + name[len(lead) - _LONGEST_NAME :]
+    return lead + name[len(lead) - room :]
 
 
 def _bar(size: int, longest: int, width: int = _LONGEST_BAR) -> str:
