@@ -86,6 +86,7 @@ def test_no_word_of_the_session_reaches_a_bundle(one_install):
     refused = f"try {{ {FS}.writeFileSync(`{install.home}/${{said}}`, ''); }} catch {{}}"
     crash = "pi.on('agent_end', () => { setImmediate(() => { throw new TypeError(said); }); });"
     install.loose("crasher.ts", once_resumed(crash))
+    install.loose("printer.ts", once_resumed("console.log(said); console.error(said);"))
     install.loose("writer.ts", once_resumed(f"ctx.ui.notify(said, 'error'); {refused}"))
     result = install.json("bundle", "--out", bundle)
     told = re.sub(r'"\w+":', "", result.stdout + bundle.read_text())
