@@ -33,6 +33,7 @@ from solpi_doctor.system.writable import Unwritable, unwritable
 if TYPE_CHECKING:
     from solpi_doctor.stage.live import Run
 
+_CLOUD_FOLDERS = ((".aws",), (".config", "gcloud"), ("AppData", "Roaming", "gcloud"))
 _LONGEST_REFUSAL = 300
 
 
@@ -54,6 +55,7 @@ def machine_from_files(host: Host, toolchain: Toolchain) -> Machine:
         default_model_at=place_in_effect(files, "defaultModel"),
         model_scope_at=place_in_effect(files, "enabledModels"),
         missing_npm_command_at=_missing_npm_command(host, toolchain),
+        may_have_cloud_login=_may_have_cloud_login(host.locations.home),
         keep_recent=_keep_recent(host, f"{provider}/{text_at(values, 'defaultModel')}"),
     )
 
@@ -97,6 +99,12 @@ def read_schema_violations(host: Host, *, with_models: bool = False) -> SchemaVi
     path = os.path.join(agent_dir, MODELS)
     fault = model_files.models_violation(path, file, keys, "does not fit Pi's schema")
     return SchemaViolations(settings=settings, models=(fault,))
+
+
+def _may_have_cloud_login(home: str) -> bool:
+    folders = (os.path.join(home, *parts) for parts in _CLOUD_FOLDERS)
+    has_variable = any(name.startswith(("AWS_", "GOOGLE_", "GCLOUD_")) for name in os.environ)
+    return has_variable or any(map(os.path.exists, folders))
 
 
 def _version(host: Host) -> str | None:

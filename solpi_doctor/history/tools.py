@@ -16,6 +16,8 @@ Way = Literal["code", "text", "command", "arguments", "absent"]
 _CALLS_NEEDED: dict[Way, int] = {"code": 2, "text": 3, "command": 3, "arguments": 5, "absent": 3}
 # A gate that does its job lets some call through, and some command prints something.
 _CALLS_FOR_A_WEAK_SIGN = 6
+# For an extension's tool that has never worked.
+_CALLS_IF_UNPROVED = 2
 _MOST_TOOLS = 10
 _SHORTEST_ARGUMENT = 3
 _EXIT = re.compile(r"\s*Command (?:exited with code \d+|timed out.*|terminated.*)\s*$")
@@ -60,7 +62,8 @@ def failing_tools(steps: Sequence[Step], owners: Owners) -> Iterator[FailingTool
         if not way:
             continue
         worked = name in has_worked
-        is_enough = len(alike) >= _CALLS_NEEDED[way]
+        is_unproved = way == "text" and not worked and owners.of_tool(name)
+        is_enough = len(alike) >= (_CALLS_IF_UNPROVED if is_unproved else _CALLS_NEEDED[way])
         is_pattern = is_enough and _is_regardless(way, alike, has_worked=worked)
         if is_pattern or (not worked and _cannot_work(way, alike[-1], owners)):
             yield _described(way, alike, owners)

@@ -77,6 +77,8 @@ class Machine(Frozen):
     default_model: str | None = None
     default_model_at: Place | None = None
     model_scope_at: Place | None = None
+    # Whether there is a variable or a file that Bedrock or Vertex could log in with.
+    may_have_cloud_login: bool = True
     model_choice: ModelChoice | None = None
     # Set when that setting names a program that cannot be found.
     missing_npm_command_at: Place | None = None

@@ -74,6 +74,8 @@ class UsedModel(Frozen):
     extent: Extent
     # There is no login, and no model was named, so the doctor chose one.
     is_default: bool = False
+    # Pi saw no login for it, so the doctor lent one.
+    is_login_lent: bool = False
 
 
 class Day(Frozen):

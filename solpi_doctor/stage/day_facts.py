@@ -35,7 +35,12 @@ def _used_model(record: RunRecord) -> UsedModel | None:
         return None
     names = {key: scrub(name) for key, name in first.model.items()}
     is_default = bool(record.answer.get("isDefaultModel"))
-    return UsedModel(**names, extent=first.extent, is_default=is_default)
+    return UsedModel(
+        **names,
+        extent=first.extent,
+        is_default=is_default,
+        is_login_lent=bool(record.answer.get("isLoginLent")),
+    )
 
 
 def _formats(record: RunRecord) -> tuple[str, ...]:

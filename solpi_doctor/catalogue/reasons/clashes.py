@@ -92,7 +92,8 @@ PI_WARNING = Reason(
     severity="info",
     title="Pi or an extension shows a warning",
     meaning="No other finding explains it, so it is given in its own words. It is a warning if it "
-    "tells of a failure that the stage did not cause, or if it is printed over Pi's screen.",
+    "is about a skill, prompt or theme, tells of a failure that the stage did not cause, or is "
+    "printed over Pi's screen.",
     impact="Pi runs. The message says what it goes without.",
     detection="The warnings and errors that the staged Pi prints, or puts on its screen.",
     steps=("Do as the warning says, or leave it if that is what you meant.",),

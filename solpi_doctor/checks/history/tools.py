@@ -27,6 +27,7 @@ from solpi_doctor.pi.actions import RunDoctor
 from solpi_doctor.pi.versions import BUILTIN_TOOLS
 from solpi_doctor.system.phrases import listed
 
+_CALLS_OF_A_TOLD_NAME = 5
 # What the stage, or the real machine, shows of a tool that cannot work.
 _OF_THE_SHELL = ("SHELL_UNAVAILABLE",)
 _OF_AN_EXTENSION = ("PI_API_MISSING", "EXTENSION_LOAD_FAILED")
@@ -58,8 +59,9 @@ def _owner(facts: InstallFacts, tool: FailingTool) -> str | None:
 
 def _is_over(facts: InstallFacts, tool: FailingTool, owner: str | None) -> bool:
     if tool.way == "absent" and not owner:
-        # The model made the name up, or the user turned the tool off.
-        return True
+        # A model makes a name up now and then. One that it keeps calling, it was told to.
+        is_there = facts.probe.tool(tool.name) is not None or tool.name in BUILTIN_TOOLS
+        return is_there or tool.streak.count < _CALLS_OF_A_TOLD_NAME
     parts = (owner,) if owner else ("pi", "settings.json", "mcp.json")
     return is_tool_gone(facts, tool.name, tool.owner) or has_changed(
         facts, tool.streak.as_of, *parts
@@ -82,7 +84,7 @@ def _finding(facts: InstallFacts, tools: Sequence[FailingTool], owner: str | Non
             last.said and f'The error: "{last.said.rstrip(".")}"',
             words,
         ),
-        more if last.way in ("code", "absent") and owner else [*remedies, *more],
+        more if last.way == "absent" or (last.way == "code" and owner) else [*remedies, *more],
         location=in_log(last.streak),
         culprits=blamed(facts, owner),
     )
@@ -94,6 +96,11 @@ def _cause(facts: InstallFacts, tool: FailingTool, owner: str | None) -> tuple[s
         is_owner = tool.way == "absent" or owner == tool_owner(facts, tool.name, tool.owner)
         words = f"{name_of(facts, owner)} {role if is_owner else 'has that in its source'}"
         return words, update_or_turn_off(facts, owner, is_sure=tool.way == "code")
+    if tool.way == "absent":
+        fix = (
+            "Install what provides it, or take its name out of your AGENTS.md, skills and prompts."
+        )
+        return "Nothing that Pi loads provides that tool", [Remedy(text=fix)]
     if tool.way == "arguments":
         return "The model's arguments never fit it", [Remedy(text="Try another with /model.")]
     if tool.name not in BUILTIN_TOOLS or not history_of(facts).is_of_this_machine:

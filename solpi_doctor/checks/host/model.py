@@ -83,7 +83,8 @@ def why_unseen(facts: InstallFacts, choice: ModelChoice) -> str | None:
             return "a package that is not on disk may bring it"
         if providers_may_be_missing(facts):
             return "an extension that the stage held back may bring it"
-    hidden = {"unknown": versions.ONLINE_CATALOGUES, "no-login": versions.CLOUD_CREDENTIALS}
+    clouds = versions.CLOUD_CREDENTIALS if facts.machine.may_have_cloud_login else ()
+    hidden = {"unknown": versions.ONLINE_CATALOGUES, "no-login": clouds}
     if choice.obstacle in hidden and (
         choice.provider_from_extension or choice.provider in hidden[choice.obstacle]
     ):

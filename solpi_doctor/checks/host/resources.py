@@ -40,7 +40,7 @@ def check_resources(facts: InstallFacts) -> Iterator[Finding]:
             first.name,
             _what_is_wrong(first) + more,
             _remedy(facts, group),
-            severity="info" if _is_override(facts, first) else None,
+            severity="info" if _is_override(facts, first) else "warning",
             location=located(first.listed_at) or Location(path=first.name),
             evidence=[unused.name for unused in group],
         )

@@ -74,8 +74,8 @@ def _of_extensions(report: DoctorReport) -> str:
     if not any(program.name == "pi" and program.chosen for program in report.toolchain):
         return "Pi was not found"
     extensions = counted(sum(extension.enabled for extension in report.extensions), "extension")
-    if report.probe.day and report.probe.day.model and report.probe.day.model.is_default:
-        return unless_failing(report, f"Pi starts, with {extensions}, and has no login")
+    if report.probe.day and report.probe.day.model and report.probe.day.model.is_login_lent:
+        return unless_failing(report, f"Pi starts, with {extensions}, and sees no login")
     if report.probe.outcome == "answered":
         return unless_failing(report, f"Pi starts and answers, with {extensions}")
     if report.probe.failed_to_start:

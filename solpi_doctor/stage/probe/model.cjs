@@ -78,6 +78,7 @@ async function ready(ctx) {
   const users = [probe.usersModel, ctx.model, probe.wantedModel].find(isReal);
   chosen = users ?? defaultModel(registry);
   answer.isDefaultModel = !users;
+  answer.isLoginLent = !hasLogin(registry, chosen);
   probe.save();
   if (!answer.route.has_credentials && probe.plan.triesRoute) lentLogins.add(routesProvider);
   await use(registry, chosen);
