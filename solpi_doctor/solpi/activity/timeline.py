@@ -132,7 +132,7 @@ class TimelineReader:
         at = Position(line, node, entry.id, entry.timestamp)
         if self._first_entry_time is None:
             self._first_entry_time = at.time
-        if self._meter:
+        if self._meter and self._meter.requests:
             self._meter.enter(at, parent)
         reply, tools = self._replies[parent], self._tools[parent]
         turn = self._turns[reply]
