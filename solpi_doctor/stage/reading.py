@@ -43,6 +43,8 @@ from solpi_doctor.system.secrets import scrub
 
 _MOST_DENIALS = 100
 _MOST_TIME_USERS = 3
+# Pi's own words for a misuse of its API, which no refusal brings about.
+_NEVER_THE_STAGES = re.compile(r"ctx is stale|exceeds terminal width")
 _CONFLICT = re.compile(r'(?:Tool|Flag) "(.+?)" conflicts with (.+)')
 _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*)')
 _SOURCE_PLACE = re.compile(r"(?m)^\s*((?:/|\w:).*):(\d+):(\d+)\s*$")
@@ -142,6 +144,8 @@ class RecordReader:
         if record.scene == "start":
             return None
         journal, said = record.journal, self._last_words() if record.ending == "exited" else ""
+        if _NEVER_THE_STAGES.search(said):
+            return None
         mark = self._crash.get("mark") if self._crash else next(reversed(journal.running), None)
         refused = lack_before(journal.entries, culprit.path, mark) if culprit else None
         return refused or lack_named_in(said, self.stage, self.environment)

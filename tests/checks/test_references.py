@@ -6,7 +6,7 @@ import pytest
 
 from solpi_doctor.checks.common.remedies import turn_off, uninstall
 from solpi_doctor.checks.diagnosis import diagnose
-from solpi_doctor.examine.compat_table import Start, column_of, hosts_and_findings
+from solpi_doctor.examine.compat_table import Start, column_of, report_of
 from solpi_doctor.examine.examine import examine_files
 from solpi_doctor.examine.install_files import read_install
 from solpi_doctor.examine.reading import read
@@ -30,8 +30,9 @@ def throwing(*extensions, messages=("boom",)):
 
 def test_two_files_of_one_package_that_throw_in_one_event_both_reach_compats_table():
     facts = throwing(packaged("kit", entry="a.ts"), packaged("kit", entry="b.ts"))
-    column = column_of("0.85.1", [Start(facts, ())], None, facts.toolchain, is_fetched=False)
-    (host,), findings = hosts_and_findings([column])
+    column = column_of("0.85.1", [Start(facts, ())], None, None, facts.toolchain, is_fetched=False)
+    report = report_of([column], None)
+    (host,), findings = report.hosts, report.findings
     ids = [f"EXTENSION_RUNTIME_ERROR:session_start@kit/{file}.ts on 0.85.1" for file in "ab"]
     assert [finding.id for finding in findings] == list(host.finding_ids) == ids
     assert list(host.packages[0].finding_ids) == ids

@@ -27,7 +27,10 @@ def with_tidy(*faults, said=None, source="npm:tidy", **code):
     probe = {"outcome": "failed", "tools": None, "errors": [error]} if said else {}
     facts = an_install((extension, loaded), sources=Sources(packages=[tidy]), probe=probe)
     extensions = [extension.but(package=source), *facts.inventory.extensions[1:]]
-    packages = [facts.inventory.packages[0].but(source=source), *facts.inventory.packages[1:]]
+    packages = [
+        facts.inventory.packages[0].but(source=source, entry=f'"{source}"'),
+        *facts.inventory.packages[1:],
+    ]
     return facts.but(inventory=facts.inventory.but(extensions=extensions, packages=packages))
 
 
@@ -67,7 +70,8 @@ def test_a_use_inside_try_is_no_warning():
 
 def test_with_no_sign_of_its_age_either_side_may_move():
     (finding,) = check_packages(with_tidy(lacking("a"), source="npm:tidy@1.0.0"))
-    update, upgrade = finding.remedies
+    update, upgrade, turn_off = finding.remedies
+    assert turn_off.needs_consent
     assert update.rendered(CommandTarget()).commands == ("pi install npm:tidy",)
     assert "upgrade Pi" in upgrade.text
 

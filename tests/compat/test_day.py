@@ -335,7 +335,9 @@ def test_an_extensions_own_complaint_is_a_warning_unless_the_stage_caused_it(pla
 
 def test_a_timeout_that_renews_itself_is_no_brief_one(plain):
     tick = "const tick = () => { ctx.hasUI; setTimeout(tick, 2000); }; tick();"
-    plain.loose("poll.ts", at_start(tick))
+    # A refusal to the same extension does not excuse it.
+    refused = f'await (await import("node:fs/promises")).mkdir("{plain.home}/x").catch(() => {{}});'
+    plain.loose("poll.ts", at_start(refused + tick))
     assert blamed(plain.json("doctor"), CRASHED, "error").keys() == {"poll.ts"}
 
 

@@ -12,9 +12,8 @@ PI_API_MISSING = Reason(
     meaning="The extension uses a value from one of Pi's packages, a subpath of one, or a member "
     "of `pi` or `ctx`, that this version of Pi does not give to extensions.",
     impact="A missing subpath stops Pi at start. A missing name is `undefined`, so the extension "
-    "loads and throws only when that line runs. For an installed package that is a warning. A "
-    "subpath or member that is only used inside `try` is info. In `preflight` a name that is "
-    "never used is a warning.",
+    "loads and throws only when that line runs. For an installed package that is a warning, and "
+    "info if every use is inside `try`. In `preflight` a name that is never used is a warning.",
     detection="The source is parsed, and each value taken from Pi is held against the exports in "
     "Pi's installed files. Types, and names that the code tests for first, are passed over. "
     "Members are held against Pi's type declarations, and are only inferred.",

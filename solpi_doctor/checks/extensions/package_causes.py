@@ -235,9 +235,7 @@ def _pi(installed: Installed, unmet: Sequence[UnmetRange]) -> Iterator[PackageFa
         says = f"uses {names}, which {pi} does not have"
         if unmet:
             says += f", and {asks}"
-        # A `try` around a name that is imported and simply used only turns a crash into a message.
-        is_lost = any(fault.name and fault.kind != "pi_member" for fault in faults)
-        severity: Severity = "warning" if unguarded or is_lost else "info"
+        severity: Severity = "warning" if unguarded else "info"
         yield PackageFault(
             reason=reasons.PI_API_MISSING,
             says=f"{says}.{_SIDES[side]}",
