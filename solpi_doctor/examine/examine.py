@@ -29,10 +29,10 @@ def examine_files(files: InstallFiles, depth: Depth | None = None) -> InstallFac
     facts = _past_refused_flags(files, depth or Depth())
     if not depth or not depth.has_long_day:
         return facts
-    from solpi_doctor.examine.past_crashes import past_crashes
+    from solpi_doctor.examine.replay_without_culprits import replay_without_culprits
 
     again = replace(depth, is_long=False, also_without_session=False)
-    return past_crashes(
+    return replay_without_culprits(
         files.setup, facts, lambda setup: _past_refused_flags(read_install(setup), again)
     )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from solpi_doctor.examine.mcp_failures import mcp_failures
-from solpi_doctor.examine.resources import THEME_FAILED, unused_resources
+from solpi_doctor.examine.resources.unused import THEME_FAILED, unused_resources
 from solpi_doctor.history.error_texts import CODE_ERROR
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.losses import Complaint, FailedCall, Losses, Overwrite

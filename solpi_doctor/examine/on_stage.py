@@ -11,7 +11,7 @@ from solpi_doctor.examine.corrections import corrected, facts_of_run
 from solpi_doctor.examine.depth import Depth
 from solpi_doctor.examine.install_files import InstallFiles, read_more_files
 from solpi_doctor.examine.mechanisms import config_in_effect
-from solpi_doctor.examine.set_aside import past_suspects
+from solpi_doctor.examine.start_without_suspects import start_without_suspects
 from solpi_doctor.examine.trial_plan import is_confined, plan_trials
 from solpi_doctor.install.changes import Change, RemoveKey, SetFlags, SetKey
 from solpi_doctor.install.facts import InstallFacts
@@ -38,12 +38,16 @@ def on_stage(files: InstallFiles, depth: Depth) -> InstallFacts:
                 reading.append(meanwhile.submit(read_more_files, files))
                 meanwhile.submit(checks_of, for_doctor(files.facts).subjects)
 
-        facts = past_suspects(files, staged, lambda setup: _play(files, setup, depth, read_once))
+        facts = start_without_suspects(
+            files, staged, lambda setup: _play(files, setup, depth, read_once)
+        )
         facts = (reading[0].result() if reading else read_more_files(files))(facts)
     was_played = facts.trials and all(trial.name != UNPLAYED for trial in facts.trials)
     if depth.also_without_session and was_played and not facts.flags.no_session:
         sessionless = apply(staged, [SetFlags(add=("--no-session",))])
-        again = past_suspects(files, sessionless, lambda one: _play(files, one, depth, read_once))
+        again = start_without_suspects(
+            files, sessionless, lambda one: _play(files, one, depth, read_once)
+        )
         return facts.but(trials_without_session=again.trials)
     return facts
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from solpi_doctor.examine.corrections import facts_of_run
 from solpi_doctor.examine.install_files import InstallFiles, read_install
-from solpi_doctor.examine.set_aside import past_suspects
+from solpi_doctor.examine.start_without_suspects import start_without_suspects
 from solpi_doctor.install.costs import Costs
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.setup import Setup
@@ -35,7 +35,7 @@ def timed(setup: Setup) -> Timed:
 
 
 def _start(files: InstallFiles) -> InstallFacts:
-    return past_suspects(files, files.setup, lambda setup: _glance(files, setup))
+    return start_without_suspects(files, files.setup, lambda setup: _glance(files, setup))
 
 
 def _glance(files: InstallFiles, setup: Setup) -> InstallFacts:

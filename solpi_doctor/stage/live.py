@@ -24,6 +24,7 @@ from solpi_doctor.stage.guarding import require_guard
 from solpi_doctor.stage.journal import Journal
 from solpi_doctor.stage.loader_log import LoaderLog
 from solpi_doctor.stage.probe_plan import write_plan
+from solpi_doctor.stage.quoting import Quoter
 from solpi_doctor.stage.reading import RecordReader
 from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
 
@@ -68,9 +69,10 @@ class Plan:
 def staged_run(host: Host, toolchain: Toolchain, plan: Plan) -> Iterator[Run]:
     def run_so_far() -> Run:
         talk.catch_up()
-        reader = RecordReader(record, stage, environment, toolchain)
+        quoter = Quoter(record, stage, toolchain)
+        probe = RecordReader(record, stage, environment, quoter).probe(plan.route)
         imports = record.loader.files_by_extension()
-        return Run(reader.probe(plan.route), imports, stage, record, reader.safe)
+        return Run(probe, imports, stage, record, quoter.safe)
 
     control = plan.control
     with ExitStack() as stack:

@@ -1,6 +1,6 @@
 // What the doctor needs to hold each request against its provider's rules, and to say who broke one.
 const { observers } = require("./marks.cjs");
-const { asCached, outlineOf } = require("./request_parts.cjs");
+const { asCached, outlineOf } = require("./request_shape.cjs");
 const probe = require("./state.cjs");
 const { requestObservers } = require("./transport.cjs");
 

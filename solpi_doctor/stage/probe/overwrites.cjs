@@ -1,6 +1,6 @@
 // What one extension set or returned, and another then discarded.
 const { observers } = require("./marks.cjs");
-const { linesOf } = require("./request_parts.cjs");
+const { linesOf } = require("./request_shape.cjs");
 const probe = require("./state.cjs");
 
 // Pi has one of each, and keeps the last that is set.

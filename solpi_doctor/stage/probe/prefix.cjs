@@ -1,7 +1,7 @@
 // Whether each request begins with the one before, as a prompt cache needs, and whose doing it is if not.
 const { listOf } = require("./formats.cjs");
 const { observers } = require("./marks.cjs");
-const { asCached, linesOf, markedCounts, partsOf } = require("./request_parts.cjs");
+const { asCached, linesOf, markedCounts, partsOf } = require("./request_shape.cjs");
 const probe = require("./state.cjs");
 const { requestObservers } = require("./transport.cjs");
 

@@ -4,7 +4,7 @@ const { AsyncLocalStorage } = require("node:async_hooks");
 const { Socket } = require("node:net");
 const channel = require("./channel.cjs");
 const { ANSWERED_APIS, readModelRequest } = require("./formats.cjs");
-const { stringsIn } = require("./request_parts.cjs");
+const { stringsIn } = require("./request_shape.cjs");
 const probe = require("./state.cjs");
 
 // Pi's own code for these builds a payload, but sends it in a way that cannot be answered here.

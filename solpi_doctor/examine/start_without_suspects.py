@@ -14,7 +14,7 @@ from solpi_doctor.pi.inventory import Extension, Inventory
 _MOST_RESTARTS = 3
 
 
-def past_suspects(
+def start_without_suspects(
     files: InstallFiles, setup: Setup, start: Callable[[Setup], InstallFacts]
 ) -> InstallFacts:
     """`start` examines a setup on the stage. The facts are of `files`, with nothing turned off."""

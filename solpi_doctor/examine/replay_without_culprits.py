@@ -12,7 +12,7 @@ from solpi_doctor.pi.inventory import Extension
 _MOST_SET_ASIDE = 3
 
 
-def past_crashes(
+def replay_without_culprits(
     setup: Setup, facts: InstallFacts, examine: Callable[[Setup], InstallFacts]
 ) -> InstallFacts:
     setup, latest = with_trust_kept(setup, facts), facts

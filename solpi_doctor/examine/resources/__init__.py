@@ -1,0 +1,1 @@
+"""What is listed or on disk, held against what Pi loaded."""
