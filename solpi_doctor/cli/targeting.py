@@ -57,7 +57,7 @@ def _target_options(
         ),
     ] = None,
     no_trials: Annotated[
-        bool, Option("--no-trials", help="Call no tool: only see what the model is sent.")
+        bool, Option("--no-trials", help="Play only the first prompt, and call no tool.")
     ] = False,
     no_sandbox: Annotated[
         bool, Option("--no-sandbox", help="Let extensions write and connect as they do for real.")
