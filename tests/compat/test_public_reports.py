@@ -1,7 +1,8 @@
 """Installs rebuilt from public reports, each with the history that real Pi wrote as it failed.
 
-A case's `first_try` is its blind grade, and never changes. `today` is each warning and error that
-it gets now, with words that must be in it. A case that is still missed must stay quiet.
+A case's `first_try` is how the doctor did before it was tuned on that case, and never changes.
+`today` is each warning and error that it gets now, with words that must be in it. A case that is
+still missed must stay quiet.
 """
 
 import json
