@@ -21,7 +21,7 @@ from solpi_doctor.checks.history.telling import (
     of,
     sentences,
     span,
-    update_or_turn_off,
+    remedies_for_culprit,
     with_history,
 )
 from solpi_doctor.checks.registry import check
@@ -84,7 +84,7 @@ def _finding(facts: InstallFacts, crashes: Sequence[Crash]) -> Finding:
     return PI_CRASHED_RECENTLY.finding(
         path or "pi",
         sentences(f"Pi {verb} {when}", last.said, _whose(facts, last, owner), again),
-        update_or_turn_off(facts, owner, is_sure=is_sure) if owner else _without_owner(last),
+        remedies_for_culprit(facts, owner, is_sure=is_sure) if owner else _without_owner(last),
         basis="inferred" if owner and not is_sure else "observed",
         severity="error" if is_repeated else None,
         location=located(last.frame) or Location(path=last.record),

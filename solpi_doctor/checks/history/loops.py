@@ -15,7 +15,7 @@ from solpi_doctor.checks.history.telling import (
     sentences,
     span,
     tool_owner,
-    update_or_turn_off,
+    remedies_for_culprit,
 )
 from solpi_doctor.checks.registry import check
 from solpi_doctor.history.facts import Loop
@@ -55,7 +55,7 @@ def _compactions(facts: InstallFacts, loop: Loop) -> tuple[str, list[Remedy], st
     is_pis = (loop.tokens or 0) >= window - reserved if window else reserved > 2 * _RESERVED
     if loop.owner and not is_pis:
         words = f"{name_of(facts, loop.owner)} starts or makes compactions"
-        remedies = update_or_turn_off(facts, loop.owner, is_sure=False)
+        remedies = remedies_for_culprit(facts, loop.owner, is_sure=False)
         raised = Remedy(text="If it has a threshold of its own, raise that.")
         return sentences(lead, held, words), [raised, *remedies], loop.owner
     words = (
@@ -76,7 +76,7 @@ def _messages(facts: InstallFacts, loop: Loop) -> tuple[str, list[Remedy], str |
     message = f"{what}{of(facts, loop.owner)} followed each reply at once and began another turn, "
     message += f"{_times(loop)}. None of those turns called a tool."
     if loop.owner:
-        return message, update_or_turn_off(facts, loop.owner), loop.owner
+        return message, remedies_for_culprit(facts, loop.owner), loop.owner
     return message, [Remedy(text="Turn off the extension that sends it.")], None
 
 

@@ -18,7 +18,7 @@ from solpi_doctor.checks.history.telling import (
     of,
     sentences,
     tool_owner,
-    update_or_turn_off,
+    remedies_for_culprit,
 )
 from solpi_doctor.history.facts import Changed, FailingRequests
 from solpi_doctor.install.facts import InstallFacts
@@ -127,7 +127,7 @@ def _of_tool(facts: InstallFacts, failing: FailingRequests) -> Cause | None:
     owner = tool_owner(facts, name, failing.owner)
     words = f'That points at the tool "{name}"{of(facts, owner)}'
     if owner:
-        return Cause(words, update_or_turn_off(facts, owner), owner)
+        return Cause(words, remedies_for_culprit(facts, owner), owner)
     if name in BUILTIN_TOOLS:
         return None
     words += " of an MCP server" if name.startswith("mcp_") else ""
@@ -157,7 +157,7 @@ def _of_stage(facts: InstallFacts, failing: FailingRequests) -> Cause | None:
     if failing.fault == "code":
         owners = [tool_owner(facts, (requests.unbuilt and requests.unbuilt.tool) or "", None)]
     owner = next(filter(None, owners), None)
-    return Cause("", update_or_turn_off(facts, owner), owner) if owner else None
+    return Cause("", remedies_for_culprit(facts, owner), owner) if owner else None
 
 
 def _of_schemas(facts: InstallFacts, failing: FailingRequests) -> Cause | None:
@@ -173,7 +173,7 @@ def _of_schemas(facts: InstallFacts, failing: FailingRequests) -> Cause | None:
         return None
     suspects = list(flaws)[:MOST_NAMED]
     words = f"Some providers refuse this: {'; '.join(flaws[path] for path in suspects)}"
-    fixes = [fix for path in suspects for fix in update_or_turn_off(facts, path, is_sure=False)]
+    fixes = [fix for path in suspects for fix in remedies_for_culprit(facts, path, is_sure=False)]
     if len(flaws) > 1:
         return Cause(words, fixes, cured_by=_OF_THE_TOOL_LIST)
     return Cause(words, fixes, suspects[0], is_sure=False)
@@ -189,7 +189,7 @@ def _of_extension(facts: InstallFacts, failing: FailingRequests) -> Cause | None
     else:
         return None
     return Cause(
-        words, update_or_turn_off(facts, owner, is_sure=False), owner, ("pi",), is_sure=False
+        words, remedies_for_culprit(facts, owner, is_sure=False), owner, ("pi",), is_sure=False
     )
 
 

@@ -16,7 +16,7 @@ from solpi_doctor.checks.history.telling import (
     go_back,
     history_of,
     sentences,
-    update_or_turn_off,
+    remedies_for_culprit,
 )
 from solpi_doctor.checks.registry import check
 from solpi_doctor.history.facts import Resume, ResumeFault
@@ -96,7 +96,7 @@ def _of_log(
     owner = entry_owner(facts, doer) if doer and doer.kind != "reply" else None
     remedies = [_way_on(resume, fault, is_fatal=bool(staged and "Pi exited" in staged[0]))]
     if owner:
-        remedies += update_or_turn_off(facts, owner, is_sure=False)
+        remedies += remedies_for_culprit(facts, owner, is_sure=False)
     is_shown_again = staged and (refused or staged[1] == "error")
     return SESSION_NOT_RESUMABLE.finding(
         resume.session,

@@ -61,7 +61,7 @@ def blamed(facts: InstallFacts, *paths: str | None) -> list[Culprit]:
     return [culprit_of(facts, path) for path in dict.fromkeys(paths) if path]
 
 
-def update_or_turn_off(facts: InstallFacts, path: str, *, is_sure: bool = True) -> list[Remedy]:
+def remedies_for_culprit(facts: InstallFacts, path: str, *, is_sure: bool = True) -> list[Remedy]:
     """No plan turns an extension off for a suspicion."""
     name = name_of(facts, path)
     update = update_package(facts, package_at(facts, path), None, f"Update {name}")

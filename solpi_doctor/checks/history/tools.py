@@ -17,7 +17,7 @@ from solpi_doctor.checks.history.telling import (
     share_a_culprit,
     span,
     tool_owner,
-    update_or_turn_off,
+    remedies_for_culprit,
     with_history,
 )
 from solpi_doctor.checks.registry import check
@@ -95,7 +95,7 @@ def _cause(facts: InstallFacts, tool: FailingTool, owner: str | None) -> tuple[s
         role = "hides the tool" if tool.way == "absent" else "owns the tool"
         is_owner = tool.way == "absent" or owner == tool_owner(facts, tool.name, tool.owner)
         words = f"{name_of(facts, owner)} {role if is_owner else 'has that in its source'}"
-        return words, update_or_turn_off(facts, owner, is_sure=tool.way == "code")
+        return words, remedies_for_culprit(facts, owner, is_sure=tool.way == "code")
     if tool.way == "absent":
         fix = (
             "Install what provides it, or take its name out of your AGENTS.md, skills and prompts."
