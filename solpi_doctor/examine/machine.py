@@ -20,7 +20,7 @@ from solpi_doctor.pi.merged_settings import LONGEST_SETTING, merged, place_in_ef
 from solpi_doctor.pi.model_files import AUTH, MODELS, ModelFileFault
 from solpi_doctor.pi.sessions.store import project_folder_name, sessions_folder
 from solpi_doctor.pi.setting_shapes import is_count, spelled_keys
-from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
+from solpi_doctor.pi.settings import BrokenFile, Place
 from solpi_doctor.pi.shell import Shell, configured_shell, default_shell
 from solpi_doctor.pi.shipped_schemas import schema_violations
 from solpi_doctor.pi.toolchain import Toolchain
@@ -38,7 +38,7 @@ _LONGEST_REFUSAL = 300
 
 
 def machine_from_files(host: Host, toolchain: Toolchain) -> Machine:
-    files = _in_effect(host)
+    files = host.files_in_effect
     values = merged(files)
     provider, shell = _name(values, "defaultProvider"), text_at(values, "shellPath")
     sessions, store = _blocked_folders(host)
@@ -85,7 +85,7 @@ def read_schema_violations(host: Host, *, with_models: bool = False) -> SchemaVi
         SettingViolation(
             name=shortened(scrub(spelled_keys(keys)), LONGEST_SETTING), place=file.place(*keys)
         )
-        for file in _in_effect(host)
+        for file in host.files_in_effect
         if file.values and not file.broken
         for keys in schema_violations(host.pi, "settings", file.values)
     )
@@ -109,10 +109,6 @@ def _may_have_cloud_login(home: str) -> bool:
 
 def _version(host: Host) -> str | None:
     return host.pi.version if host.pi else None
-
-
-def _in_effect(host: Host) -> list[SettingsFile]:
-    return [host.files[scope] for scope in host.scopes(host.trust.headless)]
 
 
 def _name(values: dict[str, Any], key: str, limit: int = LONGEST_SETTING) -> str | None:
@@ -146,7 +142,7 @@ def _missing_npm_command(host: Host, toolchain: Toolchain) -> Place | None:
     path = toolchain.invocation.variables.get("PATH") if toolchain.invocation else None
     if not host.npm_command or find_program(host.npm_command[0], path):
         return None
-    return place_in_effect(_in_effect(host), "npmCommand")
+    return place_in_effect(host.files_in_effect, "npmCommand")
 
 
 def _untrusted_crash(host: Host) -> BrokenFile | None:
@@ -173,7 +169,7 @@ def _file_faults(
 
 
 def _keep_recent(host: Host, model: str) -> TokenSetting | None:
-    files = _in_effect(host)
+    files = host.files_in_effect
     candidates: list[tuple[str, ...]] = [("compaction", "keepRecentTokens")]
     if versions.at_least(_version(host), versions.CHECKS_COMPACTION_SETTINGS):
         candidates.insert(0, ("compaction", "modelOverrides", model, "keepRecentTokens"))

@@ -122,7 +122,7 @@ def _with_window(loop: Loop, host: Host, owners: Owners) -> Loop:
     if loop.kind != "compaction":
         return loop
     provider, _, model = loop.name.partition("/")
-    settings = merged([host.files[scope] for scope in host.scopes(host.trust.headless)])
+    settings = merged(host.files_in_effect)
     return loop.but(
         context_window=read_provider(host, provider, model, owners).context_window,
         reserved_tokens=as_count(value_at(settings, "compaction", "reserveTokens")) or None,

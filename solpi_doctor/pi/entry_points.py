@@ -5,12 +5,11 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from solpi_doctor.pi.manifest import read_manifest, texts_at
+from solpi_doctor.pi.manifest import RESOURCE_KEYS, read_manifest, texts_at
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
 from solpi_doctor.pi.source.resolution import resolve_path
 from solpi_doctor.system.files import absolute, names_in, text_or_empty
 
-_RESOURCES = ("extensions", "skills", "prompts", "themes")
 _INDEXES = ("index.ts", "index.js")
 
 
@@ -19,21 +18,21 @@ def package_entry_points(root: str, *, local: bool = True) -> list[str]:
     if os.path.isfile(root):
         return [root]
     manifest = read_manifest(root)
-    if any(texts_at(manifest, "pi", resource) is not None for resource in _RESOURCES):
+    if any(texts_at(manifest, "pi", resource) is not None for resource in RESOURCE_KEYS):
         entries = texts_at(manifest, "pi", "extensions") or []
         overrides = list(filter(is_override, entries))
         paths = (
             path for entry in entries if not is_override(entry) for path in _expand(entry, root)
         )
         return [file for file in files_in(paths) if is_enabled(file, overrides, root)]
-    if any(os.path.exists(os.path.join(root, resource)) for resource in _RESOURCES):
+    if any(os.path.exists(os.path.join(root, resource)) for resource in RESOURCE_KEYS):
         return discover(os.path.join(root, "extensions"))
     return [root] if local else []
 
 
 def has_fallback(root: str) -> bool:
     """Whether the folder is a package or an extension even without its manifest."""
-    return any(os.path.exists(os.path.join(root, name)) for name in (*_RESOURCES, *_INDEXES))
+    return any(os.path.exists(os.path.join(root, name)) for name in (*RESOURCE_KEYS, *_INDEXES))
 
 
 def real_file(entry_point: str) -> str:

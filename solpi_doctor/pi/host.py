@@ -35,8 +35,13 @@ class Host:
     global_folders: dict[str, str] | None = None
 
     @property
+    def files_in_effect(self) -> list[SettingsFile]:
+        """The settings that a Pi reads when it cannot ask about trust."""
+        return [self.files[scope] for scope in self.scopes(self.trust.headless)]
+
+    @property
     def npm_command(self) -> list[str] | None:
-        files = (self.files[scope] for scope in self.scopes(self.trust.headless))
+        files = self.files_in_effect
         named = (
             texts_at(file.values, "npmCommand") for file in files if "npmCommand" in file.values
         )
@@ -57,8 +62,7 @@ class Host:
     def settings(self) -> Settings:
         maybe_read = (self.files[scope] for scope in self.scopes(self.trust.answer != "no"))
         broken = (*(file.broken for file in maybe_read), self.trust.broken_store)
-        in_effect = [self.files[scope] for scope in self.scopes(self.trust.headless)]
-        return settings_in_effect(in_effect, tuple(filter(None, broken)), self.drafts)
+        return settings_in_effect(self.files_in_effect, tuple(filter(None, broken)), self.drafts)
 
     @staticmethod
     def scopes(trusted: bool) -> tuple[Scope, ...]:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from solpi_doctor.pi.entry_points import discover, files_in, real_file
 from solpi_doctor.pi.locations import Locations, pi_path
-from solpi_doctor.pi.manifest import label_at, manifest_file, read_manifest, texts_at
+from solpi_doctor.pi.manifest import RESOURCE_KEYS, label_at, manifest_file, read_manifest, texts_at
 from solpi_doctor.pi.packages import ListedPackage, Scope, State
 from solpi_doctor.pi.patterns import is_enabled, is_glob, is_override
 from solpi_doctor.pi.settings import BrokenFile, Place, SettingsFile
@@ -21,7 +21,6 @@ from solpi_doctor.system.secrets import scrub, shown_source
 
 Origin = Literal["flag", "setting", "folder", "package"]
 
-_FILTERS = ("extensions", "skills", "prompts", "themes")
 _LONGEST_ENTRY = 2000
 _LOAD_ORDER: tuple[tuple[Scope, Origin], ...] = (
     ("temporary", "flag"),
@@ -186,7 +185,7 @@ def _fact_of(package: ListedPackage) -> Package:
 def _plain_entry(package: ListedPackage) -> str | None:
     texts = [package.spelled]
     for key, value in (package.options or {}).items():
-        if key in _FILTERS and isinstance(value, list):
+        if key in RESOURCE_KEYS and isinstance(value, list):
             texts += value
         elif key != "source" and not (key == "autoload" and isinstance(value, bool)):
             return None

@@ -8,6 +8,9 @@ from solpi_doctor.system.secrets import scrub
 from solpi_doctor.system.text import shortened
 
 # npm's own limit.
+# Keys of a manifest, of settings and of a package's filter, and the folders of a package.
+RESOURCE_KEYS = ("extensions", "skills", "prompts", "themes")
+
 _LONGEST_NAME = 214
 
 

@@ -12,13 +12,12 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from solpi_doctor.pi import versions
-from solpi_doctor.pi.manifest import texts_at, value_at
+from solpi_doctor.pi.manifest import RESOURCE_KEYS, texts_at, value_at
 from solpi_doctor.pi.setting_conversion import Keys, converted
 from solpi_doctor.system.model import Frozen
 
 Harm = Literal["crash", "terminal-crash", "no-prompts", "no-tools", "searches", "misread"]
 
-_PATH_LISTS = ("extensions", "skills", "prompts", "themes")
 _TOKEN_COUNTS = ("reserveTokens", "keepRecentTokens")
 _LARGEST_SAFE_INTEGER = 2**53 - 1
 _PROXY = re.compile(r"(?i)\s*(?:$|(?:https?|socks5?):)")
@@ -61,7 +60,7 @@ def _of_settings(
     values: dict[str, Any], pi_version: str | None, *, is_project: bool
 ) -> Iterator[WrongShape]:
     yield from _of_packages(values.get("packages"))
-    for key in _PATH_LISTS:
+    for key in RESOURCE_KEYS:
         yield from _of_paths(key, values.get(key), pi_version)
     yield from _of_tools(values, pi_version)
     yield from _of_timeouts(values)

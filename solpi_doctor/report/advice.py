@@ -4,7 +4,7 @@ from typing import Any
 
 from solpi_doctor.report.savings import Valuation, reducer_route
 from solpi_doctor.report.usage import rounded
-from solpi_doctor.solpi.config.file import DEFAULTS, MECHANISMS, REDUCER
+from solpi_doctor.solpi.config.file import DEFAULTS, MECHANISMS, REDUCER, ROUTE_KEYS
 from solpi_doctor.solpi.config.rules import RATIO
 from solpi_doctor.solpi.savings.outlay import Outlay
 from solpi_doctor.solpi.savings.spending import Spending
@@ -14,7 +14,6 @@ from solpi_doctor.system.model import Frozen
 LEAST_SESSIONS = 5
 # Each switch must gain this share of the bill, which is about the error of an estimate.
 _WORTH_A_CHANGE = 0.01
-_ROUTE_KEYS = (f"{REDUCER}Provider", f"{REDUCER}Model")
 
 
 class ConfigAdvice(Frozen):
@@ -86,8 +85,8 @@ def _route(spending: Spending, now: dict[str, Any] | None) -> dict[str, Any]:
     """Always spelled out, so that the file itself says where logs go."""
     called = [line.model for line in spending.bill if line.purpose == "reducer"]
     if now is None and called and all(parts := called[-1].partition("/")[::2]):
-        return dict(zip(_ROUTE_KEYS, parts, strict=True))
-    return {key: (now or {}).get(key, DEFAULTS[key]) for key in _ROUTE_KEYS}
+        return dict(zip(ROUTE_KEYS, parts, strict=True))
+    return {key: (now or {}).get(key, DEFAULTS[key]) for key in ROUTE_KEYS}
 
 
 def _ratio(spending: Spending) -> tuple[str | None, float]:

@@ -62,7 +62,7 @@ def fill(stage: Stage, host: Host) -> None:
 
 
 def shell_settings(host: Host) -> dict[str, str | None]:
-    files = [host.files[scope] for scope in host.scopes(host.trust.headless)]
+    files = host.files_in_effect
     path, prefix = (
         next((text_at(file.values, key) for file in files if key in file.values), None)
         for key in ("shellPath", "shellCommandPrefix")

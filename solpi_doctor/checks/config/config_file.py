@@ -21,6 +21,7 @@ from solpi_doctor.solpi.config.file import (
     CONFIG_NAME,
     MECHANISMS,
     REDUCER,
+    ROUTE_KEYS,
     ConfigFile,
     ConfigProblem,
     DuplicateKey,
@@ -39,7 +40,6 @@ from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import counted
 
 _ALL_OFF = "SoL-Pi rejects the file and runs with everything off."
-_ROUTE = (f"{REDUCER}Provider", f"{REDUCER}Model")
 _ABOUT_ROUTES = re.compile(r"(?i)reduc|evidence|provider|model|route|endpoint|url|host|llm|local")
 _NEGATIONS = ("no", "dis", "skip", "without")
 # Other names for the mechanisms, in the form that `_folded` gives.
@@ -125,7 +125,7 @@ def _removal(problem: ConfigProblem, file: ConfigFile, text: str) -> Remedy:
 
 def _may_reroute(problem: ConfigProblem, file: ConfigFile, dialect: Dialect) -> bool:
     """Whether the value may name the reducer's route, and without it the default one is used."""
-    if file.by_schema or problem.key in MECHANISMS or all(key in file.values for key in _ROUTE):
+    if file.by_schema or problem.key in MECHANISMS or all(key in file.values for key in ROUTE_KEYS):
         return False
     others = (found.key for found in file.problems if found.kind != "syntax" and found != problem)
     may_be_on = REDUCER in map(_nearest_key, others) or dialect.defaults.get(REDUCER)
@@ -145,8 +145,9 @@ def _with_route_kept(remedy: Remedy, problem: ConfigProblem, file: ConfigFile) -
         loses=f"{remedy.loses}; {REDUCER} is off",
         takes_from=(REDUCER,),
     )
-    text = f'Name the reducer\'s route with the strings "{_ROUTE[0]}" and "{_ROUTE[1]}".'
-    names = (("provider", _ROUTE[0]), ("model", _ROUTE[1]), ("enabled", REDUCER))
+    provider, model = ROUTE_KEYS
+    text = f'Name the reducer\'s route with the strings "{provider}" and "{model}".'
+    names = (("provider", provider), ("model", model), ("enabled", REDUCER))
     unnest = Unnest(file=file.path, key=problem.key, names=names, required="provider")
     is_nested = problem.found_type == "object" and "reduc" in problem.key.lower()
     return [Remedy(text=text, changes=(unnest,) if is_nested else ()), off]

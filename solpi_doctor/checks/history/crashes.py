@@ -19,9 +19,9 @@ from solpi_doctor.checks.history.telling import (
     history_of,
     moment,
     of,
+    remedies_for_culprit,
     sentences,
     span,
-    remedies_for_culprit,
     with_history,
 )
 from solpi_doctor.checks.registry import check

@@ -12,10 +12,10 @@ from solpi_doctor.checks.history.telling import (
     history_of,
     in_log,
     of,
+    remedies_for_culprit,
     sentences,
     span,
     tool_owner,
-    remedies_for_culprit,
 )
 from solpi_doctor.checks.registry import check
 from solpi_doctor.history.facts import Loop

@@ -16,9 +16,9 @@ from solpi_doctor.checks.history.telling import (
     has_changed,
     history_of,
     of,
+    remedies_for_culprit,
     sentences,
     tool_owner,
-    remedies_for_culprit,
 )
 from solpi_doctor.history.facts import Changed, FailingRequests
 from solpi_doctor.install.facts import InstallFacts

@@ -15,8 +15,8 @@ from solpi_doctor.checks.history.telling import (
     entry_words,
     go_back,
     history_of,
-    sentences,
     remedies_for_culprit,
+    sentences,
 )
 from solpi_doctor.checks.registry import check
 from solpi_doctor.history.facts import Resume, ResumeFault

@@ -13,11 +13,11 @@ from solpi_doctor.checks.history.telling import (
     history_of,
     in_log,
     is_tool_gone,
+    remedies_for_culprit,
     sentences,
     share_a_culprit,
     span,
     tool_owner,
-    remedies_for_culprit,
     with_history,
 )
 from solpi_doctor.checks.registry import check

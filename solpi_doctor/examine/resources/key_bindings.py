@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from solpi_doctor.examine.resources.listing import MOST_ENTRIES
+from solpi_doctor.examine.resources.limits import MOST_ENTRIES
 from solpi_doctor.install.losses import Unused
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.settings import Place, read_pi_file

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
-from solpi_doctor.examine.resources.listing import MOST_ENTRIES, settings_in_force
+from solpi_doctor.examine.resources.limits import MOST_ENTRIES
 from solpi_doctor.install.losses import Unused
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.manifest import texts_at
@@ -19,7 +19,7 @@ def overlooked_skills(host: Host, known: Collection[str]) -> Iterator[Unused]:
     """Pi has no word for a dead link, or for a skill in a file that it does not look at."""
     is_filtered = any(
         is_override(entry)
-        for file in settings_in_force(host)
+        for file in host.files_in_effect
         for entry in texts_at(file.values, "skills") or ()
     )
     if is_filtered or "--no-skills" in host.flags.forwarded():

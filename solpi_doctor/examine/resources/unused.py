@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from solpi_doctor.examine.resources.key_bindings import unused_keys
-from solpi_doctor.examine.resources.listing import MOST_ENTRIES, settings_in_force
+from solpi_doctor.examine.resources.limits import MOST_ENTRIES
 from solpi_doctor.examine.resources.providers import hidden_providers
 from solpi_doctor.examine.resources.skills import overlooked_skills
 from solpi_doctor.install.losses import ResourceKind, Unused
@@ -91,7 +91,7 @@ def _empty_packages(host: Host, inventory: Inventory, resources: list[str]) -> I
 
 
 def _absent_paths(host: Host) -> Iterator[Unused]:
-    for file in settings_in_force(host):
+    for file in host.files_in_effect:
         for key, kind in _LISTS.items():
             for index, entry in enumerate((texts_at(file.values, key) or [])[:MOST_ENTRIES]):
                 is_path = not (is_override(entry) or is_glob(entry) or BUILTIN_PREFIX in entry)
@@ -117,7 +117,7 @@ def _diagnosed(
 
 
 def _failed_theme(host: Host, name: str, why: str) -> Unused:
-    places = (file.place("theme") for file in settings_in_force(host) if "theme" in file.values)
+    places = (file.place("theme") for file in host.files_in_effect if "theme" in file.values)
     place = next(places, None)
     return Unused(
         kind="theme", cause="refused", name=name, why=why, listed_at=place, keys=("theme",)

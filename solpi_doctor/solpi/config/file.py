@@ -30,6 +30,7 @@ PACK = "observationPack"
 REDUCER = "evidencePreservingReducer"
 OCC = "onlineContextCompact"
 MECHANISMS = (FUSION, PACK, REDUCER, OCC)
+ROUTE_KEYS = (f"{REDUCER}Provider", f"{REDUCER}Model")
 DEFAULTS: dict[str, Any] = {name: key.default for name, key in KEYS.items()}
 
 _KNOWN_KEYS = {*KEYS, *OTHER_KEYS}

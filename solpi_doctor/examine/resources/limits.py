@@ -1,0 +1,3 @@
+"""How many entries of one list or folder are judged."""
+
+MOST_ENTRIES = 200
