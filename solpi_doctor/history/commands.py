@@ -23,7 +23,13 @@ def unknown_commands(steps: Sequence[Step], owners: Owners) -> Iterator[UnknownC
     for name, tries in list(typed.items())[-_MOST_COMMANDS:]:
         is_last_word = tries[-1] is prompts[-1] and tries[-1].text.strip() == f"/{name}"
         if len(tries) > 1 or is_last_word:
-            owner = owners.of_code(f'"{name}"', beside="registerCommand")
-            yield UnknownCommand(
-                streak=streak_of(tries), name=owners.quote(name, owner), owner=owner
-            )
+            owner = owners.of_command(name)
+            # Any other word is the user's own, and a finding without it would say nothing.
+            if owner or owners.quote(name) == name:
+                sender = owners.of_code(f"/{name}", beside="sendUserMessage")
+                yield UnknownCommand(
+                    streak=streak_of(tries),
+                    name=name,
+                    owner=owner,
+                    is_sent_by_owner=owner is not None and sender == owner,
+                )

@@ -149,8 +149,9 @@ class FailingTool(Frozen):
 class UnknownCommand(Frozen):
     streak: Streak
     name: str
-    # The extension whose source holds that name.
+    # The extension whose source registers it, and whether that also sends it as a message.
     owner: str | None = None
+    is_sent_by_owner: bool = False
 
 
 class Loop(Frozen):

@@ -71,6 +71,9 @@ class Owners:
             found for found in loading if inside[2] in _needs(self._roots[found], inside[1])
         )
 
+    def of_command(self, name: str) -> str | None:
+        return self._holder(_quoted(name, r"registerCommand\(\s*"))
+
     def of_tool(self, name: str) -> str | None:
         if name in BUILTIN_TOOLS:
             named = _quoted(name, r"\bname:\s*") + f"|create{name.title()}Tool".encode()

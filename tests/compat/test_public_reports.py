@@ -48,6 +48,8 @@ def rebuilt(case, root):
     for name, text in case["history"].items():
         log = write(root / placed(name), re.sub(MOMENT, shifted, placed(text)))
         os.utime(log, (failed_at.timestamp(),) * 2)
+    if "solpi_at" in case:
+        shutil.copytree(install.solpi, placed(case["solpi_at"]))
     for link, target in case.get("links", {}).items():
         os.makedirs(os.path.dirname(placed(link)), exist_ok=True)
         os.symlink(placed(target), placed(link))
