@@ -22,8 +22,9 @@ def render(report: Report, view: View) -> str:
     blocks = [
         f"## solpi-doctor {escaped(report.command)}{verdict}",
         prose(wording.summary(report, view)),
+        *(block for section in view.filled(leading=True) for block in _section(section)),
         *(block for finding in report.findings for block in _finding(finding)),
-        *(block for section in view.sections if section.rows for block in _section(section)),
+        *(block for section in view.filled(leading=False) for block in _section(section)),
     ]
     return "\n".join(map(wording.inert, "\n\n".join(filter(None, blocks)).split("\n"))) + "\n"
 

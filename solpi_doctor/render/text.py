@@ -48,12 +48,13 @@ class Screen:
         in_full = [finding for finding in report.findings if _in_full(finding)]
         findings = [list(self._cause(group)) for group in _by_cause(in_full)]
         notes = list(self._notes(report.findings, lists_info=self.verbose or view.lists_info))
-        facts = [list(self._section(section)) for section in view.sections if section.rows]
+        lead = [list(self._section(section)) for section in view.filled(leading=True)]
+        facts = [list(self._section(section)) for section in view.filled(leading=False)]
         if view.findings_last:
             body = [*facts, notes, *reversed(findings)]
         else:
             body = [*facts, *findings, notes] if view.listing else [*findings, notes, *facts]
-        blocks = [block for block in (self._headline(report, view), *body) if block]
+        blocks = [block for block in (self._headline(report, view), *lead, *body) if block]
         is_long = sum(len(block) + 1 for block in blocks) > _SCREEN_LINES
         closing = self._headline(report, view) if is_long and not view.listing else []
         if in_full and report.command != "explain":

@@ -21,6 +21,8 @@ class Section:
     rows: Sequence[Sequence[str]]
     headers: Sequence[str] = ()
     verbatim: bool = False
+    # It sums up the findings, and so stands before them.
+    leads: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class View:
     next_step: str = ""
     # Follows `next_step`, on a line of its own that is never wrapped.
     next_command: str = ""
+
+    def filled(self, *, leading: bool) -> list[Section]:
+        return [section for section in self.sections if section.rows and section.leads == leading]
 
 
 @dataclass(frozen=True)

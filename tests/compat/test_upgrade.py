@@ -39,6 +39,8 @@ def test_what_is_new_comes_first_and_what_was_there_is_set_apart(bare):
         "warning EXTENSION_RUNTIME_ERROR mended.ts",
         "warning EXTENSION_RUNTIME_ERROR always.ts",
     ]
+    details = next(number for number, line in enumerate(lines) if "threw in agent_end" in line)
+    assert max(places) < details
     assert (result.status, "new.ts ok throws" in lines) == (1, True)
 
 

@@ -39,14 +39,19 @@ from solpi_doctor.system.secrets import REDACTED
 from solpi_doctor.system.text import printable
 
 
-def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension off") -> Remedy:
-    """Keeps this one file from loading. Its package, and that package's other files, stay."""
+def turn_off(
+    facts: InstallFacts, path: str, lead: str = "To turn that extension off", *, mend: str = ""
+) -> Remedy:
+    """Keeps this one file from loading. Its package, and that package's other files, stay.
+
+    A candidate's author is told to `mend` it instead.
+    """
+    if own := for_the_author(facts, path, mend):
+        return own
     extension = facts.inventory.find(path)
     if extension is None:
         return Remedy(text=f"{lead}, remove {printable(path)}.", cost="uninstall")
     package = package_of(extension, facts.inventory)
-    if package and package.path in candidate_folders(facts):
-        return Remedy(text=f"{lead}, leave it uninstalled.", cost="uninstall")
     change = turning_off(extension, facts.inventory, facts.locations)
     is_whole = package is not None and len(extensions_of(facts, package)) == 1
     cost: Cost = "filter-package" if is_whole else "filter-file"
@@ -58,17 +63,16 @@ def turn_off(facts: InstallFacts, path: str, lead: str = "To turn that extension
     )
 
 
-def for_the_author(facts: InstallFacts, path: str) -> Remedy | None:
-    """None unless the file is a candidate's."""
+def for_the_author(facts: InstallFacts, path: str, mend: str = "") -> Remedy | None:
+    """None unless the file is a candidate's. `mend` is a clause that says what to change."""
     if not is_candidates(facts, path):
         return None
-    return Remedy(
-        text=f"Correct the code of {printable(PurePath(path).name)}, or of what it calls."
-    )
+    code = f"Correct the code of {printable(PurePath(path).name)}, or of what it calls"
+    return Remedy(text=f"{code}: {printable(mend)}." if mend else f"{code}.")
 
 
 def update_or_turn_off(facts: InstallFacts, path: str) -> Remedy:
-    return for_the_author(facts, path) or turn_off(facts, path, "Update it. To turn it off")
+    return turn_off(facts, path, "Update it. To turn it off")
 
 
 def uninstall(facts: InstallFacts, path: str, lead: str = "To remove it") -> list[Remedy]:
@@ -107,6 +111,8 @@ def give_up(
     facts: InstallFacts, path: str, tools: Sequence[str], lead: str = "To turn that extension off"
 ) -> list[Remedy]:
     """The ways to end an extension's claim on these tools, the cheapest first."""
+    if own := for_the_author(facts, path, f"leave {' and '.join(tools)} alone"):
+        return [own]
     switch, off = own_switch(facts, path, tools), turn_off(facts, path, lead)
     return [switch, off] if switch else [off]
 
@@ -117,9 +123,10 @@ def at_once(remedies: Sequence[Remedy], lead: str) -> Remedy:
         return remedies[0]
     changes = tuple(change for remedy in remedies for change in remedy.changes)
     is_exact = all(remedy.changes for remedy in remedies)
+    texts = dict.fromkeys(remedy.text for remedy in remedies)
     steps = "; ".join(map(printable, map(in_words, changes)))
     return Remedy(
-        text=f"{lead}: {steps}." if is_exact else " ".join(remedy.text for remedy in remedies),
+        text=f"{lead}: {steps}." if is_exact else " ".join(texts),
         actions=tuple(action for remedy in remedies for action in remedy.actions),
         changes=changes if is_exact else (),
         cost=max(remedies, key=lambda remedy: remedy.rank).cost,

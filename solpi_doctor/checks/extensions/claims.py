@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons import gates
 from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import START
-from solpi_doctor.checks.common.remedies import turn_off
+from solpi_doctor.checks.common.remedies import for_the_author, turn_off
 from solpi_doctor.checks.common.tool_surface import guessed_claims
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
@@ -67,6 +67,12 @@ def loaded_files(facts: InstallFacts, candidate: Candidate) -> list[str]:
     ]
 
 
+def _rename(facts: InstallFacts, contest: Contest, files: Collection[str]) -> list[Remedy]:
+    mend = f"choose something other than {contest.tool}"
+    own = (path for path in (contest.winner, *contest.losers) if path in files)
+    return list(filter(None, (for_the_author(facts, path, mend) for path in own)))
+
+
 @check("candidate", observes=(START,))
 def check_claims(facts: InstallFacts, candidate: Candidate) -> Iterator[Finding]:
     """Contests with SoL-Pi, and those that stop Pi, have codes of their own."""
@@ -77,7 +83,7 @@ def check_claims(facts: InstallFacts, candidate: Candidate) -> Iterator[Finding]
             yield gates.CANDIDATE_LOSES_TOOL.finding(
                 contest.tool,
                 f"{name_of(facts, contest.winner)} loads earlier, and would keep {contest.tool}.",
-                turn_off(facts, contest.winner),
+                [*_rename(facts, contest, files), turn_off(facts, contest.winner)],
                 location=source_of(facts, contest.winner),
             )
     for contest in taken_by(facts, files):
@@ -88,5 +94,6 @@ def check_claims(facts: InstallFacts, candidate: Candidate) -> Iterator[Finding]
                 yield gates.CANDIDATE_TAKES_TOOL.finding(
                     contest.tool,
                     f"{name_of(facts, loser)} loads later, and would lose {contest.tool}.",
+                    _rename(facts, contest, files),
                     location=source_of(facts, loser),
                 )

@@ -8,7 +8,7 @@ from solpi_doctor.catalogue.reasons.clashes import EXTENSION_KEEPS_PI_ALIVE, EXT
 from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.needs import COSTS
 from solpi_doctor.checks.common.references import culprit_of
-from solpi_doctor.checks.common.remedies import turn_off
+from solpi_doctor.checks.common.remedies import for_the_author, turn_off
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.costs import LOAD, ExtensionCost, Leftover, Span
 from solpi_doctor.install.facts import InstallFacts
@@ -43,7 +43,7 @@ def check_slowness(facts: InstallFacts) -> Iterator[Finding]:
                 f"{name_of(facts, cost.path)} adds {'; and '.join(delays)}.",
                 [
                     run_this("To see where the time goes, run:", RunDoctor("profile")),
-                    turn_off(facts, cost.path),
+                    turn_off(facts, cost.path, mend="put slow work off until it is needed"),
                 ],
                 location=source_of(facts, cost.path),
                 culprits=[culprit_of(facts, cost.path)],
@@ -66,7 +66,8 @@ def check_leftovers(facts: InstallFacts) -> Iterator[Finding]:
             cost.path,
             f"{name_of(facts, cost.path)} leaves behind {things}, so `pi -p` answers and "
             f"{outcome}.",
-            [Remedy(text=EXTENSION_KEEPS_PI_ALIVE.steps[0]), turn_off(facts, cost.path)],
+            for_the_author(facts, cost.path, "end that in session_shutdown")
+            or [Remedy(text=EXTENSION_KEEPS_PI_ALIVE.steps[0]), turn_off(facts, cost.path)],
             basis="observed" if sure else "inferred",
             location=source_of(facts, cost.path),
             culprits=[culprit_of(facts, cost.path)],

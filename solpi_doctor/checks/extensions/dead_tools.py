@@ -26,7 +26,12 @@ def check_dead_tools(facts: InstallFacts) -> Iterator[Finding]:
                 ", ".join(names),
                 f"{name_of(facts, loaded.path)} registers {printable(listed(names))} with no "
                 "`execute` function, so every call fails.",
-                turn_off(facts, loaded.path, "Give each tool that function. To turn it off"),
+                turn_off(
+                    facts,
+                    loaded.path,
+                    "Give each tool that function. To turn it off",
+                    mend="give each tool that function",
+                ),
                 severity="error",
                 location=source_of(facts, loaded.path),
                 culprits=[culprit_of(facts, loaded.path)],

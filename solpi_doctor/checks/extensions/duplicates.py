@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons.clashes import PACKAGE_DUPLICATE
-from solpi_doctor.checks.common.naming import source_of
+from solpi_doctor.checks.common.naming import is_candidates, source_of
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import at_once, turn_off
 from solpi_doctor.install.claims import Provenance
@@ -71,11 +71,13 @@ def duplicate_finding(facts: InstallFacts, duplicate: PackageCopies, fatal: list
     ]
     effect = f"Each claims {listed(fatal)}, so Pi refuses to start." if fatal else None
     times = "twice" if len(copies) == 2 else f"{len(copies)} times"
+    placed = list(zip(places, copies, strict=True))
+    candidates = [(place, copy) for place, copy in placed if is_candidates(facts, copy[0].path)]
     return PACKAGE_DUPLICATE.finding(
         name,
         f"{printable(name)} loads {times}: from {listed(described)}. "
         f"{effect or _effect(facts, duplicate)}",
-        [_keep(facts, duplicate, copy, place) for place, copy in zip(places, copies, strict=True)],
+        [_keep(facts, duplicate, copy, place) for place, copy in candidates or placed],
         severity="error" if fatal else None,
         basis="inferred" if facts.probe.extensions is None else "observed",
         location=source_of(facts, copies[-1][0].path),

@@ -122,7 +122,7 @@ def _finding(facts: InstallFacts, errors: list[ExtensionError]) -> Finding:
         message = f"Pi refuses to start, because {name} {cause.says}"
         message += f' Pi says: "{said}"' if cause.clues or cause.reason in _OF_WRONG_PI else ""
     fix = cause.remedies if cause else _without_a_cause(installed, error)
-    fix = [*fix, remedies.do_without(facts, paths)]
+    fix = [*fix, *remedies.do_without(facts, paths)]
     if (own := for_the_author(facts, path)) and not (cause and cause.reason in _OF_THE_MACHINE):
         fix = [own]
     return EXTENSION_LOAD_FAILED.finding(

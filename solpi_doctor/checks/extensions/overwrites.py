@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from solpi_doctor.catalogue.finding import Finding
+from solpi_doctor.catalogue.finding import Finding, Remedy
 from solpi_doctor.catalogue.reasons.day import EXTENSION_OVERWRITTEN
 from solpi_doctor.checks.common.naming import name_of, package_at, source_of
 from solpi_doctor.checks.common.needs import WHOLE_RUN
@@ -24,12 +24,22 @@ def check_overwrites(facts: InstallFacts) -> Iterator[Finding]:
         yield EXTENSION_OVERWRITTEN.finding(
             overwrite.what,
             _what_happened(facts, overwrite),
-            [turn_off(facts, path, f"To turn {name_of(facts, path)} off") for path in paths],
+            [_remedy(facts, overwrite, path) for path in paths],
             location=source_of(facts, overwrite.winner.path),
             culprits=[culprit_of(facts, overwrite.winner.path)],
             evidence=paths,
             about=f"{overwrite.what} of {culprit_of(facts, overwrite.loser).name}",
         )
+
+
+def _remedy(facts: InstallFacts, overwrite: Overwrite, path: str) -> Remedy:
+    if overwrite.what == "system prompt" and path == overwrite.winner.path:
+        mend = "add to event.systemPrompt, and return the whole"
+    elif overwrite.what == "system prompt":
+        mend = "send the addition as a message, which a later system prompt leaves in place"
+    else:
+        mend = f"let users choose whether it sets the {overwrite.what}, since Pi keeps only one"
+    return turn_off(facts, path, f"To turn {name_of(facts, path)} off", mend=mend)
 
 
 def _what_happened(facts: InstallFacts, overwrite: Overwrite) -> str:

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from solpi_doctor.catalogue.culprit import Culprit
 from solpi_doctor.catalogue.finding import Remedy, run_this
 from solpi_doctor.checks.common.from_changes import package_command
+from solpi_doctor.checks.common.naming import is_candidates
 from solpi_doctor.checks.common.references import culprit_of, package_culprit
 from solpi_doctor.checks.common.remedies import at_once, turn_off, update_package
 from solpi_doctor.install.facts import InstallFacts
@@ -122,9 +123,12 @@ def restore(installed: Installed, file: str | None = None) -> Remedy:
     return Remedy(text=f"Correct or restore {printable(file or installed.code.directory)}.")
 
 
-def do_without(facts: InstallFacts, paths: Sequence[str]) -> Remedy:
+def do_without(facts: InstallFacts, paths: Sequence[str]) -> list[Remedy]:
+    """Empty for a candidate, which is not installed."""
+    if any(is_candidates(facts, path) for path in paths):
+        return []
     lead = "To start Pi without it"
-    return at_once([turn_off(facts, path, lead) for path in paths], lead)
+    return [at_once([turn_off(facts, path, lead) for path in paths], lead)]
 
 
 def _npm_store(installed: Installed) -> str | None:

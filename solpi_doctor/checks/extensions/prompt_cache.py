@@ -18,6 +18,7 @@ _PLACES: dict[RequestPart, str] = {
     "system": "the system prompt, at line {}",
     "messages": "the conversation, at message {}",
 }
+_KEEP_STEADY = "keep what was sent the same, and put what changes in a new message at the end"
 _THREE_PROMPTS = Need(
     "the prompt cache", lambda facts: facts.requests.cache_breaks is not None, rests_on=WHOLE_RUN
 )
@@ -37,7 +38,7 @@ def check_prompt_cache(facts: InstallFacts) -> Iterator[Finding]:
         yield PROMPT_CACHE_BROKEN.finding(
             "prompt cache",
             f"{doer} changes {place}, on every prompt. {_cost(broken)}",
-            turn_off(facts, path, lead) if path else find_culprit(),
+            turn_off(facts, path, lead, mend=_KEEP_STEADY) if path else find_culprit(),
             severity="info" if broken.is_bounded else None,
             location=source_of(facts, path) if path else None,
             culprits=[culprit_of(facts, path)] if path else [],

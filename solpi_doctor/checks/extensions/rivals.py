@@ -5,7 +5,13 @@ from collections.abc import Iterable, Sequence
 from solpi_doctor.catalogue.finding import Finding, Reason, Remedy, Severity
 from solpi_doctor.checks.common.naming import name_of, source_of
 from solpi_doctor.checks.common.references import culprit_of
-from solpi_doctor.checks.common.remedies import at_once, for_them_all, give_up, turn_off
+from solpi_doctor.checks.common.remedies import (
+    at_once,
+    for_the_author,
+    for_them_all,
+    give_up,
+    turn_off,
+)
 from solpi_doctor.checks.extensions.duplicates import duplicates_in
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.system.phrases import listed
@@ -51,6 +57,10 @@ def clash_finding(
     severity: Severity | None = None,
 ) -> Finding:
     users = without_builtins(facts, rivals)
+    mend = f"choose something other than {listed(contested)}"
+    if own := list(filter(None, (for_the_author(facts, path, mend) for path in users))):
+        # Only a way that leaves the candidate on has exact changes.
+        remedies = [own[-1], *(remedy for remedy in remedies if remedy.changes)]
     return reason.finding(
         ", ".join(contested),
         printable(message),

@@ -116,7 +116,7 @@ def _finding(installed: Installed, cause: PackageFault, thrown_in: str | None) -
     elif severity == "error":
         outcome = "Pi would exit at start."
         paths = cause.entry_points or [extension.path for extension in installed.extensions]
-        fix.append(do_without(facts, paths))
+        fix += do_without(facts, paths)
     elif is_solpi and cause.reason is reasons.EXPORT_MISSING and _has_failed_trial(facts):
         severity, outcome = "error", "A trial of its mechanisms failed."
     if severity == "warning" and cause.reason is reasons.PI_API_MISSING and not is_solpi:

@@ -85,7 +85,7 @@ def _no_end(facts: InstallFacts, unfinished: Unfinished) -> Iterator[Finding]:
     yield reason.finding(
         path or "pi",
         message,
-        [*fix, for_the_author(facts, path) or turn_off(facts, path) if path else find_culprit()],
+        [*fix, turn_off(facts, path) if path else find_culprit()],
         location=source_of(facts, path) if path else None,
         culprits=[culprit_of(facts, path)] if path else [],
     )
@@ -95,12 +95,14 @@ def _no_end(facts: InstallFacts, unfinished: Unfinished) -> Iterator[Finding]:
 def check_races(facts: InstallFacts) -> Iterator[Finding]:
     for path, race in {race.handler.path: race for race in facts.probe.races}.items():
         is_solpi = facts.is_solpi(path)
-        advice = "Update it. Its author should clear the timer in session_shutdown."
+        mend = "clear the timer in session_shutdown"
+        advice = Remedy(text=f"Update it. Its author should {mend}.")
         yield PI_CRASHED.finding(
             path,
             f"Pi exits if /new, /reload or /resume comes within {race.ms / 1000:g} s of "
             f"{_doer(facts, race.handler)}: a timer then uses the old session's ctx.",
-            [Remedy(text=advice), *([] if is_solpi else [turn_off(facts, path)])],
+            for_the_author(facts, path, mend)
+            or [advice, *([] if is_solpi else [turn_off(facts, path)])],
             # Every release of SoL-Pi has one, so its users can do nothing about it.
             severity="info" if is_solpi else "warning",
             location=source_of(facts, path),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from solpi_doctor.catalogue.finding import Finding, Fix, Remedy, run_this
 from solpi_doctor.catalogue.reasons import install as reasons
-from solpi_doctor.checks.common.naming import located, name_of, spelled
+from solpi_doctor.checks.common.naming import is_candidates, located, name_of, spelled
 from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.common.remedies import turn_off, uninstall, update_solpi
 from solpi_doctor.checks.common.trust import trust_fix
@@ -103,6 +103,9 @@ def check_copies(facts: InstallFacts) -> Iterator[Finding]:
     if len(paths) > 1:
         remedies = []
         for path in paths[1:]:
+            if is_candidates(facts, path):
+                remedies.append(Remedy(text="To try it in the other's place, add --replace."))
+                continue
             remedies.append(turn_off(facts, path, "To keep only the first"))
             remedies += uninstall(facts, path, f"To remove {name_of(facts, path)} altogether")
         yield reasons.SOLPI_DUPLICATE_INSTALL.finding(

@@ -52,11 +52,12 @@ def _differences(report: CompatReport) -> Iterator[Section]:
 
     compared = [host for host in _others(report) if host.new is not None]
     for host in compared:
-        yield Section(f"Newly broken on Pi {host.label}", rows(host.new or (), host.changes))
+        broken = rows(host.new or (), host.changes)
+        yield Section(f"Newly broken on Pi {host.label}", broken, leads=True)
     for host in compared:
-        yield Section(f"Newly fixed on Pi {host.label}", rows(host.fixed or ()))
+        yield Section(f"Newly fixed on Pi {host.label}", rows(host.fixed or ()), leads=True)
     old = (one for host in compared for one in host.finding_ids if one not in (host.new or ()))
-    yield Section("Already broken today", rows(old))
+    yield Section("Already broken today", rows(old), leads=True)
 
 
 def _headline(report: CompatReport) -> str:

@@ -63,9 +63,13 @@ def _rows(report: PreflightReport) -> Iterator[tuple[str, str]]:
     if candidate.is_solpi if candidate else not report.without_solpi:
         yield "Config", report.config or "none yet, so all four mechanisms were judged"
     if report.load_order:
-        yield "Load order", ", ".join(_name(report, path) for path in report.load_order)
+        yield "Load order", ", ".join(_load_order(report))
 
 
-def _name(report: PreflightReport, path: str) -> str:
-    is_candidate = report.candidate and is_within(path, report.candidate.path)
-    return "the candidate" if is_candidate else short_name(path)
+def _load_order(report: PreflightReport) -> Iterator[str]:
+    """A package's files load one after another, so the candidate has one place."""
+    folder = report.candidate.path if report.candidate else None
+    own = [path for path in report.load_order or () if folder and is_within(path, folder)]
+    for path in report.load_order or ():
+        if path not in own[1:]:
+            yield "the candidate" if path in own else short_name(path)
