@@ -44,7 +44,7 @@ _KINDS: dict[str, EntryKind] = {
 }
 # Many tools report a failure in words, and do not throw.
 _FAILURE_WORDS = re.compile(
-    r"(?:\w*Error|ERROR):|Error |Failed to |Cannot |(?:[\w-]+ ){1,2}(?:failed|error):"
+    r"(?:\w*Error|ERROR):|Error |Failed to |(?:[\w-]+ ){1,2}(?:failed|error):"
 )
 
 
