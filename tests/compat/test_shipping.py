@@ -140,6 +140,14 @@ def test_a_package_is_fetched_with_its_dependencies_and_without_scripts(bare):
     assert (absent.status, "no such version" in absent.stdout) == (2, True)
 
 
+def test_a_tarball_that_lacks_its_listed_skills(bare):
+    file = bare.home / "kit-1.0.0.tgz"
+    listed = {"extensions": ["main.ts"], "skills": ["./skills", "!skills/old"]}
+    file.write_bytes(tarball(MANIFEST | {"pi": listed}, {"main.ts": "export default () => {};"}))
+    found = bare.json("preflight", file, "--static").finding("PACKAGE_OMITS_FILE")
+    assert (found["severity"], found["subject"]) == ("warning", "./skills")
+
+
 def test_a_tarball_is_tried_and_its_folder_dependency_is_not_prepared(bare):
     file = bare.home / "kit-1.0.0.tgz"
     file.write_bytes(tarball(MANIFEST, {"main.ts": USES_HELPER}))

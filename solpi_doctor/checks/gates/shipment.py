@@ -67,7 +67,9 @@ def check_omissions(
                 yield _omitted(candidate, shipment, [file], effect, spellings, fault.breaks)
     for resource in shipment.lost_resources:
         effect = "The manifest lists it for Pi, which would skip it without a word."
-        yield _omitted(candidate, shipment, [resource.name], effect)
+        # An archive does not tell whether that folder ever held anything.
+        is_sure = shipment.route in ("npm", "git")
+        yield _omitted(candidate, shipment, [resource.name], effect, is_needed=is_sure)
     for error in facts.probe.errors:
         said = error.message.replace("\\", "/")
         for path in re.findall(f"{re.escape(shipment.name)}/([^'\"]+)", said):
@@ -93,7 +95,7 @@ def _omitted(
             Run(("git", "-C", shipment.name, "add", "--force", "--", *files)),
         )
     else:
-        lead = "npm would not publish"
+        lead = "npm would not publish" if shipment.route == "npm" else "The package lacks"
         text = "Take it out of .npmignore or, where there is none, of .gitignore."
         if shipment.file_list:
             text = f'Add "{first.removeprefix("./")}" to "files" in package.json.'

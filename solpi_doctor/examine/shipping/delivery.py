@@ -13,7 +13,7 @@ from solpi_doctor.examine.shipping.calls_file import with_calls
 from solpi_doctor.examine.shipping.copying import copy_dependencies, copy_files
 from solpi_doctor.examine.shipping.file_lists import AS_IT_LIES, files_in, published, tracked
 from solpi_doctor.examine.shipping.limits import Tally
-from solpi_doctor.examine.shipping.omissions import with_manifest, with_omissions
+from solpi_doctor.examine.shipping.omissions import absent_resources, with_manifest, with_omissions
 from solpi_doctor.examine.shipping.relocation import Value, relocated
 from solpi_doctor.install.shipment import CheckoutRoute, Route, Shipment
 from solpi_doctor.pi.manifest import read_manifest, text_at
@@ -41,6 +41,8 @@ class Delivery:
     def shipment_of(self, candidate: Candidate) -> Shipment:
         is_copy = self.shipment.route in ("npm", "git")
         shipment = with_omissions(self.shipment, candidate) if is_copy else self.shipment
+        if shipment.route in ("tarball", "registry"):
+            shipment = shipment.but(lost_resources=tuple(absent_resources(self.folder)))
         # The file of calls need not be shipped.
         return with_calls(shipment, self.checkout or self.folder)
 

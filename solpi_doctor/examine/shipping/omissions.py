@@ -7,6 +7,7 @@ from pathlib import Path
 from solpi_doctor.install.shipment import Shipment
 from solpi_doctor.pi.entry_points import package_entry_points
 from solpi_doctor.pi.manifest import manifest_file, text_at, texts_at, value_at
+from solpi_doctor.pi.patterns import is_glob, is_override
 from solpi_doctor.pi.source.candidate import Candidate
 from solpi_doctor.pi.source.declared import declared_at
 from solpi_doctor.pi.source.facts import Declared
@@ -63,14 +64,22 @@ def _lost_imports(
 
 
 def _lost_resources(checkout: str, copy: str) -> Iterator[Declared]:
-    file = manifest_file(checkout)
+    for listed in absent_resources(copy):
+        real = absolute(listed.name, checkout)
+        # A folder that only a dot file keeps in git holds nothing for Pi.
+        if os.path.isfile(real) or any(name[0] != "." for name in names_in(real)):
+            yield listed
+
+
+def absent_resources(folder: str) -> Iterator[Declared]:
+    """The skills, prompts and themes that its manifest lists by path, and that it lacks."""
+    file = manifest_file(folder)
     for kind in ("skills", "prompts", "themes"):
-        for index, path in enumerate(texts_at(file.value, "pi", kind) or ()):
-            real = absolute(path, checkout)
-            # A folder that only a dot file keeps in git holds nothing for Pi.
-            is_filled = os.path.isfile(real) or any(name[0] != "." for name in names_in(real))
-            if is_within(real, checkout) and is_filled and not os.path.exists(absolute(path, copy)):
-                yield declared_at(file, ("pi", kind, index), path)
+        for index, entry in enumerate(texts_at(file.value, "pi", kind) or ()):
+            path = absolute(entry, folder)
+            is_own = is_within(path, folder) and not (is_glob(entry) or is_override(entry))
+            if is_own and not os.path.exists(path):
+                yield declared_at(file, ("pi", kind, index), entry)
 
 
 def _inside(path: str, folder: str) -> str:
