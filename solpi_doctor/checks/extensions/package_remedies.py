@@ -97,7 +97,7 @@ def install_dependencies(installed: Installed, undeclared: list[str]) -> Remedy:
         words += ["--omit=dev", _NO_PEERS]
     text = "Install its dependencies:"
     if undeclared:
-        text = "It does not declare that dependency. Check that the name is right, then run:"
+        text = 'That is not among its "dependencies". Check that the name is right, then run:'
     return run_this(text, Run((*words, *undeclared)))
 
 

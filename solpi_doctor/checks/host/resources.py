@@ -25,7 +25,12 @@ def check_resources(facts: InstallFacts) -> Iterator[Finding]:
     for unused in facts.losses.unused:
         if unused.cause == "misplaced" and any(is_within(path, unused.name) for path in strays):
             continue
-        if unused.kind == "provider" and choice and choice.provider == unused.name:
+        if (
+            unused.kind == "provider"
+            and choice
+            and choice.obstacle
+            and choice.provider == unused.name
+        ):
             # The model that is asked for has a finding of its own.
             continue
         entry = unused.name if unused.listed_at else None
@@ -81,6 +86,8 @@ def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
         return Remedy(text=text)
     if first.cause == "empty":
         return _for_an_empty_package(facts, first)
+    if first.kind == "provider" and first.cause == "overlooked":
+        return Remedy(text="Give your provider in models.json another name.")
     if first.kind == "provider":
         return Remedy(
             text='Set its key where Pi starts. For a server that needs none, any "apiKey" will do.'

@@ -53,7 +53,7 @@ def unused_resources(host: Host, inventory: Inventory, run: Run) -> Iterator[Unu
             yield _failed_theme(host, scrub(failed[1]), run.safe(failed[2]))
     machine = answer.get("machine", {})
     if not machine.get("registryError"):
-        yield from hidden_providers(host, machine.get("usableProviders", ()))
+        yield from hidden_providers(host, machine)
     yield from unused_keys(host, answer.get("claims", {}))
 
 

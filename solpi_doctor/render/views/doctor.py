@@ -172,4 +172,5 @@ def _owners(report: DoctorReport) -> str:
             owner = _OWNERS.get(tool.owner) or _name(report, str(tool.path))
             label = f"{name} (not sent)" if tool.sent is False else name
             by_owner.setdefault(owner, []).append(label)
-    return "; ".join(f"{owner}: {', '.join(names)}" for owner, names in by_owner.items()) or "none"
+    owned = "; ".join(f"{owner}: {', '.join(names)}" for owner, names in by_owner.items())
+    return owned or f"none of {', '.join(report.tools)}"

@@ -149,6 +149,9 @@ function ready(ctx) {
   try {
     machine.providers = [...new Set(registry.getAll().map(({ provider }) => provider))];
     machine.usableProviders = machine.providers.filter((provider) => hasLogin(registry, { provider }));
+    const registered = registry.getRegisteredProviderIds();
+    machine.registeredModels = Object.fromEntries(registered.map((name) =>
+      [name, registry.getAll().filter(({ provider }) => provider === name).map(({ id }) => id)]));
     machine.registryError = registry.getError() ?? "";
     machine.choice = describe(registry, choice);
   } catch {
