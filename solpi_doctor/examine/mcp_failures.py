@@ -42,6 +42,8 @@ def _failure(
     name, command = re.escape(server.name), entry.get("command")
     failure = McpFailure(name=server.name, cause="entry", why="", place=Place(path=server.path))
     if refused := re.search(rf'(?m)^config error: .*?server (?:name )?"{name}":? (.*)', status):
+        if refused[1].startswith("needs either") and _has_a_foreign_type(entry):
+            return failure.but(cause="type", why='its "type" is neither "stdio" nor "http"')
         return failure.but(why=run.safe(refused[1]), misspelt=_misspelt(entry))
     if "url" in entry or not isinstance(command, str):
         return None
@@ -57,6 +59,12 @@ def _failure(
     is_fetched = os.path.splitext(os.path.basename(command))[0] in _FETCHERS
     may_lack = is_fetched or is_given_dummies(entry, host.locations)
     return failure.but(cause="handshake", why=run.safe(failed[1]), may_lack=may_lack)
+
+
+def _has_a_foreign_type(entry: dict[str, Any]) -> bool:
+    """As other agents write it. Pi then asks for the very key that the entry has."""
+    is_complete = any(isinstance(entry.get(key), str) for key in ("url", "command"))
+    return is_complete and entry.get("type", "http") not in ("stdio", "http", "streamable-http")
 
 
 def _is_missing(command: str, entry: dict[str, Any], host: Host) -> bool:

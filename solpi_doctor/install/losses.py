@@ -24,7 +24,14 @@ class Unused(Frozen):
     kind: ResourceKind
     # "complaint" is one that Pi loaded all the same.
     cause: Literal[
-        "refused", "collision", "absent", "overlooked", "misplaced", "empty", "complaint"
+        "refused",
+        "collision",
+        "absent",
+        "overlooked",
+        "dead link",
+        "misplaced",
+        "empty",
+        "complaint",
     ]
     # Its file, or its name if it has none.
     name: str
@@ -41,7 +48,7 @@ class Unused(Frozen):
 
 class McpFailure(Frozen):
     name: str
-    cause: Literal["entry", "program", "handshake"]
+    cause: Literal["entry", "type", "program", "handshake"]
     why: str
     place: Place
     # A key that the entry cannot have, and the one that was probably meant.

@@ -2,10 +2,11 @@ import pytest
 
 from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.checks.extensions.clashes import check_fatal_clashes
+from solpi_doctor.checks.extensions.costs import check_slowness
 from solpi_doctor.checks.policies import Policy
 from solpi_doctor.install.claims import Claimant, Claims, Provenance
 from solpi_doctor.install.costs import Costs, ExtensionCost, Span
-from solpi_doctor.install.probe import ExtensionError, Handler
+from solpi_doctor.install.probe import Denial, ExtensionError, Handler
 from tests.support.facts import an_install, codes, loose, packaged
 
 ANSWERED = Claims(pis_commands=(), pis_flags=(), keys=())
@@ -109,6 +110,15 @@ def costing(*spans, load=0.5):
 def test_compiling_a_busy_machine_and_retries_are_not_the_extensions_time(figures, load, is_slow):
     facts = costing(Span(event="load", phase="start", **figures), load=load)
     assert codes(found_in(facts)) == ["EXTENSION_SLOW"] * is_slow
+
+
+@pytest.mark.parametrize(("cpu_ms", "severity"), [(10, "info"), (5000, "warning")])
+def test_a_wait_after_an_earlier_refusal_may_be_the_stages(cpu_ms, severity):
+    wait = Span(event="input", phase="prompt", ms=25_000, cpu_ms=cpu_ms, queued_ms=0)
+    start = Handler(path=SLOW[0].path, event="session_start")
+    offline = Denial(kind="connection", what="example.invalid", handler=start)
+    facts = an_install(SLOW, costs=costing(wait).costs, probe={"shortfalls": [offline]})
+    assert [found.severity for found in check_slowness(facts)] == [severity]
 
 
 def test_a_start_and_a_prompt_are_judged_apart():

@@ -271,13 +271,19 @@ def test_each_unused_resource_and_failed_server_is_named(tmp_path):
     write(plain.agent / "keybindings.json", {"app.exitt": "ctrl+q", "app.clear": "cmd+k"})
     servers = {"absent": {"command": "no-such-server"}, "mute": {"command": "false"}}
     servers["off"] = {"command": "no-such-server", "enabled": False}
-    write(plain.agent / "mcp.json", {"mcpServers": servers})
+    remote = {"type": "remote", "url": "http://127.0.0.1:1/mcp"}
+    write(plain.agent / "mcp.json", {"mcpServers": servers | {"docs": remote, "wiki": remote}})
     result = plain.json("doctor", "--no-trials")
+    said = {one["subject"].rpartition("/")[2]: one for one in result.report["findings"]}
+    assert said["midnight"]["message"].endswith("midnight: Theme not found.")
+    assert "delete the link" in said["moved"]["remedies"][0]["text"]
+    assert said["docs"]["message"].endswith('nor "http". The same goes for wiki.')
     names = {one["subject"].rpartition("/skills/")[2] for one in result.findings(UNUSED)}
     skills = {"bare/SKILL.md", "lower/skill.md", "moved"}
     assert names == {"./gone.ts", "midnight", "app.exitt", "app.clear", *skills}
     assert {one["subject"]: one["basis"] for one in result.findings(MCP)} == {
         "absent": "observed",
+        "docs": "observed",
         "mute": "inferred",
     }
     assert result.codes("error", "warning") == {UNUSED, MCP}

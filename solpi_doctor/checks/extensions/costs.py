@@ -17,6 +17,7 @@ from solpi_doctor.system.phrases import listed
 
 SLOW_MS = 3000
 
+_MAY_HAVE_WAITED = " It had no network on the stage, and may have been waiting for that."
 _OCCASIONS = {"start": "each start of Pi", "prompt": "a prompt"}
 _LEFTOVERS = {
     "interval": "a timer that fires every {seconds:g} s",
@@ -30,21 +31,27 @@ _LEFTOVERS = {
 @check("speed", needs=(COSTS,))
 def check_slowness(facts: InstallFacts) -> Iterator[Finding]:
     for cost in facts.costs.extensions or ():
-        delays = []
+        delays, computes = [], False
         for phase, occasion in _OCCASIONS.items():
             by_event = _own_time(facts, cost, phase)
             if (total := sum(by_event.values())) > SLOW_MS:
                 event = by_event.most_common(1)[0][0]
                 where = "while it loads" if event == LOAD else f"in its {event} handler"
                 delays.append(f"{total / 1000:.1f} s to {occasion}, most of it {where}")
+                work = (span.but(ms=span.cpu_ms, queued_ms=0) for span in cost.spans)
+                computes |= _own_time(facts, cost.but(spans=tuple(work)), phase).total() > SLOW_MS
+        # A handler may wait for what an earlier one began, such as a server that needs the network.
+        offline = (one.handler.path for one in facts.probe.shortfalls if one.kind == "connection")
+        doubt = _MAY_HAVE_WAITED if cost.path in offline and not computes else ""
         if delays:
             yield EXTENSION_SLOW.finding(
                 cost.path,
-                f"{name_of(facts, cost.path)} adds {'; and '.join(delays)}.",
+                f"{name_of(facts, cost.path)} adds {'; and '.join(delays)}.{doubt}",
                 [
                     run_this("To see where the time goes, run:", RunDoctor("profile")),
                     turn_off(facts, cost.path, mend="put slow work off until it is needed"),
                 ],
+                severity="info" if doubt else None,
                 location=source_of(facts, cost.path),
                 culprits=[culprit_of(facts, cost.path)],
             )

@@ -92,6 +92,8 @@ def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
         return Remedy(
             text='Set its key where Pi starts. For a server that needs none, any "apiKey" will do.'
         )
+    if first.cause == "dead link":
+        return Remedy(text="Restore what the link points to, or delete the link.")
     if first.kind == "skill" and first.cause == "overlooked":
         return Remedy(text="Put the skill in a folder of its own, as SKILL.md, or delete it.")
     if first.listed_at is None:

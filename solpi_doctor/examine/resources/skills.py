@@ -29,7 +29,7 @@ def overlooked_skills(host: Host, known: Collection[str]) -> Iterator[Unused]:
     for base in (*bases, os.path.join(locations.home, ".agents")):
         for path in _outside_skills(os.path.join(base, "skills"), depth=2):
             if not os.path.exists(path):
-                yield Unused(kind="skill", cause="overlooked", name=path, why="its link is dead")
+                yield Unused(kind="skill", cause="dead link", name=path, why="its link is dead")
             elif path not in known and _SKILLS_HEAD.match(text_or_empty(path)):
                 why = f"this Pi finds a skill there only as NAME/{_SKILL_FILE}"
                 yield Unused(kind="skill", cause="overlooked", name=path, why=why)

@@ -50,7 +50,8 @@ def unused_resources(host: Host, inventory: Inventory, run: Run) -> Iterator[Unu
             yield Unused(kind="file", cause="misplaced", name=path, meant=folder)
     for complaint in run.record.journal.of_type("complaint"):
         if complaint["scene"] == "start" and (failed := THEME_FAILED.match(complaint["text"])):
-            yield _failed_theme(host, scrub(failed[1]), run.safe(failed[2]))
+            why = failed[2].removesuffix(f": {failed[1]}")
+            yield _failed_theme(host, scrub(failed[1]), run.safe(why))
     machine = answer.get("machine", {})
     if not machine.get("registryError"):
         yield from hidden_providers(host, machine)
