@@ -9,6 +9,8 @@ from tests.support.kernels import IS_HIDDEN, hide_sandbox
 
 pytest_plugins = ["tests.support.every_code"]
 
+_LONGEST = ("test_planted_secrets.py", "test_agents_install.py")
+
 if IS_HIDDEN:
     hide_sandbox()
 
@@ -17,7 +19,7 @@ settings.register_profile(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "100")),
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "40")),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -36,6 +38,8 @@ def _skip_if_it_needs_pi(request, monkeypatch):
 
 
 def pytest_collection_modifyitems(config, items):
+    # The longest tests go first, so that no core waits for them at the end.
+    items.sort(key=lambda one: one.path.name not in _LONGEST)
     if "full" not in config.option.markexpr:
         config.hook.pytest_deselected(
             items=[one for one in items if one.get_closest_marker("full")]

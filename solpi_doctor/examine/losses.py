@@ -61,6 +61,9 @@ def _complaints(journal: Journal, run: Run) -> Iterator[Complaint]:
         if refusal and (refusal.get("by") or not CODE_ERROR.search(text)):
             continue
         has_failed = entry["level"] == "error" or _FAILURE.search(text)
+        if not path and entry["scene"] != "start":
+            # Pi also shows as an error what an extension did on purpose, such as a cancel.
+            has_failed = CODE_ERROR.search(text)
         lack = path and lack_before(journal.entries[:at], path, entry.get("mark"))
         yield Complaint(
             level=entry["level"],

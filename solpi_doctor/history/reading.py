@@ -40,7 +40,9 @@ _END_OF_A_CRASHED_LOG = MIB
 def read_history(host: Host, inventory: Inventory, scope: HistoryScope) -> History:
     locations = host.locations
     found = find_sessions(locations, scope.session, all_projects=scope.all_projects)
-    week = since = scope.since or ("" if scope.session else spelled(datetime.now(UTC) - RECENT))
+    # From a midnight, so that two runs give the same report.
+    today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    week = since = scope.since or ("" if scope.session else spelled(today - RECENT))
     if scope.of_any_age and found and (found[0].updated or "") < week:
         found, since = found[:1], ""
     logs, since = _read_logs([log for log in found if (log.updated or "") >= since], since)

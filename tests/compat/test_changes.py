@@ -148,6 +148,13 @@ def skill_left_out(install):
     install.settings(skills=[f"-{skill}"])
 
 
+@case(changes.SetSource)
+def package_listed_by_another_path(install):
+    rival, other = with_rival(install), str(install.package("other", ""))
+    yield changes.SetSource(file=settings(install), package=rival, source=other)
+    install.settings(packages=[str(install.solpi), other])
+
+
 @case(changes.Unfilter)
 def filter_deleted(install):
     install.settings(packages=[{"source": str(install.solpi), "extensions": []}])

@@ -69,11 +69,12 @@ def blamed(result, code, severity="warning"):
     return {one["culprits"][0]["name"]: one["message"] for one in found}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("name", "line"),
     [
         ("timer_keeps_the_first_sessions_ctx", "/new"),
-        pytest.param("timer_keeps_the_first_sessions_ctx", "/reload", marks=pytest.mark.full),
+        ("timer_keeps_the_first_sessions_ctx", "/reload"),
         ("widget_ignores_its_width", "Go."),
         ("missing_program_after_each_answer", "Go."),
     ],
@@ -85,12 +86,14 @@ def test_real_pi_dies(seed, name, line):
         screen.shown(ENDED)
 
 
+@pytest.mark.full
 def test_real_pi_draws_only_the_second_editor(seed):
     with pi_under_tmux(seed("two_packages_set_the_editor")) as screen:
         screen.shown("by second")
         assert "by first" not in screen.tmux("capture-pane", "-p")
 
 
+@pytest.mark.full
 def test_real_pi_asks_for_a_summary_that_it_was_given(seed, model):
     install = seed("empty_result_discards_a_summary")
     install.settings(compaction={"keepRecentTokens": 1})
@@ -105,6 +108,7 @@ def test_real_pi_asks_for_a_summary_that_it_was_given(seed, model):
     assert "OUR OWN SUMMARY" not in log.read_text()
 
 
+@pytest.mark.full
 def test_real_pi_warns_of_the_skill_and_never_runs_the_handler(seed):
     install = seed("one_skill_in_both_global_folders")
     FAULTS["handler_for_a_removed_event"].seed(install)

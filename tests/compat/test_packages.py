@@ -52,7 +52,8 @@ def test_an_import_that_this_pi_lacks(one_install):
     assert [(culprit["name"], culprit["version"]) for culprit in finding["culprits"]] == [
         ("tidy", "2.0.0")
     ]
-    assert [remedy["commands"] for remedy in finding["remedies"]] == [["pi update npm:tidy"]]
+    update, turn_off = finding["remedies"]
+    assert (update["commands"], turn_off["needs_consent"]) == (["pi update npm:tidy"], True)
 
 
 def test_a_member_that_pi_removed(one_install):

@@ -22,7 +22,7 @@ class Screen:
     def text(self):
         return " ".join(self.tmux("capture-pane", "-p", "-J", "-S", "-").split())
 
-    def shown(self, *texts, count=1):
+    def shown(self, *texts, count=1, meanwhile=lambda: None):
         """Waits for one of these, and gives it."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
@@ -31,6 +31,7 @@ class Screen:
                 return found[0]
             assert time.monotonic() < deadline, screen
             time.sleep(0.1)
+            meanwhile()
 
     def enter(self, line):
         self.tmux("send-keys", "-l", line)
@@ -49,7 +50,8 @@ def pi_under_tmux(install, *flags):
         try:
             screen.shown("small", ENDED)
             screen.enter("/session")
-            screen.shown("Session Info", ENDED)
+            # Pi ignores Enter until it has started.
+            screen.shown("Session Info", ENDED, meanwhile=lambda: screen.tmux("send-keys", "Enter"))
             yield screen
         finally:
             screen.tmux("kill-server")

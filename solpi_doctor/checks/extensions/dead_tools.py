@@ -41,7 +41,9 @@ def check_dead_tools(facts: InstallFacts) -> Iterator[Finding]:
 
 @check("packages", observes=(WHOLE_RUN,), explains=(_is_its_history,))
 def check_ordinary_calls(facts: InstallFacts) -> Iterator[Finding]:
-    calls = facts.losses.failed_calls
+    # A failed trial already names the hook behind it.
+    told = {trial.culprit for trial in facts.trials if trial.result == "failed"}
+    calls = [call for call in facts.losses.failed_calls if call.handler not in told]
     for handler, last in {call.handler: call for call in calls}.items():
         tools = [call.tool for call in calls if call.handler == handler]
         yield TOOL_KEEPS_FAILING.finding(

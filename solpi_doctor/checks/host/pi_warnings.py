@@ -23,7 +23,8 @@ _ABOUT_A_MODEL = re.compile(r'(?:No models match pattern|Model) "(.+?)"')
 @check("clashes", observes=(START,))
 def check_pi_warnings(facts: InstallFacts) -> Iterator[Finding]:
     on_screen = (said.text for said in facts.losses.complaints if said.path is None)
-    errors = {said.text for said in facts.losses.complaints if said.level == "error"}
+    failures = (said for said in facts.losses.complaints if said.is_a_failure)
+    errors = {said.text for said in failures if said.level == "error"}
     for warning in dict.fromkeys((*facts.claims.warnings, *on_screen)):
         if _is_explained(facts, warning):
             continue
