@@ -24,7 +24,9 @@ def main() -> None:
         # Some packages load, and so compile, more code once Pi has been up for a while.
         with install.running_pi():
             time.sleep(WARMING_SECONDS)
-        bench.compare("doctor with real packages, against Pi's warm start", [DOCTOR], [pi], 1.3)
+        bench.compare("doctor with real packages, against Pi's warm start", [DOCTOR], [pi], 1.75)
+        name = "doctor --no-trials with real packages, against the same"
+        bench.compare(name, [DOCTOR, "--no-trials"], [pi], 1.25)
         name = "doctor --static with real packages, against Pi's warm start"
         bench.compare(name, [DOCTOR, "--static"], [pi], 0.35)
         bundled = install.agent / "npm" / "node_modules" / "pi-subagents"
