@@ -6,7 +6,8 @@ python -m scripts.benchmark.memory [--store DIR] [COMMAND...]
 import argparse
 import os
 import tempfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from scripts.benchmark.logs import log_of_branching_calls
@@ -28,10 +29,16 @@ def _measure(bench: Bench, name: str, command: Command, status: int = 0) -> None
     )
 
 
+def _apart(build: Callable[..., object], *arguments: object, **options: object) -> None:
+    """A command's peak would else begin at that of the process that built its input."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(build, *arguments, **options).result()
+
+
 def _store(folder: Path, objects: int, per_session: int) -> Path:
     """The objects are the smallest that SoL-Pi keeps."""
     if not folder.exists():
-        build_store(folder, objects, per_session=per_session, mean_bytes=0)
+        _apart(build_store, folder, objects, per_session=per_session, mean_bytes=0)
     return folder
 
 
@@ -58,7 +65,7 @@ def _bundle(bench: Bench, scratch: Path) -> None:
 def _status(bench: Bench, _: Path) -> None:
     log = bench.cwd / "branching.jsonl"
     if not log.exists():
-        log_of_branching_calls(log, LOG_BYTES)
+        _apart(log_of_branching_calls, log, LOG_BYTES)
     _measure(
         bench,
         f"status --static, {LOG_BYTES / 1e6:.0f} MB of branching fused edits",

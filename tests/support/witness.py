@@ -185,7 +185,11 @@ def live_the_day(install, model, flags=()):
 
         def does(line, *ends, count=1):
             screen.enter(line)
-            return screen.shown(ENDED, *ends, count=count) != ENDED
+            try:
+                return screen.shown(ENDED, *ends, count=count) != ENDED
+            except AssertionError:
+                # Pi hangs.
+                return False
 
         drawn = screen.tmux("capture-pane", "-p")
         lost_editor = "by second" in drawn and "by first" not in drawn
