@@ -13,11 +13,14 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 
 from packaging.version import Version
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
+PI = "@earendil-works/pi-coding-agent"
+_LONG_AGO = datetime(2025, 1, 1, tzinfo=UTC).timestamp()
 PI_VERSIONS = ("0.84.2", "0.85.1", "1.11.0")
 MORE_PI_VERSIONS = ("1.10.0",)
 # Pinned, since tests hold the doctor to exactly what these versions earn.
@@ -114,7 +117,9 @@ def warm_node_cache(version: str) -> None:
 
 
 def set_up_pi(version: str) -> None:
-    npm_install(f"pi-{version}", f"@earendil-works/pi-coding-agent@{version}")
+    npm_install(f"pi-{version}", f"{PI}@{version}")
+    # To the doctor, a failure from before Pi was installed is over. Tests write such a past.
+    os.utime(CACHE / f"pi-{version}" / "node_modules" / PI / "package.json", (_LONG_AGO,) * 2)
     warmed = CACHE / "node-compile-cache" / f"has-pi-{version}"
     if sys.platform == "linux" and not warmed.exists():
         warm_node_cache(version)
