@@ -1,5 +1,6 @@
 """From facts to a new bundle file."""
 
+import io
 import json
 import os
 import re
@@ -10,7 +11,6 @@ from typing import Any
 from solpi_doctor import __version__
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT, FORMAT_VERSION
-from solpi_doctor.bundle.thinning import thinned
 from solpi_doctor.pi.sessions.store import project_folder_name
 from solpi_doctor.system.limits import BUNDLE_BYTES, MIB, TooLargeError
 from solpi_doctor.system.patches import write_private
@@ -23,7 +23,7 @@ def shareable(facts: BundleFacts) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "doctor_version": __version__,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        **facts.but(archive=thinned(facts.archive)).model_dump(),
+        **facts.model_dump(),
     }
     homes = {facts.install.locations.home, os.path.realpath(facts.install.locations.home)}
     redacted: dict[str, Any] = _without_home(document, _home_pattern(homes))
@@ -35,7 +35,10 @@ def write_bundle(facts: BundleFacts, path: str) -> int:
 
     Raises OSError, also when `path` exists, and then leaves no file.
     """
-    data = json.dumps(shareable(facts), indent=1).encode() + b"\n"
+    with io.TextIOWrapper(io.BytesIO(), "ascii", newline="\n") as text:
+        json.dump(shareable(facts), text, indent=1)
+        print(file=text, flush=True)
+        data = text.buffer.getvalue()
     if len(data) > BUNDLE_BYTES:
         raise TooLargeError(f"larger than the limit of {BUNDLE_BYTES // MIB} MiB")
     write_private(path, data)

@@ -2,6 +2,7 @@
 
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import FORMAT_VERSION
+from solpi_doctor.bundle.thinning import thinned
 from solpi_doctor.bundle.writing import write_bundle
 from solpi_doctor.checks.diagnosis import Diagnosis, run_checks
 from solpi_doctor.checks.policies import OBJECTS, SESSION, for_doctor
@@ -50,7 +51,7 @@ def bundle(
 
 def gather_bundle(target: Target, session: str | None, all_projects: bool) -> BundleFacts:
     found, install, archive = gather_status(target, session, all_projects, verify=True)
-    return BundleFacts(install=install, session=found, archive=archive or ArchiveFacts())
+    return BundleFacts(install=install, session=found, archive=thinned(archive or ArchiveFacts()))
 
 
 def diagnosis_of(facts: BundleFacts, *, with_session: bool = True) -> Diagnosis:

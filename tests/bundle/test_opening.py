@@ -13,6 +13,7 @@ import pytest
 from solpi_doctor.bundle import reading, writing
 from solpi_doctor.bundle.facts import BundleFacts
 from solpi_doctor.bundle.reading import read_bundle
+from solpi_doctor.bundle.thinning import thinned
 from solpi_doctor.commands import from_bundle
 from solpi_doctor.render.formats import Format
 from solpi_doctor.solpi.archive.facts import ArchiveFacts, Citation, ObjectFacts, Problem
@@ -24,7 +25,7 @@ from tests.support.drawing import render
 
 def facts_with(objects):
     stored = read_bundle(str(FORMAT_1))
-    archive = ArchiveFacts(sessions=("s",), objects=objects)
+    archive = thinned(ArchiveFacts(sessions=("s",), objects=objects))
     return BundleFacts(install=stored.install, session=stored.session, archive=archive)
 
 

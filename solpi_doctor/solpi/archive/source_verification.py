@@ -1,9 +1,11 @@
 """Verifying what one source holds, and what its records say that it should hold."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from operator import attrgetter
 
 from solpi_doctor.pi.sessions.entries import LogEntries
 from solpi_doctor.pi.sessions.log import JsonLines, LogDamage
@@ -39,6 +41,10 @@ def verify_source(source: ArchiveSource, selection: Selection | None = None) -> 
     return _SourceVerifier(source, source.root, selection).run()
 
 
+def _repeated(names: Iterable[str]) -> set[str]:
+    return {name for name, times in Counter(names).items() if times > 1}
+
+
 class _SourceVerifier:
     def __init__(self, source: ArchiveSource, root: StorePath, selection: Selection | None) -> None:
         self._source = source
@@ -47,12 +53,14 @@ class _SourceVerifier:
         self._listings, obstacles = list_folders(root, deep=source.session is not None)
         self._result = SourceFacts(obstacles=obstacles)
         self._records = ObjectRecords()
+        self._in_several_folders: set[str] = set()
 
     def run(self) -> SourceFacts:
         if self._selection and not self._may_hold(self._selection):
             return self._result
         self._read_records()
         plan = self._plan()
+        self._in_several_folders = _repeated(chain(*plan.values()))
         for folder_path, owners in plan.items():
             self._result.objects += self._verify_folder(folder_path, owners)
         self._result.orphaned_sidecars = [
@@ -136,7 +144,8 @@ class _SourceVerifier:
     def _verify_folder(
         self, folder_path: StorePath, owners: dict[str, str | None]
     ) -> Iterator[ObjectFacts]:
-        planned = sorted(owners)
+        # In the order in which the records were made, since memory comes free by whole pages.
+        planned = sorted(owners, key=self._line_that_cites)
         found: list[ObjectFacts] = []
         try:
             with folder_path.open_folder() as folder:
@@ -144,16 +153,24 @@ class _SourceVerifier:
                 for object_id in planned:
                     record, sidecars = self._record(object_id), listing.sidecars.get(object_id, ())
                     found.append(verify(folder, object_id, owners[object_id], record, sidecars))
+                    # The facts take the record's room, so that a large session fits in memory.
+                    if object_id not in self._in_several_folders:
+                        self._records.by_id.pop(object_id, None)
         except OSError as error:
             problem = problem_of(error, folder_path.path)
             for object_id in planned[len(found) :]:
                 path, record = folder_path.below(f"{object_id}.txt").path, self._record(object_id)
                 found.append(unread(object_id, owners[object_id], path, record, problem))
+        found.sort(key=attrgetter("id"))
         for facts in found:
             yield facts if facts.session == self._source.session else replace(facts, inherited=True)
 
     def _record(self, object_id: str) -> ObjectRecord:
         return self._records.by_id.get(object_id) or ObjectRecord()
+
+    def _line_that_cites(self, object_id: str) -> int:
+        citation = self._record(object_id).cited_by
+        return citation.line if citation else 0
 
     def _is_asked(self, folder_path: StorePath, object_id: str) -> bool:
         if self._source.within and not is_within(folder_path.path, self._source.within):
