@@ -108,4 +108,5 @@ def _first_breaks(
 
 
 def _handler(raw: Entry) -> Handler:
+    """Pi's own extensions count too, unlike in `handler_in`: they can break a request."""
     return Handler(path=raw["path"], event=raw.get("event"))

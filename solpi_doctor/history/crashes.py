@@ -119,7 +119,7 @@ def _crash(
     if crash.frame and not os.path.isfile(crash.frame.path):
         crash = crash.but(frame=None)
     error_class = re.match(r"\w+Error(?=:)", stack)
-    said = f"{error_class[0]}: {message}" if error_class else message
+    said = f"{error_class[0]}: {message}".removesuffix(": ") if error_class else message
     # Pi's longer errors go on with advice for authors.
     said = re.split(r"(?<=[a-z)]\.)\s+(?=[A-Z])", said)[0]
     yield crash.but(said=owners.quote(said, crash.owner))

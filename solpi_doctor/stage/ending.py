@@ -3,7 +3,6 @@
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -15,25 +14,18 @@ from solpi_doctor.install.probe import (
     TimeUsed,
     Unfinished,
 )
-from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.handlers import handler_in, is_builtin
 from solpi_doctor.stage.loader_log import error_line
-from solpi_doctor.stage.quoting import Quoter
-from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
+from solpi_doctor.stage.record import PROBE_EXTENSION
 from solpi_doctor.stage.refusals import lack_before, lack_named_in
+from solpi_doctor.stage.run_reader import RunReader
 
 _MOST_TIME_USERS = 3
 # Pi's own words for a misuse of its API, which no refusal brings about.
 _NEVER_THE_STAGES = re.compile(r"ctx is stale|exceeds terminal width")
 
 
-@dataclass(frozen=True)
-class EndReader:
-    record: RunRecord
-    stage: Stage
-    environment: dict[str, str]
-    quoter: Quoter
-
+class EndReader(RunReader):
     def outcome(self, errors: tuple[ExtensionError, ...]) -> tuple[ProbeOutcome, str]:
         record = self.record
         if "sent" in record.answer:

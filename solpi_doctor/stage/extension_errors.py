@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from solpi_doctor.history.error_texts import CODE_ERROR
 from solpi_doctor.install.probe import (
@@ -12,10 +11,8 @@ from solpi_doctor.install.probe import (
 )
 from solpi_doctor.install.scenes import SceneName
 from solpi_doctor.pi.settings import Place
-from solpi_doctor.stage.folder import Stage
-from solpi_doctor.stage.quoting import Quoter
-from solpi_doctor.stage.record import RunRecord
 from solpi_doctor.stage.refusals import lack_before, lack_named_in
+from solpi_doctor.stage.run_reader import RunReader
 from solpi_doctor.stage.stacks import class_in, place_in
 from solpi_doctor.system.secrets import scrub
 
@@ -24,13 +21,7 @@ _FAILED_TO_LOAD = re.compile(r'(?m)^Error: Failed to load extension "(.+?)": (.*
 _SOURCE_PLACE = re.compile(r"(?m)^\s*((?:/|\w:).*):(\d+):(\d+)\s*$")
 
 
-@dataclass(frozen=True)
-class ErrorReader:
-    record: RunRecord
-    stage: Stage
-    environment: dict[str, str]
-    quoter: Quoter
-
+class ErrorReader(RunReader):
     def errors(self) -> Iterator[ExtensionError]:
         listed = [(raw["path"], raw["error"]) for raw in self.record.answer.get("loadErrors", ())]
         for path, text in listed or _FAILED_TO_LOAD.findall(self.record.stderr):

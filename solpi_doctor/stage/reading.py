@@ -1,7 +1,6 @@
 """From the raw record of a run to facts that are safe to report."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from solpi_doctor.install.probe import (
@@ -18,23 +17,16 @@ from solpi_doctor.install.probe import (
 from solpi_doctor.stage.day_facts import day_of
 from solpi_doctor.stage.ending import EndReader
 from solpi_doctor.stage.extension_errors import ErrorReader
-from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.guarding import confinement_shown
 from solpi_doctor.stage.handlers import handler_in, is_builtin
 from solpi_doctor.stage.privacy import without_later_paths
-from solpi_doctor.stage.quoting import Quoter
-from solpi_doctor.stage.record import PROBE_EXTENSION, RunRecord
+from solpi_doctor.stage.record import PROBE_EXTENSION
+from solpi_doctor.stage.run_reader import RunReader
 
 _MOST_DENIALS = 100
 
 
-@dataclass(frozen=True)
-class RecordReader:
-    record: RunRecord
-    stage: Stage
-    environment: dict[str, str]
-    quoter: Quoter
-
+class RecordReader(RunReader):
     def probe(self, route: tuple[str, str]) -> Probe:
         answer = self.record.answer
         run = (self.record, self.stage, self.environment, self.quoter)

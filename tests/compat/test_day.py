@@ -258,11 +258,16 @@ def test_what_only_looks_like_a_fault_is_quiet(tmp_path, version):
 def test_a_system_prompt_or_a_footer_that_ignores_the_earlier_one(plain):
     footer = at_start('ctx.ui.setFooter(() => ({ render: () => ["x"], invalidate() {} }));')
     plain.loose("a.ts", adding_to_the_prompt('"\\nAnswer in French."') + footer)
+    plain.loose("a2.ts", footer)
     plain.loose(
         "b.ts", hook("before_agent_start", 'return { systemPrompt: "Be a cat." };') + footer
     )
     found = plain.json("doctor", "--no-trials").findings(OVERWRITTEN)
-    assert {one["subject"] for one in found} == {"system prompt", "footer"}
+    assert {one["subject"]: len(one["evidence"]) for one in found} == {
+        "system prompt": 2,
+        "footer": 3,
+    }
+    assert len(found) == 2
     assert {one["culprits"][0]["name"] for one in found} == {"b.ts"}
 
 
@@ -271,7 +276,10 @@ def test_each_unused_resource_and_failed_server_is_named(tmp_path):
     plain.settings(extensions=["./gone.ts"], theme="midnight")
     write(plain.agent / "skills/bare/SKILL.md", "No front matter.")
     skill(plain.agent / "skills", "lower").rename(plain.agent / "skills/lower/skill.md")
-    (plain.agent / "skills/moved").symlink_to(plain.home / "nowhere")
+    links = ("extensions/stowed.ts", "prompts", "themes/dusk.json")
+    for link in ("skills/moved", *links):
+        (plain.agent / link).parent.mkdir(exist_ok=True)
+        (plain.agent / link).symlink_to(plain.home / "nowhere")
     write(plain.agent / "keybindings.json", {"app.exitt": "ctrl+q", "app.clear": "cmd+k"})
     servers = {"absent": {"command": "no-such-server"}, "mute": {"command": "false"}}
     servers["off"] = {"command": "no-such-server", "enabled": False}
@@ -283,8 +291,8 @@ def test_each_unused_resource_and_failed_server_is_named(tmp_path):
     assert "delete the link" in said["moved"]["remedies"][0]["text"]
     assert said["docs"]["message"].endswith('nor "http". The same goes for wiki.')
     names = {one["subject"].rpartition("/skills/")[2] for one in result.findings(UNUSED)}
-    skills = {"bare/SKILL.md", "lower/skill.md", "moved"}
-    assert names == {"./gone.ts", "midnight", "app.exitt", "app.clear", *skills}
+    files = {"bare/SKILL.md", "lower/skill.md", "moved", *(str(plain.agent / one) for one in links)}
+    assert names == {"./gone.ts", "midnight", "app.exitt", "app.clear", *files}
     assert {one["subject"]: one["basis"] for one in result.findings(MCP)} == {
         "absent": "observed",
         "docs": "observed",

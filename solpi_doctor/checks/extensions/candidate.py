@@ -15,6 +15,7 @@ from solpi_doctor.checks.extensions.package_fit import (
     faults_of_kind,
     manifest_location,
     missing_name,
+    outcome_of,
     side_to_move,
     unmet_ranges,
 )
@@ -24,7 +25,6 @@ from solpi_doctor.pi.source.resolution import is_path, package_name_in
 from solpi_doctor.pi.versions import ACCEPTS_BOM, at_least
 
 _MANIFEST = "package.json"
-_OUTCOME = {True: "Pi would exit at start.", False: "It fails only when that code runs."}
 _MOVE: dict[Side, str] = {
     "pi": "It came with a newer Pi. Test for it before you use it, or do not support this Pi.",
     "package": "It was written for an older Pi. Look the name up in Pi's CHANGELOG.md, and use "
@@ -109,7 +109,7 @@ def _dependencies(candidate: PackageCode) -> Iterator[Finding]:
     undeclared = [name for name in missing if name not in candidate.dependencies]
     message = f"Not installed: {', '.join(missing[:10])}{', ...' if missing[10:] else ''}. "
     if faults:
-        message += _OUTCOME[faults[0].breaks]
+        message += outcome_of(faults[0])
         location = fault_location(faults[0])
     else:
         message += "No file that Pi loads imports from there."
@@ -145,7 +145,7 @@ def _pi_api(candidate: PackageCode, pi: str, unmet: Sequence[UnmetRange]) -> Ite
             outcome = "catches that failure" if is_caught else "fails where it uses that"
             message = f"{pi} has no {missing_name(first)}. The extension loads, and {outcome}."
         elif not name:
-            message = f"{pi} does not give {specifier} to extensions. {_OUTCOME[first.breaks]}"
+            message = f"{pi} does not give {specifier} to extensions. {outcome_of(first)}"
         else:
             outcome = "The extension loads, and fails where it uses that."
             outcome = outcome if first.breaks else "Nothing uses it yet."
@@ -162,7 +162,7 @@ def _pi_api(candidate: PackageCode, pi: str, unmet: Sequence[UnmetRange]) -> Ite
 
 
 def _source(fault: SourceFault, candidate: PackageCode) -> Finding | None:
-    file, outcome = _short(fault.path, candidate), _OUTCOME[fault.breaks]
+    file, outcome = _short(fault.path, candidate), outcome_of(fault)
     severity, subject, inferred = _severity(fault), file, False
     match fault.kind:
         case "syntax":

@@ -7,28 +7,35 @@ from solpi_doctor.catalogue.reasons.day import EXTENSION_OVERWRITTEN
 from solpi_doctor.checks.common.naming import name_of, package_at, source_of
 from solpi_doctor.checks.common.needs import WHOLE_RUN
 from solpi_doctor.checks.common.references import culprit_of
-from solpi_doctor.checks.common.remedies import turn_off
+from solpi_doctor.checks.common.remedies import at_once, turn_off
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.install.losses import Overwrite
+from solpi_doctor.system.phrases import listed
 
 
 @check("clashes", observes=(WHOLE_RUN,))
 def check_overwrites(facts: InstallFacts) -> Iterator[Finding]:
+    by_cause: dict[tuple[str, str], list[Overwrite]] = {}
     for overwrite in facts.losses.overwrites or ():
-        paths = (overwrite.winner.path, overwrite.loser)
         package = package_at(facts, overwrite.loser)
         # Within one package, that is its author's design.
-        if package and package == package_at(facts, overwrite.winner.path):
-            continue
+        if not package or package != package_at(facts, overwrite.winner.path):
+            by_cause.setdefault((overwrite.what, overwrite.winner.path), []).append(overwrite)
+    for (what, winner), overwrites in by_cause.items():
+        first, losers = overwrites[0], list(dict.fromkeys(one.loser for one in overwrites))
+        names = listed([name_of(facts, loser) for loser in losers])
         yield EXTENSION_OVERWRITTEN.finding(
-            overwrite.what,
-            _what_happened(facts, overwrite),
-            [_remedy(facts, overwrite, path) for path in paths],
-            location=source_of(facts, overwrite.winner.path),
-            culprits=[culprit_of(facts, overwrite.winner.path)],
-            evidence=paths,
-            about=f"{overwrite.what} of {culprit_of(facts, overwrite.loser).name}",
+            what,
+            _what_happened(facts, first, names),
+            [
+                _remedy(facts, first, winner),
+                at_once([_remedy(facts, first, path) for path in losers], f"To turn {names} off"),
+            ],
+            location=source_of(facts, winner),
+            culprits=[culprit_of(facts, winner)],
+            evidence=(winner, *losers),
+            about=what,
         )
 
 
@@ -42,8 +49,8 @@ def _remedy(facts: InstallFacts, overwrite: Overwrite, path: str) -> Remedy:
     return turn_off(facts, path, f"To turn {name_of(facts, path)} off", mend=mend)
 
 
-def _what_happened(facts: InstallFacts, overwrite: Overwrite) -> str:
-    winner, loser = name_of(facts, overwrite.winner.path), name_of(facts, overwrite.loser)
+def _what_happened(facts: InstallFacts, overwrite: Overwrite, loser: str) -> str:
+    winner = name_of(facts, overwrite.winner.path)
     handler = f"The {overwrite.winner.event} handler of {winner}"
     if overwrite.what == "summary":
         return f"{handler} returns a result of its own, so Pi discards the summary of {loser}."

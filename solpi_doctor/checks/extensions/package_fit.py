@@ -90,6 +90,10 @@ def missing_name(fault: SourceFault) -> str:
     return fault.name or fault.specifier
 
 
+def outcome_of(fault: SourceFault) -> str:
+    return "Pi would exit at start." if fault.breaks else "It fails only when that code runs."
+
+
 def fault_location(fault: SourceFault) -> Location:
     return Location(**{name: getattr(fault, name) for name in Location.model_fields})
 

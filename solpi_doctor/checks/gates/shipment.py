@@ -14,6 +14,7 @@ from solpi_doctor.checks.extensions.package_fit import (
     fault_location,
     faults_of_kind,
     manifest_location,
+    outcome_of,
 )
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.facts import InstallFacts
@@ -24,7 +25,6 @@ from solpi_doctor.pi.source.resolution import package_name_in
 from solpi_doctor.system.files import is_within
 from solpi_doctor.system.text import printable
 
-_OUTCOME = {True: "Pi would exit at start.", False: "It fails only when that code runs."}
 _BUILT = re.compile(r"(?:^|/)(?:dist|build|lib|out)(?:/|$)")
 
 
@@ -62,7 +62,7 @@ def check_omissions(
             )
             if is_its and file not in told:
                 told.add(file)
-                effect = f"{printable(importer)} imports it. {_OUTCOME[fault.breaks]}"
+                effect = f"{printable(importer)} imports it. {outcome_of(fault)}"
                 spellings = [one for _, one, same in shipment.lost_imports if same == file]
                 yield _omitted(candidate, shipment, [file], effect, spellings, fault.breaks)
     for resource in shipment.lost_resources:
@@ -156,7 +156,7 @@ def check_production_dependencies(candidate: Candidate, shipment: Shipment) -> I
         yield reasons.DEPENDENCY_MISSING.finding(
             name,
             f"{printable(file)} imports it, and it {where}, so Pi does not install it for users. "
-            f"{_OUTCOME[fault.breaks]}",
+            f"{outcome_of(fault)}",
             f'{"Move" if declared else "Check the name, and add"} "{printable(name)}" to '
             '"dependencies" in package.json.',
             severity=severity,

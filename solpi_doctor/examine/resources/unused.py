@@ -8,8 +8,8 @@ from typing import Any
 
 from solpi_doctor.examine.resources.key_bindings import unused_keys
 from solpi_doctor.examine.resources.limits import MOST_ENTRIES
+from solpi_doctor.examine.resources.passed_over import dead_links, overlooked_skills
 from solpi_doctor.examine.resources.providers import hidden_providers
-from solpi_doctor.examine.resources.skills import overlooked_skills
 from solpi_doctor.install.losses import ResourceKind, Unused
 from solpi_doctor.pi.entry_points import own_entry_points
 from solpi_doctor.pi.host import BUILTIN_PREFIX, Host
@@ -37,6 +37,7 @@ def unused_resources(host: Host, inventory: Inventory, run: Run) -> Iterator[Unu
     assert run.record
     answer = run.record.answer
     yield from _absent_paths(host)
+    yield from dead_links(host)
     for kind, seen in answer.get("resources", {}).items():
         for diagnostic in seen["diagnostics"][:MOST_ENTRIES]:
             yield _diagnosed(kind, diagnostic, seen["loaded"], run)
