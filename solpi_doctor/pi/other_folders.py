@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from solpi_doctor.pi.locations import Locations
 from solpi_doctor.system.files import names_in
 
-_PIS_NAMES = (
-    *("settings.json", "models.json", "mcp.json", "keybindings.json", "AGENTS.md", "SYSTEM.md"),
-    *("extensions", "skills", "prompts", "themes"),
+PIS_FILES = (
+    "settings.json",
+    "models.json",
+    "mcp.json",
+    "keybindings.json",
+    "AGENTS.md",
+    "SYSTEM.md",
 )
+_PIS_NAMES = (*PIS_FILES, "extensions", "skills", "prompts", "themes")
 # Pi makes these in a folder that it uses, so one that has them is a second set-up.
 _SIGNS_OF_USE = ("sessions", "auth.json")
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -85,6 +86,13 @@ class _User:
     def __init__(self, talk: Conversation, plan: DayPlan) -> None:
         self._talk, self._plan = talk, plan
         self._scene: SceneName = "start"
+        if "resume" in plan.scenes:
+            # Finding the latest of many sessions takes a while, so it is done as Pi starts.
+            meanwhile = ThreadPoolExecutor(1)
+            self._copy = meanwhile.submit(
+                copy_of_session, talk.stage, plan.resumed or HistoryScope()
+            )
+            meanwhile.shutdown(wait=False)
 
     def play(self, scene: SceneName) -> None:
         self._scene = scene
@@ -154,12 +162,12 @@ class _User:
         self._order("resize", columns=_COLUMNS)
 
     def _resume(self) -> None:
-        copy = copy_of_session(self._talk.stage, self._plan.resumed or HistoryScope())
+        copy = self._copy.result()
         self._talk.catch_up()
         record = self._talk.record
         record.resumed = copy.original
         record.before_resume = SaidSoFar.of(record.journal, record.answer, record.stderr)
-        self._then_prompt("resume", path=str(copy.path))
+        self._then_prompt("resume", path=str(copy.put_on(self._talk.stage)))
 
     def _then_prompt(self, order: str, **given: Any) -> None:
         self._order(order, **given)

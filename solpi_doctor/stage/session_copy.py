@@ -24,7 +24,12 @@ class NoCopyError(Exception):
 
 class SessionCopy(NamedTuple):
     original: str
-    path: Path
+    data: bytes
+
+    def put_on(self, stage: Stage) -> Path:
+        path = stage.sessions / Path(self.original).name
+        path.write_bytes(self.data)
+        return path
 
 
 def copy_of_session(stage: Stage, scope: HistoryScope) -> SessionCopy:
@@ -44,6 +49,5 @@ def copy_of_session(stage: Stage, scope: HistoryScope) -> SessionCopy:
         raise NoCopyError("the latest session has no header that can be read")
     if never_ends(read_steps(latest)):
         raise NoCopyError("the session's entries run in a circle")
-    path = stage.sessions / Path(latest.path).name
-    path.write_bytes(json.dumps(header | {"cwd": str(stage.project)}).encode() + newline + rest)
-    return SessionCopy(latest.path, path)
+    moved = json.dumps(header | {"cwd": str(stage.project)}).encode()
+    return SessionCopy(latest.path, moved + newline + rest)

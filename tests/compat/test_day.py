@@ -276,7 +276,7 @@ def test_each_unused_resource_and_failed_server_is_named(tmp_path):
     plain.settings(extensions=["./gone.ts"], theme="midnight")
     write(plain.agent / "skills/bare/SKILL.md", "No front matter.")
     skill(plain.agent / "skills", "lower").rename(plain.agent / "skills/lower/skill.md")
-    links = ("extensions/stowed.ts", "prompts", "themes/dusk.json")
+    links = ("extensions/stowed.ts", "prompts", "themes/dusk.json", "models.json")
     for link in ("skills/moved", *links):
         (plain.agent / link).parent.mkdir(exist_ok=True)
         (plain.agent / link).symlink_to(plain.home / "nowhere")

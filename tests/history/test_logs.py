@@ -345,6 +345,11 @@ def test_records_that_are_no_crash_of_this_pi(doctor, record):
     assert not told(doctor)
 
 
+def test_a_crash_with_no_message_is_told_by_its_class(doctor):
+    crash(doctor, message="", stack="TypeError: \n    at run (node:internal/main:1:1)")
+    assert " TypeError. " in only(doctor, "PI_CRASHED_RECENTLY").message
+
+
 def test_a_crash_in_a_library_of_pis_blames_nobody(doctor, tmp_path):
     crash(doctor, write(tmp_path / "node_modules" / "undici" / "index.js", ""))
     assert only(doctor, "PI_CRASHED_RECENTLY").subject == "pi"

@@ -1,4 +1,4 @@
-"""What lies in Pi's resource folders, and Pi passes over without a word."""
+"""What lies in Pi's folders, and Pi passes over without a word."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from solpi_doctor.examine.resources.limits import MOST_ENTRIES
 from solpi_doctor.install.losses import ResourceKind, Unused
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.manifest import texts_at
+from solpi_doctor.pi.other_folders import PIS_FILES
 from solpi_doctor.pi.patterns import is_override
 from solpi_doctor.system.files import names_in, text_or_empty
 
@@ -24,8 +25,10 @@ _TURNED_OFF_BY: dict[ResourceKind, str] = {
 
 
 def dead_links(host: Host) -> Iterator[Unused]:
-    for kind in _TURNED_OFF_BY:
-        for path in _paths_read(host, kind):
+    paths = {kind: _paths_read(host, kind) for kind in _TURNED_OFF_BY}
+    paths["file"] = (os.path.join(base, name) for base in _bases(host) for name in PIS_FILES)
+    for kind, read in paths.items():
+        for path in read:
             if os.path.islink(path) and not os.path.exists(path):
                 yield Unused(kind=kind, cause="dead link", name=path, why="its link is dead")
 
@@ -39,15 +42,19 @@ def overlooked_skills(host: Host, known: Collection[str]) -> Iterator[Unused]:
             yield Unused(kind="skill", cause="overlooked", name=path, why=why)
 
 
+def _bases(host: Host) -> list[str]:
+    return [host.locations.base(scope) for scope in host.scopes(host.trust.headless)]
+
+
 def _paths_read(host: Host, kind: ResourceKind) -> Iterator[str]:
     """None where the user has limited this kind."""
-    key, locations = f"{kind}s", host.locations
+    key = f"{kind}s"
     entries = (entry for file in host.files_in_effect for entry in texts_at(file.values, key) or ())
     if any(map(is_override, entries)) or _TURNED_OFF_BY[kind] in host.flags.forwarded():
         return
-    bases = [locations.base(scope) for scope in host.scopes(host.trust.headless)]
+    bases = _bases(host)
     if kind == "skill":
-        bases.append(os.path.join(locations.home, ".agents"))
+        bases.append(os.path.join(host.locations.home, ".agents"))
     for base in bases:
         yield from _with_contents(os.path.join(base, key), kind, depth=2)
 
