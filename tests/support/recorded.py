@@ -74,6 +74,7 @@ def _neutral_spellings(install):
     yield r"(?<![\d.])(2[02])\.\d+\.\d+\b", r"\1.19.0"
     yield r'(/npm", "version": )"[^"]+"', r'\1"10.0.0"'
     yield r'(?<=")[0-9a-f]{40}(?=")', "0" * 40
+    yield r'(?<="since": ")[^"]+', "2026-01-01T00:00:00.000Z"
 
 
 def _with_kinds(short, whole):

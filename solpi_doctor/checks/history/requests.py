@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from solpi_doctor.catalogue.finding import Finding
 from solpi_doctor.catalogue.reasons.day import REQUEST_INVALID
 from solpi_doctor.catalogue.reasons.history import REQUESTS_FAILING
+from solpi_doctor.catalogue.reasons.machine import MODEL_UNAVAILABLE
 from solpi_doctor.checks.common.naming import name_of
 from solpi_doctor.checks.history.request_causes import MOST_NAMED, Cause, cause_of, changes_before
 from solpi_doctor.checks.history.telling import (
@@ -19,6 +20,7 @@ from solpi_doctor.checks.history.telling import (
     moment,
     sentences,
     span,
+    with_history,
 )
 from solpi_doctor.checks.registry import check
 from solpi_doctor.history.facts import Changed, FailingRequests, RequestFault
@@ -41,6 +43,9 @@ _FAULTS: dict[RequestFault, str] = {
 
 
 def _on_stage(past: Finding, staged: Finding) -> Finding | None:
+    is_of_the_model = (staged.code, staged.subject) == (MODEL_UNAVAILABLE.code, past.subject)
+    if is_of_the_model and staged.basis == "observed" and past.severity != "info":
+        return with_history(past, staged).but(severity="error")
     return confirmed(past, staged, (REQUEST_INVALID.code,))
 
 

@@ -156,6 +156,8 @@ def test_solpis_folder_among_the_sessions(sound, model, is_a_file):
 )
 def test_a_setting_that_harms_pi_and_its_cure(newest, model, cure, values, effect, with_pi):
     newest.settings(**values)
+    # The cure keeps the proxy, which does not exist.
+    newest.env["NO_PROXY"] = "127.0.0.1"
     result = newest.json("doctor", "--static")
     assert result.codes("error") == {INVALID}
     assert effect in result.finding(INVALID)["message"]

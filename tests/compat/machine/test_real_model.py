@@ -151,7 +151,9 @@ def test_the_default_model(sound, model, settings, provider, said, called, with_
     sound.settings(**settings)
     assert not with_pi or model_called(sound, model) == called
     result = diagnosed(sound)
-    assert result.codes() == result.codes("warning") == ({UNAVAILABLE} if said else set())
+    # Where real Pi's prompt has just failed, the history shows the same fault.
+    severity = "error" if with_pi and not called else "warning"
+    assert result.codes() == result.codes(severity) == ({UNAVAILABLE} if said else set())
     if said:
         found = result.finding(UNAVAILABLE)
         assert said in found["message"] + found["fix"]
