@@ -75,6 +75,10 @@ def _neutral_spellings(install):
     yield r'(/npm", "version": )"[^"]+"', r'\1"10.0.0"'
     yield r'(?<=")[0-9a-f]{40}(?=")', "0" * 40
     yield r'(?<="since": ")[^"]+', "2026-01-01T00:00:00.000Z"
+    # These grow with the length of the scratch folder's path.
+    yield r"(?<=bytes became )\d+", "500"
+    yield r"(?<=Rendered line )\d+", "140"
+    yield r'("chars(?:_paid_again)?": \d+)\d{4}\b', r"\g<1>0000"
 
 
 def _with_kinds(short, whole):
