@@ -30,6 +30,7 @@ class Unused(Frozen):
         "overlooked",
         "dead link",
         "misplaced",
+        "misdirected",
         "empty",
         "complaint",
     ]
@@ -44,6 +45,8 @@ class Unused(Frozen):
     keys: tuple[str | int, ...] = ()
     # The name, the folder or the entry point that was probably meant.
     meant: str | None = None
+    # The extension that seeks a misdirected file at `meant`.
+    by: str | None = None
 
 
 class McpFailure(Frozen):

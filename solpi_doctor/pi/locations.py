@@ -35,6 +35,10 @@ class Locations(Frozen):
         return os.path.join(self.project, self.config_dir_name)
 
     @property
+    def usual_agent_dir(self) -> str:
+        return os.path.join(self.home, ".pi", "agent")
+
+    @property
     def agent_dir_variable(self) -> str:
         return f"{self.variable_prefix}_CODING_AGENT_DIR"
 

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from solpi_doctor.pi.locations import Locations
@@ -15,7 +16,7 @@ from solpi_doctor.stage import janitor
 from solpi_doctor.stage.confinement import rules_for
 from solpi_doctor.stage.helpers import helper_program
 from solpi_doctor.stage.sandboxes import Rules
-from solpi_doctor.system.files import is_within
+from solpi_doctor.system.files import is_same_place, is_within
 from solpi_doctor.system.limits import MIB
 from solpi_doctor.system.processes import fill_standard_descriptors
 from solpi_doctor.system.signals import uninterrupted
@@ -50,8 +51,18 @@ class Stage:
         return self.root / "home"
 
     @property
+    def usual_agent_dir(self) -> Path:
+        return self.home / ".pi" / "agent"
+
+    @cached_property
     def agent_dir(self) -> Path:
-        return self.home / self.real.config_dir_name / "agent"
+        """Out of the usual place if the real one is, since some extensions look only there.
+
+        One that --agent-dir names may be a copy of the usual one, as in a repository of dotfiles.
+        """
+        real = self.real
+        is_usual = real.agent_dir_named or is_same_place(real.agent_dir, real.usual_agent_dir)
+        return self.usual_agent_dir if is_usual else self.root / "agent"
 
     @property
     def project(self) -> Path:
@@ -106,7 +117,7 @@ def empty_stage(
             janitors_input = _start_janitor(root, cleanup)
         rules = cleanup.enter_context(rules_for(root, sandbox=sandbox or is_control))
         stage = Stage(root, real, rules, janitors_input, is_control)
-        for folder in (stage.agent_dir, stage.project, stage.sessions, stage.temp):
+        for folder in (stage.home, stage.agent_dir, stage.project, stage.sessions, stage.temp):
             folder.mkdir(parents=True)
         # On a disk that fills up later, Pi would fail and get the blame.
         (root / "room").write_bytes(bytes(_ROOM_NEEDED))

@@ -36,6 +36,7 @@ def write_plan(
         "flags": host.flags.model_dump(),
         "shell": shell_settings(host) | {"mark": SHELL_MARK},
         "standIns": [(str(ours), theirs) for ours, theirs in stage.stand_ins.items()],
+        "agentDirs": {"own": str(stage.agent_dir), "usual": str(stage.usual_agent_dir)},
         "neverLent": never_lent,
         "neverListed": [os.path.join(base, name) for base in bases for name in PIS_FOLDERS],
         "owners": [_owner(extension, inventory) for extension in inventory.loading],

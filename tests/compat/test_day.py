@@ -302,6 +302,32 @@ def test_each_unused_resource_and_failed_server_is_named(tmp_path):
     assert "absent" in plain.pi("mcp", "list").stdout
 
 
+def test_an_extension_that_looks_past_a_moved_agent_folder(plain):
+    usual, moved = plain.agent, plain.home / ".config" / "pi"
+    plain.env["PI_CODING_AGENT_DIR"] = str(moved)
+    (usual / "settings.json").unlink()
+    plain.agent = moved
+    in_usual, in_own = "${process.env.HOME}/.pi/agent", "${process.env.PI_CODING_AGENT_DIR}"
+    for name, folders in {
+        "blind": [in_usual],
+        "both": [in_usual, in_own],
+        "linked": [in_usual],
+        "unset": [in_usual],
+    }.items():
+        looks = (f"fs.existsSync(`{folder}/{name}.json`);" for folder in folders)
+        plain.loose(f"{name}.ts", 'const fs = await import("node:fs");' + "".join(looks))
+        if name != "unset":
+            write(moved / f"{name}.json", {})
+    (usual / "linked.json").symlink_to(moved / "linked.json")
+    result = plain.json("doctor", "--no-trials")
+    assert result.codes("error", "warning") == {UNUSED}
+    found = result.finding(UNUSED)
+    assert (found["subject"], found["culprits"][0]["name"]) == (
+        str(moved / "blind.json"),
+        "blind.ts",
+    )
+
+
 def test_one_crash_does_not_hide_the_next(plain):
     for name in ("missing_program_after_each_answer", "timer_keeps_the_first_sessions_ctx"):
         FAULTS[name].seed(plain)

@@ -7,8 +7,9 @@ from solpi_doctor.catalogue.finding import Finding, Location, Remedy
 from solpi_doctor.catalogue.reasons.clashes import PI_WARNING
 from solpi_doctor.catalogue.reasons.day import RESOURCE_NOT_LOADED
 from solpi_doctor.checks.common.from_changes import by_installing
-from solpi_doctor.checks.common.naming import located, spelled
+from solpi_doctor.checks.common.naming import located, name_of, spelled
 from solpi_doctor.checks.common.needs import START
+from solpi_doctor.checks.common.references import culprit_of
 from solpi_doctor.checks.registry import check
 from solpi_doctor.install.changes import ExcludeResource, RemoveKey, RenameKey
 from solpi_doctor.install.facts import InstallFacts
@@ -33,7 +34,7 @@ def check_resources(facts: InstallFacts) -> Iterator[Finding]:
         ):
             # The model that is asked for has a finding of its own.
             continue
-        entry = unused.name if unused.listed_at else None
+        entry = unused.name if unused.listed_at else unused.by
         cause = (unused.kind, unused.cause, unused.why, entry, _is_override(facts, unused))
         alike.setdefault(cause, []).append(unused)
     for group in alike.values():
@@ -43,11 +44,12 @@ def check_resources(facts: InstallFacts) -> Iterator[Finding]:
         reason = PI_WARNING if first.cause == "complaint" else RESOURCE_NOT_LOADED
         yield reason.finding(
             first.name,
-            _what_is_wrong(first) + more,
+            _what_is_wrong(facts, first) + more,
             _remedy(facts, group),
             severity="info" if _is_override(facts, first) else "warning",
             location=located(first.listed_at) or Location(path=first.name),
             evidence=[unused.name for unused in group],
+            culprits=[culprit_of(facts, first.by)] if first.by else [],
         )
 
 
@@ -59,7 +61,7 @@ def _is_override(facts: InstallFacts, unused: Unused) -> bool:
     return is_within(unused.winner, project) and not is_within(unused.name, project)
 
 
-def _what_is_wrong(unused: Unused) -> str:
+def _what_is_wrong(facts: InstallFacts, unused: Unused) -> str:
     what = f"{unused.kind} {printable(unused.name)}"
     if unused.cause == "absent":
         return f"The listed {what} does not exist, and Pi skips it without a word."
@@ -68,6 +70,9 @@ def _what_is_wrong(unused: Unused) -> str:
     if unused.cause == "misplaced":
         folder = printable(unused.meant or "")
         return f"Pi does not read {printable(unused.name)}, since it looks in {folder}."
+    if unused.by:
+        who, usual = name_of(facts, unused.by), printable(unused.meant or "")
+        return f"{who} does not read {printable(unused.name)}, since it looks only for {usual}."
     if unused.cause == "empty":
         return f'Pi loads nothing from the {what}: its package.json has no "pi" key.'
     if unused.cause == "complaint":
@@ -84,6 +89,11 @@ def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
         if first.meant == facts.locations.agent_dir:
             text += " Only PI_CODING_AGENT_DIR gives Pi another folder than ~/.pi/agent."
         return Remedy(text=text)
+    if first.by:
+        return Remedy(
+            text=f"Update {name_of(facts, first.by)}: it must ask Pi's getAgentDir() for the "
+            f"folder. Until then, make {printable(first.meant or '')} a link to your file."
+        )
     if first.cause == "empty":
         return _for_an_empty_package(facts, first)
     if first.kind == "provider" and first.cause == "overlooked":

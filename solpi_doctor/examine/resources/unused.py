@@ -8,6 +8,7 @@ from typing import Any
 
 from solpi_doctor.examine.resources.key_bindings import unused_keys
 from solpi_doctor.examine.resources.limits import MOST_ENTRIES
+from solpi_doctor.examine.resources.misdirected import misdirected_files
 from solpi_doctor.examine.resources.passed_over import dead_links, overlooked_skills
 from solpi_doctor.examine.resources.providers import hidden_providers
 from solpi_doctor.install.losses import ResourceKind, Unused
@@ -38,6 +39,7 @@ def unused_resources(host: Host, inventory: Inventory, run: Run) -> Iterator[Unu
     answer = run.record.answer
     yield from _absent_paths(host)
     yield from dead_links(host)
+    yield from misdirected_files(host.locations, run.record.journal)
     for kind, seen in answer.get("resources", {}).items():
         for diagnostic in seen["diagnostics"][:MOST_ENTRIES]:
             yield _diagnosed(kind, diagnostic, seen["loaded"], run)

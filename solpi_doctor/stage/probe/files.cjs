@@ -10,6 +10,7 @@ const { copyFileSync, existsSync, mkdirSync, readdirSync, statSync } = fs;
 
 const LARGEST_FILE = 1 << 20;
 const LONGEST_LISTING = 100;
+const MOST_SOUGHT = 2000;
 const CREDENTIALS = /(^|[\\/._-])(ssh|aws|gnupg|netrc|npmrc|env|o?auth|credentials?|secrets?|tokens?|passwords?|pem|keys?)([\\/._-]|$)/i;
 const LOOKING = ["access", "createReadStream", "exists", "lstat", "readFile", "realpath", "stat"];
 const LISTING = ["opendir", "readdir"];
@@ -19,6 +20,7 @@ const WRITING = { appendFile: [0], copyFile: [1], cp: [1], createWriteStream: [0
   unlink: [0], writeFile: [0] };
 
 const seen = new Set();
+const sought = new Set();
 let filesLeft = 500;
 // The probe's own calls pass through the wrappers too.
 let isBusy = false;
@@ -75,9 +77,25 @@ function list(path) {
 
 const lendFolderOf = (path) => lend(dirname(path), probe.caller, false);
 
+// Where Pi's agent folder is not the usual one: in which of the two an extension seeks a file.
+// Later scenes do not count, since a resumed session may name any file.
+function noteSought(path) {
+  const { own, usual } = plan.agentDirs;
+  const folder = own !== usual && probe.phase !== "later" && [own, usual].find((one) => isWithin(path, one));
+  const extension = folder && probe.caller();
+  if (!extension || sought.has(`${extension}\0${path}`) || sought.size >= MOST_SOUGHT) return;
+  sought.add(`${extension}\0${path}`);
+  probe.note("sought", { path: extension, name: relative(folder, path), isInUsual: folder === usual });
+}
+
+function look(path) {
+  noteSought(path);
+  lend(path, probe.caller, true);
+}
+
 function open(path, flags) {
   const { O_WRONLY, O_RDWR } = fs.constants;
-  lend(path, probe.caller, true);
+  look(path);
   const writes = typeof flags === "number" ? flags & (O_WRONLY | O_RDWR)
     : typeof flags === "string" && /[wa+]/.test(flags);
   if (writes) lendFolderOf(path);
@@ -105,7 +123,7 @@ function before(name, places, act) {
   }
 }
 
-for (const name of LOOKING) before(name, [0], (path) => lend(path, probe.caller, true));
+for (const name of LOOKING) before(name, [0], look);
 for (const name of LISTING) before(name, [0], list);
 for (const [name, places] of Object.entries(WRITING)) before(name, places, lendFolderOf);
 before("open", [0], open);
