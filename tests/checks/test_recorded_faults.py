@@ -5,11 +5,13 @@ import json
 import pytest
 from junitparser import JUnitXml
 
+from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.commands.doctor import doctor_report
 from solpi_doctor.render.formats import Format, render
 from solpi_doctor.render.view import shown
 from solpi_doctor.render.views.doctor import view
 from tests.compat.all_faults import FAULTS
+from tests.support.bundles import bundled
 from tests.support.cli import Result, report_validator
 from tests.support.install import release_of
 from tests.support.paths import REPOSITORY
@@ -40,6 +42,17 @@ def test_a_fault_gets_its_code_in_every_format(name):
         assert [code for code in fault.errors | fault.warnings if code not in text] == []
     (suite,) = JUnitXml.fromstring(drawn(name, Format.JUNIT).encode())
     assert all(case.is_passed or case.is_skipped for case in suite) == report["ok"]
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_a_fault_gets_the_same_verdict_from_its_bundle(name, tmp_path):
+    def verdicts(facts):
+        report = doctor_report(facts)
+        return report.mechanisms, [(one.code, one.severity, one.basis) for one in report.findings]
+
+    facts = recorded(name)
+    sent = read_bundle(bundled(tmp_path / "bundle.json", facts))
+    assert verdicts(sent.install) == verdicts(facts)
 
 
 def test_no_recording_names_a_folder_of_the_machine_that_made_it():

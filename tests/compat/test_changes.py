@@ -13,6 +13,7 @@ from solpi_doctor.install import changes
 from solpi_doctor.install.setup import ChangeError, apply
 from solpi_doctor.pi.target import Target
 from tests.support.install import NEWEST_PI, SOUND_CONFIG, Install, extension, tool, write
+from tests.support.selection import full
 
 CASES = {}
 
@@ -206,12 +207,27 @@ def another_pi(install):
     return {"pi": path}
 
 
-def comparable(facts):
+# Each reaches the stage in a way of its own. For the others, only scripts/test-full starts Pi.
+USUALLY_STAGED = (
+    "key_set",
+    "key_set_in_an_extensions_own_new_file",
+    "file_of_a_package_turned_off",
+    "skill_left_out",
+    "checkout_installed_in_the_project",
+    "flags_set",
+)
+RUNS = [(name, True) for name in CASES if name not in USUALLY_STAGED]
+RUNS += [(name, False) if name in USUALLY_STAGED else full(name, False) for name in CASES]
+
+
+def comparable(facts, is_static):
     """All that the files say, and what Pi loaded and sent. Measured times are left out."""
-    probe = facts.probe
+    parts = ("toolchain", "locations", "flags", "settings", "trust", "inventory", "copies")
+    from_files, probe = facts.model_dump(include={*parts, "configs"}), facts.probe
+    if is_static:
+        return from_files
     assert probe.outcome == "answered"
-    from_files = ("toolchain", "locations", "flags", "settings", "trust", "inventory", "copies")
-    return facts.model_dump(include={*from_files, "configs"}) | {
+    return from_files | {
         "tools": [(seen.name, seen.owner, seen.sent, seen.sent_then_run) for seen in probe.tools],
         "loaded": [(loaded.path, loaded.tools, loaded.hooks) for loaded in probe.extensions],
         "errors": [error.message for error in probe.errors],
@@ -223,11 +239,11 @@ def test_no_kind_of_change_is_left_out():
     assert {kind for kind, _ in CASES.values()} == set(get_args(get_args(changes.Change)[0]))
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_a_tried_change_gives_the_facts_of_the_real_one(one_install, name):
+@pytest.mark.parametrize(("name", "is_static"), RUNS)
+def test_a_tried_change_gives_the_facts_of_the_real_one(one_install, name, is_static):
     steps = CASES[name][1](one_install)
     change = next(steps)
-    target = Target(project=str(one_install.project), trials=False)
+    target = Target(project=str(one_install.project), trials=False, static=is_static)
     copied = [change.source] if isinstance(change, changes.CopyFile) else []
     with one_install.in_process():
         setup = with_originals(read(target, also=copied), [change])
@@ -240,7 +256,7 @@ def test_a_tried_change_gives_the_facts_of_the_real_one(one_install, name):
         assert tried.configs.user.path == change.source
         user = tried.configs.user.but(path=change.file)
         tried = tried.but(configs=tried.configs.but(user=user))
-    assert comparable(tried) == comparable(real)
+    assert comparable(tried, is_static) == comparable(real, is_static)
 
 
 @pytest.mark.parametrize("text", ["{", "[]", "null", '{"packages": 3}', "[" * 500])

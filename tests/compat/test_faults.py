@@ -8,6 +8,31 @@ from tests.support.cli import Doctor
 from tests.support.recorded import SOUND, compact, recording, seeded
 from tests.support.selection import full
 
+# Files decide these, or another live test takes their way through the probe. So scripts/test
+# judges them on their recordings, in tests/checks/test_recorded_faults.py.
+ONLY_RECORDED = """
+    a_project_that_pins_an_old_node comment_in_settings config_as_notepad_left_it
+    context_hooks_that_change_nothing default_tools_joined_from_two_files default_tools_without_edit
+    filtered_package git_package_without_its_dependencies hook_that_adds_to_each_result
+    loaded_by_a_wrapper mistyped_project_config no_config no_session
+    node_options_that_require_a_missing_file one_file_of_a_package_takes_edit
+    one_of_solpis_exports_was_renamed only_in_an_untrusted_project package_not_on_disk
+    package_path_one_level_too_deep package_path_one_level_too_high
+    package_that_also_lies_in_extensions partial_project_config pis_ssh_example prompts_as_an_object
+    reducer_on_a_provider_that_lists_its_models_online reducer_with_an_unknown_model
+    restored_dotfiles rival_as_an_earlier_package rival_by_a_relative_path
+    rival_in_a_trusted_project rival_that_is_a_bare_folder rival_with_a_switch_of_its_own
+    sessions_behind_a_dangling_link shell_path_that_names_no_file three_claims_at_load_time
+    three_packages_claim_bash tool_hidden_as_a_turn_ends tool_hidden_from_the_users_model_alone
+    tool_without_parameters tools_flag trailing_comma_among_the_logins two_extensions_with_one_flag
+    untrusted_project_config worktree_of_an_installed_package write_among_the_excluded_tools
+""".split()  # noqa: SIM905
+OWN_PIS = [
+    full(name, fault.own_pi)
+    if name in ONLY_RECORDED and "PI_VERSIONS" not in os.environ
+    else (name, fault.own_pi)
+    for name, fault in FAULTS.items()
+]
 # Pi 1.10.0 is too like the newest to earn a run of every fault, unless it is named.
 OTHER_PIS = [
     (name, version) if "PI_VERSIONS" in os.environ else full(name, version)
@@ -42,9 +67,7 @@ def test_a_sound_install_is_quiet_and_fits_one_screen(install):
         assert len(lines) <= 23
 
 
-@pytest.mark.parametrize(
-    ("name", "version"), [*((name, fault.own_pi) for name, fault in FAULTS.items()), *OTHER_PIS]
-)
+@pytest.mark.parametrize(("name", "version"), [*OWN_PIS, *OTHER_PIS])
 def test_a_seeded_fault_gets_its_code_and_no_other(name, version, tmp_path):
     install, flags = seeded(name, tmp_path, version)
     result, facts = install.examined(*flags)

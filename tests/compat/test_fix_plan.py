@@ -208,6 +208,7 @@ def test_the_budget_ends_the_search_with_the_best_plan_so_far(one_install):
     assert [finding["code"] for finding in plan["remaining"]] == ["FUSION_TOOL_SHADOWED"]
 
 
+@pytest.mark.full
 def test_one_guilty_extension_among_thirty(one_install):
     for number in range(30):
         body = crash_if("true") if number == 19 else command(f"c{number}")

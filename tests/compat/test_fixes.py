@@ -21,12 +21,9 @@ DOCTOR = f"{shlex.quote(sys.executable)} -m solpi_doctor"
 ONLY_LOOKS = re.compile(r"^(solpi-doctor|ls|df) |--list-models|status --short")
 PRELUDE = ("export PI_OFFLINE=1", f'solpi-doctor() {{ {DOCTOR} "$@" || test $? = 1; }}')
 FAULTY = [name for name, fault in FAULTS.items() if fault.errors or fault.warnings]
-# Between them, they have the kinds of remedy that no test below or in test_fix_plan.py follows.
+# Between them, they have a flag, a command, a new file and a patch for a remedy.
 USUAL = {
-    "rival_as_an_earlier_package",
     "tools_flag",
-    "default_tools_without_edit",
-    "filtered_package",
     "no_config",
     "config_as_notepad_left_it",
     "one_of_solpis_files_is_empty",

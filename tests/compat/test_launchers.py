@@ -10,6 +10,7 @@ from tests.support.install import SOLPI, SOUND_PI, write
 from tests.support.launchers import CLI, put_on_path, real_pi_starts
 from tests.support.paths import CACHE, NODE
 from tests.support.programs import cap_memory, pis_own, script
+from tests.support.selection import full
 
 UNVERIFIED = "TOOL_SURFACE_UNVERIFIED"
 
@@ -21,7 +22,9 @@ def assert_sound(install, *arguments):
     return result
 
 
-@pytest.mark.parametrize("name", ["pis_installer", "mise", "asdf", "volta", "nvm_loaded_on_demand"])
+@pytest.mark.parametrize(
+    "name", ["pis_installer", "mise", full("asdf"), full("volta"), "nvm_loaded_on_demand"]
+)
 def test_a_sound_pi_is_quiet_however_it_was_installed(one_install, name, with_pi):
     getattr(launchers, name)(one_install)
     pi, node = assert_sound(one_install).report["toolchain"][:2]
@@ -38,7 +41,7 @@ def test_the_installers_files_tell_the_versions_and_static_starts_no_launcher(on
     assert not (one_install.root / "ran").exists()
 
 
-@pytest.mark.parametrize("name", ["mise", "asdf"])
+@pytest.mark.parametrize("name", ["mise", full("asdf")])
 def test_the_file_that_pins_an_old_node_is_named(one_install, name):
     getattr(launchers, name)(one_install)
     pin = write(one_install.project / ".tool-versions", "# For the build\nnodejs 20.99.0\n")
@@ -113,7 +116,7 @@ def test_the_flags_that_a_wrapper_adds_count(one_install):
     assert one_install.untouched("doctor").codes() == {"RECALL_UNAVAILABLE"}
 
 
-@pytest.mark.parametrize("folder", ["shims", "bin"])
+@pytest.mark.parametrize("folder", ["shims", full("bin")])
 def test_a_node_shim_that_needs_the_real_home(one_install, folder):
     write(one_install.home / ".node-path", str(NODE))
     script(one_install.root / folder / "node", 'exec "$(cat ~/.node-path)" "$@"')
@@ -179,10 +182,10 @@ def test_a_package_in_npms_global_folder(one_install):
     [
         ("sleep 600", "PI_START_TIMEOUT"),
         ("exec yes garbage", "PI_START_TIMEOUT"),
-        ("exec yes '{}'", "PI_START_TIMEOUT"),
-        ("exec cat /dev/zero >&2", "PI_START_TIMEOUT"),
+        full("exec yes '{}'", "PI_START_TIMEOUT"),
+        full("exec cat /dev/zero >&2", "PI_START_TIMEOUT"),
         ("exit 0", "PI_START_FAILED"),
-        ("ulimit -c 0; kill -s SEGV $$", "PI_START_FAILED"),
+        full("ulimit -c 0; kill -s SEGV $$", "PI_START_FAILED"),
         (r"printf '\377\033[2J[1]\n[jiti] [x] /\0\n' >&2; exit 7", "PI_START_FAILED"),
     ],
 )

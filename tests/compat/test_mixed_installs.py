@@ -27,6 +27,7 @@ def test_a_seeded_mix(tmp_path, seed):
     tried(mix_of(seed, [STAND_IN, LATER_STAND_IN]), tmp_path)
 
 
+@pytest.mark.full
 def test_what_only_looks_faulty_is_sound(tmp_path):
     outcome = tried(Mix(NEWEST_PI, LATER_STAND_IN, ALL, HARMLESS), tmp_path)
     assert (outcome.is_sound, outcome.codes) == (True, set())

@@ -9,6 +9,7 @@ import pytest
 from tests.support.install import write
 from tests.support.packages import committed
 from tests.support.paths import NODE
+from tests.support.selection import full
 
 
 def test_each_package_has_its_version_or_its_commit(one_install, tmp_path):
@@ -29,7 +30,7 @@ def test_each_package_has_its_version_or_its_commit(one_install, tmp_path):
         assert [(it["name"], it["version"], it["commit"]) for it in packages] == expected
 
 
-@pytest.mark.parametrize("source", ["git:github.com/NVlabs/SoL-Pi@v1", "npm:sol-pi"])
+@pytest.mark.parametrize("source", ["git:github.com/NVlabs/SoL-Pi@v1", full("npm:sol-pi")])
 def test_a_source_given_with_a_flag_is_found_in_pis_cache(install, source):
     module = install.modules / "@earendil-works/pi-coding-agent/dist/core/package-manager.js"
     question = (

@@ -9,6 +9,7 @@ import pytest
 from tests.support.cures import commands_in_pi, paste
 from tests.support.install import ENTRY, NEWEST_PI, Install, at_start, extension, write
 from tests.support.packages import from_a_folder, from_git, from_npm
+from tests.support.selection import full
 
 FAILED = "EXTENSION_LOAD_FAILED"
 AI = "@earendil-works/pi-ai"
@@ -106,7 +107,7 @@ def test_a_git_package_without_node_modules(one_install):
 
 
 @pytest.mark.parametrize(
-    ("entry", "code"), [("dist/index.ts", "ENTRY_POINT_MISSING"), ("index.ts", FAILED)]
+    ("entry", "code"), [full("dist/index.ts", "ENTRY_POINT_MISSING"), ("index.ts", FAILED)]
 )
 def test_a_package_that_was_never_built(one_install, entry, code):
     files = {"src/index.ts": command(), "index.ts": 'export { default } from "./dist/index.ts";'}
@@ -123,6 +124,7 @@ def test_a_package_that_was_never_built(one_install, entry, code):
     follow_the_advice(one_install, finding)
 
 
+@pytest.mark.full
 def test_a_byte_order_mark_in_a_manifest(tmp_path):
     install = Install(tmp_path, "0.84.2")
     folder = from_a_folder(install, {"main.ts": command()}, pi={"extensions": ["main.ts"]})
@@ -147,7 +149,7 @@ COMPILE = "cc -shared -fPIC -o fast.node fast.c -DABI="
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="Needs a C compiler")
-@pytest.mark.parametrize("code", [FAILED, "ADDON_UNUSABLE"])
+@pytest.mark.parametrize("code", [full(FAILED), "ADDON_UNUSABLE"])
 def test_an_addon_that_was_built_for_another_node(one_install, code):
     load = '(await import("node:module")).createRequire(import.meta.url)("fast");'
     source = command().replace("{\n", "{\n" + (load if code == FAILED else at_start(load)), 1)

@@ -288,7 +288,7 @@ def test_without_a_log_the_line_says_what_is_on_and_no_other_session_is_shown(in
     [
         (None, "was not found on PATH"),
         ("echo 'ImportError: no pydantic' >&2; exit 1", "status 1: ImportError: no pydantic"),
-        ("echo not json; exec sleep 60", "gave no report"),
+        full("echo not json; exec sleep 60", "gave no report"),
         full("echo '{}'; exec sleep 60", "gave no report"),
     ],
 )
@@ -338,6 +338,7 @@ def test_the_doctor_finds_no_fault_in_the_package_and_its_stage_starts_no_doctor
     assert inside.json("preflight", PACKAGE).codes("error", "warning") <= inside.errors_anyway
 
 
+@pytest.mark.full
 @on_both
 def test_in_a_terminal(inside):
     inside.loose("loser.ts", LOSES_THEN_RUN)

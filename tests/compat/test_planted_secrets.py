@@ -10,6 +10,7 @@ import pytest
 from solpi_doctor.cli.main import command_tree
 from tests.support.install import at_start, write
 from tests.support.launchers import put_on_path
+from tests.support.selection import full
 from tests.support.session_logs import WROTE, Log
 
 # The real command line, but each report is drawn in every format, so that Pi starts only once.
@@ -35,6 +36,9 @@ LIVE = {
     "bundle": "--out ../bundle.json",
     "compare": "../bundle.json",
 }
+# The others gather much the same facts, so scripts/test draws them from the bundle where it can.
+USUAL = ("doctor", "status", "preflight", "profile", "fix-plan")
+FROM_A_BUNDLE = {"explain": "--from", "graph": "--from", "compare": "../bundle.json"}
 FROM_FILES = {"check-config": "", "sessions": "", "trace": "", "evidence": "", "pi-package": ""}
 FROM_FILES |= {"recall-verify": "--all"}
 GIVE_CONTENT = {"recall", "search"}
@@ -198,15 +202,22 @@ def test_every_command_is_tried():
     assert {*LIVE, *FROM_FILES, *GIVE_CONTENT} == set(command_tree().commands)
 
 
-def test_an_install_that_starts(one_install, secret):
+@pytest.mark.parametrize(
+    "commands",
+    [USUAL, full([name for name in LIVE if name not in (*USUAL, "bundle")])],
+    ids=["usual", "others"],
+)
+def test_an_install_that_starts(one_install, secret, commands):
     install = one_install
     plant_in_pis_files(install, secret)
     diagnoses = plant_in_extensions(install, secret)
     plant_in_a_session(install, secret)
     flags = ["--", "--api-key", secret("--api-key"), "--system-prompt", secret("--system-prompt")]
     flags += ["--models", secret.token("--models"), "--mine", secret("an extension's flag")]
-    for command, words in LIVE.items():
-        output_of(install, secret, command, *words.split(), *flags)
+    for command in ("bundle", *commands):
+        output_of(install, secret, command, *LIVE[command].split(), *flags)
+    for command, word in FROM_A_BUNDLE.items():
+        output_of(install, secret, command, word, "../bundle.json")
     for command, words in FROM_FILES.items():
         output_of(install, secret, command, *words.split())
     bundle = (install.root / "bundle.json").read_text()

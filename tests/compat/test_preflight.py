@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.install import at_start, extension, snapshot, tool, write
+from tests.support.selection import full
 
 INCOMPLETE = "GATE_INCOMPLETE"
 SLOW_START = 'pi.on("before_agent_start", () => new Promise((done) => setTimeout(done, 50)));'
@@ -77,7 +78,7 @@ def test_a_candidate_answers_for_its_harm_to_solpi_and_for_no_other(one_install)
     assert result.codes("error", "warning") == {"EXECUTION_BACKEND_UNSUPPORTED"}
 
 
-@pytest.mark.parametrize("when", ['pi.on("resources_discover", hide);', "LATER"])
+@pytest.mark.parametrize("when", [full('pi.on("resources_discover", hide);'), "LATER"])
 def test_a_candidate_that_hides_solpis_tools_does_not_pass(one_install, when):
     later = 'pi.on("input", () => { setTimeout(hide); });' + SLOW_START
     body = 'const hide = () => { pi.setActiveTools(["read", "bash"]); };'
@@ -106,10 +107,10 @@ def test_a_candidate_that_hangs_is_named_and_ended(bare):
     ("files", "code", "status"),
     [
         ({"index.ts": extension("")}, "MANIFEST_MISSING", 0),
-        ({"README.md": ""}, "ENTRY_POINT_MISSING", 1),
-        ({"package.json": "{,}", "index.ts": extension("")}, "MANIFEST_INVALID", 1),
+        full({"README.md": ""}, "ENTRY_POINT_MISSING", 1),
+        full({"package.json": "{,}", "index.ts": extension("")}, "MANIFEST_INVALID", 1),
         ({"index.ts": extension("const = ;")}, "SOURCE_SYNTAX_ERROR", 1),
-        (
+        full(
             {"index.ts": 'import "./b.ts";' + extension(""), "b.ts": 'import "./index.ts";'},
             "IMPORT_CYCLE",
             0,

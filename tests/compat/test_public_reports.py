@@ -20,11 +20,13 @@ from tests.support.selection import full
 
 FOLDER = REPOSITORY / "tests" / "fixtures" / "reports"
 CASES = {file.stem: json.loads(file.read_text("utf-8")) for file in sorted(FOLDER.glob("*.json"))}
+OF_THE_HISTORY = {"PI_CRASHED_RECENTLY", "REQUESTS_FAILING", "TOOL_KEEPS_FAILING"}
 MOMENT = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z"
 
 
-def was_mended(case):
-    return case["today"] and case["first_try"]["lived"] != "named"
+def was_mended_on_the_stage(case):
+    """What only the history shows has quicker tests of its own."""
+    return case["today"].keys() - OF_THE_HISTORY and case["first_try"]["lived"] != "named"
 
 
 def rebuilt(case, root):
@@ -62,7 +64,7 @@ def rebuilt(case, root):
 
 
 @pytest.mark.parametrize(
-    "name", [name if was_mended(case) else full(name) for name, case in CASES.items()]
+    "name", [name if was_mended_on_the_stage(case) else full(name) for name, case in CASES.items()]
 )
 def test_a_public_report(tmp_path, name):
     install, flags = rebuilt(CASES[name], tmp_path)

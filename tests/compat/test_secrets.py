@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.cli import Doctor
 from tests.support.install import at_start, write
 from tests.support.session_logs import WROTE, Log
@@ -9,6 +11,7 @@ from tests.support.session_logs import WROTE, Log
 MARK = "PLANTED"
 
 
+@pytest.mark.full
 def test_no_secret_travels_and_the_diagnosis_survives(one_install, tmp_path):
     install = one_install
     install.env |= {

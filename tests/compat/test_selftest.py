@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.install import NEWEST_PI, SOUND_PI, STAND_IN, Install, tool, write
+from tests.support.selection import full
 
 FUSION, PACK, REDUCER, OCC = (
     "actionFusion",
@@ -67,15 +68,17 @@ def test_the_false_success_goes_away_with_its_fix(tmp_path):
     ("mechanism", "old", "new", "code"),
     [
         (FUSION, RUN, "changed", "THEN_RUN_ARGUMENT_LOST"),
-        (FUSION, RUN, f"{RUN}.catch(() => said('[then_run:failed]'))", "THEN_RUN_FALSE_SUCCESS"),
-        (FUSION, "const changed = await", f"{RUN}; const changed = await", FAILED),
-        (PACK, "! > 2 ?", "! > 99 ?", FAILED),
+        full(
+            FUSION, RUN, f"{RUN}.catch(() => said('[then_run:failed]'))", "THEN_RUN_FALSE_SUCCESS"
+        ),
+        full(FUSION, "const changed = await", f"{RUN}; const changed = await", FAILED),
+        full(PACK, "! > 2 ?", "! > 99 ?", FAILED),
         (PACK, "[page]\\n${page}", "[page]\\n${page.replace('0400', '0401')}", "HASH_MISMATCH"),
-        (PACK, "store(pathOf(root, id), text)", "void 0", "RECALL_UNAVAILABLE"),
+        full(PACK, "store(pathOf(root, id), text)", "void 0", "RECALL_UNAVAILABLE"),
         (REDUCER, "status=${status}", "status=success", FAILED),
-        (REDUCER, "store(archive, log)", "store(archive, log.slice(1))", FAILED),
-        (REDUCER, "line=${line}", "line=1", FAILED),
-        (OCC, 'step.status === "completed"', "false", FAILED),
+        full(REDUCER, "store(archive, log)", "store(archive, log.slice(1))", FAILED),
+        full(REDUCER, "line=${line}", "line=1", FAILED),
+        full(OCC, 'step.status === "completed"', "false", FAILED),
         (OCC, "triggerTurn: true", "triggerTurn: false", "OCC_NOT_RESUMED"),
     ],
 )

@@ -11,6 +11,7 @@ import threading
 import pytest
 
 from tests.support.install import ENTRY, at_start, extension, snapshot, tool, write
+from tests.support.selection import full
 
 UNVERIFIED = "TOOL_SURFACE_UNVERIFIED"
 FS = "(await import('node:fs'))"
@@ -174,7 +175,7 @@ def test_code_of_an_untrusted_project_is_never_run(install, granter):
     assert result.report["mechanisms"]["actionFusion"]["reachable"] is (None if granter else True)
 
 
-@pytest.mark.parametrize("saved", [False, None])
+@pytest.mark.parametrize("saved", [full(False), None])
 def test_trust_from_files_equals_real_pis(install, saved):
     write(install.project / ".pi/sol-pi.json", {"version": 1})
     write(install.agent / "trust.json", {str(install.root): saved, f"{install.project}/": False})
@@ -232,8 +233,8 @@ def test_load_order_from_files_equals_real_pis_and_the_stages(install):
 @pytest.mark.parametrize(
     ("need", "lacks"),
     [
-        (f"{FS}.readFileSync('.env');", ".env"),
-        (f"{FS}.readFileSync(process.env.HOME + '/.netrc');", ".netrc"),
+        full(f"{FS}.readFileSync('.env');", ".env"),
+        full(f"{FS}.readFileSync(process.env.HOME + '/.netrc');", ".netrc"),
         (at_start(f"{FS}.readFileSync('.env');" + tool("edit")), ".env"),
     ],
 )

@@ -52,6 +52,7 @@ def test_the_false_success_is_observed_whatever_the_source_says(tmp_path):
     assert (works(result)[FUSION], works(result)[PACK]) == (False, True)
 
 
+@pytest.mark.full
 def test_packing_and_occ_are_each_seen_dead(one_install):
     FAULTS["context_rebuilt_from_the_log"].seed(one_install)
     result = one_install.json("doctor")

@@ -23,6 +23,7 @@ from tests.support.install import (
 )
 from tests.support.loopback_model import ask_pi, call, use_model
 from tests.support.programs import eventually
+from tests.support.selection import full
 
 INVALID = "PI_SETTINGS_INVALID"
 SESSIONS = "SESSION_DIR_UNUSABLE"
@@ -122,7 +123,7 @@ def test_the_disk_under_the_sessions(sound, options, filler, cause, with_pi):
     assert not with_pi or ask_pi(sound, within=within).answered == (cause is None)
 
 
-@pytest.mark.parametrize("is_a_file", [True, False])
+@pytest.mark.parametrize("is_a_file", [True, full(False)])
 def test_solpis_folder_among_the_sessions(sound, model, is_a_file):
     if is_a_file:
         write(sound.agent / "sessions" / project_folder_name(str(sound.project)) / "sol-pi", "")
@@ -226,7 +227,11 @@ def test_shell_path(sound, model, cure, shell, state, with_pi):
 
 @pytest.mark.parametrize(
     ("program", "severity"),
-    [("#!/no/such/interpreter\n", "error"), (None, "error"), ("#!/bin/sh\nexit 1\n", "warning")],
+    [
+        ("#!/no/such/interpreter\n", "error"),
+        full(None, "error"),
+        ("#!/bin/sh\nexit 1\n", "warning"),
+    ],
 )
 def test_a_shell_that_is_there_and_cannot_run(sound, model, program, severity):
     shell = write(sound.home / "shell", program or "")
@@ -264,7 +269,7 @@ def test_keeping_more_than_occ_assumes(tmp_path, model, solpi, kept):
     assert resumes or kept > 20_000
 
 
-@pytest.mark.parametrize("skips_scripts", [True, False])
+@pytest.mark.parametrize("skips_scripts", [True, full(False)])
 def test_the_reducer_under_codemode_only(newest, model, skips_scripts):
     if skips_scripts:
         # As 0.1.1 does it, for a SoL-Pi that does not.

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.install import NEWEST_PI, Install, at_start, on_pis, release_of, write
 from tests.support.loopback_model import ask_pi, use_model
+from tests.support.selection import full
 
 INVALID = "PI_SETTINGS_INVALID"
 UNAVAILABLE = "MODEL_UNAVAILABLE"
@@ -25,13 +26,13 @@ def model_called(install, model, *flags):
 @pytest.mark.parametrize(
     ("text", "line"),
     [
-        ('{"openai": {"type": "api_key", "key": "SECRET"}\n,}', 2),
+        full('{"openai": {"type": "api_key", "key": "SECRET"}\n,}', 2),
         ('{"openai": {"type": "api_key",\n"key": SECRET}}', 2),
-        ('{"openai": {"type": "api_key",\n"key": 7}}', 2),
-        ('{\n"SECRET": null}', 2),
+        full('{"openai": {"type": "api_key",\n"key": 7}}', 2),
+        full('{\n"SECRET": null}', 2),
         ('{\n\n"local": "SECRET"}', 3),
         ('{"an-extension": "SECRET"}', None),
-        ("", None),
+        full("", None),
     ],
 )
 def test_auth_json(sound, text, line, with_pi):
@@ -170,11 +171,11 @@ def test_no_login_at_all_is_info(one_install):
     ("flags", "starts"),
     [
         ("--model no-such-model", False),
-        ("--model solpi-doctor/main", False),
-        ("--provider nobody --model small", False),
+        full("--model solpi-doctor/main", False),
+        full("--provider nobody --model small", False),
         ("--provider local", False),
         ("--model LOCAL/sma:high", True),
-        ("--provider local --model not-listed", True),
+        full("--provider local --model not-listed", True),
     ],
 )
 def test_model_flags(newest, flags, starts, with_pi):
