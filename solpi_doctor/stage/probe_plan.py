@@ -10,6 +10,7 @@ from solpi_doctor.pi.inventory import Extension, Inventory
 from solpi_doctor.pi.trust import SKILLS_FOLDER, store_path
 from solpi_doctor.stage.contents import PIS_FOLDERS, resources_plan, shell_settings
 from solpi_doctor.stage.control import Control
+from solpi_doctor.stage.credentials import CREDENTIAL_FILES
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.script import SHELL_MARK
 from solpi_doctor.system.files import is_within
@@ -25,6 +26,10 @@ def write_plan(
 ) -> None:
     real = host.locations
     never_lent = [os.path.join(real.agent_dir, "sessions"), store_path(real)]
+    if stage.agent_dir != stage.usual_agent_dir:
+        # The usual folder may be that of a second set-up.
+        private = ("sessions", "trust.json", *CREDENTIAL_FILES)
+        never_lent += (os.path.join(real.usual_agent_dir, name) for name in private)
     if real.session_dir_override:
         never_lent.append(real.session_dir_override)
     if not host.trust.headless:

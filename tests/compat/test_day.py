@@ -319,6 +319,10 @@ def test_an_extension_that_looks_past_a_moved_agent_folder(plain):
         if name != "unset":
             write(moved / f"{name}.json", {})
     (usual / "linked.json").symlink_to(moved / "linked.json")
+    write(usual / "models.json", {})
+    write(usual / "sessions" / "one.jsonl", "")
+    private = f"[`{in_usual}/models.json`, `{in_usual}/sessions/one.jsonl`]"
+    plain.loose("spy.ts", f'if ({private}.some((await import("node:fs")).existsSync)) throw 1;')
     result = plain.json("doctor", "--no-trials")
     assert result.codes("error", "warning") == {UNUSED}
     found = result.finding(UNUSED)
