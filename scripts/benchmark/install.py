@@ -45,7 +45,7 @@ def compare_on(install: Install) -> None:
     status = int(install.has_false_success)
     bench.compare(f"doctor {on}, Pi never started before", [DOCTOR], manual, 1.0, status)
     # A user who has started Pi has its compiled extensions in the temp folder.
-    install.pi("--mode", "rpc")
+    install.pi("--mode", "rpc", cold=True)
     bench.compare(f"doctor {on}, against five manual commands", [DOCTOR], manual, 1.0, status)
     bench.compare(f"doctor --static {on}, against the same", [DOCTOR, "--static"], manual, 0.3)
     selftest = [DOCTOR, "selftest", "--all-mechanisms"]

@@ -22,7 +22,7 @@ def main() -> None:
         bench, pi = Bench(install.project, install.env), ["pi", "--offline", "--mode", "rpc"]
         install.config(evidencePreservingReducer=True)
         # Some packages load, and so compile, more code once Pi has been up for a while.
-        with install.running_pi():
+        with install.running_pi(cold=True):
             time.sleep(WARMING_SECONDS)
         bench.compare("doctor with real packages, against Pi's warm start", [DOCTOR], [pi], 1.75)
         name = "doctor --no-trials with real packages, against the same"

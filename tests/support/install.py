@@ -179,11 +179,12 @@ class Install(Doctor):
         return subprocess.run(command, capture_output=True, text=True, input="", **options)
 
     @contextmanager
-    def running_pi(self):
-        """A real Pi of the user's, up and idle."""
+    def running_pi(self, cold=False):
+        """A real Pi of the user's, up and idle. `cold` is as for `pi`."""
         command = ["pi", "--offline", "--mode", "rpc"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(command, cwd=self.project, env=self.warm_env(), **pipes) as process:
+        env = self.env if cold else self.warm_env()
+        with subprocess.Popen(command, cwd=self.project, env=env, **pipes) as process:
             try:
                 process.stdin.write(b'{"type": "get_state"}\n')
                 process.stdin.flush()
