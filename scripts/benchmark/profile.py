@@ -36,7 +36,7 @@ def profile_of(install: Install) -> Any:
 def pis_start_ms(install: Install) -> float:
     """From the launch of a plain Pi to its first answer."""
     began = time.perf_counter()
-    with install.running_pi():
+    with install.running_pi(cold=True):
         return (time.perf_counter() - began) * 1000
 
 
