@@ -9,7 +9,7 @@ from tests.support.kernels import IS_HIDDEN, hide_sandbox
 
 pytest_plugins = ["tests.support.every_code"]
 
-_LONGEST = ("test_planted_secrets.py", "test_fix_plan.py")
+_LONGEST = ("test_planted_secrets.py", "test_agents_install.py")
 
 if IS_HIDDEN:
     hide_sandbox()

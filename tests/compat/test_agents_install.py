@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.paths import REPOSITORY
+from tests.support.selection import full
 
 PROCEDURE = (REPOSITORY / "agents-install.md").read_text()
 COMMANDS = "\n".join(re.findall(r"(?s)```sh\n(.*?)```", PROCEDURE))
@@ -30,8 +31,7 @@ def follow(install, scope):
     )
 
 
-@pytest.mark.full
-@pytest.mark.parametrize("scope", ["user", "project"])
+@pytest.mark.parametrize("scope", ["user", full("project")])
 def test_the_procedure_installs_upgrades_and_rolls_back(one_install, scope):
     run = follow(one_install, scope)
     assert run.returncode == 0, run.stdout + run.stderr

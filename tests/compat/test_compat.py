@@ -167,7 +167,6 @@ def test_advice_is_for_the_users_own_pi_and_not_for_a_fetched_copy(one_install):
     assert ["pi update"] in [remedy["commands"] for remedy in remedies]
 
 
-@pytest.mark.full
 def test_a_cache_serves_with_no_network_and_on_the_installers_node(one_install):
     install, cache = without_solpi(one_install), one_install.root / "my cache"
     launchers.pis_installer(install)

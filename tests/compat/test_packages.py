@@ -124,16 +124,17 @@ def test_a_package_that_was_never_built(one_install, entry, code):
     follow_the_advice(one_install, finding)
 
 
-@pytest.mark.full
-def test_a_byte_order_mark_in_a_manifest(tmp_path):
+def test_a_byte_order_mark_in_a_manifest(tmp_path, with_pi):
     install = Install(tmp_path, "0.84.2")
     folder = from_a_folder(install, {"main.ts": command()}, pi={"extensions": ["main.ts"]})
     write(folder / "package.json", "\ufeff" + (folder / "package.json").read_text())
-    assert "Failed to load extension" in what_pi_says(install)
-    finding = only_finding(install)
-    assert finding["code"] == FAILED
+    finding = only_finding(install, "--static")
+    assert verdict(finding)[:2] == ("MANIFEST_INVALID", "error")
+    if with_pi:
+        assert "Failed to load extension" in what_pi_says(install)
+        finding = only_finding(install)
+        assert finding["code"] == FAILED
     assert "byte order mark" in finding["message"]
-    assert verdict(only_finding(install, "--static"))[:2] == ("MANIFEST_INVALID", "error")
     follow_the_advice(install, finding)
 
 

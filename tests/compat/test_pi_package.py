@@ -338,7 +338,6 @@ def test_the_doctor_finds_no_fault_in_the_package_and_its_stage_starts_no_doctor
     assert inside.json("preflight", PACKAGE).codes("error", "warning") <= inside.errors_anyway
 
 
-@pytest.mark.full
 @on_both
 def test_in_a_terminal(inside):
     inside.loose("loser.ts", LOSES_THEN_RUN)

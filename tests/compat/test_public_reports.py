@@ -16,17 +16,10 @@ import pytest
 
 from tests.support.install import Install, write
 from tests.support.paths import REPOSITORY
-from tests.support.selection import full
 
 FOLDER = REPOSITORY / "tests" / "fixtures" / "reports"
 CASES = {file.stem: json.loads(file.read_text("utf-8")) for file in sorted(FOLDER.glob("*.json"))}
-OF_THE_HISTORY = {"PI_CRASHED_RECENTLY", "REQUESTS_FAILING", "TOOL_KEEPS_FAILING"}
 MOMENT = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z"
-
-
-def was_mended_on_the_stage(case):
-    """What only the history shows has quicker tests of its own."""
-    return case["today"].keys() - OF_THE_HISTORY and case["first_try"]["lived"] != "named"
 
 
 def rebuilt(case, root):
@@ -63,9 +56,8 @@ def rebuilt(case, root):
     return install, [placed(flag) for flag in case["flags"]]
 
 
-@pytest.mark.parametrize(
-    "name", [name if was_mended_on_the_stage(case) else full(name) for name, case in CASES.items()]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("name", CASES)
 def test_a_public_report(tmp_path, name):
     install, flags = rebuilt(CASES[name], tmp_path)
     result = install.json("doctor", "--", *flags)

@@ -61,7 +61,8 @@ def _paths_read(host: Host, kind: ResourceKind) -> Iterator[str]:
 
 def _with_contents(path: str, kind: ResourceKind, depth: int) -> Iterator[str]:
     yield path
-    names = sorted(name for name in names_in(path) if name[0] != ".") if depth else []
+    listed = names_in(path) if depth else ()
+    names = sorted(name for name in listed if name[0] != "." and name != "node_modules")
     entry_files = [name for name in names if name in _ENTRY_FILES.get(kind, ())]
     for name in entry_files or names[:MOST_ENTRIES]:
         yield from _with_contents(os.path.join(path, name), kind, depth - 1)
