@@ -113,13 +113,15 @@ def test_a_daemon_whose_parent_is_gone_is_ended():
 
 
 def test_a_doctor_that_is_killed_outright_leaves_nothing(install):
-    note = install.root / "pid"
-    tell = f"(await import('node:fs')).writeFileSync({json.dumps(str(note))}, `${{process.pid}}`);"
+    def told():
+        return "".join(note.read_text() for note in install.temp.glob("*/project/pid"))
+
+    tell = "(await import('node:fs')).writeFileSync('pid', `${process.pid}`);"
     install.loose("waiter.ts", at_start(tell + "await new Promise(() => setInterval(Date, 99));"))
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(COMMAND, cwd=install.project, env=install.env, **pipes) as doctor:
-        assert eventually(lambda: note.exists() and note.read_text(), 120)
-        pi = psutil.Process(int(note.read_text()))
+        assert eventually(told, 120)
+        pi = psutil.Process(int(told()))
         doctor.kill()
     pi.wait(30)
     assert eventually(lambda: not list(install.temp.iterdir()))
