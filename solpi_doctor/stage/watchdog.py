@@ -8,7 +8,6 @@ from solpi_doctor.system.limits import PROBE_SECONDS
 from solpi_doctor.system.signals import ENDING
 
 _LOOK_SECONDS = 0.02
-_LATEST_ENTRIES = 200
 _RELOADING_SCENES = ("fork", "reload", "new-session", "resume")
 
 
@@ -26,7 +25,7 @@ class Watchdog:
         self._record, self._timeout = record, timeout
         self._began = self._progress_at = time.monotonic()
         self._looked_at = 0.0
-        self._file_count = 0
+        self._file_count = self._entries_seen = 0
         self._steps: set[tuple[object, ...]] = set()
 
     def note_progress(self) -> None:
@@ -57,7 +56,8 @@ class Watchdog:
     def _look(self, now: float) -> None:
         self._record.journal.catch_up()
         known = len(self._steps), self._file_count
-        latest = self._record.journal.entries[-_LATEST_ENTRIES:]
+        latest = self._record.journal.entries[self._entries_seen :]
+        self._entries_seen += len(latest)
         self._steps.update(
             (entry["type"], entry.get("path"), entry.get("event")) for entry in latest
         )

@@ -110,6 +110,9 @@ def test_a_slow_start_is_waited_for_while_it_gets_on(one_install):
     one_install.limits |= SHORT_STALL
     for name in ("a", "b", "c"):
         one_install.loose(f"{name}.ts", sleep(2))
+    # It runs again after /new has loaded the others anew, which is progress too.
+    one_install.loose("d.ts", hook("session_start", sleep(1)))
+    one_install.config(observationPack=False, onlineContextCompact=False)
     result = one_install.json("doctor")
     assert (result.codes("error"), works(result)[FUSION]) == (set(), True)
     assert "Pi is loading" in result.stderr
