@@ -18,8 +18,9 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from solpi_doctor.pi.versions import PI_PACKAGE
+
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
-PI = "@earendil-works/pi-coding-agent"
 _LONG_AGO = datetime(2025, 1, 1, tzinfo=UTC).timestamp()
 PI_VERSIONS = ("0.84.2", "0.85.1", "1.11.0")
 MORE_PI_VERSIONS = ("1.10.0",)
@@ -117,9 +118,11 @@ def warm_node_cache(version: str) -> None:
 
 
 def set_up_pi(version: str) -> None:
-    npm_install(f"pi-{version}", f"{PI}@{version}")
+    npm_install(f"pi-{version}", f"{PI_PACKAGE}@{version}")
     # To the doctor, a failure from before Pi was installed is over. Tests write such a past.
-    os.utime(CACHE / f"pi-{version}" / "node_modules" / PI / "package.json", (_LONG_AGO,) * 2)
+    os.utime(
+        CACHE / f"pi-{version}" / "node_modules" / PI_PACKAGE / "package.json", (_LONG_AGO,) * 2
+    )
     warmed = CACHE / "node-compile-cache" / f"has-pi-{version}"
     if sys.platform == "linux" and not warmed.exists():
         warm_node_cache(version)

@@ -164,7 +164,7 @@ def _file_faults(
     elif models.exists:
         yield from model_files.faults_pi_reported(path, models, registry_error, providers)
     if versions.at_least(version, versions.HAS_MCP):
-        folders = (host.locations.base(scope) for scope in host.scopes(host.trust.headless))
+        folders = host.folders_in_effect
         yield from filter(None, (model_files.mcp_fault(folder, host.drafts) for folder in folders))
 
 

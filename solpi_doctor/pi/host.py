@@ -40,6 +40,11 @@ class Host:
         return [self.files[scope] for scope in self.scopes(self.trust.headless)]
 
     @property
+    def folders_in_effect(self) -> list[str]:
+        """Where those settings lie, with the resources of their scopes."""
+        return [self.locations.base(scope) for scope in self.scopes(self.trust.headless)]
+
+    @property
     def npm_command(self) -> list[str] | None:
         files = self.files_in_effect
         named = (

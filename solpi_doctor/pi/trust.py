@@ -12,6 +12,7 @@ from solpi_doctor.system.files import upwards
 from solpi_doctor.system.json.file import JsonFile, JsonProblem
 from solpi_doctor.system.model import Frozen
 
+TRUST_STORE = "trust.json"
 SKILLS_FOLDER = os.path.join(".agents", "skills")
 # Pi renames `commands` to `prompts` before it looks.
 _GUARDED = (
@@ -38,7 +39,7 @@ class Trust(Frozen):
 
 
 def store_path(locations: Locations) -> str:
-    return os.path.join(locations.agent_dir, "trust.json")
+    return os.path.join(locations.agent_dir, TRUST_STORE)
 
 
 def decide_trust(

@@ -14,7 +14,7 @@ from solpi_doctor.pi.locations import pi_path
 from solpi_doctor.pi.manifest import text_at, texts_at
 from solpi_doctor.pi.model_files import MCP
 from solpi_doctor.pi.packages import ListedPackage, Scope
-from solpi_doctor.pi.trust import SKILLS_FOLDER
+from solpi_doctor.pi.trust import SKILLS_FOLDER, TRUST_STORE
 from solpi_doctor.stage.credentials import CREDENTIAL_FILES, blanked
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.mcp import staged_mcp
@@ -24,7 +24,7 @@ from solpi_doctor.system.limits import MIB, TooLargeError
 # Extensions keep their settings in Pi's folders, and those can decide which tools they claim.
 _DATA_FILE = re.compile(r"(?i)(?!package(-lock)?\.json$).*\.(json[c5]?|ya?ml|toml|ini|md)")
 PIS_FOLDERS = {"sessions", "npm", "git", "node_modules", "bin", "tmp", "skills", "themes"}
-_WRITTEN_HERE = ("settings.json", "trust.json")
+_WRITTEN_HERE = ("settings.json", TRUST_STORE)
 _DEEPEST = 3
 _MOST_FILES = 500
 LARGEST_COPY = 8 * MIB
@@ -58,7 +58,7 @@ def fill(stage: Stage, host: Host) -> None:
         if (copy := (stage.project_dir if scope == "project" else stage.agent_dir) / MCP).exists():
             _write_json(copy, staged_mcp(host, scope, stage.rules.enforced))
     if trust.saved is not None:
-        _write_json(stage.agent_dir / "trust.json", {str(stage.project): trust.saved})
+        _write_json(stage.agent_dir / TRUST_STORE, {str(stage.project): trust.saved})
 
 
 def shell_settings(host: Host) -> dict[str, str | None]:

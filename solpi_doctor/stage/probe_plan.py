@@ -7,7 +7,7 @@ from typing import Any
 
 from solpi_doctor.pi.host import Host
 from solpi_doctor.pi.inventory import Extension, Inventory
-from solpi_doctor.pi.trust import SKILLS_FOLDER, store_path
+from solpi_doctor.pi.trust import SKILLS_FOLDER, TRUST_STORE, store_path
 from solpi_doctor.stage.contents import PIS_FOLDERS, resources_plan, shell_settings
 from solpi_doctor.stage.control import Control
 from solpi_doctor.stage.credentials import CREDENTIAL_FILES
@@ -28,7 +28,7 @@ def write_plan(
     never_lent = [os.path.join(real.agent_dir, "sessions"), store_path(real)]
     if stage.agent_dir != stage.usual_agent_dir:
         # The usual folder may be that of a second set-up.
-        private = ("sessions", "trust.json", *CREDENTIAL_FILES)
+        private = ("sessions", TRUST_STORE, *CREDENTIAL_FILES)
         never_lent += (os.path.join(real.usual_agent_dir, name) for name in private)
     if real.session_dir_override:
         never_lent.append(real.session_dir_override)

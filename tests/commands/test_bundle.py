@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from jsonschema import validate
 
 from scripts.generate import RELEASED_NAMES
+from solpi_doctor.bundle import thinning
 from solpi_doctor.bundle.facts import BundleFacts
+from solpi_doctor.bundle.reading import read_bundle
 from solpi_doctor.commands import bundle as bundle_command
 from solpi_doctor.commands import from_bundle
 from solpi_doctor.commands.compare import compare_bundles
@@ -73,6 +75,16 @@ def test_a_bundle_gives_the_answers_of_the_machine_that_made_it(doctor, tmp_path
         here, there = doctor.json(command, *where), support.json(command, "--from", bundle)
         assert there.report[key] == here.report[key]
         assert there.codes() == here.codes()
+
+
+def test_bundle_counts_the_objects_that_it_does_not_list(doctor, tmp_path, monkeypatch):
+    monkeypatch.setattr(thinning, "MOST_ALIKE", 1)
+    recording = CAPTURES / "1.10.0" / "observation-pack" / "agent"
+    shutil.copytree(recording, doctor.agent, dirs_exist_ok=True)
+    target = Target(project=CAPTURED_PROJECT, agent_dir=str(doctor.agent), static=True)
+    archive = read_bundle(bundle_command.bundle(target, str(tmp_path / "b.json")).path).archive
+    whole = doctor.json("evidence", "--project", CAPTURED_PROJECT).report["total"]
+    assert len(archive.objects) < archive.total == whole
 
 
 @pytest.mark.parametrize(("below", "folder"), [(".", "--~--"), ("work/app", "--~-work-app--")])

@@ -17,6 +17,7 @@ from solpi_doctor.install.config_facts import ConfigFacts
 from solpi_doctor.install.facts import InstallFacts
 from solpi_doctor.pi.setting_shapes import WrongShape
 from solpi_doctor.pi.settings import BrokenFile
+from solpi_doctor.pi.trust import TRUST_STORE
 from solpi_doctor.solpi.config.file import OCC, REDUCER
 from solpi_doctor.solpi.known_bugs import ASSUMED_KEEP_RECENT, STRANDS_RUN
 from solpi_doctor.system.text import printable
@@ -79,7 +80,7 @@ def broken_file(file: BrokenFile) -> Finding:
         message = f"The doctor did not read {name}: {problem.cause}."
         return INPUT_TOO_LARGE.finding(name, message, location=location)
     effect = (
-        "Pi exits whenever it consults the file." if name == "trust.json" else _EFFECTS[file.effect]
+        "Pi exits whenever it consults the file." if name == TRUST_STORE else _EFFECTS[file.effect]
     )
     message = f"This Pi cannot read {name}: {problem.cause}. {effect}"
     if others := [f"{shape.name} must be {shape.wanted}" for shape in file.shapes[1:]]:

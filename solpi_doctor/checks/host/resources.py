@@ -70,7 +70,7 @@ def _what_is_wrong(facts: InstallFacts, unused: Unused) -> str:
     if unused.cause == "misplaced":
         folder = printable(unused.meant or "")
         return f"Pi does not read {printable(unused.name)}, since it looks in {folder}."
-    if unused.by:
+    if unused.cause == "misdirected" and unused.by:
         who, usual = name_of(facts, unused.by), printable(unused.meant or "")
         return f"{who} does not read {printable(unused.name)}, since it looks only for {usual}."
     if unused.cause == "empty":
@@ -89,7 +89,7 @@ def _remedy(facts: InstallFacts, group: list[Unused]) -> Remedy:
         if first.meant == facts.locations.agent_dir:
             text += " Only PI_CODING_AGENT_DIR gives Pi another folder than ~/.pi/agent."
         return Remedy(text=text)
-    if first.by:
+    if first.cause == "misdirected" and first.by:
         return Remedy(
             text=f"Update {name_of(facts, first.by)}: it must ask Pi's getAgentDir() for the "
             f"folder. Until then, make {printable(first.meant or '')} a link to your file."

@@ -26,7 +26,9 @@ _TURNED_OFF_BY: dict[ResourceKind, str] = {
 
 def dead_links(host: Host) -> Iterator[Unused]:
     paths = {kind: _paths_read(host, kind) for kind in _TURNED_OFF_BY}
-    paths["file"] = (os.path.join(base, name) for base in _bases(host) for name in PIS_FILES)
+    paths["file"] = (
+        os.path.join(base, name) for base in host.folders_in_effect for name in PIS_FILES
+    )
     for kind, read in paths.items():
         for path in read:
             if os.path.islink(path) and not os.path.exists(path):
@@ -42,17 +44,13 @@ def overlooked_skills(host: Host, known: Collection[str]) -> Iterator[Unused]:
             yield Unused(kind="skill", cause="overlooked", name=path, why=why)
 
 
-def _bases(host: Host) -> list[str]:
-    return [host.locations.base(scope) for scope in host.scopes(host.trust.headless)]
-
-
 def _paths_read(host: Host, kind: ResourceKind) -> Iterator[str]:
     """None where the user has limited this kind."""
     key = f"{kind}s"
     entries = (entry for file in host.files_in_effect for entry in texts_at(file.values, key) or ())
     if any(map(is_override, entries)) or _TURNED_OFF_BY[kind] in host.flags.forwarded():
         return
-    bases = _bases(host)
+    bases = host.folders_in_effect
     if kind == "skill":
         bases.append(os.path.join(host.locations.home, ".agents"))
     for base in bases:
