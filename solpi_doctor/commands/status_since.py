@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
-from itertools import chain
 from typing import Self
 
 from solpi_doctor.checks.diagnosis import diagnose
@@ -41,6 +40,8 @@ from solpi_doctor.system.moments import past_moment
 from solpi_doctor.system.parallel import in_processes
 
 __all__ = ["status_since"]
+
+_BATCHES = 64
 
 
 @dataclass
@@ -93,8 +94,8 @@ class _Totals:
         return None if (key, None) in self.ran or not self.ran else False
 
 
-# A session's totals by day, and what it cost.
-_Read = tuple[list[tuple[str, _Totals]], Spending]
+# Some sessions' totals by day, and what they cost.
+_Read = tuple[dict[str, _Totals], Spending]
 
 
 def status_since(
@@ -107,8 +108,8 @@ def status_since(
     locations = install.locations
     logs = find_sessions(locations, session, all_projects=all_projects)
     recent = [log for log in reversed(logs) if (log.updated or since) >= since]
-    work = partial(_read_family, install=install, since=since)
-    with in_processes(work, families(recent)) as results:
+    work = partial(_read_batch, install=install, since=since)
+    with in_processes(work, _batches(families(recent))) as results:
         whole, days, spent = _added_up(results)
     costs = cost_fields(Spending.of(spent, locations.agent_dir), install.config)
     if install.with_solpi is False:
@@ -137,25 +138,30 @@ def status_since(
     )
 
 
-def _read_family(family: Family, install: InstallGlance, since: str) -> list[_Read]:
-    def totals(activity: SessionActivity) -> _Totals:
-        return _Totals.of(install.fix.confirm(activity), install.enabled.answers)
-
-    return [
-        ([(day, totals(activity)) for day, activity in days], spending)
-        for days, spending in read_period(family, install.locations.agent_dir, since)
-    ]
+def _batches(found: Sequence[Family]) -> list[Sequence[Family]]:
+    """A worker adds up a batch itself, since to pass on each session costs a tenth of its time."""
+    size = len(found) // _BATCHES + 1
+    return [found[start : start + size] for start in range(0, len(found), size)]
 
 
-def _added_up(
-    results: Iterable[Sequence[_Read]],
-) -> tuple[_Totals, dict[str, _Totals], list[Spending]]:
-    """The whole, each day in order, and what each session cost."""
+def _read_batch(batch: Sequence[Family], install: InstallGlance, since: str) -> _Read:
     days: defaultdict[str, _Totals] = defaultdict(_Totals)
     spent = []
-    for its_days, spending in chain.from_iterable(results):
+    for family in batch:
+        for its_days, spending in read_period(family, install.locations.agent_dir, since):
+            spent.append(spending)
+            for day, activity in its_days:
+                days[day].add(_Totals.of(install.fix.confirm(activity), install.enabled.answers))
+    return days, Spending.of(spent, install.locations.agent_dir)
+
+
+def _added_up(results: Iterable[_Read]) -> tuple[_Totals, dict[str, _Totals], list[Spending]]:
+    """The whole, each day in order, and what each batch cost."""
+    days: defaultdict[str, _Totals] = defaultdict(_Totals)
+    spent = []
+    for its_days, spending in results:
         spent.append(spending)
-        for day, totals in its_days:
+        for day, totals in its_days.items():
             days[day].add(totals)
     in_order, whole = dict(sorted(days.items())), _Totals()
     for totals in in_order.values():

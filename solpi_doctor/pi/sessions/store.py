@@ -168,10 +168,18 @@ def _last_active(path: str) -> str | None:
     """The time of the last entry, which outlives copying; else the file's own."""
     with suppress(OSError), open_regular(path) as stream:
         stream.seek(max(0, os.fstat(stream.fileno()).st_size - _TAIL_BYTES))
-        for line in reversed(stream.read(_TAIL_BYTES).split(b"\n")):
+        for line in _lines_backwards(stream.read(_TAIL_BYTES)):
             with suppress(ValueError, TooLargeError):
                 if time := time_of(parse_entry(line)):
                     return time
     with suppress(OSError, OverflowError, ValueError):
         return f"{datetime.fromtimestamp(os.stat(path).st_mtime, UTC):%Y-%m-%dT%H:%M:%S}.000Z"
     return None
+
+
+def _lines_backwards(data: bytes) -> Iterator[bytes]:
+    end = len(data)
+    while end:
+        start = data.rfind(b"\n", 0, end - 1) + 1
+        yield data[start:end]
+        end = start
