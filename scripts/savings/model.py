@@ -98,9 +98,17 @@ class Player:
         if "call update_plan with a fresh plan" in texts[-1]:
             return self._plan()
         while self.left:
+            if self.left[0].kind == "edit":
+                self._drop_what_cannot_follow(offered)
             if reply := self._reply_for(self.left.pop(0), offered, texts):
                 return reply
         return {"content": "Nothing is left to do."}
+
+    def _drop_what_cannot_follow(self, offered: dict) -> None:
+        """A step whose tool is not offered does not part an edit from the command after it."""
+        tools = {"plan": "update_plan", "recall": "obs_recall"}
+        while (tool := tools.get(self.left[1].kind)) and tool not in offered:
+            del self.left[1]
 
     def _reply_for(self, action: Action, offered: dict, texts: list[str]) -> dict | None:
         change = {"path": f"out/{action.file}", "content": action.text}

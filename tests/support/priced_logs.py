@@ -33,7 +33,7 @@ class PricedLog(Log):
 
     def reduced(self, tokens, model="small"):
         """A test run whose log of this many tokens became a receipt of 500."""
-        call_id, usage = f"c{self.count}", {"input": tokens + 380, "output": 200}
+        call_id, usage = f"c{self.count}", {"input": tokens + 410, "output": 200}
         self.reply((call_id, "bash", {"command": "pytest"}))
         self.journal("candidate", toolCallId=call_id, sourceBytes=4 * tokens, sourceLines=100)
         self.journal("provider_response", provider="mock", model=model, usage=usage)

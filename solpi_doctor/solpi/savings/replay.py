@@ -68,7 +68,7 @@ class Replay:
         unchanged, lost, cached = context.seen, 0.0, context.cached
         if context.twice:
             if self._is_as_logged and context.before_twice * cached >= 1:
-                turn.spared = turn.cache_read / (context.before_twice * cached)
+                turn.spared = (turn.cache_read / cached + turn.tail) / context.before_twice
             unchanged, lost = context.pack(turn.spared)
         context.send(size)
         if turn.is_counted:
@@ -76,6 +76,8 @@ class Replay:
             discount = (uncached_price - read_price) * cached
             if unchanged > size:
                 unchanged = size
+            if unchanged > turn.tail:
+                unchanged -= turn.tail
             self.cost += size * uncached_price - unchanged * discount + turn.output * output_price
             self.tokens += size + turn.output
             self.requests += 1

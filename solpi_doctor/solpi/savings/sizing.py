@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from statistics import fmean
 
 from solpi_doctor.solpi.activity.event import Event
 from solpi_doctor.solpi.activity.outcome import Outcome
@@ -27,9 +28,11 @@ _MEASURABLE_CHARS = 400
 # What Pi shows of a command's output.
 _SHOWN_BYTES, _SHOWN_LINES = 50 * 1024, 2000
 _PLACEHOLDER_CHARS = 1350
-_REDUCER_PROMPT_TOKENS = 380
+_REDUCER_PROMPT_TOKENS = 410
 # With three or four quotes, each of which has a hash.
-_RECEIPT_TOKENS, _REDUCER_REPLY_TOKENS = 650.0, 220
+_RECEIPT_TOKENS, _REDUCER_REPLY_TOKENS = 620.0, 215
+# OpenAI caches whole blocks of this many tokens, so a shorter miss does not grow with the context.
+_CACHE_BLOCK = 128
 _CACHE_LIFE = timedelta(minutes=5)
 # The results that alone make a request a mechanism's own.
 _OWNERS: dict[int, int] = {Came.RECALL: PACK, Came.PLAN: OCC}
@@ -53,6 +56,7 @@ class Sizer:
         self._packed: list[float] = []
         self._measured_tokens, self._measured_chars = _USUAL_RATE, 1
         self._sent_again = self._read_again = 0.0
+        self._tails: list[float] = []
         self._unclear: list[Turn] = []
         self._reduced = self._receipts = 0.0
 
@@ -64,8 +68,9 @@ class Sizer:
                 self._go_on(request, requests[request.gap.since])
             self._turn_of.append(len(self._turns) - 1)
         usual = self._read_again / self._sent_again if self._sent_again else self._any_cache()
+        usual_tail = fmean(self._tails or [0])
         for turn in self._unclear:
-            turn.cached = usual
+            turn.cached, turn.tail = usual, usual_tail
         return Conversation(
             self._turns,
             self._config,
@@ -98,12 +103,7 @@ class Sizer:
             if request.cache_read or not _has_paused(request, before):
                 self._unclear.append(turn)
         else:
-            sent_again = min(before.prompt, request.prompt)
-            read_again = min(request.cache_read, sent_again)
-            turn.cached = read_again / sent_again
-            if not gap.came & Came.PROMPT:
-                self._sent_again += sent_again
-                self._read_again += read_again
+            self._measure_cache(turn, request, before)
         if gap.compaction:
             self._cut(turn, gap)
         if gap.came & Came.FUSED_COMMAND:
@@ -112,6 +112,17 @@ class Sizer:
             turn.barred_by = FUSION
             self._acting |= FUSION
         self._turns.append(turn)
+
+    def _measure_cache(self, turn: Turn, request: Request, before: Request) -> None:
+        sent_again = min(before.prompt, request.prompt)
+        read_again = min(request.cache_read, sent_again)
+        if read_again and sent_again - read_again < _CACHE_BLOCK:
+            turn.tail, read_again = sent_again - read_again, sent_again
+            self._tails.append(turn.tail)
+        turn.cached = read_again / sent_again
+        if not request.gap.came & Came.PROMPT:
+            self._sent_again += sent_again
+            self._read_again += read_again
 
     def _turn(self, request: Request, parent: int, added: float) -> Turn:
         prices = self._prices.get(request.model, _NO_PRICES)

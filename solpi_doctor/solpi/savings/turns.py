@@ -41,7 +41,8 @@ class Turn(Struct, gc=False):
     """Text joins the context, and then a request is made, unless the config does without it.
 
     `cached` is the share of an unchanged start that the provider still had. `spared` scales that
-    where a placeholder changed the start. `prompt` and `cache_read` are as the log has them.
+    where a placeholder changed the start. `tail` is the end of that start which fills no block of
+    the cache. `prompt` and `cache_read` are as the log has them.
     """
 
     parent: int
@@ -57,6 +58,7 @@ class Turn(Struct, gc=False):
     needs: int = 0
     barred_by: int = 0
     spared: float = 1.0
+    tail: float = 0.0
 
 
 class Conversation(Struct):

@@ -56,6 +56,16 @@ def test_packing_keeps_out_cheap_reads_and_pays_for_the_prefix_again(tmp_path, l
     assert found.net == approx(found.saved - found.spent)
 
 
+def test_a_cache_that_keeps_whole_blocks_misses_no_more_of_a_larger_context(tmp_path):
+    log = PricedLog(tmp_path)
+    log.reduced(12_000)
+    for _ in range(10):
+        log.cached -= 100
+        log.read(200)
+    found = account(log, "evidencePreservingReducer")
+    assert found.saved == approx((12_000 - 500) * (WRITE + 9 * READ), rel=0.005)
+
+
 def test_without_a_cache_what_is_kept_out_has_its_full_price(tmp_path):
     log = PricedLog(tmp_path)
     for tokens in (11_000, *[200] * 5):
