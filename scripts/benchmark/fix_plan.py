@@ -14,7 +14,8 @@ from pathlib import Path
 from scripts.benchmark.paired import DOCTOR, Bench
 from tests.support.install import LATER_STAND_IN, NEWEST_PI, Install
 
-ROUNDS = 3
+# Both of the rivals for `subagent` guard something, so a plan must be told which to keep.
+FIX_PLAN = [DOCTOR, "fix-plan", "--keep", "pi-subagents"]
 
 
 def main(*folders: str) -> None:
@@ -27,12 +28,12 @@ def main(*folders: str) -> None:
         unfiltered = (entry if isinstance(entry, str) else entry["source"] for entry in listed)
         packages = [*map(os.path.abspath, folders), *unfiltered]
         install.settings(packages=packages)
-        bench = Bench(install.project, install.env, ROUNDS)
-        bench.run([DOCTOR, "fix-plan", "--out", fix])
+        bench = Bench(install.project, install.env)
+        bench.run([*FIX_PLAN, "--out", fix])
         # Pi's own start is timed on the cured install, since it refuses to start on the other.
         start = f"patch -sp1 -d / -i {fix} && pi --offline --mode rpc && patch -Rsp1 -d / -i {fix}"
         name = f"fix-plan with {len(packages) - 1} packages, against Pi's own start"
-        bench.compare(name, [DOCTOR, "fix-plan"], [["sh", "-c", start]], 8.0)
+        bench.compare(name, FIX_PLAN, [["sh", "-c", start]], 8.0)
 
 
 if __name__ == "__main__":

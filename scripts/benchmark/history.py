@@ -13,7 +13,8 @@ from tests.support.install import SOUND_PI, Install
 from tests.support.session_logs import Log
 
 DAYS, SESSIONS_A_DAY, PROMPTS, CALLS_A_PROMPT = 30, 4, 5, 8
-ROUNDS = 7
+# One pair can be off by twice the margin that is in question.
+ROUNDS = 31
 _OUTPUT = "a line of the file that was read, or of what a command printed\n" * 60
 _COST = dict.fromkeys(("input", "output", "cacheRead", "cacheWrite", "total"), 0)
 
@@ -38,16 +39,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         install = Install(Path(scratch), SOUND_PI)
         install.pi("--mode", "rpc", cold=True)
-        agents = {"none": shutil.copytree(install.agent, install.root / "none")}
-        _session(install, 0)
-        agents["only the latest"] = shutil.copytree(install.agent, install.root / "latest")
-        for number in range(1, DAYS * SESSIONS_A_DAY):
+        without = shutil.copytree(install.agent, install.root / "none")
+        for number in range(DAYS * SESSIONS_A_DAY):
             _session(install, number)
-        for counts_cpu in (False, True):
-            bench = Bench(install.project, install.env, ROUNDS, counts_cpu)
-            for name, agent in agents.items():
-                title = f"doctor with a month of sessions, against {name}{' (CPU)' * counts_cpu}"
-                bench.compare(title, [DOCTOR], [[DOCTOR, "--agent-dir", agent]], 1.1)
+        Bench(install.project, install.env, ROUNDS).compare(
+            "doctor with a month of sessions, against none",
+            [DOCTOR],
+            [[DOCTOR, "--agent-dir", without]],
+            1.1,
+        )
 
 
 if __name__ == "__main__":

@@ -11,9 +11,8 @@ import tempfile
 from pathlib import Path
 
 from scripts.benchmark.paired import DOCTOR, Bench, Command
-from tests.support.install import PI_VERSIONS, SOLPI, SOUND_PI, Install
+from tests.support.install import NEWEST_PI, SOLPI, SOUND_PI, Install
 
-ROUNDS = 9
 USUAL_PACKAGES = 10
 
 
@@ -40,7 +39,7 @@ def manual_routine(install: Install) -> list[Command]:
 
 def compare_on(install: Install) -> None:
     del install.env["NODE_COMPILE_CACHE"]
-    bench, manual = Bench(install.project, install.env, ROUNDS), manual_routine(install)
+    bench, manual = Bench(install.project, install.env), manual_routine(install)
     on = f"on Pi {install.version}"
     status = int(install.has_false_success)
     bench.compare(f"doctor {on}, Pi never started before", [DOCTOR], manual, 1.0, status)
@@ -57,7 +56,7 @@ def compare_config(install: Install) -> None:
     config = install.agent / "sol-pi.json"
     schema = Path(__file__).parents[2] / "schemas" / "sol-pi.v1.schema.json"
     peer = [Path(sys.executable).with_name("check-jsonschema"), "--schemafile", schema, config]
-    bench = Bench(install.project, install.env, ROUNDS)
+    bench = Bench(install.project, install.env)
     for words in (["--config", config], []):
         name = f"check-config{' --config' * bool(words)}, against check-jsonschema"
         bench.compare(name, [DOCTOR, "check-config", *words], [peer], 1.2)
@@ -79,8 +78,7 @@ def compare_packages(install: Install) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for version in PI_VERSIONS:
-            compare_on(Install(Path(scratch, version), version))
+        compare_on(Install(Path(scratch, "newest"), NEWEST_PI))
         install = Install(Path(scratch, "others"), SOUND_PI)
         compare_config(install)
         compare_packages(install)

@@ -19,7 +19,7 @@ def main() -> None:
         install = Install(Path(scratch), NEWEST_PI, solpi)
         install.real_packages()
         del install.env["NODE_COMPILE_CACHE"]
-        bench, pi = Bench(install.project, install.env), ["pi", "--offline", "--mode", "rpc"]
+        bench, pi = Bench(install.project, install.env, 5), ["pi", "--offline", "--mode", "rpc"]
         install.config(evidencePreservingReducer=True)
         # Some packages load, and so compile, more code once Pi has been up for a while.
         with install.running_pi(cold=True):

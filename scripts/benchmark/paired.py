@@ -20,9 +20,7 @@ class Bench:
 
     cwd: Path
     env: Mapping[str, str]
-    rounds: int = 5
-    # The processor's time, of the command and its children, in place of the clock's.
-    counts_cpu: bool = False
+    rounds: int = 3
 
     def run(self, command: Command, status: int = 0) -> tuple[float, float]:
         """Seconds, and the peak MB of the largest process."""
@@ -33,10 +31,7 @@ class Bench:
         process.returncode = os.waitstatus_to_exitcode(wait_status)
         if process.returncode != status:
             raise SystemExit(f"{command} exited {process.returncode}, not {status}")
-        seconds = (
-            usage.ru_utime + usage.ru_stime if self.counts_cpu else time.perf_counter() - start
-        )
-        return seconds, usage.ru_maxrss / 1000
+        return time.perf_counter() - start, usage.ru_maxrss / 1000
 
     def compare(
         self,
@@ -47,6 +42,8 @@ class Bench:
         status: int = 0,
     ) -> None:
         """Print the median ratio of `ours` to the `peer` commands run in a row."""
+        # Writing a fresh input to disk would take the second core, which few peers use.
+        os.sync()
         pairs = [
             (self.run(ours, status), sum(self.run(command)[0] for command in peer))
             for _ in range(self.rounds + 1)
