@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -37,7 +38,18 @@ def _skip_if_it_needs_pi(request, monkeypatch):
         monkeypatch.setattr(Install, "__init__", lambda *_: pytest.skip("Needs Pi"))
 
 
+def _leave_unsampled_cases_to_full(items):
+    seen = Counter()
+    for one in items:
+        if (sampled := one.get_closest_marker("sampled")) and not one.get_closest_marker("full"):
+            if seen[one.function] % sampled.args[0]:
+                one.add_marker("full")
+            seen[one.function] += 1
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    _leave_unsampled_cases_to_full(items)
     # The longest tests go first, so that no core waits for them at the end.
     items.sort(key=lambda one: one.path.name not in _LONGEST)
     if "full" not in config.option.markexpr:

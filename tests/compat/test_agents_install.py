@@ -32,6 +32,7 @@ def follow(install, scope):
 
 
 @pytest.mark.parametrize("scope", ["user", full("project")])
+@pytest.mark.full
 def test_the_procedure_installs_upgrades_and_rolls_back(one_install, scope):
     run = follow(one_install, scope)
     assert run.returncode == 0, run.stdout + run.stderr

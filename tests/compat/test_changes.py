@@ -240,6 +240,7 @@ def test_no_kind_of_change_is_left_out():
 
 
 @pytest.mark.parametrize(("name", "is_static"), RUNS)
+@pytest.mark.sampled(2)
 def test_a_tried_change_gives_the_facts_of_the_real_one(one_install, name, is_static):
     steps = CASES[name][1](one_install)
     change = next(steps)

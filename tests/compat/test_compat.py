@@ -154,6 +154,7 @@ def test_a_fetch_uses_the_users_registry_runs_no_script_and_leaves_nothing(one_i
     assert "solpi-doctor-" not in result.stdout
 
 
+@pytest.mark.full
 def test_advice_is_for_the_users_own_pi_and_not_for_a_fetched_copy(one_install):
     install, cache = without_solpi(one_install), one_install.root / "cache"
     cache.mkdir()

@@ -131,6 +131,7 @@ def test_a_real_fault_behind_one_of_the_stages_is_told_in_its_own_words(keyed):
     ],
     ids=["throws", "exits", "hangs"],
 )
+@pytest.mark.sampled(2)
 def test_each_way_to_fail_at_the_start_has_a_control(keyed, body, told):
     keyed.limits |= SHORT_STALL
     keyed.loose("keyed.ts", body)

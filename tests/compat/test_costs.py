@@ -66,6 +66,7 @@ def test_pi_answers_and_stays_with_a_leaky_one(one_install, name):
     assert (ended.stdout.strip(), ended.stderr.strip()) == ("DONE", "still here")
 
 
+@pytest.mark.full
 def test_a_wait_is_slow_even_where_nothing_was_compiled_before(one_install):
     write(one_install.agent / "extensions/loads.ts", wait(5000) + extension(""))
     one_install.loose("quick.ts", at_start(wait(100)))

@@ -233,6 +233,7 @@ def test_a_guilty_pair(one_install):
     assert (result.report["proved"], len(step["changes"])) == (True, 1)
 
 
+@pytest.mark.full
 def test_a_failed_trial_that_no_mark_explains(one_install):
     """The guilty extension puts a file where SoL-Pi's folder belongs, and alters no event."""
     path = "ctx.sessionManager.getSessionDir() + '/sol-pi'"

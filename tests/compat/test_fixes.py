@@ -43,6 +43,7 @@ def error_ids(findings):
 
 
 @pytest.mark.parametrize("name", [name if name in USUAL else full(name) for name in FAULTY])
+@pytest.mark.sampled(3)
 def test_the_plan_and_the_commands_do_what_they_say(tmp_path, name):
     install, flags = seeded(tmp_path / "user", name)
     strict = [] if FAULTS[name].errors else ["--strict"]

@@ -29,6 +29,7 @@ def works(result):
 
 
 @pytest.mark.parametrize("name", [name if name in SOME_FAULTS else full(name) for name in FAULTS])
+@pytest.mark.sampled(2)
 def test_a_seeded_fault_gets_the_same_errors(name, tmp_path):
     install, flags = seeded(name, tmp_path)
     fault, result = FAULTS[name], without_kernel(install, *flags)

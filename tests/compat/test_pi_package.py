@@ -292,6 +292,7 @@ def test_without_a_log_the_line_says_what_is_on_and_no_other_session_is_shown(in
         full("echo '{}'; exec sleep 60", "gave no report"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_a_missing_or_failing_command_is_told_once_and_pi_carries_on(inside, script, told):
     shutil.rmtree(inside.root / "bin")
     if script:

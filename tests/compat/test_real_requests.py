@@ -67,6 +67,7 @@ def seen_by_the_doctor(install):
     ("api", "version"),
     [*((api, SOUND_PI) for api in APIS), *(full(api, NEWEST_PI) for api in APIS)],
 )
+@pytest.mark.sampled(3)
 def test_the_doctor_sees_what_a_server_gets(tmp_path, api, version):
     install = Install(tmp_path, version)
     skill(install.agent / "skills", "draw")

@@ -82,6 +82,7 @@ def test_the_false_success_goes_away_with_its_fix(tmp_path):
         (OCC, "triggerTurn: true", "triggerTurn: false", "OCC_NOT_RESUMED"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_a_broken_mechanism_is_noticed(tmp_path, mechanism, old, new, code):
     install = Install(tmp_path, SOUND_PI, STAND_IN)
     write(install.agent / "sol-pi.json", {"version": 1, mechanism: True})

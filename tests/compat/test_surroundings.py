@@ -16,6 +16,7 @@ UNVERIFIED = "TOOL_SURFACE_UNVERIFIED"
 RESTART = "CONFIG_RESTART_REQUIRED"
 
 
+@pytest.mark.full
 def test_eight_doctors_beside_a_running_pi(one_install):
     with one_install.running_pi() as pi, ThreadPoolExecutor(8) as pool:
         before = snapshot(one_install.project)

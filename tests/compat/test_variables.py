@@ -70,6 +70,7 @@ def test_harmless_values_are_quiet(one_install):
     ],
     ids=["reads", "writes", "runs"],
 )
+@pytest.mark.sampled(2)
 def test_a_preload_that_only_the_stage_stops_is_not_blamed(one_install, body, codes):
     write(one_install.project / "hook.js", body)
     write(one_install.home / ".hookrc", "")

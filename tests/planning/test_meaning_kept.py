@@ -157,12 +157,14 @@ def check_plan(install, settings, config):
 
 
 @pytest.mark.parametrize("keys", list(leaves(SETTINGS)), ids=str)
+@pytest.mark.sampled(3)
 def test_each_mistyped_setting(install, keys):
     for mistake in MISTAKES:
         check_plan(install, mistyped(SETTINGS, keys, mistake), CONFIG)
 
 
 @pytest.mark.parametrize("key", CONFIG)
+@pytest.mark.sampled(4)
 def test_each_mistyped_config_key(install, key):
     for mistake in (*MISTAKES, *TYPOS):
         check_plan(install, SETTINGS, mistyped(CONFIG, [key], mistake))

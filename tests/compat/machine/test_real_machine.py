@@ -91,6 +91,7 @@ def link_to_another_disk(install):
         (link_to_another_disk, None),
     ],
 )
+@pytest.mark.sampled(3)
 def test_the_real_session_folder(sound, seed, cause, with_pi):
     flags = seed(sound) or []
     result = sound.json("doctor", "--static", "--", *flags, **AS_USER)
@@ -155,6 +156,7 @@ def test_solpis_folder_among_the_sessions(sound, model, is_a_file):
     ],
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
 )
+@pytest.mark.sampled(2)
 def test_a_setting_that_harms_pi_and_its_cure(newest, model, cure, values, effect, with_pi):
     newest.settings(**values)
     # The cure keeps the proxy, which does not exist.
@@ -233,6 +235,7 @@ def test_shell_path(sound, model, cure, shell, state, with_pi):
         ("#!/bin/sh\nexit 1\n", "warning"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_a_shell_that_is_there_and_cannot_run(sound, model, program, severity):
     shell = write(sound.home / "shell", program or "")
     shell.chmod(0o700)
@@ -309,6 +312,7 @@ def tools_sent(model):
         (NEWEST_PI, ["read"], None, ["--tools", "*it*,?ash"]),
     ],
 )
+@pytest.mark.sampled(3)
 def test_the_tools_that_settings_and_flags_leave(tmp_path, model, version, users, projects, flags):
     install = Install(tmp_path, version)
     use_model(install, model)

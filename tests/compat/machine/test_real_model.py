@@ -35,6 +35,7 @@ def model_called(install, model, *flags):
         full("", None),
     ],
 )
+@pytest.mark.sampled(2)
 def test_auth_json(sound, text, line, with_pi):
     write(sound.agent / "auth.json", text.replace("SECRET", SECRET))
     result = diagnosed(sound)
@@ -147,6 +148,7 @@ def test_a_virtual_model_that_an_extension_routes(newest, model):
         ({}, {"api": "openai"}, "api that Pi does not know", None),
     ],
 )
+@pytest.mark.sampled(2)
 def test_the_default_model(sound, model, settings, provider, said, called, with_pi):
     use_model(sound, model, models=[{"id": "small"}, {"id": "large"}], **provider)
     sound.settings(**settings)
@@ -178,6 +180,7 @@ def test_no_login_at_all_is_info(one_install):
         full("--provider local --model not-listed", True),
     ],
 )
+@pytest.mark.sampled(2)
 def test_model_flags(newest, flags, starts, with_pi):
     assert not with_pi or ask_pi(newest, *flags.split()).answered == starts
     result = diagnosed(newest, *flags.split())
@@ -185,6 +188,7 @@ def test_model_flags(newest, flags, starts, with_pi):
     assert result.status == (not starts)
 
 
+@pytest.mark.full
 def test_extensions_see_the_flags_model_and_its_api(sound, model):
     models = [{"id": "small"}, {"id": "large", "api": "openai-responses"}]
     use_model(sound, model, models=models)
