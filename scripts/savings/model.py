@@ -81,7 +81,8 @@ class Player:
     def answer(self, request: dict) -> tuple[dict, Counter[str]]:
         texts = [_text(message) for message in request["messages"]]
         if tools := request.get("tools"):
-            usage = Counter(self.cache.take([json.dumps(tools), *texts]))
+            as_sent = json.dumps(tools, separators=(",", ":"))
+            usage = Counter(self.cache.take([as_sent, *texts]))
             offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in tools}
             reply = self._next_reply(offered, texts)
         else:

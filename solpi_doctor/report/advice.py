@@ -77,8 +77,10 @@ def _present(spending: Spending, now: dict[str, Any] | None) -> int:
 
 
 def _undecidable(spending: Spending, valuation: Valuation) -> int:
-    account = spending.on.get(REDUCER)
-    return BITS[REDUCER] if account and valuation.hangs_on_a_price(REDUCER, account) else 0
+    if account := spending.on.get(REDUCER):
+        return BITS[REDUCER] * valuation.hangs_on_a_price(REDUCER, account)
+    least, most = valuation.only_a_range(spending.off[REDUCER]) or (0, 0)
+    return BITS[REDUCER] * (least < 0 < most)
 
 
 def _route(spending: Spending, now: dict[str, Any] | None) -> dict[str, Any]:

@@ -11,6 +11,9 @@ from solpi_doctor.solpi.savings.outlay import Account, Outlay
 from solpi_doctor.solpi.savings.spending import Spending
 from solpi_doctor.system.model import Frozen
 
+# One figure is given only if its doubt is within one of these, as a share of itself or of the bill.
+_DOUBT_OF_NET, _DOUBT_OF_BILL = 0.15, 0.01
+
 
 class Figures(Frozen):
     """Estimates, in dollars and in tokens of any kind. `share` is the net over the bill, in the
@@ -39,6 +42,8 @@ class Savings(Figures):
 
     basis: Literal["ran", "would_have", "unknown"]
     would_have: Figures | None = None
+    # In place of figures for the sessions without it: the range of its net, over the bill.
+    share_between: tuple[float, float] | None = None
     # It shows a loss, which a cheaper reducer's model would turn into a gain.
     may_be_a_gain: bool = False
 
@@ -72,6 +77,13 @@ class Valuation:
         is_assumed = key == REDUCER and self.usage.unit == "money" and not self.is_reducer_priced
         net = account.saved.less(account.spent)
         return is_assumed and self.value(net) < 0 < net.cost
+
+    def only_a_range(self, account: Account) -> tuple[float, float] | None:
+        """The least and the most of its net over the bill, where no one figure would be close."""
+        net, doubt = self.value(account.saved.less(account.spent)), self.value(account.doubt)
+        if not self.bill or doubt <= max(_DOUBT_OF_NET * abs(net), _DOUBT_OF_BILL * self.bill):
+            return None
+        return round((net - doubt) / self.bill, 6), round((net + doubt) / self.bill, 6)
 
     def together(self, spending: Spending) -> Figures:
         """The net of all that ran. It is not the sum of their nets, since they overlap."""
@@ -108,11 +120,17 @@ def savings_of(spending: Spending, valuation: Valuation) -> dict[str, Savings]:
 
 
 def _savings(key: str, spending: Spending, valuation: Valuation) -> Savings:
-    on, off = (
-        valuation.figures(key, accounts[key]) if key in accounts else None
-        for accounts in (spending.on, spending.off)
-    )
+    on, off = spending.on.get(key), spending.off.get(key)
+    between = off and valuation.only_a_range(off)
+    would_have = valuation.figures(key, off) if off and not between else None
     if on:
-        may_be_a_gain = valuation.hangs_on_a_price(key, spending.on[key])
-        return Savings(**on.model_dump(), basis="ran", would_have=off, may_be_a_gain=may_be_a_gain)
-    return Savings(**off.model_dump(), basis="would_have") if off else Savings(basis="unknown")
+        return Savings(
+            **valuation.figures(key, on).model_dump(),
+            basis="ran",
+            would_have=would_have,
+            share_between=between,
+            may_be_a_gain=valuation.hangs_on_a_price(key, on),
+        )
+    if would_have:
+        return Savings(**would_have.model_dump(), basis="would_have")
+    return Savings(basis="unknown", share_between=between)

@@ -87,6 +87,12 @@ def _notes(report: StatusReport, usage: Usage) -> Iterator[str]:
             yield "A cached token counts like any other, so a lost cache does not show."
         elif any(account.net_is_at_least for account in savings.values()):
             yield "The reducer's model has no price in the logs, and is priced like yours."
+        if between := savings[REDUCER].share_between:
+            least, most = map(signed_percent, between)
+            yield (
+                f"Where it did not run, the reducer's net would have been {least} to {most} of "
+                "the bill, depending on the size of its receipts."
+            )
         if savings[OCC].basis == "unknown":
             yield "What OCC would do, a log without it cannot tell."
     if report.sessions_too_long:

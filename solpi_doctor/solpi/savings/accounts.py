@@ -18,6 +18,8 @@ _DECLARED = {FUSION: 920, PACK: 400, REDUCER: 0, OCC: 1490}
 _DECLARED_BY_CONFIG = [
     sum(chars for bit, chars in _DECLARED.items() if config & bit) for config in CONFIGS
 ]
+# A receipt with one quote, or with six, differs this much from the one that is assumed.
+_RECEIPTS_VARY_BY = 1 / 3
 
 
 class Accountant:
@@ -86,7 +88,12 @@ class Accountant:
         own = self._conversation.config
         without, with_it = self._outlay(own & ~bit), self._outlay(own | bit)
         spent = self._spent(bit, self._replay(own | bit))
-        return Account(1, without.less(with_it).plus(spent), spent)
+        doubt = self._doubt_of_receipts() if bit == REDUCER & ~own else Outlay()
+        return Account(1, without.less(with_it).plus(spent), spent, doubt)
+
+    def _doubt_of_receipts(self) -> Outlay:
+        whole = Outlay(*self._own_turns(REDUCER), reducer_output=self._conversation.receipts)
+        return Outlay._make(figure * _RECEIPTS_VARY_BY for figure in whole)
 
     def _spent(self, bit: int, played: Replay) -> Outlay:
         if bit == REDUCER:

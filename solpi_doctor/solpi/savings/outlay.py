@@ -34,10 +34,12 @@ class Outlay(NamedTuple):
 
 
 class Account(NamedTuple):
+    """`doubt` is how far the net would move with what the log cannot show."""
+
     sessions: int = 0
     saved: Outlay = Outlay()
     spent: Outlay = Outlay()
+    doubt: Outlay = Outlay()
 
     def plus(self, other: "Account") -> "Account":
-        sessions = self.sessions + other.sessions
-        return Account(sessions, self.saved.plus(other.saved), self.spent.plus(other.spent))
+        return Account(self.sessions + other.sessions, *map(Outlay.plus, self[1:], other[1:]))

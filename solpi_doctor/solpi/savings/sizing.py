@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from statistics import fmean
 
 from solpi_doctor.solpi.activity.event import Event
 from solpi_doctor.solpi.activity.outcome import Outcome
@@ -56,7 +55,7 @@ class Sizer:
         self._packed: list[float] = []
         self._measured_tokens, self._measured_chars = _USUAL_RATE, 1
         self._sent_again = self._read_again = 0.0
-        self._tails: list[float] = []
+        self._tails, self._tail_tokens = 0, 0.0
         self._unclear: list[Turn] = []
         self._reduced = self._receipts = 0.0
 
@@ -68,7 +67,7 @@ class Sizer:
                 self._go_on(request, requests[request.gap.since])
             self._turn_of.append(len(self._turns) - 1)
         usual = self._read_again / self._sent_again if self._sent_again else self._any_cache()
-        usual_tail = fmean(self._tails or [0])
+        usual_tail = self._tail_tokens / max(self._tails, 1)
         for turn in self._unclear:
             turn.cached, turn.tail = usual, usual_tail
         return Conversation(
@@ -118,7 +117,8 @@ class Sizer:
         read_again = min(request.cache_read, sent_again)
         if read_again and sent_again - read_again < _CACHE_BLOCK:
             turn.tail, read_again = sent_again - read_again, sent_again
-            self._tails.append(turn.tail)
+            self._tails += 1
+            self._tail_tokens += turn.tail
         turn.cached = read_again / sent_again
         if not request.gap.came & Came.PROMPT:
             self._sent_again += sent_again

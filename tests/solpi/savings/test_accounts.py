@@ -3,11 +3,12 @@
 import json
 import random
 import shutil
+from itertools import product
 
 import pytest
 from pytest import approx
 
-from scripts.savings.score import estimate
+from scripts.savings.score import estimate, range_holds
 from solpi_doctor.solpi.savings import meter
 from tests.support.priced_logs import HEAD, INPUT, OUTPUT, READ, REPLY, WRITE, PricedLog
 from tests.support.session_logs import WROTE, Log, session_status
@@ -16,6 +17,7 @@ ALONE = [
     *(f"{name}, {state}" for name in ("Fusion", "Packing", "Reducer") for state in ("on", "off")),
     "OCC, on",
 ]
+A_RANGE = ("14", "Reducer, off")
 # For 1,350 characters, and for the declaration of obs_recall.
 PLACEHOLDER, DECLARED = 337.5, 100
 
@@ -27,12 +29,17 @@ def account(log, key="observationPack"):
 @pytest.mark.parametrize("unit", ["cost", "tokens"])
 @pytest.mark.parametrize(
     ("task", "comparison"),
-    [*((task, name) for task in ("13", "14") for name in ALONE), ("15", "Packing, on")],
+    [case for case in (*product(("13", "14"), ALONE), ("15", "Packing, on")) if case != A_RANGE],
 )
 def test_the_net_is_close_to_the_true_difference(runs, task, comparison, unit):
     found = estimate(runs / task, comparison, unit)
     assert found.is_close
     assert not found.has_wrong_sign
+
+
+def test_a_range_holds_the_true_difference(runs):
+    task, comparison = A_RANGE
+    assert range_holds(runs / task, comparison)
 
 
 def test_a_log_that_was_parted_from_its_ledger_has_the_same_account(runs, tmp_path):
@@ -137,6 +144,40 @@ def test_a_reducer_that_saved_nothing_shows_its_loss(tmp_path):
     found = account(log, "evidencePreservingReducer")
     assert (found.saved_tokens, found.net_tokens, found.net_is_at_least) == (0, -8000, False)
     assert found.net == approx(-7000 * INPUT - 1000 * OUTPUT)
+
+
+def with_builds(log, tokens):
+    for number in range(3):
+        log.call(f"b{number}", "bash", {"command": "pytest"}, "x" * 4 * tokens)
+    log.chat(10)
+    return log
+
+
+def test_a_reducer_whose_receipts_would_decide_gets_a_range_and_no_figure(doctor):
+    log = with_builds(PricedLog.of_project(doctor, "s1"), 1300)
+    found = account(log, "evidencePreservingReducer")
+    least, most = found.share_between
+    assert (found.basis, found.net, found.net_tokens) == ("unknown", None, None)
+    carried = sum(WRITE + later * READ for later in (9, 10, 11))
+    doubt = (620 * carried + 3 * 215 * OUTPUT) / 3
+    assert (most - least) / 2 * session_status(log.path).usage.cost == approx(doubt, rel=0.01)
+    said = " ".join(doctor.run("status", "--since", "2000-01-01").stdout.split())
+    assert f"would have been {least:+.0%} to {most:+.0%} of the bill" in said
+
+
+@pytest.mark.parametrize(("tokens", "is_advised"), [(1200, False), (1600, True)])
+def test_a_range_with_a_gain_and_a_loss_gives_no_advice(doctor, tokens, is_advised):
+    for number in range(5):
+        with_builds(PricedLog.of_project(doctor, f"s{number}"), tokens).chat(40)
+    report = doctor.json("status", "--since", "2000-01-01").report
+    least, most = report["savings"]["evidencePreservingReducer"]["share_between"]
+    assert (least < 0 < most) != is_advised
+    assert report["advice"]["config"]["evidencePreservingReducer"] == is_advised
+
+
+def test_a_reducer_that_would_take_long_logs_gets_a_figure(tmp_path):
+    found = account(with_builds(PricedLog(tmp_path), 12_000), "evidencePreservingReducer")
+    assert (found.basis, found.share_between) == ("would_have", None)
 
 
 def test_occ_that_only_declared_its_tool_is_a_loss_and_occ_that_was_off_is_unknown(tmp_path):
