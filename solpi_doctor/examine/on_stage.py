@@ -4,8 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
-from solpi_doctor.checks.policies import for_doctor
-from solpi_doctor.checks.registry import checks_of
+from solpi_doctor.checks.diagnosis import diagnose
 from solpi_doctor.examine.calls import calls_seen
 from solpi_doctor.examine.corrections import corrected, facts_of_run
 from solpi_doctor.examine.depth import Depth
@@ -33,10 +32,11 @@ def on_stage(files: InstallFiles, depth: Depth) -> InstallFacts:
         reading: list[Future[Callable[[InstallFacts], InstallFacts]]] = []
 
         def read_once() -> None:
-            """While Pi starts, on the other core. The checks are imported there too."""
+            """While Pi starts, on the other core."""
             if not reading:
                 reading.append(meanwhile.submit(read_more_files, files))
-                meanwhile.submit(checks_of, for_doctor(files.facts).subjects)
+                # A first diagnosis is slow, since it loads the checks and all that they use.
+                meanwhile.submit(lambda: diagnose(reading[0].result()(files.facts)))
 
         facts = start_without_suspects(
             files, staged, lambda setup: _play(files, setup, depth, read_once)

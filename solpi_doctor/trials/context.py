@@ -116,8 +116,7 @@ class TrialContext:
 
     def archived(self, object_id: str | None) -> "ObjectFacts | None":
         from solpi_doctor.pi.sessions.store import session_at
-        from solpi_doctor.solpi.archive.gather import gather_evidence
+        from solpi_doctor.solpi.archive.gather import gather_object
 
         logs = (session_at(str(log)) for log in self.stage.sessions.glob("*.jsonl"))
-        objects = (stored for log in logs for stored in gather_evidence(log).objects)
-        return next((stored for stored in objects if stored.id == object_id), None)
+        return next(filter(None, (gather_object(log, object_id or "") for log in logs)), None)

@@ -6,12 +6,13 @@ from functools import partial
 from typing import TypeVar
 
 from solpi_doctor.pi.sessions.store import SessionFile
-from solpi_doctor.solpi.archive.facts import ArchiveFacts, Problem
+from solpi_doctor.solpi.archive.facts import ArchiveFacts, ObjectFacts, Problem
 from solpi_doctor.solpi.archive.object_copies import ObjectCopies, PackedCopies
 from solpi_doctor.solpi.archive.selection import Selection
 from solpi_doctor.solpi.archive.source_verification import SourceFacts, verify_source
 from solpi_doctor.solpi.archive.sources import ArchiveSource, sources_of
 from solpi_doctor.system import nofollow
+from solpi_doctor.system.errors import UsageError
 from solpi_doctor.system.parallel import Progress, in_processes
 
 Item = TypeVar("Item")
@@ -20,6 +21,15 @@ Item = TypeVar("Item")
 def gather_evidence(session: SessionFile, agent_dir: str | None = None) -> ArchiveFacts:
     """Verify every object of one session. Starts no process."""
     return gather_archive(sources_of(session, agent_dir))
+
+
+def gather_object(session: SessionFile, object_id: str) -> ObjectFacts | None:
+    """Verify one object of a session, by an id that may be any text."""
+    try:
+        found = gather_archive(sources_of(session, None), Selection([object_id])).objects
+    except UsageError:
+        return None
+    return next((stored for stored in found if stored.id == object_id), None)
 
 
 def gather_archive(
