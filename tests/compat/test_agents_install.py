@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from tests.support.paths import REPOSITORY
-from tests.support.selection import full
 
 PROCEDURE = (REPOSITORY / "agents-install.md").read_text()
 COMMANDS = "\n".join(re.findall(r"(?s)```sh\n(.*?)```", PROCEDURE))
@@ -31,7 +30,7 @@ def follow(install, scope):
     )
 
 
-@pytest.mark.parametrize("scope", ["user", full("project")])
+@pytest.mark.parametrize("scope", ["user", "project"])
 @pytest.mark.full
 def test_the_procedure_installs_upgrades_and_rolls_back(one_install, scope):
     run = follow(one_install, scope)

@@ -21,14 +21,8 @@ DOCTOR = f"{shlex.quote(sys.executable)} -m solpi_doctor"
 ONLY_LOOKS = re.compile(r"^(solpi-doctor|ls|df) |--list-models|status --short")
 PRELUDE = ("export PI_OFFLINE=1", f'solpi-doctor() {{ {DOCTOR} "$@" || test $? = 1; }}')
 FAULTY = [name for name, fault in FAULTS.items() if fault.errors or fault.warnings]
-# Between them, they have a flag, a command, a new file and a patch for a remedy.
-USUAL = {
-    "tools_flag",
-    "no_config",
-    "config_as_notepad_left_it",
-    "one_of_solpis_files_is_empty",
-    "sessions_behind_a_dangling_link",
-}
+# Between them, they have a flag, a command and a patch for a remedy.
+USUAL = {"tools_flag", "config_as_notepad_left_it", "sessions_behind_a_dangling_link"}
 
 
 def seeded(root, name):
@@ -43,7 +37,6 @@ def error_ids(findings):
 
 
 @pytest.mark.parametrize("name", [name if name in USUAL else full(name) for name in FAULTY])
-@pytest.mark.sampled(3)
 def test_the_plan_and_the_commands_do_what_they_say(tmp_path, name):
     install, flags = seeded(tmp_path / "user", name)
     strict = [] if FAULTS[name].errors else ["--strict"]

@@ -23,9 +23,8 @@ def assert_sound(install, *arguments):
 
 
 @pytest.mark.parametrize(
-    "name", ["pis_installer", "mise", full("asdf"), full("volta"), "nvm_loaded_on_demand"]
+    "name", ["pis_installer", full("mise"), full("asdf"), full("volta"), "nvm_loaded_on_demand"]
 )
-@pytest.mark.sampled(2)
 def test_a_sound_pi_is_quiet_however_it_was_installed(one_install, name, with_pi):
     getattr(launchers, name)(one_install)
     pi, node = assert_sound(one_install).report["toolchain"][:2]

@@ -15,7 +15,7 @@ from tests.support.selection import full
 
 CONFINED, UNVERIFIED = "EXTENSION_CONFINED", "TOOL_SURFACE_UNVERIFIED"
 FUSION = "actionFusion"
-SOME_FAULTS = ("pis_ssh_example", "then_run_deleted_from_each_call", "three_packages_claim_bash")
+SOME_FAULTS = ("pis_ssh_example", "three_packages_claim_bash")
 
 
 def without_kernel(install, *arguments):
@@ -29,7 +29,6 @@ def works(result):
 
 
 @pytest.mark.parametrize("name", [name if name in SOME_FAULTS else full(name) for name in FAULTS])
-@pytest.mark.sampled(2)
 def test_a_seeded_fault_gets_the_same_errors(name, tmp_path):
     install, flags = seeded(name, tmp_path)
     fault, result = FAULTS[name], without_kernel(install, *flags)

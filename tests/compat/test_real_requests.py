@@ -19,9 +19,10 @@ from tests.compat.faults_day import skill
 from tests.support.install import NEWEST_PI, SOUND_PI, Install, write
 from tests.support.selection import full
 
+USUAL_APIS = ("anthropic-messages", "openai-codex-responses", "google-generative-ai")
 APIS = (
-    *("anthropic-messages", "openai-completions", "openai-responses", "openai-codex-responses"),
-    *("azure-openai-responses", "google-generative-ai", "mistral-conversations"),
+    *USUAL_APIS,
+    *("openai-completions", "openai-responses", "azure-openai-responses", "mistral-conversations"),
 )
 CLAIMS = {"https://api.openai.com/auth": {"chatgpt_account_id": "a-test"}}
 TOKEN = f"e30.{base64.b64encode(json.dumps(CLAIMS).encode()).decode()}.signature"
@@ -65,9 +66,11 @@ def seen_by_the_doctor(install):
 
 @pytest.mark.parametrize(
     ("api", "version"),
-    [*((api, SOUND_PI) for api in APIS), *(full(api, NEWEST_PI) for api in APIS)],
+    [
+        *((api, SOUND_PI) if api in USUAL_APIS else full(api, SOUND_PI) for api in APIS),
+        *(full(api, NEWEST_PI) for api in APIS),
+    ],
 )
-@pytest.mark.sampled(3)
 def test_the_doctor_sees_what_a_server_gets(tmp_path, api, version):
     install = Install(tmp_path, version)
     skill(install.agent / "skills", "draw")
