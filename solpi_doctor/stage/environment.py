@@ -32,6 +32,8 @@ _URL = re.compile(r"(?i)(?P<start>(?!file:)[a-z][\w+.:-]*://(?:[^/@\s]*@)?)[^/?#
 _HAS_A_PLACE = re.compile(r"""(^|[\s=:;,"'])(~|\.\.)?[/\\]|[/\\]\.\.|^(~|\.\.)$""")
 _NO_HOST = "solpi-doctor.invalid"
 WITHHELD = "(withheld)"
+# npx and uvx then run what they have cached, or fail at once. Else they retry for a minute.
+NO_FETCHING = {"npm_config_offline": "true", "UV_OFFLINE": "1"}
 
 
 def carried_over(environment: Mapping[str, str]) -> dict[str, str]:
@@ -114,6 +116,7 @@ def staged_environment(stage: Stage, toolchain: Toolchain) -> dict[str, str]:
         **{name: str(place) for name, place in usual.items()},
         **variables,
         **{name: str(place) for name, place in places.items()},
+        **(NO_FETCHING if stage.rules.is_wanted else {}),
         "PATH": os.pathsep.join(folders),
         "PI_OFFLINE": "1",
         "NO_COLOR": "1",

@@ -13,6 +13,7 @@ from solpi_doctor.pi.manifest import value_at
 from solpi_doctor.pi.model_files import MCP
 from solpi_doctor.pi.packages import Scope
 from solpi_doctor.stage.credentials import DUMMY, blank, without_secrets
+from solpi_doctor.stage.environment import NO_FETCHING
 from solpi_doctor.system.secrets import REDACTED, is_secret_name, scrub
 
 # Pi gives up on an entry that names an unset variable, before it connects or starts anything.
@@ -98,12 +99,7 @@ def _launch(entry: dict[str, Any], real: Locations) -> dict[str, Any]:
     if isinstance(words := entry.get("args"), list):
         launch["args"] = list(map(_argument, ["", *words], words))
     if isinstance(variables := entry.get("env", {}), dict):
-        # npx and uvx then run what they have cached, or fail at once.
-        offline = {
-            "npm_config_offline": "true",
-            "npm_config_cache": os.path.join(real.home, ".npm"),
-            "UV_OFFLINE": "1",
-        }
+        offline = NO_FETCHING | {"npm_config_cache": os.path.join(real.home, ".npm")}
         launch["env"] = offline | {name: _variable(name, variables[name]) for name in variables}
     return launch
 

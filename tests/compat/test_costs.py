@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.install import at_start, extension, tool, write
+from tests.support.kernels import IS_HIDDEN
 from tests.support.loopback_model import ask_pi, loopback_model, use_model
 
 TICK = "setInterval(() => {}, 1000)"
@@ -76,6 +77,18 @@ def test_a_wait_is_slow_even_where_nothing_was_compiled_before(one_install):
         found = blamed(one_install.json("doctor", fresh=True), "EXTENSION_SLOW")
     assert found.keys() == {"loads.ts"}
     assert "to each start of Pi, most of it while it loads" in found["loads.ts"]["message"]
+
+
+@pytest.mark.skipif(IS_HIDDEN, reason="With no kernel's sandbox, no program starts")
+def test_npx_does_not_wait_for_the_network_that_the_stage_withholds(one_install):
+    with loopback_model() as registry:
+        words = json.dumps(["--yes", f"--registry={registry.provider['baseUrl']}", "a-server"])
+        run = f'const {{ stderr }} = await pi.exec("npx", {words});'
+        tell = 'ctx.ui.notify(stderr.includes("ENOTCACHED") ? "no wait" : "a wait", "warning");'
+        one_install.loose("serves.ts", at_start(run + tell))
+        result = one_install.json("doctor", "--no-trials")
+    (told,) = result.findings("PI_WARNING")
+    assert told["message"].endswith("no wait")
 
 
 def test_profile_puts_each_wait_and_each_text_where_it_was_planted(install):
