@@ -32,7 +32,7 @@ def fix_plan(
         int, Option(metavar="STARTS", help="Stop after this many starts of Pi.")
     ] = DEFAULT_STARTS,
 ) -> Shown:
-    """What is the smallest change that makes this install sound?
+    """Which change makes this install sound?
 
     The plan is tried in a temp folder before it is shown, and none of your files is changed.
     With --strict it clears warnings too. Exit 0: no error is left.

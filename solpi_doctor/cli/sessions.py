@@ -34,7 +34,7 @@ def status(
     ] = None,
     follow: Annotated[
         bool,
-        Option("--follow", help="Keep reading, and tell of each loss as it happens. Starts no Pi."),
+        Option("--follow", help="Keep reading, and tell of each fault as it comes. Starts no Pi."),
     ] = False,
     bundle: Bundle = None,
 ) -> Shown | Streaming:

@@ -1,4 +1,4 @@
-"""`fix-plan`: the smallest change that makes this install sound, tried before it is shown."""
+"""`fix-plan`: a small change that makes this install sound, tried before it is shown."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

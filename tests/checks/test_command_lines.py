@@ -43,7 +43,7 @@ def test_the_next_step_is_one_line_to_paste():
 def test_the_next_step_is_short_for_the_usual_install():
     facts = an_install(loose("rival.ts", "edit"))
     last = render(doctor_report(facts), Format.TEXT).splitlines()[-2]
-    assert last == "Next: solpi-doctor fix-plan finds the smallest cure, and tries it"
+    assert last == "Next: solpi-doctor fix-plan finds a cure, and tries it"
     assert (
         doctor_report(facts.but(with_solpi=False)).fix_plan_command
         == "solpi-doctor fix-plan --without-solpi"

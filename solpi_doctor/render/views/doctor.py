@@ -46,7 +46,7 @@ def _next_step(report: DoctorReport) -> tuple[str, str]:
         return _how_to_get_pi(failing), ""
     if not any(remedy.changes for finding in failing for remedy in finding.remedies):
         return "", ""
-    command, purpose = report.fix_plan_command, "finds the smallest cure, and tries it"
+    command, purpose = report.fix_plan_command, "finds a cure, and tries it"
     if len(command) <= _LONGEST_IN_A_SENTENCE:
         return f"{command} {purpose}", ""
     return f"solpi-doctor fix-plan {purpose}:", command
