@@ -2,7 +2,7 @@
 
 SOLPI_CHECKOUT=DIR python -m scripts.benchmark.install
 
-Without a checkout the tests' stand-in is used, and one-liners that do the work of SoL-Pi's scripts.
+Without a checkout the tests' stand-in is used.
 """
 
 import shutil
@@ -11,30 +11,24 @@ import tempfile
 from pathlib import Path
 
 from scripts.benchmark.paired import DOCTOR, Bench, Command
-from tests.support.install import NEWEST_PI, SOLPI, SOUND_PI, Install
+from tests.support.install import NEWEST_PI, SOUND_PI, Install
 
 USUAL_PACKAGES = 10
 
 
 def manual_routine(install: Install) -> list[Command]:
-    config = install.agent / "sol-pi.json"
+    """One-liners stand for SoL-Pi's two check scripts, whose work and needs differ by release."""
     checkout = install.root / "checkout"
     checkout.mkdir()
     (checkout / "node_modules").symlink_to(install.modules)
-    checks: list[Command]
-    if (SOLPI / "scripts").is_dir():
-        scripts = shutil.copytree(SOLPI / "scripts", checkout / "scripts")
-        checks = [
-            ["node", scripts / "check-pi-compat.mjs"],
-            ["node", scripts / "check-sol-pi-config.mjs", "--config", config],
-        ]
-    else:
-        (checkout / "compat.mjs").write_text('import "@earendil-works/pi-coding-agent";')
-        checks = [
-            ["node", checkout / "compat.mjs"],
-            ["node", "-e", "require(process.argv[1])", config],
-        ]
-    return [["node", "--version"], ["npm", "--version"], ["pi", "--version"], *checks]
+    (checkout / "compat.mjs").write_text('import "@earendil-works/pi-coding-agent";')
+    return [
+        ["node", "--version"],
+        ["npm", "--version"],
+        ["pi", "--version"],
+        ["node", checkout / "compat.mjs"],
+        ["node", "-e", "require(process.argv[1])", install.agent / "sol-pi.json"],
+    ]
 
 
 def compare_on(install: Install) -> None:
