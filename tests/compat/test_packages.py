@@ -172,6 +172,26 @@ def test_an_addon_that_was_built_for_another_node(one_install, code):
     assert "NODE_MODULE_VERSION" not in what_pi_says(one_install)
 
 
+@pytest.mark.skipif(not shutil.which("cc"), reason="Needs a C compiler")
+@pytest.mark.parametrize("file", ['"./fast.node"', full('__dirname + "/fast.node"')])
+def test_an_addon_that_was_never_built(tmp_path, file):
+    install = Install(tmp_path / "with a space", NEWEST_PI)
+    (install.agent / "sol-pi.json").unlink()
+    install.settings(packages=[])
+    load = '(await import("node:module")).createRequire(import.meta.url)("fast");'
+    source = command().replace("{\n", "{\n" + load, 1)
+    store = from_npm(install, {"index.ts": source}, dependencies={"fast": "1"}).parent
+    scripts = {"install": f"{COMPILE}$(node -p process.versions.modules)"}
+    write(store / "fast" / "package.json", {"name": "fast", "version": "1.0.0", "scripts": scripts})
+    write(store / "fast" / "index.js", f"require({file});")
+    write(store / "fast" / "fast.c", ADDON)
+    assert "Cannot find module" in what_pi_says(install)
+    finding = install.json("doctor").finding(FAILED)
+    assert "an addon that was never built, in fast." in finding["message"]
+    paste(install, [OFFLINE, *finding["remedies"][0]["commands"]])
+    assert "tidy" in commands_in_pi(install)
+
+
 def test_a_fault_on_paper_that_pi_disproves_is_dropped(one_install):
     from_npm(one_install, {"index.ts": command(top='import "pad";')})
     write(one_install.home / ".node_modules" / "pad" / "index.js", "")

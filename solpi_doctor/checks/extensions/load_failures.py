@@ -39,6 +39,8 @@ from solpi_doctor.system.text import printable
 _NODE_OF_ABI = {"108": 18, "115": 20, "120": 21, "127": 22, "131": 23, "137": 24, "141": 25}
 _OTHER_NODE = re.compile(r"'(.+?\.node)' was compiled against a \D+(\d+)?")
 _UNBUILT_ADDON = re.compile(r"Could not locate the bindings file|Cannot find module '[^']+\.node'")
+# Of the files that were tried, or of those that asked for it. A path may have spaces.
+_FIRST_LISTED = re.compile(r"(?:[-\u2192] |')((?:/|[A-Za-z]:\\).*?)(?= [-\u2192] |'|$)")
 _NOT_FOUND = re.compile(r"Cannot find (?:module|package) '([^']+)'")
 _NO_EXPORT = re.compile(r"module '([^']+)' does not provide an export named '([^']+)'")
 _USE_OF_NOTHING = re.compile(r"is not a (?:function|constructor)|undefined")
@@ -146,15 +148,16 @@ def _without_a_cause(installed: Installed, error: ExtensionError) -> list[Remedy
 def _addon(installed: Installed, message: str) -> PackageFault | None:
     node = installed.facts.toolchain.node
     here = f"Node {node.version}" if node and node.version else "another Node"
-    folder, name = installed.folder, ""
+    # npm puts a package's dependencies beside it, and not in it.
+    folder, name = remedies.npm_store(installed) or installed.folder, ""
     if other := _OTHER_NODE.search(message):
         folder, name = _holder_of(other[1]) or (folder, name)
         release = _NODE_OF_ABI.get(other[2])
         built_for = f"Node {release}" if release else "another Node"
         says = f"has an addon that was built for {built_for}, and Pi runs on {here}: {other[1]}."
     elif _UNBUILT_ADDON.search(message):
-        named = re.search(r"(?:/|\b[A-Za-z]:\\)[^\s']*\.node\b", message)
-        folder, name = (named and _holder_of(named[0])) or (folder, name)
+        named = _FIRST_LISTED.search(message)
+        folder, name = (named and _holder_of(named[1])) or (folder, name)
         says = f"has an addon that was never built{f', in {name}' if name else ''}."
     else:
         return None

@@ -89,7 +89,7 @@ def pin_older(installed: Installed) -> Remedy:
 
 def install_dependencies(installed: Installed, undeclared: list[str]) -> Remedy:
     code, package = installed.code, installed.package
-    store = _npm_store(installed)
+    store = npm_store(installed)
     words = ["npm", "install", "--prefix", store or installed.folder]
     if store:
         words.append(_NO_PEERS)
@@ -103,7 +103,7 @@ def install_dependencies(installed: Installed, undeclared: list[str]) -> Remedy:
 
 def build(installed: Installed) -> Remedy | None:
     """None when it has no build script, or came from npm, which holds no sources to build."""
-    if not installed.code.has_build_script or _npm_store(installed):
+    if not installed.code.has_build_script or npm_store(installed):
         return None
     prefix = ("--prefix", installed.folder)
     install = Run(("npm", "install", *prefix, "--include=dev"))
@@ -112,7 +112,7 @@ def build(installed: Installed) -> Remedy | None:
 
 def restore(installed: Installed, file: str | None = None) -> Remedy:
     package, git = installed.package, ("git", "-C", installed.folder)
-    if store := _npm_store(installed):
+    if store := npm_store(installed):
         text = "Install Pi's npm packages afresh, at the versions that they have:"
         return run_this(text, Run(("npm", "ci", "--prefix", store, _NO_PEERS)))
     if package and package.commit and file:
@@ -131,7 +131,7 @@ def do_without(facts: InstallFacts, paths: Sequence[str]) -> list[Remedy]:
     return [at_once([turn_off(facts, path, lead) for path in paths], lead)]
 
 
-def _npm_store(installed: Installed) -> str | None:
+def npm_store(installed: Installed) -> str | None:
     """The folder that Pi installed this npm package into."""
     package = installed.package
     if package is None or package.kind != "npm":
