@@ -41,6 +41,8 @@ def fill(stage: Stage, host: Host) -> None:
         stage.project_dir.mkdir()
     _copy_data(real.agent_dir, stage.agent_dir, host)
     _copy_data(real.project_dir, stage.project_dir, host)
+    # For a theme that its loader does not have, Pi itself opens the file of that name.
+    _copy_data(os.path.join(real.agent_dir, "themes"), stage.agent_dir / "themes", host)
     _write_drafts(stage, host)
     _write_json(stage.agent_dir / "settings.json", _settings(host, "user"))
     for guarded in trust.guarded:

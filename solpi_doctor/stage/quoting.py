@@ -7,10 +7,14 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from solpi_doctor.pi.foreign_text.allow_list import AllowList
+from solpi_doctor.pi.manifest import value_at
+from solpi_doctor.pi.model_files import MCP
 from solpi_doctor.pi.toolchain import Toolchain
 from solpi_doctor.solpi.config.rules import KEYS
 from solpi_doctor.stage.folder import Stage
 from solpi_doctor.stage.record import RunRecord
+from solpi_doctor.system.json.file import read_json_file
+from solpi_doctor.system.secrets import scrub
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,13 @@ class Quoter:
         yield from map(os.path.dirname, entries)
 
     def _names(self) -> Iterator[str]:
-        """What the report names anyway."""
+        """What the report names anyway, and the keys that Pi may find fault with."""
         answer = self.record.answer
         yield from KEYS
+        for folder in (self.stage.agent_dir, self.stage.project_dir):
+            yield from _keys_at(folder / MCP, "mcpServers")
+        for theme in self.record.refused_themes:
+            yield from (*_keys_at(theme), *_keys_at(theme, "colors"))
         yield from answer.get("machine", {}).get("providers", ())
         yield from (tool["name"] for tool in answer.get("tools", ()))
         for extension in answer.get("extensions", ()):
@@ -50,3 +58,8 @@ class Quoter:
         for claimant in answer.get("claims", {}).get("claimants", ()):
             for kind in ("commands", "flags", "keys"):
                 yield from claimant.get(kind, ())
+
+
+def _keys_at(file: str | Path, *keys: str) -> Iterator[str]:
+    found = value_at(read_json_file(file, allow_bom=True).value, *keys)
+    return map(scrub, found if isinstance(found, dict) else ())

@@ -48,3 +48,9 @@ class RunRecord:
     before_resume: SaidSoFar | None = None
     # By the monotonic clock: "launched", "ready" (Pi answers), "prompted", "request" and "ended".
     times: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def refused_themes(self) -> list[str]:
+        """The files that Pi's loader could not use."""
+        diagnostics = self.answer.get("resources", {}).get("theme", {}).get("diagnostics", ())
+        return [one["path"] for one in diagnostics if one.get("path") and not one.get("collision")]

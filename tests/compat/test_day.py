@@ -395,3 +395,32 @@ def test_the_assumed_model_is_not_said_to_be_lost_when_a_session_is_restored():
     assert "PI_WARNING" not in codes(diagnose(an_install(losses=losses)))
     other = Losses(complaints=(Complaint(level="warning", text="Could not fork", scene="fork"),))
     assert "PI_WARNING" in codes(diagnose(an_install(losses=other)))
+
+
+def choose_a_theme(install, **fields):
+    pi = install.modules / "@earendil-works" / "pi-coding-agent"
+    dark = json.loads((pi / "dist/modes/interactive/theme/dark.json").read_text())
+    install.settings(theme="mine")
+    return write(install.agent / "themes" / "mine.json", dark | fields)
+
+
+def test_a_theme_that_pi_finds_by_its_files_name_is_no_fault(tmp_path):
+    plain = without_solpi(tmp_path, NEWEST_PI)
+    choose_a_theme(plain, name="another")
+    assert plain.json("doctor", "--no-trials").findings(UNUSED) == []
+
+
+def test_an_invalid_theme_is_one_finding_that_names_the_key(tmp_path):
+    plain = without_solpi(tmp_path, NEWEST_PI)
+    file = choose_a_theme(plain, name="mine", bubbleTint="#000000")
+    (finding,) = plain.json("doctor", "--no-trials").findings(UNUSED)
+    assert finding["subject"] == str(file)
+    assert "/bubbleTint" in finding["message"]
+
+
+def test_an_extensions_notice_keeps_the_name_of_an_mcp_server(plain):
+    write(plain.agent / "mcp.json", {"mcpServers": {"zorblat": {"enabled": False}}})
+    notice = 'ctx.ui.notify("Failed to connect to zorblat as quuxly", "error");'
+    write(plain.agent / "extensions" / "bridge.ts", extension(at_start(notice)))
+    said = plain.json("doctor", "--no-trials").finding("PI_WARNING")["message"]
+    assert "Failed to connect to zorblat as [redacted]" in said

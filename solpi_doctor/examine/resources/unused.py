@@ -51,10 +51,7 @@ def unused_resources(host: Host, inventory: Inventory, run: Run) -> Iterator[Unu
     for path, folder in unread_files(host.locations):
         if not any(is_within(used, path) for used in _paths_in_use(inventory, run)):
             yield Unused(kind="file", cause="misplaced", name=path, meant=folder)
-    for complaint in run.record.journal.of_type("complaint"):
-        if complaint["scene"] == "start" and (failed := THEME_FAILED.match(complaint["text"])):
-            why = failed[2].removesuffix(f": {failed[1]}")
-            yield _failed_theme(host, scrub(failed[1]), run.safe(why))
+    yield from _failed_themes(host, run)
     machine = answer.get("machine", {})
     if not machine.get("registryError"):
         yield from hidden_providers(host, machine)
@@ -120,9 +117,16 @@ def _diagnosed(
     return Unused(kind=kind, cause="complaint" if path in loaded else "refused", name=path, why=why)
 
 
-def _failed_theme(host: Host, name: str, why: str) -> Unused:
+def _failed_themes(host: Host, run: Run) -> Iterator[Unused]:
+    """The chosen theme, unless the fault is in its file, which is reported already."""
+    assert run.record
+    refused = run.record.refused_themes
     places = (file.place("theme") for file in host.files_in_effect if "theme" in file.values)
     place = next(places, None)
-    return Unused(
-        kind="theme", cause="refused", name=name, why=why, listed_at=place, keys=("theme",)
-    )
+    for complaint in run.record.journal.of_type("complaint"):
+        failed = complaint["scene"] == "start" and THEME_FAILED.match(complaint["text"])
+        if failed and f"{failed[1]}.json" not in map(os.path.basename, refused):
+            name, why = scrub(failed[1]), run.safe(failed[2].removesuffix(f": {failed[1]}"))
+            yield Unused(
+                kind="theme", cause="refused", name=name, why=why, listed_at=place, keys=("theme",)
+            )
