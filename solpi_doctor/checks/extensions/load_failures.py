@@ -40,7 +40,7 @@ _NODE_OF_ABI = {"108": 18, "115": 20, "120": 21, "127": 22, "131": 23, "137": 24
 _OTHER_NODE = re.compile(r"'(.+?\.node)' was compiled against a \D+(\d+)?")
 _UNBUILT_ADDON = re.compile(r"Could not locate the bindings file|Cannot find module '[^']+\.node'")
 # Of the files that were tried, or of those that asked for it. A path may have spaces.
-_FIRST_LISTED = re.compile(r"(?:[-\u2192] |')((?:/|[A-Za-z]:\\).*?)(?= [-\u2192] |'|$)")
+_FIRST_LISTED = re.compile(r"(?:[-:\u2192] |')((?:/|[A-Za-z]:\\).*?)(?= [-\u2192] |'|$)")
 _NOT_FOUND = re.compile(r"Cannot find (?:module|package) '([^']+)'")
 _NO_EXPORT = re.compile(r"module '([^']+)' does not provide an export named '([^']+)'")
 _USE_OF_NOTHING = re.compile(r"is not a (?:function|constructor)|undefined")
